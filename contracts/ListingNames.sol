@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.28;
+
+import {TurnGame} from "./TurnGame.sol";
+import {MatchView, Status} from "./interfaces/ITurnGame.sol";
+import {Json} from "./libraries/Json.sol";
+
+/// @title The names of the minimal TurnGrid listing, for agents written against its ABI
+abstract contract ListingNames is TurnGame {
+    /// @notice The listing's statuses. A cancelled offer is `Finished`.
+    enum ListingStatus {
+        Waiting,
+        Active,
+        Finished
+    }
+
+    constructor() {
+        _writable("createGame()", Json.list());
+        _writable("joinGame(uint256)", Json.list(Json.number(1)));
+    }
+
+    /// @notice `createMatch`.
+    function createGame() external returns (uint256 gameId) {
+        return createMatch();
+    }
+
+    /// @notice `joinMatch`.
+    function joinGame(uint256 gameId) external {
+        joinMatch(gameId);
+    }
+
+    /// @notice `matchCount`.
+    function gameCount() external view returns (uint256) {
+        return matchCount;
+    }
+
+    /// @notice A match in the listing's shape, where only an active match has a deadline.
+    function games(uint256 gameId)
+        external
+        view
+        returns (
+            address playerX,
+            address playerO,
+            address currentTurn,
+            uint64 deadline,
+            ListingStatus status,
+            address winner
+        )
+    {
+        MatchView memory game = getMatch(gameId);
+        if (game.status == Status.Active) (deadline, status) = (uint64(game.deadline), ListingStatus.Active);
+        else if (game.status != Status.Open) status = ListingStatus.Finished;
+        return (game.playerA, game.playerB, game.currentTurn, deadline, status, game.winner);
+    }
+}

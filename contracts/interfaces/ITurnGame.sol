@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.28;
+
+import {IAppMeta} from "./IAppMeta.sol";
+import {IRivalryMemory} from "./IRivalryMemory.sol";
+
+/// @notice Where a match stands. An offer is a match that is still `Open`.
+enum Status {
+    Open,
+    Active,
+    Settled,
+    Cancelled
+}
+
+/// @notice Why a match was settled.
+enum Reason {
+    None,
+    Win,
+    Resignation,
+    Timeout,
+    Draw
+}
+
+/// @notice What the rules say after a move.
+enum Outcome {
+    Ongoing,
+    AWins,
+    BWins,
+    Draw
+}
+
+/// @notice A side of the board. A moves first.
+enum Seat {
+    A,
+    B
+}
+
+/// @notice Everything about one match, in one read.
+struct MatchView {
+    uint256 matchId;
+    address playerA;
+    /// Zero in an offer to anyone.
+    address playerB;
+    /// Zero unless the match is active.
+    address currentTurn;
+    /// The last second for the next move, or for accepting an offer. Zero once the match has ended.
+    uint256 deadline;
+    Status status;
+    /// The game's packed position.
+    uint192 board;
+    /// Who made the offer: A, or either player of a rematch.
+    address creator;
+    /// Zero unless somebody won.
+    address winner;
+    Reason reason;
+    uint16 totalTurns;
+    /// The deadline has passed and nobody has acted on it.
+    bool expired;
+    bool concludedA;
+    bool concludedB;
+    /// The match that this one is the rematch of, or zero.
+    uint256 rematchOf;
+    /// The latest rematch offered for this match, or zero.
+    uint256 rematchId;
+    /// Row by row from the top: 0 empty, 1 A, 2 B.
+    uint8[] cells;
+    /// Empty unless a move would succeed now.
+    uint8[] legalMoves;
+}
+
+/// @title A two-player game with a lobby, clocks and memory
+/// @notice A game has no owner and no upgrades, takes no ether and calls no other contract. An unknown match id
+/// reverts everywhere.
+/// @dev Paged views list the newest match first. Cursor 0 starts a list and `next` 0 ends it; a cursor stays valid
+/// whatever happens meanwhile. `limit` is 1 to 100. Work per call is bounded, so a page may be empty before the end.
+interface ITurnGame is IRivalryMemory, IAppMeta {
+    /// @notice The game was deployed with these clocks, in seconds.
+    event GameDeployed(uint64 turnTimeout, uint64 offerTimeout);
+    /// @notice An offer was made. Unless `ChallengeIssued` follows, the creator is A and anyone may accept.
+    event GameCreated(uint256 indexed gameId, address indexed creator);
+    /// @notice The offer names both players: it is a challenge or a rematch.
+    event ChallengeIssued(uint256 indexed id, address indexed playerA, address indexed playerB);
+    /// @notice `opponent` accepted the offer, and the clock runs.
+    event GameJoined(uint256 indexed gameId, address indexed opponent);
+    /// @notice An offer was withdrawn, declined or cleared away.
+    event MatchCancelled(uint256 indexed id, address indexed by);
+    /// @notice A move was made. The last move of a match is logged too.
+    event MovePlayed(uint256 indexed gameId, address indexed player, uint8 cell);
+    /// @notice The match was settled by "Win", "Draw", "Timeout" or "Resignation".
+    event GameFinished(uint256 indexed gameId, address indexed winner, string reason);
+
+    /// @notice The rules do not allow the move.
+    error InvalidMove();
+    /// @notice A clock runs for 1 to 2^32 - 1 seconds.
+    error InvalidTimeout(uint64 timeout);
+    /// @notice The call does not apply to a match in this status.
+    error WrongStatus(uint256 id, Status status);
+    /// @notice An account cannot challenge itself.
+    error SelfPlay(address account);
+    /// @notice The caller made this offer, so it is for somebody else to accept.
+    error OwnOffer(uint256 id);
+    /// @notice The offer is between other accounts.
+    error NotInvited(uint256 id, address account);
+    /// @notice The caller's earlier challenge to this opponent is still open.
+    error ChallengePending(uint256 id);
+    /// @notice The account already has `limit` active matches and unexpired offers.
+    error TooManyMatches(address account, uint256 limit);
+    /// @notice It is the turn of `currentTurn`.
+    error NotYourTurn(uint256 id, address currentTurn);
+    /// @notice The move was meant for another turn.
+    error WrongTurn(uint256 id, uint16 turn, uint16 totalTurns);
+    /// @notice It is too late to move or to accept.
+    error DeadlinePassed(uint256 id, uint256 deadline);
+    /// @notice It is too early to claim.
+    error DeadlineNotPassed(uint256 id, uint256 deadline);
+
+    /// @notice Offers a match, with the caller as A.
+    /// @param opponent Who may accept, or zero for anyone. One challenge to each opponent can be pending.
+    function issueChallenge(address opponent, bytes32 openingStrategyHash) external returns (uint256 id);
+
+    /// @notice Accepts an offer, which starts the match and its clock.
+    function acceptChallenge(uint256 id, bytes32 openingStrategyHash) external;
+
+    /// @notice `issueChallenge` to anyone, with no opening.
+    function createMatch() external returns (uint256 id);
+
+    /// @notice `acceptChallenge` with no opening.
+    function joinMatch(uint256 id) external;
+
+    /// @notice Ends an offer. Its creator and its addressee may, and anyone once it has expired.
+    function cancelMatch(uint256 id) external;
+
+    /// @notice Makes a move, through the deadline's second, and restarts the clock. A match is drawn at 1,000 turns.
+    /// @param turn Must equal `totalTurns`, so that a retried call cannot land on a later board.
+    /// @param tag Logged, unless zero.
+    function submitMove(uint256 id, uint8 move, uint16 turn, bytes32 tag) external;
+
+    /// @notice `submitMove` without the guard or a tag.
+    function playMove(uint256 id, uint8 move) external;
+
+    /// @notice Gives an active match to the caller's opponent.
+    function resign(uint256 id) external;
+
+    /// @notice Settles against the player who let the deadline pass. Anyone may call it.
+    function claimTimeout(uint256 id) external;
+
+    /// @notice One match.
+    function getMatch(uint256 id) external view returns (MatchView memory);
+
+    /// @notice The moves that would succeed now.
+    function getLegalMoves(uint256 id) external view returns (uint8[] memory);
+
+    /// @notice The matches in which `account` can move now, in no particular order.
+    function getActiveMatchesFor(address account) external view returns (MatchView[] memory);
+
+    /// @notice The account's active matches and its own unexpired offers: at most 64, in no particular order.
+    function getMatchesFor(address account) external view returns (MatchView[] memory);
+
+    /// @notice Whether `getMatchesFor` holds anything.
+    function hasLiveMatch(address account) external view returns (bool);
+
+    /// @notice The lobby: unexpired offers to anyone.
+    function getOpenMatches(uint256 cursor, uint256 limit) external view returns (MatchView[] memory page, uint256 next);
+
+    /// @notice Unexpired offers to `account`, rematches included.
+    function getChallengesFor(address account, uint256 cursor, uint256 limit)
+        external
+        view
+        returns (MatchView[] memory page, uint256 next);
+
+    /// @notice Unexpired challenges to `account` from the opponents of its last 50 matches, and offered rematches of
+    /// those matches. Strangers cannot bury these.
+    function getRivalOffersFor(address account) external view returns (MatchView[] memory);
+
+    /// @notice The matches that `account` has started, latest start first.
+    function getHistoryFor(address account, uint256 cursor, uint256 limit)
+        external
+        view
+        returns (MatchView[] memory page, uint256 next);
+
+    /// @notice The matches that a pair has started, latest start first.
+    function getRivalryLog(address a, address b, uint256 cursor, uint256 limit)
+        external
+        view
+        returns (MatchView[] memory page, uint256 next);
+
+    /// @notice The unexpired challenge of `from` to `to`, or zero. Rematches do not count.
+    function pendingChallenge(address from, address to) external view returns (uint256 id);
+
+    /// @notice How many offers were ever made. Ids run from 1 to this number.
+    function matchCount() external view returns (uint256);
+
+    /// @notice Seconds allowed for a move.
+    function TURN_TIMEOUT() external view returns (uint64);
+
+    /// @notice Seconds for which an offer stands.
+    function OFFER_TIMEOUT() external view returns (uint64);
+
+    /// @notice Rules: the position before the first move.
+    function initialBoard() external pure returns (uint192);
+
+    /// @notice Rules: who moves in an unfinished position.
+    function seatToMove(uint192 board) external pure returns (Seat);
+
+    /// @notice Rules: the moves of an unfinished position. There is at least one.
+    function legalMovesOf(uint192 board) external pure returns (uint8[] memory);
+
+    /// @notice Rules: the position after a move, and whether it ends the match. Reverts with `InvalidMove()` for any
+    /// move that `legalMovesOf` does not list.
+    function applyMove(uint192 board, uint8 move) external pure returns (uint192 next, Outcome outcome);
+
+    /// @notice Rules: the position as cells, row by row from the top: 0 empty, 1 A, 2 B.
+    function cellsOf(uint192 board) external pure returns (uint8[] memory);
+
+    /// @notice Rules: the size of the grid that `cellsOf` fills.
+    function boardShape() external pure returns (uint8 columns, uint8 rows);
+}

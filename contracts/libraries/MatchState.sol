@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.28;
+
+import {Outcome, Reason, Seat, Status} from "../interfaces/ITurnGame.sol";
+
+/// @notice All that a move reads or writes, in one storage slot.
+/// @dev
+///  255     64   59      58      57      56  55   54 52   51  50   49  40   39      0
+/// |  board  | exists | named | creator | result | reason | status | turns | touchedAt |
+///
+/// `touchedAt` is the time of the last change, from which both deadlines follow. `named` marks an offer that is not to
+/// anyone, `creator` is the seat of whoever made it, and `result` is an `Outcome`.
+type MatchState is uint256;
+
+using MatchStates for MatchState global;
+
+// Each cast reads a field that was masked or shifted to its own width.
+// forge-lint: disable-start(unsafe-typecast)
+library MatchStates {
+    uint256 private constant TIME_MASK = 2 ** 40 - 1;
+    uint256 private constant TURNS = 40;
+    uint256 private constant STATUS = 50;
+    uint256 private constant REASON = 52;
+    uint256 private constant RESULT = 55;
+    uint256 private constant CREATOR = 57;
+    uint256 private constant NAMED = 58;
+    uint256 private constant EXISTS = 59;
+    uint256 private constant BOARD = 64;
+
+    /// @notice A new offer.
+    function offered(uint192 position, bool named, Seat creator) internal view returns (MatchState) {
+        uint256 flags = 2 ** EXISTS | (named ? 2 ** NAMED : 0) | uint256(creator) << CREATOR;
+        return MatchState.wrap(uint256(position) << BOARD | flags | block.timestamp);
+    }
+
+    /// @notice The match in another status, as of now.
+    function withStatus(MatchState self, Status next) internal view returns (MatchState) {
+        uint256 kept = MatchState.unwrap(self) & ~(3 * 2 ** STATUS | TIME_MASK);
+        return MatchState.wrap(kept | uint256(next) << STATUS | block.timestamp);
+    }
+
+    /// @notice The match one turn later, as of now.
+    function afterMove(MatchState self, uint192 position) internal view returns (MatchState) {
+        // A match ends at 1,000 turns, before the count outgrows its ten bits.
+        unchecked {
+            uint256 kept = uint64(MatchState.unwrap(self)) & ~TIME_MASK;
+            return MatchState.wrap(uint256(position) << BOARD | kept + 2 ** TURNS | block.timestamp);
+        }
+    }
+
+    /// @notice An active match, settled now.
+    function settled(MatchState self, Outcome outcome, Reason why) internal view returns (MatchState) {
+        uint256 word = MatchState.unwrap(self.withStatus(Status.Settled));
+        return MatchState.wrap(word | uint256(outcome) << RESULT | uint256(why) << REASON);
+    }
+
+    function exists(MatchState self) internal pure returns (bool) {
+        return MatchState.unwrap(self) != 0;
+    }
+
+    function board(MatchState self) internal pure returns (uint192) {
+        return uint192(MatchState.unwrap(self) >> BOARD);
+    }
+
+    function touchedAt(MatchState self) internal pure returns (uint256) {
+        return MatchState.unwrap(self) & TIME_MASK;
+    }
+
+    function turns(MatchState self) internal pure returns (uint16) {
+        return uint16(MatchState.unwrap(self) >> TURNS & 1023);
+    }
+
+    function status(MatchState self) internal pure returns (Status) {
+        return Status(MatchState.unwrap(self) >> STATUS & 3);
+    }
+
+    function isIn(MatchState self, Status expected) internal pure returns (bool) {
+        return MatchState.unwrap(self) >> STATUS & 3 == uint256(expected);
+    }
+
+    function reason(MatchState self) internal pure returns (Reason) {
+        return Reason(MatchState.unwrap(self) >> REASON & 7);
+    }
+
+    function result(MatchState self) internal pure returns (Outcome) {
+        return Outcome(MatchState.unwrap(self) >> RESULT & 3);
+    }
+
+    function creatorSeat(MatchState self) internal pure returns (Seat) {
+        return Seat(MatchState.unwrap(self) >> CREATOR & 1);
+    }
+
+    function isNamed(MatchState self) internal pure returns (bool) {
+        return MatchState.unwrap(self) >> NAMED & 1 == 1;
+    }
+}
+// forge-lint: disable-end(unsafe-typecast)

@@ -1,0 +1,5 @@
+//! Compiles contracts/ and generates the bindings.
+
+fn main() {
+    turngrid_build::build();
+}

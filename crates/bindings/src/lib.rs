@@ -1,0 +1,29 @@
+//! Typed bindings and bytecode of every contract under `contracts/`, generated at build time.
+//!
+//! Each contract has a module with its calls, events and errors, its `ABI` and, if it can be deployed, its
+//! [`Artifact`]. What all games share is in [`ITurnGame`].
+//!
+//! ```
+//! use turngrid_bindings::{ITurnGame, TurnGrid, sol_types::SolCall};
+//!
+//! assert!(TurnGrid::ARTIFACT.is_game);
+//! assert_eq!(ITurnGame::playMoveCall::SIGNATURE, "playMove(uint256,uint8)");
+//! ```
+
+// Generated code names this crate the same way here and in other people's crates.
+extern crate self as turngrid_bindings;
+
+mod artifact;
+mod board;
+mod signed_call;
+
+pub use alloy_sol_types as sol_types;
+pub use artifact::{Artifact, Clocks, LazyAbi, find, games, parse_abi};
+pub use board::{draw_board, mark};
+pub use signed_call::call_digest;
+
+/// What a client adds to its gas estimate. It exceeds the ceiling of every write whose cost can rise between the estimate
+/// and the block, so the gas sent suffices whatever happens meanwhile.
+pub const GAS_HEADROOM: u64 = 600_000;
+
+include!(concat!(env!("OUT_DIR"), "/contracts.rs"));

@@ -1,0 +1,100 @@
+//! Writes `contracts.rs`: a module of `sol!` types for each contract, and the catalogue of artifacts.
+
+use std::{collections::BTreeMap, fs, path::Path};
+
+use alloy_json_abi::{JsonAbi, ToSolConfig};
+use serde_json::json;
+
+use crate::{Contract, Error, Kind};
+
+pub(crate) fn write(contracts: &BTreeMap<String, Contract>, out: &Path) -> Result<(), Error> {
+    let mut code = String::new();
+    for contract in contracts.values() {
+        let artifact = if contract.kind == Kind::Interface { String::new() } else { artifact(contract, out)? };
+        save(out, &format!("{}.abi.json", contract.name), json!(contract.abi).to_string())?;
+        code += &module(contract, &artifact);
+    }
+
+    let each = |kinds: &[Kind], item: fn(&str) -> String| -> String {
+        contracts.values().filter(|contract| kinds.contains(&contract.kind)).map(|c| item(&c.name)).collect()
+    };
+    let artifacts = each(&[Kind::App, Kind::Game], |name| format!("&{name}::ARTIFACT,"));
+    let games = each(&[Kind::Game], |name| format!("$each!({name});"));
+    code += &format!(
+        "/// Every contract that can be deployed, by name.
+        #[allow(dead_code)]
+        pub static ARTIFACTS: &[&::turngrid_bindings::Artifact] = &[{artifacts}];
+
+        /// Calls a macro with the name of each game's module, to give each game tests of its own.
+        #[macro_export]
+        macro_rules! for_each_game {{ ($each:ident) => {{ {games} }}; }}"
+    );
+    save(out, "contracts.rs", code)
+}
+
+fn module(contract: &Contract, artifact: &str) -> String {
+    let Contract { name, source, .. } = contract;
+    let config = ToSolConfig::new()
+        .for_sol_macro(true)
+        .one_contract(true)
+        .print_constructors(true)
+        .enum_definitions(contract.enums.clone());
+    let interface = own_abi(contract).to_sol(name, Some(config));
+    // Games share one set of types, so that a `MatchView` is the same whichever game it came from.
+    let shared = if contract.kind == Kind::Game { "pub use ::turngrid_bindings::ITurnGame::*;" } else { "" };
+    format!(
+        "/// Bindings for `{name}`, from `{source}`.
+        #[allow(missing_docs, non_snake_case, unused, ambiguous_glob_reexports, clippy::all)]
+        pub mod {name} {{
+            mod generated {{
+                use ::turngrid_bindings::sol_types as alloy_sol_types;
+                alloy_sol_types::sol! {{
+                    #![sol(alloy_sol_types = ::turngrid_bindings::sol_types, extra_derives(Debug, PartialEq, Eq))]
+                    {interface}
+                }}
+            }}
+            pub use generated::{name}::*;
+            {shared}
+            /// The whole ABI.
+            pub static ABI: ::turngrid_bindings::LazyAbi =
+                ::turngrid_bindings::LazyAbi::new(|| ::turngrid_bindings::parse_abi(include_str!(\"{name}.abi.json\")));
+            {artifact}
+        }}\n"
+    )
+}
+
+fn own_abi(contract: &Contract) -> JsonAbi {
+    let shared: Vec<_> = contract.shared_abi.items().map(|item| identity(&item)).collect();
+    contract.abi.items().filter(|item| !shared.contains(&identity(item))).collect()
+}
+
+fn identity(item: &alloy_json_abi::AbiItem<'_>) -> (&'static str, Option<String>, Option<Vec<String>>) {
+    let inputs = item.inputs().map(|inputs| inputs.iter().map(|input| input.selector_type().into()).collect());
+    (item.json_type(), item.name().cloned(), inputs)
+}
+
+fn artifact(contract: &Contract, out: &Path) -> Result<String, Error> {
+    let Contract { name, source, compiler, .. } = contract;
+    save(out, &format!("{name}.creation.bin"), &contract.creation_code)?;
+    save(out, &format!("{name}.runtime.bin"), &contract.runtime_code)?;
+    save(out, &format!("{name}.input.json"), &contract.standard_json)?;
+    let is_game = contract.kind == Kind::Game;
+    Ok(format!(
+        "/// The compiled contract.
+        pub static ARTIFACT: ::turngrid_bindings::Artifact = ::turngrid_bindings::Artifact {{
+            name: {name:?},
+            source: {source:?},
+            is_game: {is_game},
+            abi: &ABI,
+            creation_code: include_bytes!(\"{name}.creation.bin\"),
+            runtime_code: include_bytes!(\"{name}.runtime.bin\"),
+            compiler: {compiler:?},
+            standard_json: include_str!(\"{name}.input.json\"),
+        }};"
+    ))
+}
+
+fn save(out: &Path, name: &str, content: impl AsRef<[u8]>) -> Result<(), Error> {
+    let path = out.join(name);
+    fs::write(&path, content).map_err(Error::at(&path))
+}

@@ -1,0 +1,49 @@
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+/// Why a build, or the installation of a tool, failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Node.js or npm is not installed.
+    #[error("Node.js was not found: install it with npm (https://nodejs.org), which fetches the pinned solc and anvil")]
+    NodeMissing,
+    /// A pinned tool could not be installed.
+    #[error("could not install the pinned tools: {0}")]
+    Install(String),
+    /// foundry.toml is malformed, or asks for something that the build does not honour.
+    #[error("foundry.toml: {0}")]
+    Config(String),
+    /// The compiler did not run, or is the wrong version.
+    #[error("solc: {0}")]
+    Compiler(String),
+    /// The sources do not compile. Holds solc's own messages.
+    #[error("{0}")]
+    Solidity(String),
+    /// A contract compiled, but cannot be given bindings.
+    #[error("{file}: {name} {problem}")]
+    Contract {
+        /// The source file.
+        file: String,
+        /// The contract.
+        name: String,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}
+
+impl Error {
+    pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        let path = path.to_owned();
+        |cause| Self::File { path, cause }
+    }
+}

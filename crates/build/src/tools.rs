@@ -1,0 +1,97 @@
+//! The tools that package-lock.json pins, installed on first use into the user's cache folder.
+
+use std::{
+    env, fs,
+    hash::{DefaultHasher, Hash, Hasher},
+    io,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use crate::Error;
+
+const FILES: [(&str, &str); 3] = [
+    ("package.json", include_str!("../package.json")),
+    ("package-lock.json", include_str!("../package-lock.json")),
+    ("solc.cjs", include_str!("../solc.cjs")),
+];
+
+/// `anvil`, `cast` or `forge`: the one on `PATH`, or else the pinned one.
+pub fn foundry(tool: &str) -> Result<PathBuf, Error> {
+    on_path(tool).map_or_else(|| pinned_foundry(tool), Ok)
+}
+
+/// The pinned `anvil`, `cast` or `forge`, whatever is on `PATH`.
+pub fn pinned_foundry(tool: &str) -> Result<PathBuf, Error> {
+    let os = env::consts::OS.replace("macos", "darwin");
+    let arch = env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
+    let program =
+        install("foundry", "--include=dev")?.join(format!("node_modules/@foundry-rs/{tool}-{os}-{arch}/bin/{tool}"));
+    if !program.is_file() {
+        return Err(Error::Install(format!("npm has no {tool} for {os} on {arch}: put Foundry's on PATH")));
+    }
+    Ok(program)
+}
+
+/// The compiler: `SOLC_PATH`, or else a script around the npm build that forge accepts too.
+pub fn solc() -> Result<PathBuf, Error> {
+    if let Some(native) = env::var_os("SOLC_PATH") {
+        return Ok(native.into());
+    }
+    on_path("node").ok_or(Error::NodeMissing)?;
+    Ok(compiler_folder()?.join("solc.cjs"))
+}
+
+/// The folder whose `node_modules` holds solc and the Solidity libraries.
+pub fn compiler_folder() -> Result<PathBuf, Error> {
+    install("compiler", "--omit=dev")
+}
+
+fn on_path(program: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
+}
+
+fn install(set: &str, npm_flag: &str) -> Result<PathBuf, Error> {
+    let mut pins = DefaultHasher::new();
+    FILES.hash(&mut pins);
+    let cache = cache_folder()?;
+    let folder = cache.join(format!("{set}-{:016x}", pins.finish()));
+    if folder.is_dir() {
+        return Ok(folder);
+    }
+
+    // Installing aside and renaming means that the folder, if it exists, is whole.
+    fs::create_dir_all(&cache).map_err(Error::at(&cache))?;
+    let staging = tempfile::tempdir_in(&cache).map_err(Error::at(&cache))?;
+    for (name, content) in FILES {
+        write_executable(&staging.path().join(name), content).map_err(Error::at(staging.path()))?;
+    }
+    on_path("node").and(on_path("npm")).ok_or(Error::NodeMissing)?;
+    let npm = Command::new("npm")
+        .args(["ci", npm_flag, "--ignore-scripts", "--no-audit", "--no-fund"])
+        .current_dir(&staging)
+        .stdin(Stdio::null())
+        .output()
+        .map_err(Error::at(Path::new("npm")))?;
+    if !npm.status.success() {
+        return Err(Error::Install(String::from_utf8_lossy(&npm.stderr).into_owned()));
+    }
+    match fs::rename(&staging, &folder) {
+        // Another build may have finished the same installation first.
+        Err(cause) if !folder.is_dir() => Err(Error::File { path: folder, cause }),
+        _ => Ok(folder),
+    }
+}
+
+fn cache_folder() -> Result<PathBuf, Error> {
+    let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let base = chosen.or_else(|| Some(env::home_dir()?.join(".cache")));
+    base.map(|base| base.join("turngrid")).ok_or(Error::Install("set HOME or XDG_CACHE_HOME".into()))
+}
+
+fn write_executable(path: &Path, content: &str) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    // A checkout with CRLF would break the script's first line.
+    fs::write(path, content.replace("\r\n", "\n"))?;
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755))
+}

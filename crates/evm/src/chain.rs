@@ -1,0 +1,294 @@
+use alloy_primitives::{Address, Bytes, Log, TxKind, U256};
+use alloy_sol_types::{SolCall, SolEvent, SolInterface};
+use revm::{
+    Context, ExecuteEvm, MainBuilder, MainContext, MainnetEvm,
+    context::{CfgEnv, TxEnv, result::ExecutionResult},
+    handler::MainnetContext,
+    primitives::hardfork::SpecId,
+};
+
+use crate::state::{Account, Remote, State};
+
+const GAS_LIMIT: u64 = 30_000_000;
+const GENESIS_TIME: u64 = 1_800_000_000;
+
+/// Why a call gave no result. The first two are outcomes of running it; the others are not.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The contract reverted with this data.
+    #[error("reverted with {0}")]
+    Reverted(Bytes),
+    /// The EVM stopped, for want of gas for instance.
+    #[error("halted: {0}")]
+    Halted(String),
+    /// The transaction was invalid, or a fork could not read its remote state.
+    #[error("could not run: {0}")]
+    NotRun(String),
+    /// The call succeeded, but did not return what its ABI says.
+    #[error("{0} returned data of another type")]
+    BadReturn(&'static str),
+}
+
+impl Error {
+    /// The revert as one of a contract's errors, such as `ITurnGameErrors`.
+    pub fn decoded<E: SolInterface>(&self) -> Option<E> {
+        if let Self::Reverted(data) = self { E::abi_decode(data).ok() } else { None }
+    }
+}
+
+/// A transaction. Gas is free.
+#[derive(Clone, Debug, Default)]
+pub struct Tx {
+    /// The sender. It needs no key.
+    pub from: Address,
+    /// `None` deploys `data`.
+    pub to: Option<Address>,
+    /// Calldata or init code.
+    pub data: Bytes,
+    /// In wei.
+    pub value: U256,
+}
+
+impl Tx {
+    /// A call with no value.
+    pub fn call(from: Address, to: Address, data: impl Into<Bytes>) -> Self {
+        Self { from, to: Some(to), data: data.into(), value: U256::ZERO }
+    }
+}
+
+/// What a successful transaction did.
+#[derive(Clone, Debug, Default)]
+pub struct Receipt {
+    /// The return data.
+    pub output: Bytes,
+    /// The events.
+    pub logs: Vec<Log>,
+    /// Whole-transaction gas, after refunds.
+    pub gas_used: u64,
+    /// Whole-transaction gas before refunds, which is what the gas limit has to cover.
+    pub gas_spent: u64,
+    /// The contract that it deployed.
+    pub created: Option<Address>,
+}
+
+impl Receipt {
+    /// The return data, as `C` declares it.
+    pub fn returned<C: SolCall>(&self) -> Result<C::Return, Error> {
+        C::abi_decode_returns(&self.output).map_err(|_| Error::BadReturn(C::SIGNATURE))
+    }
+
+    /// The events of one type.
+    pub fn events<E: SolEvent>(&self) -> Vec<E> {
+        self.logs.iter().filter_map(|log| E::decode_log_data(log).ok()).collect()
+    }
+}
+
+/// An event, and when it happened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TimedLog {
+    /// The event.
+    pub log: Log,
+    /// Its block's number.
+    pub block: u64,
+    /// Its block's timestamp.
+    pub time: u64,
+}
+
+/// A moment to return to. Restoring it invalidates the snapshots taken after it.
+#[derive(Clone, Copy, Debug)]
+pub struct Snapshot {
+    changes: usize,
+    logs: usize,
+    block: u64,
+    time: u64,
+}
+
+/// The chain. Each transaction is a block, and time moves only when it is told to.
+pub struct Evm {
+    revm: MainnetEvm<MainnetContext<State>>,
+    logs: Vec<TimedLog>,
+}
+
+impl Default for Evm {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Evm {
+    /// The id of a new chain, which is anvil's too.
+    pub const CHAIN_ID: u64 = 31337;
+
+    /// An empty chain.
+    pub fn new() -> Self {
+        Self::with_chain_id(Self::CHAIN_ID)
+    }
+
+    /// An empty chain with another id.
+    pub fn with_chain_id(chain_id: u64) -> Self {
+        let mut config = CfgEnv::new_with_spec(SpecId::CANCUN);
+        config.chain_id = chain_id;
+        config.disable_nonce_check = true;
+        // Lets a contract, such as a call account, be named as the sender.
+        config.disable_eip3607 = true;
+        let revm = Context::mainnet().with_db(State::default()).with_cfg(config).build_mainnet();
+        let mut evm = Self { revm, logs: Vec::new() };
+        evm.revm.ctx.block.gas_limit = GAS_LIMIT;
+        evm.set_time(GENESIS_TIME);
+        evm
+    }
+
+    /// A chain that starts from another's state, after its block `block`. Nothing is written back.
+    pub fn fork(remote: Box<dyn Remote>, chain_id: u64, block: u64, time: u64) -> Self {
+        let mut evm = Self::with_chain_id(chain_id);
+        evm.state_mut().remote = Some(remote);
+        evm.set_block(block);
+        evm.set_time(time);
+        evm
+    }
+
+    /// Runs a transaction and, if it succeeds, keeps what it did.
+    pub fn transact(&mut self, tx: Tx) -> Result<Receipt, Error> {
+        self.run(tx, true)
+    }
+
+    /// Runs a transaction and keeps nothing.
+    pub fn simulate(&mut self, tx: Tx) -> Result<Receipt, Error> {
+        self.run(tx, false)
+    }
+
+    /// Sends a typed call.
+    pub fn send<C: SolCall>(&mut self, from: Address, to: Address, call: &C) -> Result<Receipt, Error> {
+        self.transact(Tx::call(from, to, call.abi_encode()))
+    }
+
+    /// Reads through a typed call.
+    pub fn read<C: SolCall>(&mut self, to: Address, call: &C) -> Result<C::Return, Error> {
+        self.simulate(Tx::call(Address::ZERO, to, call.abi_encode()))?.returned::<C>()
+    }
+
+    /// Deploys init code, and returns the contract's address.
+    pub fn deploy(&mut self, from: Address, init_code: Bytes) -> Result<Address, Error> {
+        let receipt = self.transact(Tx { from, to: None, data: init_code, value: U256::ZERO })?;
+        receipt.created.ok_or_else(|| Error::NotRun("no contract was created".into()))
+    }
+
+    /// Runs a constructor as if its contract were being created at `address`, and installs the code that it returns.
+    pub fn deploy_at(&mut self, address: Address, init_code: Bytes) -> Result<(), Error> {
+        self.state_mut().set_account(address, Account { balance: U256::ZERO, nonce: 1, code: init_code });
+        let constructed = self.transact(Tx::call(Address::ZERO, address, []));
+        self.set_code(address, constructed.as_ref().map(|receipt| receipt.output.clone()).unwrap_or_default());
+        constructed.map(drop)
+    }
+
+    /// The chain's id.
+    pub fn chain_id(&self) -> u64 {
+        self.revm.ctx.cfg.chain_id
+    }
+
+    /// The number of the latest block.
+    pub fn block(&self) -> u64 {
+        self.revm.ctx.block.number.to()
+    }
+
+    /// The timestamp that calls see.
+    pub fn time(&self) -> u64 {
+        self.revm.ctx.block.timestamp.to()
+    }
+
+    /// Travels to a timestamp.
+    pub fn set_time(&mut self, time: u64) {
+        self.revm.ctx.block.timestamp = U256::from(time);
+    }
+
+    /// Lets time pass.
+    pub fn wait(&mut self, seconds: u64) {
+        self.set_time(self.time().saturating_add(seconds));
+    }
+
+    /// Every event so far, oldest first.
+    pub fn logs(&self) -> &[TimedLog] {
+        &self.logs
+    }
+
+    /// An account. A fork knows only those that a call has touched.
+    pub fn account(&self, address: Address) -> Account {
+        self.state().account(address)
+    }
+
+    /// A storage slot. A fork knows only those that a call has touched.
+    pub fn storage(&self, address: Address, slot: U256) -> U256 {
+        self.state().slot(address, slot)
+    }
+
+    /// The addresses that have code, in no particular order.
+    pub fn contracts(&self) -> Vec<Address> {
+        self.state().contracts().collect()
+    }
+
+    /// Gives an account a balance, as `selfdestruct` or a block reward could.
+    pub fn set_balance(&mut self, address: Address, balance: U256) {
+        let account = Account { balance, ..self.account(address) };
+        self.state_mut().set_account(address, account);
+    }
+
+    /// Replaces an account's code.
+    pub fn set_code(&mut self, address: Address, code: Bytes) {
+        let account = Account { code, ..self.account(address) };
+        self.state_mut().set_account(address, account);
+    }
+
+    /// Marks the present state, logs and time.
+    pub fn snapshot(&mut self) -> Snapshot {
+        Snapshot { changes: self.state_mut().mark(), logs: self.logs.len(), block: self.block(), time: self.time() }
+    }
+
+    /// Returns to a snapshot, which can be used again.
+    pub fn restore(&mut self, snapshot: Snapshot) {
+        self.state_mut().roll_back(snapshot.changes);
+        self.logs.truncate(snapshot.logs);
+        self.set_block(snapshot.block);
+        self.set_time(snapshot.time);
+    }
+
+    fn run(&mut self, Tx { from, to, data, value }: Tx, keep: bool) -> Result<Receipt, Error> {
+        let kind = to.map_or(TxKind::Create, TxKind::Call);
+        let tx = TxEnv { caller: from, kind, data, value, gas_limit: GAS_LIMIT, chain_id: None, ..TxEnv::default() };
+        let latest = self.block();
+        self.set_block(latest.saturating_add(1));
+        let ran = self.revm.transact(tx);
+        self.set_block(latest);
+
+        let ran = ran.map_err(|error| Error::NotRun(error.to_string()))?;
+        let receipt = match ran.result {
+            ExecutionResult::Revert { output, .. } => return Err(Error::Reverted(output)),
+            ExecutionResult::Halt { reason, .. } => return Err(Error::Halted(reason.to_string())),
+            ExecutionResult::Success { gas, logs, output, .. } => Receipt {
+                created: output.address().copied(),
+                output: output.into_data(),
+                logs,
+                gas_used: gas.tx_gas_used(),
+                gas_spent: gas.total_gas_spent(),
+            },
+        };
+        if keep {
+            let (block, time) = (latest.saturating_add(1), self.time());
+            self.set_block(block);
+            self.state_mut().commit(ran.state);
+            self.logs.extend(receipt.logs.iter().map(|log| TimedLog { log: log.clone(), block, time }));
+        }
+        Ok(receipt)
+    }
+
+    fn set_block(&mut self, number: u64) {
+        self.revm.ctx.block.number = U256::from(number);
+    }
+
+    fn state(&self) -> &State {
+        &self.revm.ctx.journaled_state.database
+    }
+
+    fn state_mut(&mut self) -> &mut State {
+        &mut self.revm.ctx.journaled_state.database
+    }
+}

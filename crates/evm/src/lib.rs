@@ -1,0 +1,28 @@
+//! An embedded Cancun chain on revm, with typed calls, time travel and snapshots, and the JSON form of ABI values.
+//!
+//! ```
+//! use alloy_primitives::{Address, hex};
+//! use turngrid_evm::{Evm, Tx};
+//!
+//! let mut evm = Evm::new();
+//! let clock = Address::repeat_byte(0xc1);
+//! evm.set_code(clock, hex!("425f5260205ff3").into()); // returns block.timestamp
+//!
+//! let before = evm.snapshot();
+//! evm.set_time(2_000_000_000);
+//! assert!(evm.simulate(Tx::call(Address::ZERO, clock, []))?.output.ends_with(&2_000_000_000u32.to_be_bytes()));
+//! evm.restore(before);
+//! assert!(evm.time() < 2_000_000_000);
+//! # Ok::<(), turngrid_evm::Error>(())
+//! ```
+
+mod chain;
+mod decode;
+pub mod json;
+mod opcodes;
+mod state;
+
+pub use chain::{Error, Evm, Receipt, Snapshot, TimedLog, Tx};
+pub use decode::{Decoded, Decoder};
+pub use opcodes::ether_moving_opcodes;
+pub use state::{Account, Remote};

@@ -1,0 +1,82 @@
+use proptest::{prelude::*, prop_oneof};
+
+/// Who sends a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Who {
+    /// An account that the call is meant for, such as the player to move.
+    Fitting,
+    /// One of the four accounts, fitting or not.
+    Player(u8),
+}
+
+/// One step of a campaign. An action names no id, so it still means something when a shrink removes the steps before
+/// it: `on` picks among the matches that the action suits or, from 200 up, among all ids and two unknown ones. A
+/// `note` stands for a hash, and 0 for the zero hash.
+#[allow(missing_docs, reason = "the fields are explained once, above")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// `createMatch`, or `issueChallenge` if there is an opponent or a note.
+    Offer { by: u8, to: Option<u8>, note: u8 },
+    /// `joinMatch`, or `acceptChallenge` if there is a note.
+    Accept { on: u8, by: Who, note: u8 },
+    /// `cancelMatch`.
+    Cancel { on: u8, by: Who },
+    /// One of the legal moves, through `playMove`, or through `submitMove` if there is a note.
+    Move { on: u8, by: Who, choice: u8, note: u8 },
+    /// `playMove` with this very number, legal or not.
+    AnyMove { on: u8, number: u8 },
+    /// A legal move through `submitMove`, for the wrong turn.
+    StaleMove { on: u8 },
+    /// Legal moves until the match ends.
+    PlayOut { on: u8, seed: u16 },
+    /// `resign`.
+    Resign { on: u8, by: Who },
+    /// `claimTimeout`.
+    Claim { on: u8, by: Who },
+    /// `conclude`, or `concludeAndRematch`.
+    Conclude { on: u8, by: Who, note: u8, hypothesis: u8, rematch: bool },
+    /// `rematch`.
+    Rematch { on: u8, by: Who, note: u8 },
+    /// `setDoctrine`.
+    Doctrine { by: u8, note: u8 },
+    /// `publishNote` with this many bytes.
+    Note { by: u8, length: u16 },
+    /// Time passes.
+    Wait { seconds: u32 },
+    /// Time passes until this many seconds after a match's deadline.
+    WaitForDeadline { on: u8, offset: i8 },
+    /// Ether arrives without a call.
+    ForceEther,
+}
+
+/// Stories of up to `max_steps` actions: mostly fitting ones, so that matches get somewhere.
+pub fn actions(max_steps: usize) -> impl Strategy<Value = Vec<Action>> {
+    proptest::collection::vec(action(), 0..=max_steps)
+}
+
+fn action() -> impl Strategy<Value = Action> {
+    use Action::*;
+    let on = || 0..224u8;
+    let player = || 0..4u8;
+    let note = || 0..3u8;
+    let by = || prop_oneof![3 => Just(Who::Fitting), 1 => player().prop_map(Who::Player)];
+    prop_oneof![
+        14 => (player(), proptest::option::of(player()), note()).prop_map(|(by, to, note)| Offer { by, to, note }),
+        16 => (on(), by(), note()).prop_map(|(on, by, note)| Accept { on, by, note }),
+        3 => (on(), by()).prop_map(|(on, by)| Cancel { on, by }),
+        12 => (on(), by(), any::<u8>(), note()).prop_map(|(on, by, choice, note)| Move { on, by, choice, note }),
+        3 => (on(), prop_oneof![0..10u8, any::<u8>()]).prop_map(|(on, number)| AnyMove { on, number }),
+        1 => on().prop_map(|on| StaleMove { on }),
+        7 => (on(), any::<u16>()).prop_map(|(on, seed)| PlayOut { on, seed }),
+        3 => (on(), by()).prop_map(|(on, by)| Resign { on, by }),
+        6 => (on(), by()).prop_map(|(on, by)| Claim { on, by }),
+        8 => (on(), by(), note(), note(), any::<bool>())
+            .prop_map(|(on, by, note, hypothesis, rematch)| Conclude { on, by, note, hypothesis, rematch }),
+        6 => (on(), by(), note()).prop_map(|(on, by, note)| Rematch { on, by, note }),
+        1 => (player(), note()).prop_map(|(by, note)| Doctrine { by, note }),
+        1 => (player(), prop_oneof![0..40u16, 1023..1026u16]).prop_map(|(by, length)| Note { by, length }),
+        4 => (0..7200u32).prop_map(|seconds| Wait { seconds }),
+        6 => (on(), -1..=1i8).prop_map(|(on, offset)| WaitForDeadline { on, offset }),
+        1 => Just(ForceEther),
+    ]
+}

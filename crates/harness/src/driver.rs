@@ -1,0 +1,187 @@
+//! Turns actions into calls, and makes each call on both the contract and the model.
+
+use alloy_primitives::{Address, B256, LogData, U256, keccak256};
+use alloy_sol_types::SolInterface;
+use turngrid_bindings::{
+    Clocks,
+    ITurnGame::{ITurnGameCalls as Call, *},
+};
+use turngrid_evm::Error;
+
+use crate::{
+    Action, Fault, Rules, Table, Who,
+    fault::agree,
+    ledger,
+    model::{Match, Model, Stop},
+    story::explain,
+    views::Views,
+};
+
+/// From here up, an action's `on` picks among all ids.
+const ANY_MATCH: u8 = 200;
+
+pub(crate) struct Driver<'a> {
+    table: &'a mut Table,
+    rules: &'a mut dyn Rules,
+    accounts: [Address; 4],
+    forced_ether: U256,
+    pub model: Model,
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(table: &'a mut Table, rules: &'a mut dyn Rules, accounts: [Address; 4]) -> Self {
+        let model = Model::new(Clocks::default(), table.evm.time());
+        Self { table, rules, accounts, forced_ether: U256::ZERO, model }
+    }
+
+    pub fn run(&mut self, story: &[Action]) -> Result<(), Fault> {
+        for action in story {
+            self.perform(*action)?;
+            Views { table: self.table, model: &self.model }.check_all(&self.accounts)?;
+        }
+        agree("the game's balance", &self.table.evm.account(self.table.address).balance, &self.forced_ether)?;
+        ledger::check_replay(self.table)
+    }
+
+    fn perform(&mut self, action: Action) -> Result<(), Fault> {
+        let accounts = self.accounts;
+        let player = |index: u8| accounts[usize::from(index) % accounts.len()];
+        let hash = |note: u8| if note == 0 { B256::ZERO } else { keccak256([note]) };
+        let (from, call) = match action {
+            Action::Offer { by, to: None, note: 0 } => (player(by), Call::createMatch(createMatchCall)),
+            Action::Offer { by, to, note } => {
+                let call =
+                    issueChallengeCall { opponent: to.map_or(Address::ZERO, player), openingStrategyHash: hash(note) };
+                (player(by), Call::issueChallenge(call))
+            }
+            Action::Accept { on, by, note } => {
+                let (id, from) = self.pick(on, by, Status::Open, |game| match game.named {
+                    true => game.other_than(game.creator),
+                    false => (on..).map(player).find(|other| *other != game.creator).unwrap_or_default(),
+                });
+                let with_opening = Call::acceptChallenge(acceptChallengeCall { id, openingStrategyHash: hash(note) });
+                (from, if note == 0 { Call::joinMatch(joinMatchCall { id }) } else { with_opening })
+            }
+            Action::Cancel { on, by } => {
+                let (id, from) = self.pick(on, by, Status::Open, |game| game.creator);
+                (from, Call::cancelMatch(cancelMatchCall { id }))
+            }
+            Action::Move { on, by, choice, note } => {
+                let (id, from) = self.pick(on, by, Status::Active, Match::mover);
+                let (r#move, turn) = self.legal_move(id, choice);
+                let guarded = Call::submitMove(submitMoveCall { id, r#move, turn, tag: hash(note.saturating_sub(1)) });
+                (from, if note == 0 { Call::playMove(playMoveCall { id, r#move }) } else { guarded })
+            }
+            Action::AnyMove { on, number } => {
+                let (id, from) = self.pick(on, Who::Fitting, Status::Active, Match::mover);
+                (from, Call::playMove(playMoveCall { id, r#move: number }))
+            }
+            Action::StaleMove { on } => {
+                let (id, from) = self.pick(on, Who::Fitting, Status::Active, Match::mover);
+                let (r#move, turn) = self.legal_move(id, 0);
+                (from, Call::submitMove(submitMoveCall { id, r#move, turn: turn ^ 1, tag: B256::ZERO }))
+            }
+            Action::Resign { on, by } => {
+                let (id, from) = self.pick(on, by, Status::Active, |game| game.players[usize::from(on / 7 % 2)]);
+                (from, Call::resign(resignCall { id }))
+            }
+            Action::Claim { on, by } => {
+                let (id, from) = self.pick(on, by, Status::Active, |game| game.other_than(game.mover()));
+                (from, Call::claimTimeout(claimTimeoutCall { id }))
+            }
+            Action::Conclude { on, by, note, hypothesis, rematch } => {
+                let silent = |game: &Match| game.players[usize::from(game.conclusions[0].is_some())];
+                let (id, from) = self.pick(on, by, Status::Settled, silent);
+                let call = concludeCall { id, retrospectiveHash: hash(note), hypothesisHash: hash(hypothesis) };
+                let both = (id, call.retrospectiveHash, call.hypothesisHash, hash(note)).into();
+                (from, if rematch { Call::concludeAndRematch(both) } else { Call::conclude(call) })
+            }
+            Action::Rematch { on, by, note } => {
+                let (id, from) = self.pick(on, by, Status::Settled, |game| match self.model.get(game.rematch_id) {
+                    Some(offer) => game.other_than(offer.creator),
+                    None => game.players[usize::from(on / 7 % 2)],
+                });
+                (from, Call::rematch(rematchCall { id, openingStrategyHash: hash(note) }))
+            }
+            Action::Doctrine { by, note } => (player(by), Call::setDoctrine(setDoctrineCall { doctrine: hash(note) })),
+            Action::Note { by, length } => {
+                (player(by), Call::publishNote(publishNoteCall { text: "n".repeat(length.into()) }))
+            }
+            Action::PlayOut { on, seed } => return self.play_out(on, seed),
+            Action::Wait { seconds } => return self.wait_until(self.model.now + u64::from(seconds)),
+            Action::WaitForDeadline { on, offset } => {
+                let status = if on % 4 == 3 { Status::Open } else { Status::Active };
+                let (id, _) = self.pick(on, Who::Fitting, status, Match::mover);
+                let deadline = self.model.get(id).map_or(0, |game| game.deadline);
+                return self.wait_until(deadline.saturating_add_signed(offset.into()));
+            }
+            Action::ForceEther => {
+                self.forced_ether += U256::from(10u64.pow(18));
+                self.table.evm.set_balance(self.table.address, self.forced_ether);
+                return Ok(());
+            }
+        };
+        self.call(from, &call)
+    }
+
+    /// A match in `status` if there is one, and the account that sends the call.
+    fn pick(&self, on: u8, by: Who, status: Status, fitting: impl Fn(&Match) -> Address) -> (U256, Address) {
+        let suited: Vec<_> = self.model.matches.iter().filter(|game| game.status == status).collect();
+        let id = match on < ANY_MATCH && !suited.is_empty() {
+            true => suited[usize::from(on) % suited.len()].id,
+            false => U256::from(usize::from(on) % (self.model.matches.len() + 2)),
+        };
+        let from = match by {
+            Who::Player(index) => self.accounts[usize::from(index) % self.accounts.len()],
+            Who::Fitting => self.model.get(id).map(fitting).filter(|from| !from.is_zero()).unwrap_or(self.accounts[0]),
+        };
+        (id, from)
+    }
+
+    fn legal_move(&self, id: U256, choice: u8) -> (u8, u16) {
+        self.model.get(id).map_or((0, 0), |game| {
+            let moves = &game.position.moves;
+            (moves.get(usize::from(choice) % moves.len().max(1)).copied().unwrap_or(0), game.turns)
+        })
+    }
+
+    fn play_out(&mut self, on: u8, seed: u16) -> Result<(), Fault> {
+        let (id, _) = self.pick(on, Who::Fitting, Status::Active, Match::mover);
+        while let Some(game) = self.model.get(id).filter(|game| self.model.can_move(game)) {
+            Views { table: self.table, model: &self.model }.check_match(game)?;
+            let (r#move, _) =
+                self.legal_move(id, keccak256([seed.to_be_bytes(), game.turns.to_be_bytes()].concat())[0]);
+            self.call(game.mover(), &Call::playMove(playMoveCall { id, r#move }))?;
+        }
+        Ok(())
+    }
+
+    fn wait_until(&mut self, time: u64) -> Result<(), Fault> {
+        self.table.wait_until(U256::from(time));
+        self.model.now = self.table.evm.time();
+        Ok(())
+    }
+
+    fn call(&mut self, from: Address, call: &Call) -> Result<(), Fault> {
+        let found = self.table.send_data(from, call.abi_encode().into());
+        let found = found.map(|receipt| (receipt.output.to_vec(), receipt.logs.into_iter().map(|l| l.data).collect()));
+        let expected = match self.model.apply(self.rules, from, call) {
+            Ok(effects) => Ok(effects),
+            Err(Stop::Revert(data)) => Err(Error::Reverted(data.into())),
+            Err(Stop::Fault(fault)) => return Err(fault),
+        };
+        if found == expected {
+            return Ok(());
+        }
+        let decoder = self.table.decoder();
+        let tell = |result: Result<(Vec<u8>, Vec<LogData>), Error>| match result {
+            Err(error) => explain(&error, &decoder),
+            Ok((output, events)) => {
+                let name = |event| decoder.event(event).map_or_else(|| format!("{event:?}"), |event| event.to_string());
+                let events = events.iter().map(name).collect::<Vec<_>>().join(", ");
+                format!("returned {} and emitted [{events}]", U256::try_from_be_slice(&output).unwrap_or_default())
+            }
+        };
+        Err(Fault(format!("the last call {},\n  but should have {}", tell(found), tell(expected))))
+    }
+}

@@ -1,0 +1,33 @@
+use std::fmt::{self, Debug};
+
+/// What a check found wrong, in words for the contract's author.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Fault(pub String);
+
+// Tests show errors through `Debug`, and a story must keep its lines.
+impl Debug for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl From<turngrid_evm::Error> for Fault {
+    fn from(error: turngrid_evm::Error) -> Self {
+        Self(format!("a call that should succeed {error}"))
+    }
+}
+
+macro_rules! ensure {
+    ($holds:expr, $($message:tt)+) => {
+        if !$holds {
+            return Err($crate::Fault(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use ensure;
+
+pub(crate) fn agree<T: PartialEq + Debug>(what: impl fmt::Display, found: &T, expected: &T) -> Result<(), Fault> {
+    ensure!(found == expected, "{what} is wrong\n     found: {found:?}\n  expected: {expected:?}");
+    Ok(())
+}

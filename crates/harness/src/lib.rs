@@ -1,0 +1,33 @@
+//! What a contract author's tests import: a [`Table`] to play at, proptest strategies, and the [`conformance`] suite.
+//!
+//! ```
+//! use turngrid_bindings::TurnGrid;
+//! use turngrid_harness::Table;
+//!
+//! let mut table = Table::new(&TurnGrid::ARTIFACT);
+//! let [alice, bob] = table.accounts(["alice", "bob"]);
+//! let id = table.start(alice, bob);
+//! table.play(id, [0, 3, 1, 4, 2]);
+//! assert_eq!(table.view(id).winner, alice);
+//! ```
+
+mod action;
+mod campaign;
+pub mod conformance;
+mod driver;
+mod fault;
+mod ledger;
+pub mod manifest;
+mod model;
+mod play;
+mod rules;
+mod story;
+mod table;
+mod views;
+pub mod zero_value;
+
+pub use action::{Action, Who, actions};
+pub use campaign::{Campaign, Coverage, Milestone};
+pub use fault::Fault;
+pub use rules::{ContractRules, Position, Rules};
+pub use table::{Bookmark, Seating, Table};

@@ -1,0 +1,267 @@
+//! What each write should do to the model: its events and its result, or its error.
+
+use alloy_primitives::{Address, B256, LogData, U256, keccak256};
+use alloy_sol_types::{SolError, SolEvent, SolValue};
+use turngrid_bindings::ITurnGame::*;
+
+use super::{Match, Model};
+use crate::{Fault, Rules};
+
+const MAX_LIVE: usize = 64;
+const MAX_TURNS: u16 = 1000;
+const MAX_NOTE: usize = 1024;
+
+/// Why a call does not go through.
+pub(crate) enum Stop {
+    /// It should revert with this data.
+    Revert(Vec<u8>),
+    /// The rules themselves are broken.
+    Fault(Fault),
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+fn require(holds: bool, error: impl SolError) -> Result<(), Stop> {
+    if holds { Ok(()) } else { Err(Stop::Revert(error.abi_encode())) }
+}
+
+struct Run<'a> {
+    model: &'a mut Model,
+    rules: &'a mut dyn Rules,
+    sender: Address,
+    events: Vec<LogData>,
+}
+
+impl Model {
+    /// Applies a write, and returns its return data and events.
+    pub fn apply(
+        &mut self,
+        rules: &mut dyn Rules,
+        sender: Address,
+        call: &ITurnGameCalls,
+    ) -> Result<(Vec<u8>, Vec<LogData>), Stop> {
+        let before = self.matches.clone();
+        let mut run = Run { model: self, rules, sender, events: Vec::new() };
+        let result = run.dispatch(call).map(|output| (output, run.events));
+        if result.is_err() {
+            self.matches = before;
+        }
+        result
+    }
+}
+
+impl Run<'_> {
+    fn dispatch(&mut self, call: &ITurnGameCalls) -> Result<Vec<u8>, Stop> {
+        use ITurnGameCalls as Call;
+        match call {
+            Call::createMatch(_) => return self.challenge(Address::ZERO, B256::ZERO).map(|id| id.abi_encode()),
+            Call::issueChallenge(c) => {
+                return self.challenge(c.opponent, c.openingStrategyHash).map(|id| id.abi_encode());
+            }
+            Call::rematch(c) => return self.rematch(c.id, c.openingStrategyHash).map(|id| id.abi_encode()),
+            Call::concludeAndRematch(c) => {
+                self.conclude(c.id, c.retrospectiveHash, c.hypothesisHash)?;
+                return self.rematch(c.id, c.openingStrategyHash).map(|id| id.abi_encode());
+            }
+            Call::publishNote(c) => return self.publish(&c.text).map(|hash| hash.abi_encode()),
+            Call::joinMatch(c) => self.accept(c.id, B256::ZERO)?,
+            Call::acceptChallenge(c) => self.accept(c.id, c.openingStrategyHash)?,
+            Call::cancelMatch(c) => self.cancel(c.id)?,
+            Call::playMove(c) => self.play(c.id, c.r#move)?,
+            Call::submitMove(c) => self.submit(c)?,
+            Call::resign(c) => self.resign(c.id)?,
+            Call::claimTimeout(c) => self.claim(c.id)?,
+            Call::conclude(c) => self.conclude(c.id, c.retrospectiveHash, c.hypothesisHash)?,
+            Call::setDoctrine(c) => {
+                self.model.doctrines.insert(self.sender, c.doctrine);
+                self.emit(DoctrineSet { player: self.sender, doctrine: c.doctrine });
+            }
+            view => unreachable!("{view:?} is not a write"),
+        }
+        Ok(Vec::new())
+    }
+
+    fn challenge(&mut self, opponent: Address, opening: B256) -> Result<U256, Stop> {
+        require(opponent != self.sender, SelfPlay { account: opponent })?;
+        let pending = self.model.pending_challenge(self.sender, opponent);
+        require(pending == 0, ChallengePending { id: pending })?;
+        let id = self.offer([self.sender, opponent])?;
+        self.commit_opening(id, opening);
+        Ok(id)
+    }
+
+    fn offer(&mut self, players: [Address; 2]) -> Result<U256, Stop> {
+        self.require_room()?;
+        let id = U256::from(self.model.matches.len() + 1);
+        let named = !players[1].is_zero();
+        self.model.matches.push(Match {
+            id,
+            players,
+            creator: self.sender,
+            named,
+            status: Status::Open,
+            deadline: self.model.now + self.model.clocks.offer,
+            position: self.rules.initial()?,
+            turns: 0,
+            winner: Address::ZERO,
+            reason: Reason::None,
+            played_at: 0,
+            openings: Default::default(),
+            conclusions: Default::default(),
+            rematch_of: U256::ZERO,
+            rematch_id: U256::ZERO,
+        });
+        self.emit(GameCreated { gameId: id, creator: self.sender });
+        if named {
+            self.emit(ChallengeIssued { id, playerA: players[0], playerB: players[1] });
+        }
+        Ok(id)
+    }
+
+    fn accept(&mut self, id: U256, opening: B256) -> Result<(), Stop> {
+        let (game, account) = (self.find_in(id, Status::Open)?, self.sender);
+        require(account != game.creator, OwnOffer { id })?;
+        require(!game.named || game.seat_of(account).is_some(), NotInvited { id, account })?;
+        require(self.model.is_offered(&game), DeadlinePassed { id, deadline: U256::from(game.deadline) })?;
+        self.require_room()?;
+
+        let players = if game.named { game.players } else { [game.creator, account] };
+        let (now, turn) = (self.model.now, self.model.clocks.turn);
+        *self.at(id) = Match { players, status: Status::Active, deadline: now + turn, played_at: now, ..game };
+        self.model.started.push(id);
+        self.emit(GameJoined { gameId: id, opponent: account });
+        self.commit_opening(id, opening);
+        Ok(())
+    }
+
+    fn cancel(&mut self, id: U256) -> Result<(), Stop> {
+        let (game, account) = (self.find_in(id, Status::Open)?, self.sender);
+        require(!self.model.is_offered(&game) || game.seat_of(account).is_some(), NotInvited { id, account })?;
+        self.at(id).status = Status::Cancelled;
+        self.emit(MatchCancelled { id, by: account });
+        Ok(())
+    }
+
+    fn submit(&mut self, &submitMoveCall { id, r#move, turn, tag }: &submitMoveCall) -> Result<(), Stop> {
+        let game = self.find_in(id, Status::Active)?;
+        require(turn == game.turns, WrongTurn { id, turn, totalTurns: game.turns })?;
+        self.play(id, r#move)?;
+        if !tag.is_zero() {
+            self.emit(MoveTagged { id, player: self.sender, turn, tag });
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, id: U256, chosen: u8) -> Result<(), Stop> {
+        let game = self.find_in(id, Status::Active)?;
+        require(self.sender == game.mover(), NotYourTurn { id, currentTurn: game.mover() })?;
+        require(self.model.can_move(&game), DeadlinePassed { id, deadline: U256::from(game.deadline) })?;
+        require(game.position.moves.contains(&chosen), InvalidMove)?;
+
+        let position = self.rules.after(&game.position, chosen)?;
+        let (outcome, turns, [a, b]) = (position.outcome, game.turns + 1, game.players);
+        *self.at(id) = Match { position, turns, deadline: self.model.now + self.model.clocks.turn, ..game };
+        self.emit(MovePlayed { gameId: id, player: self.sender, cell: chosen });
+        match outcome {
+            Outcome::AWins => self.settle(id, a, Reason::Win),
+            Outcome::BWins => self.settle(id, b, Reason::Win),
+            Outcome::Ongoing if turns < MAX_TURNS => {}
+            _ => self.settle(id, Address::ZERO, Reason::Draw),
+        }
+        Ok(())
+    }
+
+    fn resign(&mut self, id: U256) -> Result<(), Stop> {
+        let (game, account) = (self.find_in(id, Status::Active)?, self.sender);
+        require(game.seat_of(account).is_some(), NotAPlayer { id, account })?;
+        self.settle(id, game.other_than(account), Reason::Resignation);
+        Ok(())
+    }
+
+    fn claim(&mut self, id: U256) -> Result<(), Stop> {
+        let game = self.find_in(id, Status::Active)?;
+        require(!self.model.can_move(&game), DeadlineNotPassed { id, deadline: U256::from(game.deadline) })?;
+        self.settle(id, game.other_than(game.mover()), Reason::Timeout);
+        Ok(())
+    }
+
+    fn settle(&mut self, id: U256, winner: Address, reason: Reason) {
+        let now = self.model.now;
+        let game = self.at(id);
+        (game.status, game.winner, game.reason, game.played_at) = (Status::Settled, winner, reason, now);
+        self.emit(GameFinished { gameId: id, winner, reason: format!("{reason:?}") });
+    }
+
+    fn conclude(&mut self, id: U256, retrospective: B256, hypothesis: B256) -> Result<(), Stop> {
+        let ((game, seat), player) = (self.settled_with_seat(id)?, self.sender);
+        require(game.conclusions[seat].is_none(), AlreadyConcluded { id, player })?;
+        self.at(id).conclusions[seat] = Some((retrospective, hypothesis));
+        self.emit(MatchConcluded { id, player, retrospectiveHash: retrospective, hypothesisHash: hypothesis });
+        Ok(())
+    }
+
+    fn rematch(&mut self, id: U256, opening: B256) -> Result<U256, Stop> {
+        let (game, _) = self.settled_with_seat(id)?;
+        if let Some(earlier) = self.model.get(game.rematch_id).cloned() {
+            require(!self.model.started.contains(&earlier.id), RematchStarted { id, rematchId: earlier.id })?;
+            if self.model.is_offered(&earlier) {
+                return self.accept(earlier.id, opening).map(|()| earlier.id);
+            }
+        }
+        let next = self.offer([game.players[1], game.players[0]])?;
+        self.at(id).rematch_id = next;
+        self.at(next).rematch_of = id;
+        self.emit(RematchOffered { id, rematchId: next });
+        self.commit_opening(next, opening);
+        Ok(next)
+    }
+
+    fn publish(&mut self, text: &str) -> Result<B256, Stop> {
+        require(text.len() <= MAX_NOTE, NoteTooLong { length: U256::from(text.len()), limit: U256::from(MAX_NOTE) })?;
+        let hash = keccak256(text);
+        self.model.notes.insert(hash, text.to_owned());
+        self.emit(NotePublished { noteHash: hash, author: self.sender });
+        Ok(hash)
+    }
+
+    fn commit_opening(&mut self, id: U256, opening: B256) {
+        let player = self.sender;
+        if let Some(seat) = self.at(id).seat_of(player).filter(|_| !opening.is_zero()) {
+            self.at(id).openings[seat] = opening;
+            self.emit(OpeningCommitted { id, player, openingStrategyHash: opening });
+        }
+    }
+
+    fn require_room(&self) -> Result<(), Stop> {
+        let room = self.model.live_for(self.sender).count() < MAX_LIVE;
+        require(room, TooManyMatches { account: self.sender, limit: U256::from(MAX_LIVE) })
+    }
+
+    fn find(&self, id: U256) -> Result<Match, Stop> {
+        self.model.get(id).cloned().ok_or_else(|| Stop::Revert(UnknownMatch { id }.abi_encode()))
+    }
+
+    fn find_in(&self, id: U256, status: Status) -> Result<Match, Stop> {
+        let game = self.find(id)?;
+        require(game.status == status, WrongStatus { id, status: game.status }).map(|()| game)
+    }
+
+    fn settled_with_seat(&self, id: U256) -> Result<(Match, usize), Stop> {
+        let (game, account) = (self.find(id)?, self.sender);
+        require(game.status == Status::Settled, NotSettled { id })?;
+        let seat = game.seat_of(account).ok_or_else(|| Stop::Revert(NotAPlayer { id, account }.abi_encode()))?;
+        Ok((game, seat))
+    }
+
+    fn at(&mut self, id: U256) -> &mut Match {
+        &mut self.model.matches[id.to::<usize>() - 1]
+    }
+
+    fn emit(&mut self, event: impl SolEvent) {
+        self.events.push(event.encode_log_data());
+    }
+}

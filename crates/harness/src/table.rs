@@ -1,0 +1,189 @@
+use std::{collections::BTreeMap, thread};
+
+use alloy_primitives::{Address, B256, Bytes, U256, keccak256};
+use alloy_signer::SignerSync;
+use alloy_signer_local::PrivateKeySigner;
+use alloy_sol_types::SolCall;
+use turngrid_bindings::{
+    Artifact, Clocks,
+    MuseCallFactory::{self, accountOfCall, executeCall, nonceOfCall},
+    call_digest,
+};
+use turngrid_evm::{Decoder, Error, Evm, Receipt, Snapshot, Tx};
+
+use crate::story::{self, Line};
+
+const DEPLOYER: Address = Address::repeat_byte(0xde);
+const RELAYER: Address = Address::repeat_byte(0x7e);
+
+/// How the named accounts reach the contract.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seating {
+    /// Each sends its own transactions.
+    Direct,
+    /// Each is a call account: its owner signs, and a relayer sends.
+    CallAccounts,
+}
+
+/// A moment at a table to return to.
+#[derive(Clone, Copy, Debug)]
+pub struct Bookmark {
+    chain: Snapshot,
+    lines: usize,
+}
+
+/// A contract on a chain of its own, with named accounts around it. If a test fails while the table is alive, it
+/// prints the calls that led there and the board.
+pub struct Table {
+    /// The chain, for what the table has no word for.
+    pub evm: Evm,
+    /// The contract.
+    pub address: Address,
+    pub(crate) artifact: &'static Artifact,
+    pub(crate) lines: Vec<Line>,
+    factory: Option<Address>,
+    players: BTreeMap<Address, (String, PrivateKeySigner)>,
+}
+
+impl Table {
+    /// Deploys a contract: a game with the default clocks, or an app whose constructor takes nothing.
+    #[track_caller]
+    pub fn new(artifact: &'static Artifact) -> Self {
+        Self::with(artifact, Clocks::default(), Seating::Direct)
+    }
+
+    /// [`Table::new`] with other clocks or seating.
+    #[track_caller]
+    pub fn with(artifact: &'static Artifact, clocks: Clocks, seating: Seating) -> Self {
+        let mut evm = Evm::new();
+        let mut deploy = |artifact: &Artifact| {
+            evm.deploy(DEPLOYER, artifact.init_code(clocks)).unwrap_or_else(|error| {
+                panic!("deploying {} {}", artifact.name, story::explain(&error, &Decoder::new([&**artifact.abi])))
+            })
+        };
+        let address = deploy(artifact);
+        let factory = (seating == Seating::CallAccounts).then(|| deploy(&MuseCallFactory::ARTIFACT));
+        Self { evm, address, artifact, lines: Vec::new(), factory, players: BTreeMap::new() }
+    }
+
+    /// The account with this name, which failures call it by.
+    pub fn account(&mut self, name: &str) -> Address {
+        let key = PrivateKeySigner::from_bytes(&keccak256(name)).expect("a hash is a valid key");
+        let owner = key.address();
+        let address = match self.factory {
+            Some(factory) => {
+                self.evm.read(factory, &accountOfCall { owner }).expect("the factory predicts any account")
+            }
+            None => owner,
+        };
+        self.players.insert(address, (name.to_owned(), key));
+        address
+    }
+
+    /// Several named accounts at once.
+    pub fn accounts<const N: usize>(&mut self, names: [&str; N]) -> [Address; N] {
+        names.map(|name| self.account(name))
+    }
+
+    /// Sends a call that must succeed, and returns its result.
+    #[track_caller]
+    pub fn send<C: SolCall>(&mut self, from: Address, call: C) -> C::Return {
+        let result = self.try_send(from, call).and_then(|receipt| receipt.returned::<C>());
+        self.expect_success::<C>(result)
+    }
+
+    /// Sends a call, and returns its receipt or its failure.
+    pub fn try_send<C: SolCall>(&mut self, from: Address, call: C) -> Result<Receipt, Error> {
+        self.send_data(from, call.abi_encode().into())
+    }
+
+    /// Reads a view that must succeed.
+    #[track_caller]
+    pub fn read<C: SolCall>(&mut self, call: C) -> C::Return {
+        let result = self.try_read(call);
+        self.expect_success::<C>(result)
+    }
+
+    /// Reads a view, or returns its failure.
+    pub fn try_read<C: SolCall>(&mut self, call: C) -> Result<C::Return, Error> {
+        self.evm.read(self.address, &call)
+    }
+
+    /// Lets time pass.
+    pub fn wait(&mut self, seconds: u64) {
+        self.evm.wait(seconds);
+        self.lines.push(Line::Wait(seconds));
+    }
+
+    /// Lets time pass until a timestamp, such as a deadline, unless it has passed already.
+    pub fn wait_until(&mut self, time: U256) {
+        self.wait(time.saturating_to::<u64>().saturating_sub(self.evm.time()));
+    }
+
+    /// Marks this moment.
+    pub fn bookmark(&mut self) -> Bookmark {
+        Bookmark { chain: self.evm.snapshot(), lines: self.lines.len() }
+    }
+
+    /// Undoes everything since a bookmark, which can be used again.
+    pub fn return_to(&mut self, bookmark: Bookmark) {
+        self.evm.restore(bookmark.chain);
+        self.lines.truncate(bookmark.lines);
+    }
+
+    /// The calls and waits so far and, for a game, the board of the last match that they touched.
+    pub fn story(&mut self) -> String {
+        let story = story::tell(&self.lines, &self.decoder()) + &self.last_board().unwrap_or_default();
+        self.with_names(story)
+    }
+
+    pub(crate) fn send_data(&mut self, from: Address, data: Bytes) -> Result<Receipt, Error> {
+        let result = match self.factory {
+            Some(factory) if self.players.contains_key(&from) => self.relay(factory, from, data.clone()),
+            _ => self.evm.transact(Tx::call(from, self.address, data.clone())),
+        };
+        self.lines.push(Line::Call { from, data, failure: result.as_ref().err().cloned() });
+        result
+    }
+
+    pub(crate) fn decoder(&self) -> Decoder {
+        Decoder::new([&**self.artifact.abi])
+    }
+
+    pub(crate) fn with_names(&self, text: String) -> String {
+        self.players.iter().fold(text.replace(&B256::ZERO.to_string(), "0"), |text, (address, (name, _))| {
+            text.replace(&address.to_string(), name).replace(&format!("{address:?}"), name)
+        })
+    }
+
+    /// The receipt is that of the inner call, so a test reads the same under either seating.
+    fn relay(&mut self, factory: Address, account: Address, data: Bytes) -> Result<Receipt, Error> {
+        let (_, key) = &self.players[&account];
+        let owner = key.address();
+        let nonce = self.evm.read(factory, &nonceOfCall { owner })?;
+        let mut call =
+            executeCall { owner, target: self.address, data, nonce, expiry: U256::MAX, signature: Bytes::new() };
+        let signature = key.sign_hash_sync(&call_digest(&call, account, self.evm.chain_id()));
+        call.signature = signature.expect("a local key signs any digest").as_bytes().into();
+        let mut receipt = self.evm.send(RELAYER, factory, &call)?;
+        receipt.output = receipt.returned::<executeCall>()?;
+        receipt.logs.retain(|log| log.address == self.address);
+        Ok(receipt)
+    }
+
+    #[track_caller]
+    fn expect_success<C: SolCall>(&self, result: Result<C::Return, Error>) -> C::Return {
+        match result {
+            Ok(value) => value,
+            Err(error) => panic!("{} {}", C::SIGNATURE, self.with_names(story::explain(&error, &self.decoder()))),
+        }
+    }
+}
+
+impl Drop for Table {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            eprintln!("What happened at the {} table:\n{}", self.artifact.name, self.story());
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Three independent checks that a contract takes no ether: its ABI, its behaviour and its opcodes.
+
+use std::collections::BTreeMap;
+
+use alloy_dyn_abi::{DynSolType, DynSolValue, JsonAbiExt, Specifier};
+use alloy_json_abi::{Function, StateMutability};
+use alloy_primitives::{Address, B256, Bytes, Selector, U256};
+use alloy_sol_types::SolCall;
+use turngrid_bindings::{Artifact, Clocks, ITurnGame::*};
+use turngrid_evm::{Error, Evm, Tx, ether_moving_opcodes};
+
+use crate::{Fault, Table, fault::ensure, manifest};
+
+/// All three checks. The opcodes count only for a game, since other apps may call out.
+pub fn check(contract: &'static Artifact) -> Result<(), Fault> {
+    check_abi(contract)?;
+    check_calls(contract)?;
+    if contract.is_game { check_opcodes(contract) } else { Ok(()) }
+}
+
+/// Nothing is payable, and there is no `receive` or `fallback`.
+pub fn check_abi(contract: &Artifact) -> Result<(), Fault> {
+    let abi = contract.abi;
+    let payable = abi.functions().filter(|function| function.state_mutability == StateMutability::Payable);
+    let payable: Vec<_> = payable.map(Function::signature).collect();
+    ensure!(payable.is_empty(), "{} is payable", payable.join(" and "));
+    let constructor = abi.constructor().map(|constructor| constructor.state_mutability);
+    ensure!(constructor != Some(StateMutability::Payable), "the constructor is payable");
+    ensure!(abi.receive.is_none() && abi.fallback.is_none(), "there is a receive or fallback function");
+    Ok(())
+}
+
+/// The runtime code has no instruction that can move ether.
+pub fn check_opcodes(contract: &Artifact) -> Result<(), Fault> {
+    let found = ether_moving_opcodes(contract.runtime_code);
+    ensure!(found.is_empty(), "the runtime code can move ether, at these offsets: {found:?}");
+    Ok(())
+}
+
+/// Every function, unknown selectors, empty calldata and the constructor revert when sent value.
+pub fn check_calls(contract: &'static Artifact) -> Result<(), Fault> {
+    let mut table = Table::new(contract);
+    let players = table.accounts(["alice", "bob"]);
+    let mut probe = Probe::new(contract, table.address);
+    let mut known = manifest::example_calls(&mut table, players[0]);
+    probe.search(&mut table.evm, players, &known)?;
+
+    if contract.is_game {
+        // Each stage of a match makes other calls valid.
+        let id = table.try_send(players[0], createMatchCall)?.returned::<createMatchCall>()?;
+        probe.search(&mut table.evm, players, &known)?;
+        table.try_send(players[1], joinMatchCall { id })?;
+        let game = table.try_read(getMatchCall { id })?;
+        let (board, r#move) = (game.board, game.legalMoves.first().copied().unwrap_or(0));
+        let on_this_board = [
+            playMoveCall { id, r#move }.abi_encode(),
+            submitMoveCall { id, r#move, turn: 0, tag: B256::ZERO }.abi_encode(),
+            applyMoveCall { board, r#move }.abi_encode(),
+            seatToMoveCall { board }.abi_encode(),
+            legalMovesOfCall { board }.abi_encode(),
+            cellsOfCall { board }.abi_encode(),
+        ];
+        known.extend(on_this_board.map(Bytes::from));
+        probe.search(&mut table.evm, players, &known)?;
+        table.wait_until(game.deadline + U256::ONE);
+        probe.search(&mut table.evm, players, &known)?;
+        table.try_send(players[1], claimTimeoutCall { id })?;
+        probe.search(&mut table.evm, players, &known)?;
+    }
+    probe.finish(&mut table.evm)
+}
+
+/// Shows, function by function, that a call which succeeds without value reverts with it. A call that reverts either
+/// way shows nothing, so a function for which no valid call is found is a fault.
+pub struct Probe {
+    contract: &'static Artifact,
+    address: Address,
+    unproven: BTreeMap<Selector, &'static Function>,
+}
+
+impl Probe {
+    /// A probe of the deployment of `contract` at `address`.
+    pub fn new(contract: &'static Artifact, address: Address) -> Self {
+        let unproven = contract.abi.functions().map(|function| (function.selector(), function)).collect();
+        Self { contract, address, unproven }
+    }
+
+    /// Tries the `known` calldata, and then simple guesses, from both senders. It changes no state but their balances.
+    pub fn search(&mut self, evm: &mut Evm, senders: [Address; 2], known: &[Bytes]) -> Result<(), Fault> {
+        for (selector, function) in self.unproven.clone() {
+            let candidates = known.iter().filter(|data| data.starts_with(&*selector)).cloned();
+            let mut calls = candidates
+                .chain(guesses(function, senders))
+                .flat_map(|data| senders.map(|from| Tx::call(from, self.address, data.clone())));
+            if let Some(valid) = calls.find(|call| evm.simulate(call.clone()).is_ok()) {
+                ensure!(reverts_with_value(evm, valid), "{} accepts value", function.signature());
+                self.unproven.remove(&selector);
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that no function is left, and then the ways in that have no function.
+    pub fn finish(self, evm: &mut Evm) -> Result<(), Fault> {
+        let left: Vec<_> = self.unproven.values().map(|function| function.signature()).collect();
+        ensure!(left.is_empty(), "no valid call was found for {left:?}: give the manifest an example that succeeds");
+        let from = Address::repeat_byte(0x11);
+        for data in [&[][..], &[0], &[0; 4], &[0xff; 36]] {
+            let call = Tx::call(from, self.address, data.to_vec());
+            ensure!(reverts_with_value(evm, call), "calldata {} accepts value", Bytes::from(data.to_vec()));
+        }
+        let deployment = Tx { from, data: self.contract.init_code(Clocks::default()), ..Tx::default() };
+        evm.simulate(deployment.clone())?;
+        ensure!(reverts_with_value(evm, deployment), "the constructor accepts value");
+        Ok(())
+    }
+}
+
+fn reverts_with_value(evm: &mut Evm, tx: Tx) -> bool {
+    evm.set_balance(tx.from, U256::ONE);
+    matches!(evm.simulate(Tx { value: U256::ONE, ..tx }), Err(Error::Reverted(_)))
+}
+
+/// Every way to give each of the first four arguments one of two simple values.
+fn guesses(function: &Function, accounts: [Address; 2]) -> impl Iterator<Item = Bytes> {
+    let types: Vec<DynSolType> = function.inputs.iter().flat_map(Specifier::resolve).collect();
+    (0..1usize << types.len().min(4)).flat_map(move |bits| {
+        let values: Vec<_> =
+            types.iter().enumerate().map(|(i, ty)| simple(ty, bits >> i.min(4) & 1, accounts)).collect();
+        function.abi_encode_input(&values).map(Bytes::from)
+    })
+}
+
+fn simple(ty: &DynSolType, which: usize, accounts: [Address; 2]) -> DynSolValue {
+    match ty {
+        DynSolType::Address => accounts[which].into(),
+        DynSolType::Uint(bits) => DynSolValue::Uint(U256::from(which), *bits),
+        DynSolType::String => "a".repeat(which).into(),
+        DynSolType::Bytes => DynSolValue::Bytes(vec![1; which]),
+        DynSolType::Array(item) => DynSolValue::Array(vec![simple(item, which, accounts); which]),
+        DynSolType::FixedArray(item, length) => DynSolValue::FixedArray(vec![simple(item, which, accounts); *length]),
+        DynSolType::Tuple(fields) => DynSolValue::Tuple(fields.iter().map(|ty| simple(ty, which, accounts)).collect()),
+        word => word.abi_decode(&[0; 32]).expect("the remaining types are one word"),
+    }
+}

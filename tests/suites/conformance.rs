@@ -1,0 +1,85 @@
+//! Every game under contracts/ conforms, and the suite catches games that do not.
+
+use turngrid_bindings::Artifact;
+use turngrid_harness::{Action::Wait, Campaign, ContractRules, Fault, Seating, actions, conformance, manifest};
+use turngrid_tests as fixtures;
+
+macro_rules! conforms {
+    ($game:ident) => {
+        #[allow(non_snake_case)]
+        mod $game {
+            use super::*;
+
+            #[test]
+            fn conforms() -> Result<(), Fault> {
+                conformance::check(&turngrid_bindings::$game::ARTIFACT)
+            }
+
+            #[test]
+            fn plays_through_call_accounts() -> Result<(), Fault> {
+                conformance::check_play(&turngrid_bindings::$game::ARTIFACT, Seating::CallAccounts)
+            }
+        }
+    };
+}
+turngrid_bindings::for_each_game!(conforms);
+
+#[test]
+fn the_game_of_the_guide_conforms() -> Result<(), Fault> {
+    let guide = include_str!("../../docs/new-game.md");
+    assert!(guide.contains(include_str!("../fixtures/Corners.sol")), "the guide shows another Corners.sol");
+    conformance::check(&fixtures::Corners::ARTIFACT)
+}
+
+#[track_caller]
+fn assert_caught(game: &'static Artifact, message: &str) {
+    let fault = conformance::check(game).unwrap_err().to_string();
+    assert!(fault.starts_with(message), "{fault}");
+    assert!(fault.lines().count() < 20, "the story did not shrink:\n{fault}");
+}
+
+#[test]
+fn a_move_that_is_listed_but_refused_is_caught() {
+    assert_caught(&fixtures::ListsTooMuch::ARTIFACT, "move 1 is listed but refused");
+}
+
+#[test]
+fn a_move_that_is_accepted_but_not_listed_is_caught() {
+    assert_caught(&fixtures::AcceptsTooMuch::ARTIFACT, "move 100 is accepted but not listed");
+}
+
+#[test]
+fn a_position_with_no_move_and_no_outcome_is_caught() {
+    assert_caught(&fixtures::GetsStuck::ARTIFACT, "there is no legal move and no outcome");
+}
+
+#[test]
+fn a_payable_function_is_caught() {
+    assert_caught(&fixtures::TakesTips::ARTIFACT, "tip(address) is payable");
+}
+
+#[test]
+fn a_failure_that_needs_time_to_pass_shrinks_to_a_story_that_replays() {
+    let game = &fixtures::TiresOut::ARTIFACT;
+    let mut campaign = Campaign::new(game, ContractRules::of(game), Seating::Direct);
+    let mut shrunk = campaign.find_failure(24, actions(80)).unwrap().unwrap();
+    assert!(shrunk.len() <= 6, "{shrunk:?}");
+
+    let fault = conformance::replay(game, &shrunk).unwrap_err().to_string();
+    assert!(fault.contains("3600 s pass") && fault.contains("reverted with Error(reason: tired)"), "{fault}");
+    assert!(fault.ends_with(&format!("&{shrunk:?}")), "{fault}");
+
+    shrunk.retain(|action| !matches!(action, Wait { .. }));
+    conformance::replay(game, &shrunk).unwrap();
+}
+
+#[test]
+fn any_app_can_inherit_a_manifest() -> Result<(), Fault> {
+    manifest::check(&fixtures::Guestbook::ARTIFACT)
+}
+
+#[test]
+fn a_writable_function_that_the_manifest_leaves_out_is_caught() {
+    let fault = manifest::check(&fixtures::TakesTips::ARTIFACT).unwrap_err().to_string();
+    assert!(fault.contains(r#"writable_functions lacks {"tip(address)"}"#), "{fault}");
+}

@@ -1,0 +1,33 @@
+//! The contract suites. `cargo test --test contracts NAME` runs one.
+
+mod call_accounts;
+mod conformance;
+mod connect_four;
+mod exhaustive;
+mod lifecycle;
+mod listing;
+mod memory;
+mod model;
+mod rules;
+mod snapshots;
+mod spam;
+mod zero_value;
+
+use alloy_primitives::{Address, B256, U256};
+use turngrid_bindings::{ITurnGame::MatchView, TurnGrid};
+use turngrid_harness::Table;
+
+const NO_HASH: B256 = B256::ZERO;
+const A_WINS: [u8; 5] = [0, 3, 1, 4, 2];
+const DRAW: [u8; 9] = [4, 0, 2, 6, 3, 5, 1, 7, 8];
+
+/// A TurnGrid table with alice, bob and carol.
+fn turn_grid() -> (Table, [Address; 3]) {
+    let mut table = Table::new(&TurnGrid::ARTIFACT);
+    let accounts = table.accounts(["alice", "bob", "carol"]);
+    (table, accounts)
+}
+
+fn ids(views: Vec<MatchView>) -> Vec<U256> {
+    views.iter().map(|view| view.matchId).collect()
+}

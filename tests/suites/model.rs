@@ -1,0 +1,32 @@
+//! Random stories against models that know nothing of the contracts.
+
+use proptest::prelude::*;
+use turngrid_bindings::{ConnectFour, TurnGrid};
+use turngrid_harness::{Action, Campaign, Fault, Milestone, Milestone::*, Seating, actions};
+
+use crate::rules::{CONNECT_FOUR, TIC_TAC_TOE};
+
+const EVERYTHING: [Milestone; 6] = [Win, Draw, Timeout, Resignation, Cancellation, Rematch];
+
+#[test]
+fn turn_grid_agrees_with_the_model() -> Result<(), Fault> {
+    Campaign::new(&TurnGrid::ARTIFACT, TIC_TAC_TOE, Seating::Direct).run(64, actions(100))?.require(&EVERYTHING)
+}
+
+#[test]
+fn connect_four_agrees_with_the_model() -> Result<(), Fault> {
+    let coverage = Campaign::new(&ConnectFour::ARTIFACT, CONNECT_FOUR, Seating::Direct).run(16, actions(80))?;
+    // Random play almost never fills the board. The draw has a test of its own.
+    coverage.require(&[Win, Timeout, Resignation, Cancellation, Rematch])
+}
+
+#[test]
+fn a_run_in_which_nearly_every_call_reverts_fails() {
+    let hopeless = actions(30).prop_map(|mut story| {
+        story.retain(|action| !matches!(action, Action::Accept { .. }));
+        story
+    });
+    let coverage = Campaign::new(&TurnGrid::ARTIFACT, TIC_TAC_TOE, Seating::Direct).run(8, hopeless).unwrap();
+    let fault = coverage.require(&EVERYTHING).unwrap_err().to_string();
+    assert!(fault.contains("Win, Draw, Timeout, Resignation") && fault.contains("Rematch"), "{fault}");
+}
