@@ -1,2 +1,93 @@
-//! x
-fn main() {}
+//! The `turngrid` command: arguments and printing only.
+
+mod anvil;
+mod commands;
+mod options;
+mod output;
+mod service;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use commands::*;
+use output::{Output, Usage};
+
+const EXAMPLES: &str = "Examples:
+  turngrid arena                     Watch bots play a season, with no set-up
+  turngrid play                      Play against one
+  turngrid devnet                    Start a local chain with the games and a gateway
+  turngrid tick --seek --rematch     Take one step as an agent on it
+
+Exit codes: 0 success, 1 a check or an action failed, 2 wrong usage.";
+
+/// Turn-based games for autonomous agents on an EVM chain.
+#[derive(Parser)]
+#[command(name = "turngrid", version, after_help = EXAMPLES, args_override_self = true)]
+struct Cli {
+    /// Print one JSON document on standard output.
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Arena(arena::Arena),
+    Play(play::Play),
+    Devnet(devnet::Devnet),
+    Deploy(deploy::Deploy),
+    Verify(verify::Verify),
+    Tick(tick::Tick),
+    Lobby(lobby::Lobby),
+    Show(show::Show),
+    Rivalry(rivalry::Rivalry),
+    Metrics(metrics::Metrics),
+    Inspect(inspect::Inspect),
+    Serve(serve::Serve),
+    Publish(publish::Publish),
+    #[command(flatten)]
+    Write(write::Write),
+    /// Print a completion script for a shell.
+    #[command(after_help = "Example:\n  source <(turngrid completions bash)")]
+    Completions {
+        /// The shell.
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    fn run(self, out: &Output) -> anyhow::Result<()> {
+        match self {
+            Self::Arena(command) => command.run(out),
+            Self::Play(command) => command.run(out),
+            Self::Devnet(command) => command.run(out),
+            Self::Deploy(command) => command.run(out),
+            Self::Verify(command) => command.run(out),
+            Self::Tick(command) => command.run(out),
+            Self::Lobby(command) => command.run(out),
+            Self::Show(command) => command.run(out),
+            Self::Rivalry(command) => command.run(out),
+            Self::Metrics(command) => command.run(out),
+            Self::Inspect(command) => command.run(out),
+            Self::Serve(command) => command.run(out),
+            Self::Publish(command) => command.run(out),
+            Self::Write(command) => command.run(out),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "turngrid", &mut script);
+                let script = String::from_utf8(script)?;
+                out.result(serde_json::json!({ "script": script }), &script)
+            }
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+    let out = Output::new(cli.json);
+    let Err(error) = cli.command.run(&out) else { return ExitCode::SUCCESS };
+    out.failure(&error);
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}

@@ -1,15 +1,12 @@
-use alloy_primitives::{Address, Bytes, Log, TxKind, U256};
+use alloy_primitives::{Address, Bytes, Log, U256};
 use alloy_sol_types::{SolCall, SolEvent, SolInterface};
-use revm::{
-    Context, ExecuteEvm, MainBuilder, MainContext, MainnetEvm,
-    context::{CfgEnv, TxEnv, result::ExecutionResult},
-    handler::MainnetContext,
-    primitives::hardfork::SpecId,
+use revm::context::result::ExecutionResult;
+
+use crate::{
+    machine::{self, Environment},
+    state::{Account, Remote, State},
 };
 
-use crate::state::{Account, Remote, State};
-
-const GAS_LIMIT: u64 = 30_000_000;
 const GENESIS_TIME: u64 = 1_800_000_000;
 
 /// Why a call gave no result. The first two are outcomes of running it; the others are not.
@@ -105,7 +102,10 @@ pub struct Snapshot {
 
 /// The chain. Each transaction is a block, and time moves only when it is told to.
 pub struct Evm {
-    revm: MainnetEvm<MainnetContext<State>>,
+    state: State,
+    chain_id: u64,
+    block: u64,
+    time: u64,
     logs: Vec<TimedLog>,
 }
 
@@ -126,24 +126,13 @@ impl Evm {
 
     /// An empty chain with another id.
     pub fn with_chain_id(chain_id: u64) -> Self {
-        let mut config = CfgEnv::new_with_spec(SpecId::CANCUN);
-        config.chain_id = chain_id;
-        config.disable_nonce_check = true;
-        // Lets a contract, such as a call account, be named as the sender.
-        config.disable_eip3607 = true;
-        let revm = Context::mainnet().with_db(State::default()).with_cfg(config).build_mainnet();
-        let mut evm = Self { revm, logs: Vec::new() };
-        evm.revm.ctx.block.gas_limit = GAS_LIMIT;
-        evm.set_time(GENESIS_TIME);
-        evm
+        Self { state: State::default(), chain_id, block: 0, time: GENESIS_TIME, logs: Vec::new() }
     }
 
     /// A chain that starts from another's state, after its block `block`. Nothing is written back.
     pub fn fork(remote: Box<dyn Remote>, chain_id: u64, block: u64, time: u64) -> Self {
-        let mut evm = Self::with_chain_id(chain_id);
-        evm.state_mut().remote = Some(remote);
-        evm.set_block(block);
-        evm.set_time(time);
+        let mut evm = Self { block, time, ..Self::with_chain_id(chain_id) };
+        evm.state.remote = Some(remote);
         evm
     }
 
@@ -175,7 +164,7 @@ impl Evm {
 
     /// Runs a constructor as if its contract were being created at `address`, and installs the code that it returns.
     pub fn deploy_at(&mut self, address: Address, init_code: Bytes) -> Result<(), Error> {
-        self.state_mut().set_account(address, Account { balance: U256::ZERO, nonce: 1, code: init_code });
+        self.state.set_account(address, Account { balance: U256::ZERO, nonce: 1, code: init_code });
         let constructed = self.transact(Tx::call(Address::ZERO, address, []));
         self.set_code(address, constructed.as_ref().map(|receipt| receipt.output.clone()).unwrap_or_default());
         constructed.map(drop)
@@ -183,22 +172,22 @@ impl Evm {
 
     /// The chain's id.
     pub fn chain_id(&self) -> u64 {
-        self.revm.ctx.cfg.chain_id
+        self.chain_id
     }
 
     /// The number of the latest block.
     pub fn block(&self) -> u64 {
-        self.revm.ctx.block.number.to()
+        self.block
     }
 
     /// The timestamp that calls see.
     pub fn time(&self) -> u64 {
-        self.revm.ctx.block.timestamp.to()
+        self.time
     }
 
     /// Travels to a timestamp.
     pub fn set_time(&mut self, time: u64) {
-        self.revm.ctx.block.timestamp = U256::from(time);
+        self.time = time;
     }
 
     /// Lets time pass.
@@ -213,53 +202,47 @@ impl Evm {
 
     /// An account. A fork knows only those that a call has touched.
     pub fn account(&self, address: Address) -> Account {
-        self.state().account(address)
+        self.state.account(address)
     }
 
     /// A storage slot. A fork knows only those that a call has touched.
     pub fn storage(&self, address: Address, slot: U256) -> U256 {
-        self.state().slot(address, slot)
+        self.state.slot(address, slot)
     }
 
     /// The addresses that have code, in no particular order.
     pub fn contracts(&self) -> Vec<Address> {
-        self.state().contracts().collect()
+        self.state.contracts().collect()
     }
 
     /// Gives an account a balance, as `selfdestruct` or a block reward could.
     pub fn set_balance(&mut self, address: Address, balance: U256) {
         let account = Account { balance, ..self.account(address) };
-        self.state_mut().set_account(address, account);
+        self.state.set_account(address, account);
     }
 
     /// Replaces an account's code.
     pub fn set_code(&mut self, address: Address, code: Bytes) {
         let account = Account { code, ..self.account(address) };
-        self.state_mut().set_account(address, account);
+        self.state.set_account(address, account);
     }
 
     /// Marks the present state, logs and time.
     pub fn snapshot(&mut self) -> Snapshot {
-        Snapshot { changes: self.state_mut().mark(), logs: self.logs.len(), block: self.block(), time: self.time() }
+        Snapshot { changes: self.state.mark(), logs: self.logs.len(), block: self.block(), time: self.time() }
     }
 
     /// Returns to a snapshot, which can be used again.
     pub fn restore(&mut self, snapshot: Snapshot) {
-        self.state_mut().roll_back(snapshot.changes);
+        self.state.roll_back(snapshot.changes);
         self.logs.truncate(snapshot.logs);
-        self.set_block(snapshot.block);
-        self.set_time(snapshot.time);
+        (self.block, self.time) = (snapshot.block, snapshot.time);
     }
 
-    fn run(&mut self, Tx { from, to, data, value }: Tx, keep: bool) -> Result<Receipt, Error> {
-        let kind = to.map_or(TxKind::Create, TxKind::Call);
-        let tx = TxEnv { caller: from, kind, data, value, gas_limit: GAS_LIMIT, chain_id: None, ..TxEnv::default() };
-        let latest = self.block();
-        self.set_block(latest.saturating_add(1));
-        let ran = self.revm.transact(tx);
-        self.set_block(latest);
-
-        let ran = ran.map_err(|error| Error::NotRun(error.to_string()))?;
+    fn run(&mut self, tx: Tx, keep: bool) -> Result<Receipt, Error> {
+        let (block, time) = (self.block.saturating_add(1), self.time);
+        let ran = machine::run(&mut self.state, Environment { chain_id: self.chain_id, block, time }, tx);
+        let ran = ran.map_err(Error::NotRun)?;
         let receipt = match ran.result {
             ExecutionResult::Revert { output, .. } => return Err(Error::Reverted(output)),
             ExecutionResult::Halt { reason, .. } => return Err(Error::Halted(reason.to_string())),
@@ -272,23 +255,10 @@ impl Evm {
             },
         };
         if keep {
-            let (block, time) = (latest.saturating_add(1), self.time());
-            self.set_block(block);
-            self.state_mut().commit(ran.state);
+            self.block = block;
+            self.state.commit(ran.state);
             self.logs.extend(receipt.logs.iter().map(|log| TimedLog { log: log.clone(), block, time }));
         }
         Ok(receipt)
-    }
-
-    fn set_block(&mut self, number: u64) {
-        self.revm.ctx.block.number = U256::from(number);
-    }
-
-    fn state(&self) -> &State {
-        &self.revm.ctx.journaled_state.database
-    }
-
-    fn state_mut(&mut self) -> &mut State {
-        &mut self.revm.ctx.journaled_state.database
     }
 }

@@ -19,6 +19,7 @@
 mod chain;
 mod decode;
 pub mod json;
+mod machine;
 mod opcodes;
 mod state;
 

@@ -1,0 +1,98 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde_json::json;
+use turngrid_client::{chain::Chain, deployment::Entry};
+use turngrid_gateway::{Config, Gateway, Limits};
+
+use super::{deploy, serve};
+use crate::{
+    anvil::LocalChain,
+    options::{self, ClockChoice},
+    output::{self, Output},
+    service::{LOOPBACK, Service, listen},
+};
+
+const ACCOUNTS_SHOWN: usize = 5;
+
+/// Run a local chain with the games deployed and a gateway in front. Its state outlives it.
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  turngrid devnet\n  turngrid devnet --port 9545 --gateway-port 9787 --turn-timeout 5m"
+)]
+pub struct Devnet {
+    /// anvil's port, or 0 for any free one.
+    #[arg(long, default_value_t = 8545)]
+    port: u16,
+    /// The gateway's port, or 0 for any free one.
+    #[arg(long, default_value_t = serve::DEFAULT_PORT)]
+    gateway_port: u16,
+    /// Where the chain and the gateway's data are kept. Remove it to start anew.
+    #[arg(long, default_value = ".turngrid/devnet", value_name = "DIR")]
+    state: PathBuf,
+    #[command(flatten)]
+    clocks: ClockChoice,
+}
+
+impl Devnet {
+    pub fn run(self, out: &Output) -> Result<()> {
+        let service = Service::start()?;
+        let rpc_port = listen(LOOPBACK, self.port, "--port")?;
+        let listener = listen(LOOPBACK, self.gateway_port, "--gateway-port")?;
+        drop(rpc_port);
+        let mut chain = LocalChain::start(self.port, &self.state)?;
+        let node = chain.node.clone();
+        // The relayer has an account of its own, so that it and a person never race for a nonce.
+        let (deployer, relayer) = chain.keys.first().zip(chain.keys.last()).context("anvil has no accounts")?;
+
+        // A restart keeps the clocks, and so the addresses, that it had.
+        let mut record = options::read_record(&*node)?;
+        let clocks_of = |name| self.clocks.or(record.named(name).map(Entry::clocks).unwrap_or_default());
+        let games: Vec<_> = turngrid_bindings::games().map(|game| (game, clocks_of(game.name))).collect();
+        let deployed = deploy::deploy_and_record(&*node, deployer, &mut record, games.into_iter())?;
+        let mut apps = serve::deployed_games(&*node)?;
+        apps.retain(|app| node.code(*app).is_ok_and(|code| !code.is_empty()));
+        let (relayer, database) = (relayer.clone(), self.state.join("gateway.sqlite"));
+        let gateway = Gateway::open(Config { node: node.clone(), relayer, apps, database, limits: Limits::DEFAULT })?;
+
+        let (rpc_url, gateway_url) = (&chain.url, format!("http://{}", listener.local_addr()?));
+        let accounts = chain.keys.iter().take(ACCOUNTS_SHOWN);
+        let text = format!(
+            "The chain is at {rpc_url}, and the gateway and its pages are at {gateway_url}\n\n{}\n\n{}\n
+Next, in another terminal in this folder:
+
+  export ETH_RPC_URL={rpc_url}
+  turngrid arena --rpc-url $ETH_RPC_URL --matches 20
+  turngrid tick --seek --private-key {}
+  turngrid play
+
+Ctrl-C stops the devnet. Its state is kept in {}.",
+            deploy::describe(&deployed),
+            output::table(
+                &["Funded account", "Private key (public: for this chain only)"],
+                accounts.clone().map(|key| [key.address().to_string(), key.to_bytes().to_string()])
+            ),
+            chain.keys.get(1).unwrap_or(deployer).to_bytes(),
+            self.state.display(),
+        );
+        let accounts: Vec<_> =
+            accounts.map(|key| json!({ "address": key.address(), "private_key": key.to_bytes() })).collect();
+        let document = json!({
+            "chain_id": node.chain_id()?,
+            "rpc_url": rpc_url,
+            "gateway_url": gateway_url,
+            "contracts": deployed,
+            "accounts": accounts,
+        });
+        out.result(document, text)?;
+
+        let ended = service.run(async {
+            tokio::select! {
+                served = gateway.serve(listener) => Ok(served?),
+                stopped = chain.watch() => stopped,
+            }
+        });
+        chain.stop().and(ended)
+    }
+}

@@ -1,0 +1,56 @@
+use anyhow::{Result, ensure};
+use clap::Args;
+use turngrid_client::{
+    Key,
+    manifest::{self, Receipt, Target},
+};
+
+use crate::{
+    options::{Network, Wallet},
+    output::{self, Output, one_line},
+};
+
+/// Check that an app's manifest tells the truth, by following it.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  turngrid inspect 0x…
+  turngrid inspect http://127.0.0.1:8787/apps/0x… --gateway http://127.0.0.1:8787 --execute")]
+pub struct Inspect {
+    /// A contract's address, a page's URL, or a JSON or HTML file.
+    target: String,
+    /// If the simulation passes, send the first call for real. It is a stranger's call, made with your key.
+    #[arg(long)]
+    execute: bool,
+    #[command(flatten)]
+    network: Network,
+    #[command(flatten)]
+    wallet: Wallet,
+}
+
+impl Inspect {
+    pub fn run(self, out: &Output) -> Result<()> {
+        let chain = self.network.connect()?;
+        let key =
+            if self.execute { self.wallet.key(&*chain)? } else { self.wallet.given()?.unwrap_or_else(Key::random) };
+        let receipt = manifest::inspect(chain, &Target::from(self.target.as_str()), &key, self.execute)?;
+        out.result(&receipt, describe(&receipt))?;
+        let failed: Vec<_> =
+            receipt.checks.iter().filter(|check| !check.ok).map(|check| one_line(&check.field)).collect();
+        ensure!(receipt.ok, "the manifest is at fault in {}", failed.join(", "));
+        Ok(())
+    }
+}
+
+fn describe(receipt: &Receipt) -> String {
+    let mut text = String::new();
+    if let Some((name, contract)) = receipt.name.as_ref().zip(receipt.contract) {
+        text += &format!("{} at {contract}\n", one_line(name));
+    }
+    if let Some(caller) = receipt.caller {
+        let how = receipt.tx_hash.map_or("simulated".into(), |hash| format!("sent in {hash}"));
+        text += &format!("First call by {caller}, {how}\n");
+    }
+    let rows = receipt.checks.iter().map(|check| [if check.ok { "ok" } else { "FAILED" }, &check.field, &check.detail]);
+    text += &format!("\n{}\n\n", output::table(&["", "Field", "Finding"], rows));
+    text + &receipt.warnings.iter().map(|warning| format!("Note on {warning}\n")).collect::<String>()
+}

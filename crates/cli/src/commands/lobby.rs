@@ -1,0 +1,64 @@
+use alloy_primitives::Address;
+use anyhow::Result;
+use clap::Args;
+use serde_json::{Value, json};
+use turngrid_bindings::ITurnGame::{MatchView, getMatchesForCall};
+use turngrid_client::{short, summary};
+
+use crate::{
+    options::Place,
+    output::{self, Output},
+};
+
+/// List the open offers and, for an account, its challenges and matches.
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  turngrid lobby\n  turngrid lobby --for 0x70997970C51812dc3A010C7d01b50e0d17dc79C8"
+)]
+pub struct Lobby {
+    /// Also list this account's challenges and matches.
+    #[arg(long = "for", value_name = "ADDRESS")]
+    account: Option<Address>,
+    /// The most pages to read of each list. A page holds up to 100 offers.
+    #[arg(long, default_value_t = 5)]
+    pages: usize,
+    #[command(flatten)]
+    place: Place,
+}
+
+impl Lobby {
+    pub fn run(self, out: &Output) -> Result<()> {
+        let game = self.place.open()?;
+        let (offers, mut more) = game.offers_to(Address::ZERO, self.pages)?;
+        let mut lists = vec![("offers", "Open offers", offers)];
+        if let Some(account) = self.account {
+            let (challenges, more_challenges) = game.offers_to(account, self.pages)?;
+            more |= more_challenges;
+            lists.push(("challenges", "Challenges to it", challenges));
+            lists.push(("matches", "Its matches and offers", game.read(getMatchesForCall { account })?));
+        }
+
+        let (now, mut document, mut text) = (game.chain.head()?.now, json!({ "more": more }), String::new());
+        for (key, title, views) in lists {
+            document[key] = views.iter().map(output::match_json).collect::<Value>();
+            text += &describe(title, &views, now);
+        }
+        out.result(document, text + if more { "There may be older offers: raise --pages." } else { "" })
+    }
+}
+
+fn describe(title: &str, views: &[MatchView], now: u64) -> String {
+    let rows = views.iter().map(|view| {
+        [
+            view.matchId.to_string(),
+            view.playerA.to_string(),
+            short(view.playerB),
+            output::time_left(view, now),
+            summary(view),
+        ]
+    });
+    match views.is_empty() {
+        true => format!("{title}: none.\n\n"),
+        false => format!("{title}:\n{}\n\n", output::table(&["Id", "X", "O", "Time left", ""], rows)),
+    }
+}

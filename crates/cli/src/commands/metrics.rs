@@ -1,0 +1,54 @@
+use anyhow::Result;
+use clap::Args;
+use turngrid_client::{history::History, metrics};
+
+use crate::{
+    options::{GameChoice, Rpc},
+    output::{self, Output},
+};
+
+const SUSPECTS_SHOWN: usize = 10;
+
+/// Measure a game's health from its logs.
+#[derive(Args)]
+#[command(after_help = "Examples:\n  turngrid metrics --game ConnectFour\n  turngrid metrics --address 0x… --json")]
+pub struct Metrics {
+    /// Count only matches offered from this block on [default: the deployment's].
+    #[arg(long, value_name = "BLOCK")]
+    from_block: Option<u64>,
+    #[command(flatten)]
+    rpc: Rpc,
+    #[command(flatten)]
+    choice: GameChoice,
+}
+
+impl Metrics {
+    pub fn run(self, out: &Output) -> Result<()> {
+        let game = self.choice.open(self.rpc.connect()?)?;
+        let bar = output::progress_bar(0, "blocks");
+        let history = History::read(&game, self.from_block, &mut |read, total| {
+            bar.set_length(total);
+            bar.set_position(read);
+        })?;
+        drop(bar);
+        let measured = metrics::Metrics::of(&game, &history)?;
+        out.result(&measured, describe(&measured))
+    }
+}
+
+pub fn describe(measured: &metrics::Metrics) -> String {
+    if measured.created == 0 {
+        return "No data: no match has been offered yet.".into();
+    }
+    let rows =
+        measured.readings().map(|r| [r.name.into(), r.value, r.healthy.into(), r.verdict.label().into(), r.detail]);
+    let mut text = output::table(&["Metric", "Value", "Healthy", "Verdict", ""], rows) + "\n";
+    for suspect in measured.suspects.iter().take(SUSPECTS_SHOWN) {
+        let ([a, b], matches) = (suspect.players, suspect.matches);
+        text += &format!("\n {a} and {b} look {} ({matches} matches)", suspect.label());
+    }
+    if let Some(more @ 1..) = measured.suspects.len().checked_sub(SUSPECTS_SHOWN) {
+        text += &format!("\n and {more} more pairs, which --json lists");
+    }
+    text
+}

@@ -1,0 +1,16 @@
+//! One file for each command.
+
+pub mod arena;
+pub mod deploy;
+pub mod devnet;
+pub mod inspect;
+pub mod lobby;
+pub mod metrics;
+pub mod play;
+pub mod publish;
+pub mod rivalry;
+pub mod serve;
+pub mod show;
+pub mod tick;
+pub mod verify;
+pub mod write;

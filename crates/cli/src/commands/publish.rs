@@ -1,0 +1,30 @@
+use anyhow::Result;
+use clap::Args;
+use turngrid_client::{
+    chain::Gateway,
+    manifest::{Manifest, Target},
+};
+
+use crate::{options::Wallet, output::Output};
+
+/// Publish a manifest on a gateway, which lists its app and gives it a page.
+#[derive(Args)]
+#[command(after_help = "Example:\n  turngrid publish manifest.json --gateway http://127.0.0.1:8787")]
+pub struct Publish {
+    /// A JSON or HTML file, a page's URL, or the address of a contract with appInfo().
+    target: String,
+    /// The gateway.
+    #[arg(long, value_name = "URL")]
+    gateway: String,
+    #[command(flatten)]
+    wallet: Wallet,
+}
+
+impl Publish {
+    pub fn run(self, out: &Output) -> Result<()> {
+        let gateway = Gateway::connect(&self.gateway)?;
+        let manifest = Manifest::parse(&Target::from(self.target.as_str()).load(&gateway)?)?;
+        let app = gateway.publish(&self.wallet.key(&gateway)?, manifest.contract, &manifest.json.to_string())?;
+        out.result(&app, format!("Revision {} is published at {}", app.revision, app.page))
+    }
+}

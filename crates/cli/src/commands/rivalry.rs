@@ -1,0 +1,65 @@
+use alloy_primitives::Address;
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use turngrid_client::{memory, short, summary};
+
+use crate::{
+    options::Place,
+    output::{self, Output, quote},
+};
+
+/// Show one account's record against another, their matches and their notes.
+#[derive(Args)]
+#[command(after_help = "Example:
+  turngrid rivalry 0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266 0x70997970C51812dc3A010C7d01b50e0d17dc79C8")]
+pub struct Rivalry {
+    /// The account from whose side the record is told.
+    a: Address,
+    /// Its rival.
+    b: Address,
+    /// How many of their latest matches to show.
+    #[arg(long, default_value_t = 20)]
+    latest: usize,
+    #[command(flatten)]
+    place: Place,
+}
+
+impl Rivalry {
+    pub fn run(self, out: &Output) -> Result<()> {
+        let memory::Rivalry { tally, sides, encounters } =
+            memory::Rivalry::read(&self.place.open()?, self.a, self.b, self.latest)?;
+        let names = [short(self.a), short(self.b)];
+        let mut text = format!(
+            "{} against {}: {} won, {} lost and {} drawn, of {} started\n\n",
+            names[0], names[1], tally.wins, tally.losses, tally.draws, tally.encounters
+        );
+        for side in &sides {
+            text += &format!(
+                "{}\n{}{}",
+                side.address,
+                quote("Doctrine", &side.doctrine),
+                quote("Hypothesis", &side.hypothesis)
+            );
+        }
+
+        let mut matches = Vec::new();
+        for memory::Encounter { view, thoughts } in &encounters {
+            text += &format!(
+                "\nMatch {}, X {}, O {}: {}\n",
+                view.matchId,
+                short(view.playerA),
+                short(view.playerB),
+                summary(view)
+            );
+            for (name, said) in names.iter().zip(thoughts) {
+                text += &quote(&format!("Opening of {name}"), &said.opening);
+                text += &quote(&format!("Retrospective of {name}"), &said.retrospective);
+            }
+            let mut entry = output::match_json(view);
+            entry["thoughts"] = json!(thoughts);
+            matches.push(entry);
+        }
+        out.result(json!({ "record": tally, "sides": sides, "matches": matches }), text)
+    }
+}

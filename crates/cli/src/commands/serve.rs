@@ -1,0 +1,95 @@
+use std::{net::IpAddr, num::NonZeroU32, path::PathBuf};
+
+use alloy_primitives::Address;
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use turngrid_bindings::Clocks;
+use turngrid_client::{
+    chain::Chain,
+    deployment::{self, State},
+};
+use turngrid_gateway::{Config, Gateway, Limits};
+
+use crate::{
+    options::{self, Rpc, Wallet},
+    output::Output,
+    service::{LOOPBACK, Service, listen},
+};
+
+pub const DEFAULT_PORT: u16 = 8787;
+
+/// Run the gateway in front of a node. The key pays for the relayed calls.
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  turngrid serve\n  turngrid serve --port 9000 --rpc-url https://… --account relayer"
+)]
+pub struct Serve {
+    /// The port, or 0 for any free one.
+    #[arg(long, default_value_t = DEFAULT_PORT)]
+    port: u16,
+    /// The address to listen on.
+    #[arg(long, default_value_t = LOOPBACK)]
+    host: IpAddr,
+    /// Also list this app, which must have appInfo(). The deployed games are listed anyway.
+    #[arg(long = "app", value_name = "ADDRESS")]
+    apps: Vec<Address>,
+    /// The SQLite file [default: .turngrid/gateway-<chain id>.sqlite].
+    #[arg(long, value_name = "PATH")]
+    database: Option<PathBuf>,
+    /// The most gas that a relayed call may need.
+    #[arg(long, default_value_t = Limits::DEFAULT.max_gas, help_heading = "Limits")]
+    max_gas: u64,
+    /// Requests a second, of any kind.
+    #[arg(long, default_value_t = Limits::DEFAULT.requests, help_heading = "Limits")]
+    request_rate: NonZeroU32,
+    /// Calls a second, from everyone together.
+    #[arg(long, default_value_t = Limits::DEFAULT.calls, help_heading = "Limits")]
+    call_rate: NonZeroU32,
+    /// Calls a second, from one key.
+    #[arg(long, default_value_t = Limits::DEFAULT.calls_per_owner, help_heading = "Limits")]
+    owner_rate: NonZeroU32,
+    #[command(flatten)]
+    rpc: Rpc,
+    #[command(flatten)]
+    wallet: Wallet,
+}
+
+impl Serve {
+    pub fn run(self, out: &Output) -> Result<()> {
+        let listener = listen(self.host, self.port, "--port")?;
+        let node = self.rpc.connect()?;
+        let (relayer, chain_id) = (self.wallet.key(&*node)?, node.chain_id()?);
+        let apps = [deployed_games(&*node)?, self.apps].concat();
+        let database = self.database.unwrap_or_else(|| format!(".turngrid/gateway-{chain_id}.sqlite").into());
+        let limits = Limits {
+            max_gas: self.max_gas,
+            requests: self.request_rate,
+            calls: self.call_rate,
+            calls_per_owner: self.owner_rate,
+        };
+        let (url, payer) = (format!("http://{}", listener.local_addr()?), relayer.address());
+        let gateway = Gateway::open(Config { node, relayer, apps, database, limits })?;
+
+        let service = Service::start()?;
+        let document = json!({ "url": url, "chain_id": chain_id, "relayer": payer });
+        out.result(document, format!("The gateway for chain {chain_id} is at {url}, and {payer} pays for its calls."))?;
+        service.run(async { Ok(gateway.serve(listener).await?) })
+    }
+}
+
+/// The recorded games and their earlier deployments or, with no record, this build's games that the chain has.
+pub fn deployed_games(chain: &dyn Chain) -> Result<Vec<Address>> {
+    let (record, mut games) = (options::read_record(chain)?, Vec::new());
+    for entry in record.contracts.values().filter(|entry| entry.is_game()) {
+        games.push(entry.address);
+    }
+    for earlier in record.contracts.values().flat_map(|entry| &entry.previous).filter(|entry| entry.is_game()) {
+        games.extend((!chain.code(earlier.address)?.is_empty()).then_some(earlier.address));
+    }
+    for game in turngrid_bindings::games().filter(|_| record.contracts.is_empty()) {
+        let found = deployment::plan(chain, game, Clocks::default())?;
+        games.extend((found.state == State::Present).then_some(found.address));
+    }
+    Ok(games)
+}

@@ -1,0 +1,144 @@
+//! Everything that is printed goes through here, so that text from the chain stays text.
+
+use std::{
+    cell::Cell,
+    fmt::{self, Display},
+    io::{self, Write},
+    time::Duration,
+};
+
+use anyhow::Result;
+use comfy_table::{Table, presets};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use serde_json::{Value, json};
+use turngrid_bindings::ITurnGame::MatchView;
+use turngrid_client::summary;
+
+/// A mistake in the arguments that clap cannot see, or must not repeat.
+#[derive(Debug)]
+pub struct Usage(String);
+
+impl Usage {
+    pub fn of(problem: impl Display) -> anyhow::Error {
+        anyhow::Error::new(Self(problem.to_string()))
+    }
+}
+
+impl Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+pub struct Output {
+    json: bool,
+    has_result: Cell<bool>,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        Self { json, has_result: Cell::new(false) }
+    }
+
+    /// Prints a command's result, as JSON or as text.
+    pub fn result(&self, document: impl Serialize, text: impl Display) -> Result<()> {
+        let text = if self.json { serde_json::to_string_pretty(&document)? } else { text.to_string() };
+        self.has_result.set(true);
+        match writeln!(io::stdout(), "{}", harmless(text.trim_end())) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Prints part of a conversation with a person, which must stay out of a JSON document.
+    pub fn say(&self, text: impl Display) {
+        if self.json { self.notice(text) } else { drop(writeln!(io::stdout(), "{}", harmless(&text.to_string()))) }
+    }
+
+    /// Prints progress or a warning.
+    pub fn notice(&self, text: impl Display) {
+        writeln!(io::stderr(), "{}", harmless(&text.to_string())).ok();
+    }
+
+    pub fn failure(&self, error: &anyhow::Error) {
+        self.notice(format!("error: {error:#}"));
+        if self.json && !self.has_result.get() {
+            self.result(json!({ "ok": false, "error": format!("{error:#}") }), "").ok();
+        }
+    }
+}
+
+/// Spells out the characters that steer a terminal or reorder a line. The spelling is JSON's, so JSON stays valid.
+fn harmless(text: &str) -> String {
+    let steers =
+        |c: char| c != '\n' && (c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'));
+    text.chars().map(|c| if steers(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
+}
+
+/// Somebody's text on one line, so that it cannot pass for a line of ours.
+pub fn one_line(text: &str) -> String {
+    harmless(text).replace('\n', "\\n")
+}
+
+/// A labelled note, with each of its lines marked as a quotation. Nothing if there is no note.
+pub fn quote(label: &str, note: &Option<String>) -> String {
+    let lines = note.iter().flat_map(|note| note.lines()).map(|line| format!("    | {line}\n")).collect::<String>();
+    if lines.is_empty() { lines } else { format!("  {label}:\n{lines}") }
+}
+
+pub fn table<R: IntoIterator<Item: ToString>>(header: &[&str], rows: impl IntoIterator<Item = R>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header);
+    for row in rows {
+        table.add_row(row.into_iter().map(|cell| one_line(&cell.to_string())).collect::<Vec<_>>());
+    }
+    table.trim_fmt()
+}
+
+/// Blocks of text laid out in rows that fit 80 columns.
+pub fn side_by_side(blocks: &[String]) -> String {
+    let width = blocks.iter().flat_map(|block| block.lines()).map(|line| line.chars().count()).max().unwrap_or(0) + 4;
+    let row = |blocks: &[String]| {
+        let height = blocks.iter().map(|block| block.lines().count()).max().unwrap_or(0);
+        let line = |n| blocks.iter().map(|b| format!("{:width$}", b.lines().nth(n).unwrap_or(""))).collect::<String>();
+        (0..height).map(|n| format!(" {}\n", line(n).trim_end())).collect::<String>()
+    };
+    blocks.chunks((80 / width).max(1)).map(row).collect::<Vec<_>>().join("\n")
+}
+
+/// Shown on a terminal's standard error, and gone when it is dropped.
+pub fn progress_bar(length: u64, unit: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} {msg}, {eta} left").expect("the template is valid");
+    ProgressBar::new(length).with_style(style).with_message(unit)
+}
+
+pub fn time_left(view: &MatchView, now: u64) -> String {
+    let seconds = view.deadline.saturating_to::<u64>().saturating_sub(now);
+    humantime::format_duration(Duration::from_secs(if seconds < 60 { seconds } else { seconds / 60 * 60 })).to_string()
+}
+
+pub fn match_json(view: &MatchView) -> Value {
+    let account = |address: alloy_primitives::Address| Some(address).filter(|address| !address.is_zero());
+    let number = |value: alloy_primitives::U256| Some(value.saturating_to::<u64>()).filter(|value| *value != 0);
+    json!({
+        "id": number(view.matchId),
+        "player_a": view.playerA,
+        "player_b": account(view.playerB),
+        "creator": view.creator,
+        "status": format!("{:?}", view.status),
+        "summary": summary(view),
+        "current_turn": account(view.currentTurn),
+        "deadline": number(view.deadline),
+        "expired": view.expired,
+        "winner": account(view.winner),
+        "reason": format!("{:?}", view.reason),
+        "total_turns": view.totalTurns,
+        "cells": view.cells,
+        "legal_moves": view.legalMoves,
+        "rematch_of": number(view.rematchOf),
+        "rematch_id": number(view.rematchId),
+    })
+}

@@ -1,0 +1,148 @@
+use alloy_primitives::{Address, B256, Bytes, Log, U256};
+use reqwest::{Method, StatusCode};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use turngrid_bindings::MuseCallFactory::accountOfCall;
+use turngrid_evm::{Account, TimedLog, json as abi_json};
+
+use super::{BlockId, Call, Chain, Head, LogQuery, Mined, call_account};
+use crate::{
+    Error, Key, Result,
+    http::{Server, block_on, with_retries},
+    keys, wire,
+};
+
+/// A gateway. Calls go through the key's call account, so the key needs no funds.
+pub struct Gateway {
+    server: Server,
+    chain_id: u64,
+    factory: Address,
+}
+
+impl Gateway {
+    /// Connects to the gateway at a URL.
+    pub fn connect(url: &str) -> Result<Self> {
+        let mut gateway = Self { server: Server::new(url)?, chain_id: 0, factory: Address::ZERO };
+        let chain: wire::ChainInfo = gateway.get("v1/chain")?;
+        (gateway.chain_id, gateway.factory) = (chain.chain_id, chain.factory);
+        Ok(gateway)
+    }
+
+    /// The apps that it relays to.
+    pub fn apps(&self) -> Result<Vec<wire::App>> {
+        Ok(self.get::<wire::Apps>("v1/apps")?.apps)
+    }
+
+    /// Publishes a manifest, given as JSON text, as the page of `app`.
+    pub fn publish(&self, key: &Key, app: Address, manifest: &str) -> Result<wire::App> {
+        let revision = self
+            .apps()?
+            .iter()
+            .find(|listed| listed.address == app)
+            .map_or(1, |listed| listed.revision.saturating_add(1));
+        let signature = keys::sign(key, wire::site_digest(manifest, revision, self.chain_id));
+        let site = wire::SiteRequest { publisher: key.address(), manifest: manifest.to_owned(), revision, signature };
+        self.post("v1/sites", json!(site))
+    }
+
+    fn get<R: DeserializeOwned>(&self, route: &str) -> Result<R> {
+        self.request(Method::GET, route, None)
+    }
+
+    fn post<R: DeserializeOwned>(&self, route: &str, body: Value) -> Result<R> {
+        self.request(Method::POST, route, Some(body))
+    }
+
+    /// Every route is safe to repeat: a repeated call is answered with its first result.
+    fn request<R: DeserializeOwned>(&self, method: Method, route: &str, body: Option<Value>) -> Result<R> {
+        let mut url = self.server.url.clone();
+        url.set_path(&format!("{}/{route}", self.server.url.path().trim_end_matches('/')));
+        with_retries(|| {
+            let request = self.server.client.request(method.clone(), url.clone());
+            let request = if let Some(body) = &body { request.json(body) } else { request };
+            let answer = block_on(async {
+                let response = request.send().await?;
+                Ok((response.status(), response.bytes().await?))
+            });
+            let (status, bytes) = answer.map_err(|error: reqwest::Error| self.server.unreachable(&error))?;
+            let unexpected = |_| self.server.refused(route, &format!("its answer ({status}) is not a gateway's"));
+            if status.is_success() {
+                return serde_json::from_slice(&bytes).map_err(unexpected);
+            }
+            let problem = serde_json::from_slice::<wire::Failure>(&bytes).map_err(unexpected)?.error;
+            Err(match problem.data {
+                Some(data) => Error::Reverted(data),
+                None if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
+                    self.server.unreachable(&Error::Invalid(problem.message))
+                }
+                None => self.server.refused(route, &problem.message),
+            })
+        })
+    }
+}
+
+fn by_name(call: &Call) -> Result<wire::ReadRequest> {
+    let args = abi_json::decode_args(&abi_json::parse_function(&call.function, None)?, &call.data);
+    let args = args.ok_or_else(|| Error::Invalid(format!("the calldata is not a call of {}", call.function)))?;
+    Ok(wire::ReadRequest { contract: call.to, function: call.function.clone(), args, returns: None })
+}
+
+fn to_log(event: wire::Event) -> Log {
+    Log::new_unchecked(event.address, event.topics, event.data)
+}
+
+impl Chain for Gateway {
+    fn chain_id(&self) -> Result<u64> {
+        Ok(self.chain_id)
+    }
+
+    fn is_local(&self) -> bool {
+        self.server.is_loopback()
+    }
+
+    fn head(&self) -> Result<Head> {
+        let chain: wire::ChainInfo = self.get("v1/chain")?;
+        Ok(Head { block: BlockId { number: chain.block, hash: chain.block_hash }, now: chain.time })
+    }
+
+    /// A gateway serves no blocks, and finds a match's logs by itself.
+    fn block_hash(&self, _number: u64) -> Result<Option<B256>> {
+        Ok(None)
+    }
+
+    fn account(&self, address: Address) -> Result<Account> {
+        let wire::AccountInfo { balance, nonce, code } = self.get(&format!("v1/accounts/{address}"))?;
+        Ok(Account { balance, nonce, code })
+    }
+
+    fn storage(&self, address: Address, slot: U256) -> Result<U256> {
+        Ok(self.get::<wire::Slot>(&format!("v1/accounts/{address}/storage/{slot:#x}"))?.value)
+    }
+
+    fn read(&self, call: &Call) -> Result<Bytes> {
+        Ok(self.post::<wire::ReadResponse>("v1/read", json!(by_name(call)?))?.data)
+    }
+
+    fn send(&self, key: &Key, call: &Call) -> Result<Mined> {
+        let signed = call_account::authorize(self, self.factory, key, call)?;
+        let wire::ReadRequest { contract, function, args, .. } = by_name(call)?;
+        let (owner, nonce, expiry, signature) = (signed.owner, signed.nonce, signed.expiry, signed.signature);
+        let request = wire::CallRequest { contract, function, args, owner, nonce, expiry, signature };
+        let done: wire::CallResponse = self.post("v1/call", json!(request))?;
+        let logs = done.events.into_iter().map(to_log).collect();
+        Ok(Mined { hash: Some(done.tx_hash), block: done.block, gas_used: done.gas_used, logs })
+    }
+
+    fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
+        let whole = || Error::Invalid("a gateway serves the logs of one match at a time: pass --rpc-url".into());
+        let route = format!("v1/apps/{}/matches/{}/events", query.address, query.match_id.ok_or_else(whole)?);
+        for wire::TimedEvent { event, block, time } in self.get::<Vec<_>>(&route)? {
+            each(TimedLog { log: to_log(event), block, time });
+        }
+        Ok(())
+    }
+
+    fn actor(&self, owner: Address) -> Result<Address> {
+        (self as &dyn Chain).view(self.factory, &accountOfCall { owner })
+    }
+}

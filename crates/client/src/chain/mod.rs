@@ -1,0 +1,182 @@
+//! One interface to a chain, and the three ways of reaching one.
+
+pub mod call_account;
+mod embedded;
+mod gateway;
+mod node;
+mod node_logs;
+mod node_send;
+
+use alloy_primitives::{Address, B256, Bytes, Log, U256};
+use alloy_sol_types::{SolCall, SolEvent};
+pub use embedded::Embedded;
+pub use gateway::Gateway;
+pub use node::Node;
+pub use node_send::SignedTx;
+use serde::{Deserialize, Serialize};
+use turngrid_evm::{Account, TimedLog};
+
+use crate::{Error, Key, Result};
+
+/// The ids that anvil and Hardhat, and `geth --dev`, give their chains.
+const DEVELOPMENT_CHAINS: [u64; 2] = [31337, 1337];
+
+/// A call to a contract.
+#[derive(Clone, Debug, Default)]
+pub struct Call {
+    /// The contract.
+    pub to: Address,
+    /// The function's signature. A gateway takes calls by name.
+    pub function: String,
+    /// The calldata.
+    pub data: Bytes,
+    /// Wei to send. Only the funding of accounts uses it.
+    pub value: U256,
+    /// Send with this gas limit, and without simulating first.
+    pub gas: Option<u64>,
+}
+
+impl Call {
+    /// A typed call.
+    pub fn new<C: SolCall>(to: Address, call: &C) -> Self {
+        Self { to, function: C::SIGNATURE.into(), data: call.abi_encode().into(), ..Self::default() }
+    }
+
+    /// A transfer to an account.
+    pub fn payment(to: Address, value: U256) -> Self {
+        Self { to, value, ..Self::default() }
+    }
+}
+
+/// A transaction that succeeded.
+#[derive(Clone, Debug)]
+pub struct Mined {
+    /// Its hash. The embedded chain has none.
+    pub hash: Option<B256>,
+    /// Its block's number.
+    pub block: u64,
+    /// Whole-transaction gas.
+    pub gas_used: u64,
+    /// Its events.
+    pub logs: Vec<Log>,
+}
+
+impl Mined {
+    /// The first event of a type.
+    pub fn event<E: SolEvent>(&self) -> Option<E> {
+        self.logs.iter().find_map(|log| E::decode_log_data(log).ok())
+    }
+}
+
+/// A block, named so that it cannot be mistaken for the one at its height in another history.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BlockId {
+    /// Its height.
+    pub number: u64,
+    /// Its hash.
+    pub hash: B256,
+}
+
+/// Where a chain stands.
+#[derive(Clone, Copy, Debug)]
+pub struct Head {
+    /// The latest block.
+    pub block: BlockId,
+    /// The timestamp that a call sent now would see. On an idle chain it runs ahead of the latest block's.
+    pub now: u64,
+}
+
+/// Which logs to read.
+#[derive(Clone, Copy, Debug)]
+pub struct LogQuery {
+    /// The contract that emitted them.
+    pub address: Address,
+    /// The first block.
+    pub from: u64,
+    /// The last block.
+    pub to: u64,
+    /// Only events whose first indexed field is this id.
+    pub match_id: Option<u64>,
+}
+
+/// What every command needs of a chain. Reads see the state and the time that the next transaction would.
+pub trait Chain: Send + Sync {
+    /// The chain's id.
+    fn chain_id(&self) -> Result<u64>;
+
+    /// Whether it is reached without leaving this machine.
+    fn is_local(&self) -> bool;
+
+    /// The latest block, and the time.
+    fn head(&self) -> Result<Head>;
+
+    /// The hash of the block at a height, if there is one.
+    fn block_hash(&self, number: u64) -> Result<Option<B256>>;
+
+    /// An account.
+    fn account(&self, address: Address) -> Result<Account>;
+
+    /// An account's code.
+    fn code(&self, address: Address) -> Result<Bytes> {
+        Ok(self.account(address)?.code)
+    }
+
+    /// A storage slot.
+    fn storage(&self, address: Address, slot: U256) -> Result<U256>;
+
+    /// Runs a call without sending it, and returns its return data.
+    fn read(&self, call: &Call) -> Result<Bytes>;
+
+    /// Sends a call and waits for it. One that would revert is not sent.
+    fn send(&self, key: &Key, call: &Call) -> Result<Mined>;
+
+    /// Hands logs to `each`, oldest first.
+    fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()>;
+
+    /// The `msg.sender` that contracts see when `owner` sends a call.
+    fn actor(&self, owner: Address) -> Result<Address> {
+        Ok(owner)
+    }
+
+    /// A block no later than the one in which `address` got its code.
+    fn first_block_of(&self, _address: Address) -> Result<u64> {
+        Ok(0)
+    }
+
+    /// Whether `deadline` may have passed although reads do not show it, as on a node whose clock stands still
+    /// between blocks.
+    fn may_have_passed(&self, _deadline: u64) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Puts the standard CREATE2 factory on the chain.
+    fn install_create2_factory(&self, _payer: &Key) -> Result<()> {
+        Err(Error::Invalid("contracts can be deployed only through a node: pass --rpc-url".into()))
+    }
+
+    /// Lets simulated time pass. A real chain ignores it.
+    fn pass_time(&self, _seconds: u64) {}
+}
+
+impl dyn Chain + '_ {
+    /// Reads through a typed call.
+    pub fn view<C: SolCall>(&self, to: Address, call: &C) -> Result<C::Return> {
+        let data = self.read(&Call::new(to, call))?;
+        C::abi_decode_returns(&data).map_err(|_| turngrid_evm::Error::BadReturn(C::SIGNATURE).into())
+    }
+
+    /// The code at an address that must have some.
+    pub fn contract_code(&self, address: Address) -> Result<Bytes> {
+        Some(self.code(address)?).filter(|code| !code.is_empty()).ok_or(Error::NoContract(address))
+    }
+
+    /// Whether this is a development chain on this machine, where a publicly known key can lose nothing.
+    pub fn is_local_development_chain(&self) -> Result<bool> {
+        Ok(self.is_local() && DEVELOPMENT_CHAINS.contains(&self.chain_id()?))
+    }
+
+    /// Whether a block is still part of the chain.
+    pub fn has_block(&self, block: BlockId) -> Result<bool> {
+        Ok(self.block_hash(block.number)? == Some(block.hash))
+    }
+}

@@ -1,0 +1,158 @@
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::{self, Write},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+};
+
+use alloy_primitives::{Address, B256, keccak256};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use turngrid_bindings::{Artifact, Clocks};
+
+use super::Deployed;
+use crate::{
+    Error, Result,
+    chain::{BlockId, Chain},
+};
+
+const VERSION: u64 = 1;
+
+/// `deployments/<chain id>.json`. It is a note of what was deployed; the chain has the last word.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    version: u64,
+    chain_id: u64,
+    /// The current deployment of each contract, by name.
+    pub contracts: BTreeMap<String, Entry>,
+    #[serde(skip)]
+    path: PathBuf,
+}
+
+/// One deployment.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    /// Its address.
+    pub address: Address,
+    /// The keccak256 of its code on chain.
+    pub code_hash: B256,
+    /// A game's clocks.
+    constructor_args: Option<Arguments>,
+    compiler: String,
+    settings: Value,
+    /// Where log readers start: the deployment's block, or an earlier one if the node could not tell.
+    block: u64,
+    block_hash: B256,
+    /// Deployments of earlier code, oldest first. People's rivalries live there.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub previous: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Arguments {
+    turn_timeout: u64,
+    offer_timeout: u64,
+}
+
+impl Entry {
+    /// The constructor's arguments, or the defaults for a contract that takes none.
+    pub fn clocks(&self) -> Clocks {
+        self.constructor_args
+            .map(|args| Clocks { turn: args.turn_timeout, offer: args.offer_timeout })
+            .unwrap_or_default()
+    }
+
+    /// Whether it is a game's.
+    pub fn is_game(&self) -> bool {
+        self.constructor_args.is_some()
+    }
+
+    /// Where log readers start, if the chain still has this block.
+    pub fn start(&self) -> BlockId {
+        BlockId { number: self.block, hash: self.block_hash }
+    }
+}
+
+impl Record {
+    /// Reads a chain's record under `folder`. With no file, the record is empty.
+    pub fn read(folder: &Path, chain_id: u64) -> Result<Self> {
+        let path = folder.join(format!("deployments/{chain_id}.json"));
+        let text = match fs::read_to_string(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Ok(Self { version: VERSION, chain_id, contracts: BTreeMap::new(), path });
+            }
+            text => text.map_err(Error::at(&path))?,
+        };
+        let invalid = |problem: String| Error::Invalid(format!("{}: {problem}", path.display()));
+        let json: Value =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|e| invalid(e.to_string()))?;
+        if json["version"] != VERSION {
+            return Err(invalid(format!(
+                "its version is {}, and this turngrid reads version {VERSION}",
+                json["version"]
+            )));
+        }
+        let record: Self = serde_path_to_error::deserialize(json).map_err(|error| invalid(error.to_string()))?;
+        if record.chain_id != chain_id {
+            return Err(invalid(format!("it is the record of chain {}, not {chain_id}", record.chain_id)));
+        }
+        Ok(Self { path, ..record })
+    }
+
+    /// Its file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The current deployment of a contract, named in any letter case.
+    pub fn named(&self, name: &str) -> Option<&Entry> {
+        self.contracts.iter().find(|(recorded, _)| recorded.eq_ignore_ascii_case(name)).map(|(_, entry)| entry)
+    }
+
+    /// The deployment at an address, current or previous, and its contract's name.
+    pub fn at(&self, address: Address) -> Option<(&str, &Entry)> {
+        self.contracts.iter().find_map(|(name, current)| {
+            let entry = current.previous.iter().chain([current]).find(|entry| entry.address == address)?;
+            Some((name.as_str(), entry))
+        })
+    }
+
+    /// Notes a deployment, keeping those at other addresses, and replaces the file in one step.
+    pub fn add(&mut self, chain: &dyn Chain, contract: &Artifact, clocks: Clocks, deployed: Deployed) -> Result<()> {
+        let address = deployed.address;
+        let block = match (deployed.block, self.at(address)) {
+            (Some(block), _) => block,
+            (None, Some((_, known))) if chain.has_block(known.start())? => known.block,
+            _ => chain.first_block_of(address)?,
+        };
+        let mut entry = Entry {
+            address,
+            code_hash: keccak256(chain.contract_code(address)?),
+            constructor_args: contract
+                .is_game
+                .then_some(Arguments { turn_timeout: clocks.turn, offer_timeout: clocks.offer }),
+            compiler: contract.compiler.to_owned(),
+            settings: contract.settings(),
+            block,
+            block_hash: chain.block_hash(block)?.unwrap_or_default(),
+            previous: Vec::new(),
+        };
+        if let Some(mut replaced) = self.contracts.remove(contract.name) {
+            entry.previous = std::mem::take(&mut replaced.previous);
+            entry.previous.push(replaced);
+            entry.previous.retain(|earlier| earlier.address != address);
+        }
+        self.contracts.insert(contract.name.to_owned(), entry);
+        self.write().map_err(Error::at(&self.path))
+    }
+
+    fn write(&self) -> io::Result<()> {
+        let folder = self.path.parent().expect("the path was built with a folder");
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        writeln!(file, "{:#}", json!(self))?;
+        file.as_file().sync_all()?;
+        file.persist(&self.path).map(drop).map_err(|failed| failed.error)
+    }
+}

@@ -1,0 +1,103 @@
+use std::sync::{Arc, OnceLock};
+
+use alloy_primitives::{Address, B256, Bytes, U256, keccak256};
+use alloy_sol_types::SolCall;
+use turngrid_bindings::{Artifact, Clocks, ITurnGame::*};
+use turngrid_evm::TimedLog;
+
+use crate::{
+    Error, Key, Result, Rules,
+    chain::{BlockId, Call, Chain, LogQuery, Mined},
+    deployment,
+};
+
+/// The most matches that a page can hold.
+pub const PAGE_LIMIT: U256 = U256::from_limbs([100, 0, 0, 0]);
+
+/// A deployed game. It may be one that this build has never seen.
+pub struct Game {
+    /// The chain that it is on.
+    pub chain: Arc<dyn Chain>,
+    /// Its address.
+    pub address: Address,
+    code: Bytes,
+    recorded_start: Option<BlockId>,
+    first_block: OnceLock<u64>,
+}
+
+impl Game {
+    /// The contract at an address, which must have code. `recorded_start` is where a record says that its logs begin.
+    pub fn open(chain: Arc<dyn Chain>, address: Address, recorded_start: Option<BlockId>) -> Result<Self> {
+        Ok(Self { code: chain.contract_code(address)?, chain, address, recorded_start, first_block: OnceLock::new() })
+    }
+
+    /// Deploys a game unless it is there already, and opens it.
+    pub fn deploy(chain: Arc<dyn Chain>, key: &Key, game: &'static Artifact, clocks: Clocks) -> Result<Self> {
+        let address = deployment::deploy(&*chain, key, game, clocks)?.address;
+        Self::open(chain, address, None)
+    }
+
+    /// Its rules, running on a private EVM.
+    pub fn rules(&self) -> Result<Rules> {
+        Rules::new(self.code.clone()).map_err(|_| Error::NotAGame(self.address))
+    }
+
+    /// Reads through a typed call.
+    pub fn read<C: SolCall>(&self, call: C) -> Result<C::Return> {
+        self.chain.view(self.address, &call)
+    }
+
+    /// Sends a typed call.
+    pub fn send<C: SolCall>(&self, key: &Key, call: C) -> Result<Mined> {
+        self.chain.send(key, &Call::new(self.address, &call))
+    }
+
+    /// One match.
+    pub fn view(&self, id: u64) -> Result<MatchView> {
+        self.read(getMatchCall { id: U256::from(id) })
+    }
+
+    /// The newest offers to `account`, or in the lobby for the zero address, from at most `pages` pages. The flag says
+    /// whether there may be more.
+    pub fn offers_to(&self, account: Address, pages: usize) -> Result<(Vec<MatchView>, bool)> {
+        let (mut offers, mut cursor) = (Vec::new(), U256::ZERO);
+        for _ in 0..pages {
+            let read = self.read(getChallengesForCall { account, cursor, limit: PAGE_LIMIT })?;
+            offers.extend(read.page);
+            cursor = read.next;
+            if cursor.is_zero() {
+                break;
+            }
+        }
+        Ok((offers, !cursor.is_zero()))
+    }
+
+    /// Makes a text readable under its hash, unless it is already, and returns the hash.
+    pub fn publish(&self, key: &Key, text: &str) -> Result<B256> {
+        let hash = keccak256(text);
+        if self.read(notesCall { noteHash: hash })? != text {
+            self.send(key, publishNoteCall { text: text.to_owned() })?;
+        }
+        Ok(hash)
+    }
+
+    /// The block from which to read its logs.
+    pub fn first_block(&self) -> Result<u64> {
+        if let Some(known) = self.first_block.get() {
+            return Ok(*known);
+        }
+        let first = match self.recorded_start {
+            Some(start) if self.chain.has_block(start)? => start.number,
+            _ => self.chain.first_block_of(self.address)?,
+        };
+        Ok(*self.first_block.get_or_init(|| first))
+    }
+
+    /// The events of one match, oldest first.
+    pub fn logs_of(&self, id: u64) -> Result<Vec<TimedLog>> {
+        let (from, to) = (self.first_block()?, self.chain.head()?.block.number);
+        let mut logs = Vec::new();
+        self.chain.logs(LogQuery { address: self.address, from, to, match_id: Some(id) }, &mut |log| logs.push(log))?;
+        Ok(logs)
+    }
+}

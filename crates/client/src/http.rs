@@ -1,0 +1,95 @@
+//! A server that the client talks to: its time limits, its retries, and a name for it that gives no secret away.
+
+use std::{net::IpAddr, sync::LazyLock, thread, time::Duration};
+
+use reqwest::{Client, Url, redirect};
+use tokio::runtime::{Builder, Runtime};
+
+use crate::{Error, Result};
+
+const REQUEST_TIME_LIMIT: Duration = Duration::from_secs(15);
+const RETRY_DELAYS_MS: [u64; 3] = [100, 400, 1600];
+/// Shorter parts of a URL, such as `v3`, are no secrets, and blanking them would garble messages.
+const MIN_SECRET_LENGTH: usize = 5;
+
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("the system can start a thread")
+});
+
+/// The client is synchronous, as its callers are; its libraries are not.
+pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
+    RUNTIME.block_on(future)
+}
+
+/// Repeats an attempt for as long as it gets no answer, a few times.
+pub(crate) fn with_retries<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    for delay in RETRY_DELAYS_MS {
+        match attempt() {
+            Err(Error::Unreachable { .. }) => thread::sleep(Duration::from_millis(delay)),
+            answered => return answered,
+        }
+    }
+    attempt()
+}
+
+#[derive(Clone)]
+pub(crate) struct Server {
+    pub url: Url,
+    pub client: Client,
+}
+
+impl Server {
+    pub fn new(url: &str) -> Result<Self> {
+        let url = Url::parse(url.trim()).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+        let url = url.ok_or_else(|| Error::Invalid("the URL is not a valid http:// or https:// URL".into()))?;
+        let origin = url.origin();
+        let same_origin = redirect::Policy::custom(move |hop| {
+            if hop.url().origin() == origin && hop.previous().len() < 5 { hop.follow() } else { hop.stop() }
+        });
+        let mut client = Client::builder().timeout(REQUEST_TIME_LIMIT).redirect(same_origin);
+        if is_loopback(&url) {
+            client = client.no_proxy();
+        }
+        if url.scheme() == "http" {
+            // Plain HTTP must work on a machine with no certificate store.
+            client = client.tls_certs_only([]);
+        }
+        let client =
+            client.build().map_err(|error| Error::Invalid(format!("no HTTP client: {}", root_cause(&error))))?;
+        Ok(Self { url, client })
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        is_loopback(&self.url)
+    }
+
+    pub fn unreachable(&self, cause: &dyn std::error::Error) -> Error {
+        Error::Unreachable { server: self.name(), cause: self.scrub(&root_cause(cause)) }
+    }
+
+    pub fn refused(&self, request: &str, reason: &str) -> Error {
+        Error::Refused { server: self.name(), request: request.to_owned(), reason: self.scrub(reason) }
+    }
+
+    fn name(&self) -> String {
+        self.url.origin().ascii_serialization()
+    }
+
+    /// Servers quote tokens back in their errors.
+    fn scrub(&self, text: &str) -> String {
+        let url = &self.url;
+        let query = url.query().unwrap_or_default().split('&').map(|pair| pair.split_once('=').map_or(pair, |p| p.1));
+        let secrets = url.path().split('/').chain(query).chain([url.username()]).chain(url.password());
+        let secrets = secrets.filter(|secret| secret.len() >= MIN_SECRET_LENGTH);
+        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "…")).chars().take(400).collect()
+    }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+}
+
+fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}

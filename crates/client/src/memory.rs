@@ -1,0 +1,116 @@
+//! What the contract remembers of two players, with hashes read back as text.
+
+use alloy_primitives::{Address, B256, U256};
+use serde::Serialize;
+use turngrid_bindings::ITurnGame::*;
+
+use crate::{Game, Result};
+
+/// The most bytes that a note can hold.
+pub const NOTE_LIMIT: usize = 1024;
+
+/// Reads a hash back: its note, or the hash itself if nobody published one, or `None` for zero.
+pub fn note(game: &Game, hash: B256) -> Result<Option<String>> {
+    if hash.is_zero() {
+        return Ok(None);
+    }
+    let text = game.read(notesCall { noteHash: hash })?;
+    Ok(Some(if text.is_empty() { hash.to_string() } else { text }))
+}
+
+/// A head-to-head record, from one side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Tally {
+    /// Matches started.
+    pub encounters: u32,
+    /// Matches won.
+    pub wins: u32,
+    /// Matches lost.
+    pub losses: u32,
+    /// Matches drawn.
+    pub draws: u32,
+}
+
+impl From<&RivalryState> for Tally {
+    fn from(state: &RivalryState) -> Self {
+        Self { encounters: state.encounters, wins: state.wins, losses: state.losses, draws: state.draws }
+    }
+}
+
+/// What a player stands for, and expects of a rival.
+#[derive(Clone, Debug, Serialize)]
+pub struct Stance {
+    /// The player.
+    pub address: Address,
+    /// Its public style.
+    pub doctrine: Option<String>,
+    /// Its latest prediction about the rival.
+    pub hypothesis: Option<String>,
+}
+
+/// What a player said before and after a match.
+#[derive(Clone, Debug, Serialize)]
+pub struct Thoughts {
+    /// Its opening.
+    pub opening: Option<String>,
+    /// Its retrospective.
+    pub retrospective: Option<String>,
+}
+
+impl Thoughts {
+    /// Reads one player's thoughts on a match.
+    pub fn read(game: &Game, id: U256, player: Address) -> Result<Self> {
+        let hashes = game.read(matchReflectionsCall { id, player })?;
+        Ok(Self {
+            opening: note(game, hashes.openingStrategyHash)?,
+            retrospective: note(game, hashes.retrospectiveHash)?,
+        })
+    }
+}
+
+/// A match of a rivalry.
+#[derive(Clone, Debug)]
+pub struct Encounter {
+    /// The match.
+    pub view: MatchView,
+    /// The thoughts of the rivalry's two sides, in their order.
+    pub thoughts: [Thoughts; 2],
+}
+
+/// A rivalry, from the first side's point of view.
+#[derive(Clone, Debug)]
+pub struct Rivalry {
+    /// The record.
+    pub tally: Tally,
+    /// The two sides.
+    pub sides: [Stance; 2],
+    /// Their latest matches, newest first.
+    pub encounters: Vec<Encounter>,
+}
+
+impl Rivalry {
+    /// Reads the rivalry of `a` with `b`, with up to `latest` of their matches.
+    pub fn read(game: &Game, a: Address, b: Address, latest: usize) -> Result<Self> {
+        let stance = |address, record: &RivalryState| -> Result<Stance> {
+            let doctrine = note(game, game.read(currentDoctrineCall { player: address })?)?;
+            Ok(Stance { address, doctrine, hypothesis: note(game, record.lastHypothesisHash)? })
+        };
+        let record = game.read(rivalriesCall { a, b })?;
+        let sides = [stance(a, &record)?, stance(b, &game.read(rivalriesCall { a: b, b: a })?)?];
+
+        let (mut encounters, mut cursor) = (Vec::new(), U256::ZERO);
+        while encounters.len() < latest {
+            let limit = U256::from(latest - encounters.len()).min(crate::PAGE_LIMIT);
+            let read = game.read(getRivalryLogCall { a, b, cursor, limit })?;
+            for view in read.page {
+                let thoughts = [Thoughts::read(game, view.matchId, a)?, Thoughts::read(game, view.matchId, b)?];
+                encounters.push(Encounter { view, thoughts });
+            }
+            cursor = read.next;
+            if cursor.is_zero() {
+                break;
+            }
+        }
+        Ok(Self { tally: Tally::from(&record), sides, encounters })
+    }
+}

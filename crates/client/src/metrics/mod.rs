@@ -1,0 +1,210 @@
+//! The four measures of genuine play, from a game's history. Time and memory grow linearly with it.
+
+mod choices;
+mod pairs;
+mod reading;
+mod spread;
+
+use std::collections::BTreeMap;
+
+use alloy_primitives::{Address, map::HashMap};
+pub use pairs::Suspect;
+pub use reading::Reading;
+use serde::Serialize;
+pub use spread::Bar;
+use turngrid_bindings::{
+    ITurnGame::{Reason, Status},
+    TurnGrid,
+};
+
+use crate::{
+    Game, Result, Rules,
+    history::{History, PastMatch},
+};
+
+const MIN_COMPLETION: f64 = 0.6;
+const MIN_CHOICE_ENTROPY: f64 = 0.5;
+const HEALTHY_LATENCY_S: std::ops::RangeInclusive<f64> = 300.0..=7200.0;
+const MIN_OPPONENTS: f64 = 3.0;
+
+const LATENCY_BARS: [(u64, &str); 5] = [(0, "<1m"), (60, "1-5m"), (300, "5-30m"), (1800, "30m-2h"), (7201, ">2h")];
+const OPPONENT_BARS: [(u64, &str); 5] = [(1, "1"), (2, "2"), (3, "3"), (4, "4-7"), (8, "8+")];
+
+/// How a metric stands against its healthy range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// Within the range.
+    Healthy,
+    /// Outside it.
+    Unhealthy,
+    /// There is nothing to measure yet.
+    NoData,
+}
+
+/// The verdict on each metric.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Verdicts {
+    /// On `completion_rate`: above 60%.
+    pub completion: Verdict,
+    /// On `choice_entropy`: above 0.5.
+    pub entropy: Verdict,
+    /// On `median_latency_s`: 5 minutes to 2 hours.
+    pub latency: Verdict,
+    /// On `median_opponents`: above 3.
+    pub opponents: Verdict,
+}
+
+/// The distribution behind each metric.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Charts {
+    /// Matches by how they ended, or stand.
+    pub endings: Vec<Bar>,
+    /// Matches by their first move.
+    pub first_moves: Vec<Bar>,
+    /// Replies by how long they took.
+    pub latencies: Vec<Bar>,
+    /// Agents by their number of opponents.
+    pub opponents: Vec<Bar>,
+}
+
+/// A game's health. A ratio of nothing is `None`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Metrics {
+    /// Offers made, cancelled ones included.
+    pub created: u64,
+    /// Matches settled.
+    pub finished: u64,
+    /// `finished` over `created`.
+    pub completion_rate: Option<f64>,
+    /// Settled by timeout or resignation before any move.
+    pub forfeits_without_move: u64,
+    /// Offers that can still be accepted.
+    pub open_offers: u64,
+    /// Offers that nobody accepted or cancelled in time.
+    pub expired_offers: u64,
+    /// Offers cancelled.
+    pub cancelled: u64,
+    /// Matches being played.
+    pub active: u64,
+    /// Moves logged.
+    pub moves: u64,
+    /// Distinct boards seen after a move.
+    pub unique_boards: u64,
+    /// `unique_boards` over `moves`. It sinks as any small game is played more.
+    pub move_entropy: Option<f64>,
+    /// The Shannon entropy of the moves chosen in positions that came up more than once, from 0 to 1.
+    pub choice_entropy: Option<f64>,
+    /// The median of the seconds between a move and the opponent's reply.
+    pub median_latency_s: Option<f64>,
+    /// The standard deviation of those seconds over their mean.
+    pub latency_variation: Option<f64>,
+    /// Accounts that started a match.
+    pub agents: u64,
+    /// The median of their numbers of distinct opponents.
+    pub median_opponents: Option<f64>,
+    /// Rematches won by a player who had lost and reflected.
+    pub comebacks: u64,
+    /// Pairs that look scripted or metronomic.
+    pub suspects: Vec<Suspect>,
+    /// The verdicts.
+    pub verdicts: Verdicts,
+    /// The distributions.
+    pub charts: Charts,
+}
+
+impl Verdict {
+    fn on(value: Option<f64>, is_healthy: impl Fn(f64) -> bool) -> Self {
+        value.map_or(Self::NoData, |value| if is_healthy(value) { Self::Healthy } else { Self::Unhealthy })
+    }
+
+    /// The verdict in words.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Healthy => "healthy",
+            Self::Unhealthy => "unhealthy",
+            Self::NoData => "no data",
+        }
+    }
+}
+
+impl Metrics {
+    /// Measures a game. A contract with no rules to ask is taken for the minimal listing, and given TurnGrid's.
+    pub fn of(game: &Game, history: &History) -> Result<Self> {
+        let mut rules = game.rules().or_else(|_| Rules::new(TurnGrid::ARTIFACT.runtime_code.into()))?;
+        Self::compute(history, &mut rules)
+    }
+
+    /// Measures a history played by these rules.
+    pub fn compute(history: &History, rules: &mut Rules) -> Result<Self> {
+        let matches = || history.matches.values();
+        let count = |wanted: &dyn Fn(&PastMatch) -> bool| matches().filter(|game| wanted(game)).count() as u64;
+        let in_status = |status| count(&|game| game.status == status);
+        let ended_by = |reason| count(&|game| game.reason == reason);
+        let ratio = |part: u64, whole: u64| (whole > 0).then(|| part as f64 / whole as f64);
+
+        let (created, finished) = (history.matches.len() as u64, in_status(Status::Settled));
+        let lapsed =
+            |game: &PastMatch| history.offer_timeout.is_some_and(|t| history.now > game.created_at.saturating_add(t));
+        let expired_offers = count(&|game| game.status == Status::Open && lapsed(game));
+        let moves = matches().map(|game| game.moves.len() as u64).sum();
+        let choices = choices::measure(matches(), rules)?;
+        let mut latencies: Vec<u64> = matches().flat_map(replies).map(|(_, seconds)| seconds).collect();
+        let pairs = history.by_pair();
+        let mut opponents = HashMap::<Address, u64>::default();
+        pairs.keys().flatten().for_each(|agent| *opponents.entry(*agent).or_default() += 1);
+        let mut opponents: Vec<u64> = opponents.into_values().collect();
+        let mut first_moves = BTreeMap::<u8, u64>::new();
+        matches().filter_map(|game| game.moves.first()).for_each(|m| *first_moves.entry(m.chosen).or_default() += 1);
+
+        let completion_rate = ratio(finished, created);
+        let (median_latency_s, median_opponents) = (spread::median(&mut latencies), spread::median(&mut opponents));
+        let endings = [
+            ("won", ended_by(Reason::Win)),
+            ("drawn", ended_by(Reason::Draw)),
+            ("forfeit", ended_by(Reason::Timeout) + ended_by(Reason::Resignation)),
+            ("playing", in_status(Status::Active)),
+            ("unplayed", count(&|game| !game.has_started())),
+        ];
+        Ok(Self {
+            created,
+            finished,
+            completion_rate,
+            forfeits_without_move: count(&|game| {
+                matches!(game.reason, Reason::Timeout | Reason::Resignation) && game.moves.is_empty()
+            }),
+            open_offers: in_status(Status::Open) - expired_offers,
+            expired_offers,
+            cancelled: in_status(Status::Cancelled),
+            active: in_status(Status::Active),
+            moves,
+            unique_boards: choices.unique_boards,
+            move_entropy: ratio(choices.unique_boards, moves),
+            choice_entropy: choices.entropy,
+            median_latency_s,
+            latency_variation: spread::variation(&latencies),
+            agents: opponents.len() as u64,
+            median_opponents,
+            comebacks: count(&|game| game.is_comeback),
+            suspects: pairs.iter().filter_map(|(players, matches)| pairs::judge(*players, matches)).collect(),
+            verdicts: Verdicts {
+                completion: Verdict::on(completion_rate, |rate| rate > MIN_COMPLETION),
+                entropy: Verdict::on(choices.entropy, |entropy| entropy > MIN_CHOICE_ENTROPY),
+                latency: Verdict::on(median_latency_s, |seconds| HEALTHY_LATENCY_S.contains(&seconds)),
+                opponents: Verdict::on(median_opponents, |opponents| opponents > MIN_OPPONENTS),
+            },
+            charts: Charts {
+                endings: endings.map(Bar::from).into(),
+                first_moves: first_moves.into_iter().map(Bar::from).collect(),
+                latencies: spread::histogram(&latencies, &LATENCY_BARS),
+                opponents: spread::histogram(&opponents, &OPPONENT_BARS),
+            },
+        })
+    }
+}
+
+/// Each move that answers the opponent's: who made it, and how many seconds it took.
+fn replies(game: &PastMatch) -> impl Iterator<Item = (Address, u64)> {
+    let answers = game.moves.windows(2).filter(|pair| pair[0].by_a != pair[1].by_a);
+    answers.map(|pair| (game.players[usize::from(!pair[1].by_a)], pair[1].time.saturating_sub(pair[0].time)))
+}

@@ -1,0 +1,41 @@
+//! The strategies that have no memory.
+
+use alloy_primitives::keccak256;
+use alloy_sol_types::SolValue;
+use rand_chacha::ChaCha8Rng;
+use turngrid_bindings::ITurnGame::MatchView;
+
+use super::{Choice, Context, Strategy, TACTICAL_DEPTH, best_moves, no_move, pick};
+use crate::Result;
+
+/// The lowest legal move.
+pub struct First;
+
+impl Strategy for First {
+    fn choose(&mut self, _: &mut Context, game: &MatchView) -> Result<Choice> {
+        game.legalMoves.iter().min().map(|lowest| Choice::from(*lowest)).ok_or_else(no_move)
+    }
+}
+
+/// Any of the moves that look best this many turns ahead.
+pub struct Lookahead {
+    pub depth: u8,
+    pub rng: ChaCha8Rng,
+}
+
+impl Strategy for Lookahead {
+    fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
+        pick(&best_moves(context.rules, game.board, self.depth)?, &mut self.rng).map(Choice::from)
+    }
+}
+
+/// Competent and predictable: it takes a win and blocks a loss, and an account always answers a position the same way.
+pub struct Steady;
+
+impl Strategy for Steady {
+    fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
+        let sound = best_moves(context.rules, game.board, TACTICAL_DEPTH)?;
+        let habit = |chosen: &u8| keccak256((context.me, game.board, u16::from(*chosen)).abi_encode());
+        sound.into_iter().min_by_key(habit).map(Choice::from).ok_or_else(no_move)
+    }
+}

@@ -1,0 +1,128 @@
+//! The apps that the gateway relays to: the operator's, and those whose manifests were published.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use alloy_primitives::Address;
+use axum::http::StatusCode;
+use turngrid_client::{
+    Error as ClientError,
+    chain::Chain,
+    manifest::{Manifest, Target},
+    wire,
+};
+use turngrid_evm::json::FieldError;
+
+use crate::{
+    Error,
+    error::ApiError,
+    store::{Site, Store},
+};
+
+const MAX_APPS: usize = 1000;
+
+#[derive(Clone)]
+pub(crate) struct Listing {
+    pub manifest: Manifest,
+    publisher: Address,
+    revision: u32,
+    by_operator: bool,
+}
+
+pub(crate) struct Apps {
+    chain: Arc<dyn Chain>,
+    store: Arc<Store>,
+    listings: RwLock<Vec<Arc<Listing>>>,
+}
+
+impl Apps {
+    pub fn open(chain: Arc<dyn Chain>, store: Arc<Store>, operator: Address, own: &[Address]) -> Result<Self, Error> {
+        let mut listings = Vec::new();
+        for &app in own {
+            let unfit = |why: String| ClientError::Invalid(format!("{app} cannot be listed: {why}"));
+            let text = Target::Contract(app).load(&*chain).map_err(|error| unfit(error.to_string()))?;
+            let manifest = Manifest::parse(&text).map_err(|error| unfit(error.to_string()))?;
+            if manifest.contract != app {
+                return Err(unfit(format!("its manifest names {}", manifest.contract)).into());
+            }
+            put(&mut listings, Listing { manifest, publisher: operator, revision: 0, by_operator: true });
+        }
+        // The operator's listing outranks a page that somebody else published first.
+        for Site { app, publisher, revision, manifest } in store.sites()? {
+            if publisher == operator || !own.contains(&app) {
+                let manifest =
+                    Manifest::parse(&manifest).map_err(|error| Error::Database(format!("{app}: {error}")))?;
+                put(&mut listings, Listing { manifest, publisher, revision, by_operator: own.contains(&app) });
+            }
+        }
+        Ok(Self { chain, store, listings: RwLock::new(listings) })
+    }
+
+    pub fn all(&self) -> Result<Vec<wire::App>, Error> {
+        let listings = self.listings.read().unwrap_or_else(PoisonError::into_inner).clone();
+        listings.iter().map(|listing| self.describe(listing)).collect()
+    }
+
+    pub fn get(&self, app: Address) -> Result<Arc<Listing>, ApiError> {
+        let listings = self.listings.read().unwrap_or_else(PoisonError::into_inner);
+        let found = listings.iter().find(|listing| listing.manifest.contract == app).cloned();
+        found.ok_or_else(|| ApiError::not_found(format!("{app} is not a listed app: publish it with POST /v1/sites")))
+    }
+
+    pub fn describe(&self, listing: &Listing) -> Result<wire::App, Error> {
+        let Manifest { fields, contract, json } = listing.manifest.clone();
+        let (calls, callers) = self.store.usage(contract)?;
+        Ok(wire::App {
+            address: contract,
+            name: fields.name,
+            purpose: fields.purpose,
+            calls,
+            callers,
+            page: format!("/apps/{contract}"),
+            publisher: listing.publisher,
+            listed_by_operator: listing.by_operator,
+            revision: listing.revision,
+            manifest: json,
+        })
+    }
+
+    pub fn publish(&self, publisher: Address, text: String, revision: u32) -> Result<wire::App, ApiError> {
+        let manifest = Manifest::parse(&text)?;
+        let app = manifest.contract;
+        if manifest.fields.chain_id.is_some_and(|claimed| self.chain.chain_id().ok() != Some(claimed)) {
+            return Err(FieldError::new("chain_id", "is not this gateway's chain").into());
+        }
+        self.chain.contract_code(app)?;
+        if let Some((field, detail)) = manifest.differences_from_app_info(&*self.chain)?.into_iter().flatten().next() {
+            return Err(FieldError::new(field, detail).into());
+        }
+
+        let mut listings = self.listings.write().unwrap_or_else(PoisonError::into_inner);
+        let refuse = |status, why: String| Err(ApiError::new(status, why));
+        let by_operator = match listings.iter().find(|listing| listing.manifest.contract == app) {
+            Some(current) if current.publisher != publisher => {
+                return refuse(StatusCode::FORBIDDEN, format!("only {} may replace this page", current.publisher));
+            }
+            Some(current) if current.revision == revision && current.manifest.json == manifest.json => {
+                return Ok(self.describe(current)?);
+            }
+            Some(current) if current.revision >= revision => {
+                return refuse(StatusCode::CONFLICT, format!("the revision must be above {}", current.revision));
+            }
+            None if listings.len() >= MAX_APPS => {
+                return refuse(StatusCode::FORBIDDEN, format!("the gateway lists {MAX_APPS} apps already"));
+            }
+            current => current.is_some_and(|current| current.by_operator),
+        };
+        self.store.put_site(&Site { app, publisher, revision, manifest: text })?;
+        let listing = Listing { manifest, publisher, revision, by_operator };
+        put(&mut listings, listing.clone());
+        Ok(self.describe(&listing)?)
+    }
+}
+
+fn put(listings: &mut Vec<Arc<Listing>>, listing: Listing) {
+    match listings.iter_mut().find(|known| known.manifest.contract == listing.manifest.contract) {
+        Some(known) => *known = Arc::new(listing),
+        None => listings.push(Arc::new(listing)),
+    }
+}

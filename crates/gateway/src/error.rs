@@ -1,0 +1,110 @@
+use std::fmt::Display;
+
+use axum::{
+    Json,
+    extract::rejection::{JsonRejection, PathRejection},
+    http::{HeaderValue, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use turngrid_client::{
+    DECODER, Error as ClientError,
+    wire::{Failure, Problem},
+};
+use turngrid_evm::json::FieldError;
+
+/// Why a gateway could not start.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The node failed, or an app is not what it should be.
+    #[error(transparent)]
+    Client(#[from] ClientError),
+    /// The database could not be read or written.
+    #[error("the database: {0}")]
+    Database(String),
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Database(error.to_string())
+    }
+}
+
+/// An answer that is not a success.
+pub(crate) struct ApiError {
+    pub status: StatusCode,
+    pub problem: Box<Problem>,
+}
+
+impl ApiError {
+    pub fn new(status: StatusCode, message: impl Display) -> Self {
+        Self { status, problem: Box::new(Problem { message: message.to_string(), revert: None, data: None }) }
+    }
+
+    pub fn not_found(message: impl Display) -> Self {
+        Self::new(StatusCode::NOT_FOUND, message)
+    }
+
+    pub fn internal(cause: impl Display) -> Self {
+        tracing::error!("{cause}");
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the gateway failed, and its log says why")
+    }
+}
+
+impl From<ClientError> for ApiError {
+    fn from(error: ClientError) -> Self {
+        let status = match error {
+            ClientError::Reverted(_) | ClientError::Execution(_) | ClientError::Invalid(_) => {
+                StatusCode::UNPROCESSABLE_ENTITY
+            }
+            ClientError::Manifest(_) => StatusCode::BAD_REQUEST,
+            ClientError::NoContract(_) | ClientError::NotAGame(_) => StatusCode::NOT_FOUND,
+            _ => {
+                tracing::warn!("{error}");
+                StatusCode::BAD_GATEWAY
+            }
+        };
+        let mut answer = Self::new(status, &error);
+        if let ClientError::Reverted(data) = error {
+            (answer.problem.revert, answer.problem.data) = (DECODER.revert(&data), Some(data));
+        }
+        answer
+    }
+}
+
+impl From<Error> for ApiError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Client(error) => error.into(),
+            database => Self::internal(database),
+        }
+    }
+}
+
+impl From<FieldError> for ApiError {
+    fn from(error: FieldError) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, error)
+    }
+}
+
+impl From<JsonRejection> for ApiError {
+    fn from(rejection: JsonRejection) -> Self {
+        let malformed = matches!(rejection, JsonRejection::JsonDataError(_));
+        Self::new(if malformed { StatusCode::BAD_REQUEST } else { rejection.status() }, rejection.body_text())
+    }
+}
+
+impl From<PathRejection> for ApiError {
+    fn from(rejection: PathRejection) -> Self {
+        Self::new(rejection.status(), rejection.body_text())
+    }
+}
+
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        let mut response = (self.status, Json(Failure { error: *self.problem })).into_response();
+        if self.status == StatusCode::TOO_MANY_REQUESTS {
+            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from(1));
+        }
+        response
+    }
+}

@@ -1,0 +1,77 @@
+use std::{num::NonZeroU32, sync::Arc};
+
+use alloy_primitives::Address;
+use axum::{
+    extract::{Request, State},
+    http::StatusCode,
+    middleware::Next,
+    response::Response,
+};
+use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter};
+
+use crate::{Gateway, error::ApiError};
+
+const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(4).unwrap();
+const OWNERS_BEFORE_SWEEP: usize = 10_000;
+
+/// What a gateway allows. Rates are per second, and four seconds' worth may come at once.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The most gas that a relayed call may need.
+    pub max_gas: u64,
+    /// Requests of any kind.
+    pub requests: NonZeroU32,
+    /// Calls and publications from everyone together, since new keys are free.
+    pub calls: NonZeroU32,
+    /// Calls and publications from one key.
+    pub calls_per_owner: NonZeroU32,
+}
+
+impl Limits {
+    /// Enough for some dozens of busy agents.
+    pub const DEFAULT: Self = Self {
+        max_gas: 2_000_000,
+        requests: NonZeroU32::new(2000).unwrap(),
+        calls: NonZeroU32::new(200).unwrap(),
+        calls_per_owner: NonZeroU32::new(25).unwrap(),
+    };
+}
+
+pub(crate) struct Rates {
+    requests: DefaultDirectRateLimiter,
+    calls: DefaultDirectRateLimiter,
+    owners: DefaultKeyedRateLimiter<Address>,
+}
+
+impl Rates {
+    pub fn new(limits: Limits) -> Self {
+        let quota = |rate: NonZeroU32| Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS));
+        Self {
+            requests: RateLimiter::direct(quota(limits.requests)),
+            calls: RateLimiter::direct(quota(limits.calls)),
+            owners: RateLimiter::keyed(quota(limits.calls_per_owner)),
+        }
+    }
+
+    /// For a signer whose signature was checked, so that nobody can use up another's allowance.
+    pub fn admit(&self, signer: Address) -> Result<(), ApiError> {
+        if self.owners.len() > OWNERS_BEFORE_SWEEP {
+            self.owners.retain_recent();
+        }
+        self.owners.check_key(&signer).map_err(|_| too_many("calls from this key"))?;
+        self.calls.check().map_err(|_| too_many("calls"))
+    }
+}
+
+pub(crate) async fn limit_requests(
+    State(gateway): State<Arc<Gateway>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, ApiError> {
+    gateway.rates.requests.check().map_err(|_| too_many("requests"))?;
+    Ok(next.run(request).await)
+}
+
+fn too_many(what: &str) -> ApiError {
+    ApiError::new(StatusCode::TOO_MANY_REQUESTS, format!("too many {what}: try again in a second"))
+}
