@@ -10,7 +10,7 @@ use askama::Template;
 use axum::{
     Router,
     extract::{Path, State},
-    http::header::CONTENT_TYPE,
+    http::{StatusCode, header::CONTENT_TYPE},
     response::{Html, IntoResponse, Response},
     routing::get,
 };
@@ -154,8 +154,10 @@ async fn render<P: Template>(
     match gateway.work(|gateway| page(gateway)?.render().map_err(ApiError::internal)).await {
         Ok(html) => Html(html).into_response(),
         Err(error) => {
+            let unknown = error.problem.revert.as_ref().is_some_and(|revert| revert.name == "UnknownMatch");
+            let status = if unknown { StatusCode::NOT_FOUND } else { error.status };
             let page = ErrorPage { message: error.problem.message };
-            (error.status, Html(page.render().unwrap_or_default())).into_response()
+            (status, Html(page.render().unwrap_or_default())).into_response()
         }
     }
 }

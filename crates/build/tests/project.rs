@@ -1,0 +1,133 @@
+//! The build on small projects of its own.
+
+use std::{fs, os::unix::fs::PermissionsExt, path::PathBuf};
+
+use tempfile::TempDir;
+use turngrid_build::{Error, Output, Project, tools};
+
+const CONFIG: &str = "[profile.default]
+src = 'contracts'
+solc = '0.8.28'
+evm_version = 'cancun'
+bytecode_hash = 'none'
+";
+const BASE: &str = "// SPDX-License-Identifier: MIT
+pragma solidity 0.8.28;
+abstract contract Base {
+    uint256 public count = 1;
+}
+";
+const COUNTER: &str = "// SPDX-License-Identifier: MIT
+pragma solidity 0.8.28;
+import {Base} from '../Base.sol';
+import {Bits} from 'turngrid/libraries/Bits.sol';
+contract Counter is Base {}
+";
+
+/// A project whose compiler notes each time that it runs.
+struct Sandbox {
+    folder: TempDir,
+}
+
+impl Sandbox {
+    fn new(prefix: &str, save: fn(&str) -> String) -> Self {
+        let sandbox = Self { folder: TempDir::with_prefix(prefix).unwrap() };
+        for (name, text) in [("foundry.toml", CONFIG), ("contracts/Base.sol", BASE), ("contracts/apps/Counter.sol", COUNTER)] {
+            sandbox.write(name, &save(text));
+        }
+        sandbox.use_compiler(&format!("echo >> \"$0.runs\"; exec '{}' \"$@\"", tools::solc().unwrap().display()));
+        sandbox
+    }
+
+    fn plain() -> Self {
+        Self::new("plain", str::to_owned)
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    /// A child process writes the script. One written here could still be open in another test's fork when it is run.
+    fn use_compiler(&self, script: &str) {
+        self.write("solc.txt", &format!("#!/bin/sh\n{script}\n"));
+        assert!(std::process::Command::new("cp").args([self.path("solc.txt"), self.path("solc")]).status().unwrap().success());
+        fs::set_permissions(self.path("solc"), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    fn build(&self) -> Result<Output, Error> {
+        Project { root: self.path(""), folder: None, cache: self.path("target"), solc: self.path("solc") }.compile()
+    }
+
+    fn bytecode(&self) -> Vec<u8> {
+        self.build().unwrap().contracts["Counter"].creation_code.to_vec()
+    }
+
+    fn compiler_runs(&self) -> usize {
+        fs::read(self.path("solc.runs")).unwrap().len()
+    }
+}
+
+#[test]
+fn crlf_a_byte_order_mark_and_another_path_give_the_same_bytecode() {
+    let windows = Sandbox::new("a path with spaces é ", |text| format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    let [plain, windows] = [Sandbox::plain(), windows].map(|sandbox| sandbox.build().unwrap().contracts.remove("Counter").unwrap());
+    assert_eq!((plain.creation_code, plain.standard_json), (windows.creation_code, windows.standard_json));
+}
+
+#[test]
+fn each_edit_is_seen_and_without_one_solc_does_not_run() {
+    let sandbox = Sandbox::plain();
+    let (first, runs) = (sandbox.bytecode(), sandbox.compiler_runs());
+    assert_eq!((sandbox.bytecode(), sandbox.compiler_runs()), (first.clone(), runs));
+
+    sandbox.write("contracts/Base.sol", &BASE.replace("= 1", "= 2"));
+    let edited = sandbox.bytecode();
+    sandbox.write("foundry.toml", &format!("{CONFIG}optimizer = true"));
+    assert!(edited != first && sandbox.bytecode() != edited);
+
+    let names = || sandbox.build().unwrap().contracts.into_keys().collect::<Vec<_>>();
+    sandbox.write("contracts/apps/Added.sol", &COUNTER.replace("Counter", "Added"));
+    assert_eq!(names(), ["Added", "Counter"]);
+    fs::remove_file(sandbox.path("contracts/apps/Counter.sol")).unwrap();
+    assert_eq!(names(), ["Added"]);
+
+    // Cargo watches a folder's whole tree, which is how it learns of an added file.
+    let inputs = sandbox.build().unwrap().inputs;
+    assert!(inputs.contains(&sandbox.path("contracts")) && inputs.contains(&sandbox.path("foundry.toml")));
+}
+
+#[test]
+fn an_error_is_solc_s_own_with_file_and_line() {
+    let sandbox = Sandbox::plain();
+    for (broken, message, line) in [(BASE.replace("= 1;", "= ;"), "ParserError", 4), (format!("{BASE}import './No.sol';"), "not found", 6)] {
+        sandbox.write("contracts/Base.sol", &broken);
+        let error = sandbox.build().unwrap_err().to_string();
+        assert!(error.contains(message) && error.contains(&format!("contracts/Base.sol:{line}:")), "{error}");
+    }
+}
+
+#[test]
+fn a_setting_that_is_not_honoured_is_refused() {
+    let sandbox = Sandbox::plain();
+    sandbox.write("foundry.toml", &format!("{CONFIG}verbosity = 3\nrevert_strings = 'strip'"));
+    assert!(matches!(sandbox.build(), Err(Error::Config(message)) if message.contains("`revert_strings`")));
+}
+
+#[test]
+fn a_compiler_of_another_version_is_refused() {
+    let sandbox = Sandbox::plain();
+    sandbox.use_compiler("echo 'Version: 0.8.27+commit.40a35a09.Linux.g++'");
+    assert!(matches!(sandbox.build(), Err(Error::Compiler(message)) if message.contains("is 0.8.27")));
+}
+
+#[test]
+fn two_contracts_of_one_name_are_refused() {
+    let sandbox = Sandbox::plain();
+    sandbox.write("contracts/apps/Copy.sol", COUNTER);
+    assert!(matches!(sandbox.build(), Err(Error::Contract { name, .. }) if name == "Counter"));
+}

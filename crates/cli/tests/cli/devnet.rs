@@ -1,0 +1,68 @@
+use std::{
+    fs,
+    net::{TcpListener, TcpStream},
+    path::Path,
+};
+
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use turngrid_client::chain::{Chain, Node};
+
+use crate::support::{Daemon, Run, turngrid};
+
+const ON_FREE_PORTS: [&str; 6] = ["devnet", "--json", "--port", "0", "--gateway-port", "0"];
+
+fn start(folder: &Path, args: &[&str]) -> (Daemon, String) {
+    let devnet = Daemon::start(turngrid(folder, &[&ON_FREE_PORTS, args].concat()));
+    let url = devnet.announcement["rpc_url"].as_str().unwrap().to_owned();
+    (devnet, url)
+}
+
+#[test]
+fn its_state_outlives_it_and_its_clock_never_runs_backwards() {
+    let folder = TempDir::new().unwrap();
+    let run = |url: &str, args: &[&str]| Run::of(turngrid(folder.path(), &[args, &["--json", "--rpc-url", url]].concat())).ok();
+    let mut time = 0;
+    for (restarts, signal) in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGTERM].into_iter().enumerate() {
+        let (mut devnet, url) = start(folder.path(), if restarts == 0 { &["--turn-timeout", "5m"] } else { &[] });
+        let node = Node::new(&url).unwrap();
+        assert_eq!(run(&url, &["create"]).json()["match_id"], restarts + 1);
+        assert_eq!(run(&url, &["metrics"]).json()["created"], restarts + 1);
+        assert!(node.head().unwrap().now >= time);
+
+        node.request::<Value>("evm_increaseTime", json!([100_000])).unwrap();
+        time = node.head().unwrap().now;
+        assert!(devnet.stop(signal).success());
+        assert!(TcpStream::connect(url.trim_start_matches("http://")).is_err(), "anvil is still running");
+    }
+}
+
+#[test]
+fn a_torn_dump_falls_back_to_the_last_whole_one() {
+    let folder = TempDir::new().unwrap();
+    drop(start(folder.path(), &[]));
+    fs::write(folder.path().join(".turngrid/devnet/chain.dump.json"), r#"{"block":{"num"#).unwrap();
+    assert_eq!(start(folder.path(), &[]).0.announcement["contracts"]["TurnGrid"]["state"], "present");
+}
+
+#[test]
+fn a_busy_port_or_folder_is_named() {
+    let folder = TempDir::new().unwrap();
+    let busy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = busy.local_addr().unwrap().port().to_string();
+    for flag in ["--port", "--gateway-port"] {
+        let run = Run::of(turngrid(folder.path(), &[&ON_FREE_PORTS[..], &[flag, &port]].concat()));
+        assert!(run.fails(1, &format!("port {port} is busy")).says(flag));
+    }
+    let _first = start(folder.path(), &[]);
+    Run::of(turngrid(folder.path(), &ON_FREE_PORTS)).fails(1, "another devnet is using it");
+}
+
+#[test]
+fn without_node_js_there_is_one_clear_message() {
+    let folder = TempDir::new().unwrap();
+    let mut devnet = turngrid(folder.path(), &["devnet", "--port", "0", "--gateway-port", "0"]);
+    devnet.env("PATH", folder.path()).env("XDG_CACHE_HOME", folder.path());
+    assert_eq!(Run::of(devnet).fails(1, "Node.js was not found").stderr.lines().count(), 1);
+}

@@ -1,0 +1,262 @@
+use std::thread;
+
+use alloy_primitives::{Address, Bytes, U256};
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+use turngrid_bindings::{
+    Clocks, ITurnGame::*, MuseCallFactory, MuseCallFactory::executeCall, call_digest, sol_types::SolCall,
+};
+use turngrid_client::{
+    Game, Key,
+    chain::{Chain, Gateway},
+    deployment::address_of,
+    keys, wire,
+};
+use turngrid_tests::{ExpeditionRegistry, Guestbook};
+
+use crate::{
+    inspect::registry_manifest,
+    support::{A_WINS, HOSTILE, Proxy, Reply, Run, World, actions, eventually, http, turngrid},
+};
+
+fn post(url: &str, route: &str, body: &Value) -> (u16, Value) {
+    let (status, text) = http(&format!("{url}/v1/{route}"), Some(body.to_string())).unwrap();
+    (status, serde_json::from_str(&text).unwrap())
+}
+
+fn unfunded(n: u8) -> Key {
+    Key::from_slice(&[n; 32]).unwrap()
+}
+
+/// An owner who signs `createMatch()` by hand.
+pub struct Owner {
+    pub key: Key,
+    pub account: Address,
+    game: Address,
+}
+
+impl Owner {
+    pub fn new(game: &Game, n: u8) -> Self {
+        let (key, factory) = (unfunded(n), address_of(&MuseCallFactory::ARTIFACT, Clocks::default()));
+        let account = game.chain.view(factory, &MuseCallFactory::accountOfCall { owner: key.address() }).unwrap();
+        Self { key, account, game: game.address }
+    }
+
+    pub fn request(&self, nonce: u64) -> Value {
+        self.request_with(nonce, 1 << 40, 31337)
+    }
+
+    fn request_with(&self, nonce: u64, expiry: u64, chain_id: u64) -> Value {
+        let (owner, data) = (self.key.address(), createMatchCall.abi_encode().into());
+        let call = executeCall::from((owner, self.game, data, U256::from(nonce), U256::from(expiry), Bytes::new()));
+        let signature = keys::sign(&self.key, call_digest(&call, self.account, chain_id));
+        json!({
+            "contract": self.game, "function": "createMatch()", "args": [],
+            "owner": owner, "nonce": nonce, "expiry": expiry.to_string(), "signature": signature,
+        })
+    }
+}
+
+#[test]
+fn a_read_takes_json_and_answers_with_named_fields_or_a_decoded_revert() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &[4]);
+    let (_gateway, url) = world.serve(&[]);
+    let read = |function: &str, args| post(&url, "read", &json!({ "contract": game.address, "function": function, "args": args }));
+
+    let (status, body) = read("getMatch(uint256)", json!([1]));
+    assert_eq!((status, &body["result"]["currentTurn"]), (200, &json!(world.address(2).to_string())));
+    assert_eq!((&body["result"]["matchId"], &body["result"]["cells"][4]), (&json!("1"), &json!(1)));
+    assert_eq!(read("getHistoryFor", json!([world.address(1), "0", 5])).1["result"]["next"], "0");
+
+    let (status, body) = read("getMatch", json!(["0x9"]));
+    assert_eq!((status, &body["error"]["revert"]), (422, &json!({ "name": "UnknownMatch", "args": { "id": "9" } })));
+    let (status, body) = read("getMatch", json!([true]));
+    assert!(status == 400 && body["error"]["message"].as_str().unwrap().starts_with("args[0]"), "{body}");
+    assert_eq!(post(&url, "read", &json!({ "contract": world.address(1), "function": "matchCount()" })).0, 404);
+}
+
+#[test]
+fn a_repeated_request_does_not_act_twice_even_after_a_kill() {
+    let (world, game) = World::with_game();
+    let (mut gateway, url) = world.serve(&[]);
+    let owner = Owner::new(&game, 1);
+    let (status, mut first) = post(&url, "call", &owner.request(0));
+    assert_eq!((status, &first["repeated"]), (200, &json!(false)));
+    assert_eq!(first["events"][2]["args"], json!({ "gameId": "1", "creator": owner.account.to_string() }));
+
+    first["repeated"] = json!(true);
+    assert_eq!(post(&url, "call", &owner.request(0)).1, first);
+    gateway.stop(Signal::SIGKILL);
+    let (_gateway, url) = world.serve(&[]);
+    assert_eq!(post(&url, "call", &owner.request(0)).1, first);
+
+    let app = &Gateway::connect(&url).unwrap().apps().unwrap()[0];
+    assert_eq!((app.calls, app.callers, game.read(matchCountCall).unwrap()), (1, 1, U256::ONE));
+}
+
+#[test]
+fn a_call_that_a_kill_interrupts_acts_once_whether_or_not_the_node_got_it() {
+    for delivered in [true, false] {
+        let (world, game) = World::with_game();
+        world.install(&MuseCallFactory::ARTIFACT);
+        let (arrived, in_flight) = std::sync::mpsc::channel();
+        let proxy = Proxy::new(&world.url, move |method, _, node| match method {
+            "eth_sendRawTransaction" => {
+                arrived.send(delivered.then(node)).ok();
+                Reply::HangUp
+            }
+            _ => Reply::Forward,
+        });
+        let (mut gateway, url) = world.serve(&["--rpc-url", &proxy.url]);
+        let request = Owner::new(&game, 1).request(0);
+        let body = request.to_string();
+        let client = thread::spawn(move || http(&format!("{url}/v1/call"), Some(body)));
+        in_flight.recv().unwrap();
+        gateway.stop(Signal::SIGKILL);
+        assert_eq!(client.join().unwrap(), None);
+
+        eventually(|| game.read(matchCountCall).unwrap() == u64::from(delivered));
+        let (_gateway, url) = world.serve(&[]);
+        assert_eq!(post(&url, "call", &request).1["repeated"], delivered);
+        assert_eq!(game.read(matchCountCall).unwrap(), 1);
+    }
+}
+
+#[test]
+fn replayed_expired_altered_and_other_chain_signatures_are_refused_unsent() {
+    let (world, game) = World::with_game();
+    let (_gateway, url) = world.serve(&[]);
+    let owner = Owner::new(&game, 1);
+    post(&url, "call", &owner.request(0));
+    let block = world.block();
+    let altered = |field: &str, value| {
+        let mut request = owner.request(1);
+        request[field] = value;
+        request
+    };
+    for (request, status, cause) in [
+        (owner.request_with(0, 1 << 41, 31337), 422, "WrongNonce"),
+        (owner.request_with(1, 1000, 31337), 422, "CallExpired"),
+        (owner.request_with(1, 1 << 40, 1), 401, "did not sign"),
+        (altered("function", json!("createGame()")), 401, "did not sign"),
+        (altered("owner", json!(world.address(1))), 401, "did not sign"),
+        (altered("signature", json!("0x00")), 401, "did not sign"),
+        (altered("contract", json!(owner.account)), 404, "not a listed app"),
+    ] {
+        let answer = post(&url, "call", &request);
+        assert!(answer.0 == status && answer.1.to_string().contains(cause), "{answer:?}");
+    }
+    assert_eq!(world.block(), block);
+}
+
+#[test]
+fn bodies_gas_and_rates_are_limited() {
+    let (world, game) = World::with_game();
+    let (gateway, url) = world.serve(&["--max-gas", "100000"]);
+    assert!(url.starts_with("http://127.0.0.1:"));
+    let status = |body: String| http(&format!("{url}/v1/read"), Some(body)).unwrap().0;
+    assert_eq!(status(" ".repeat(140_000)), 413);
+    assert_eq!(status(format!(r#"{{"args": {}"#, "[".repeat(100_000))), 400);
+    assert!(post(&url, "call", &Owner::new(&game, 1).request(0)).1.to_string().contains("the limit is 100000"));
+    drop(gateway);
+
+    // Each call has a wrong nonce, so it is quick and sends nothing.
+    for (flag, owners, cause) in [("--owner-rate", 1, "calls from this key"), ("--call-rate", 40, "calls:"), ("--request-rate", 1, "requests")] {
+        let (_gateway, url) = world.serve(&[flag, "1"]);
+        let mut answers = (1..=owners).cycle().take(40).map(|n| post(&url, "call", &Owner::new(&game, n).request(9)));
+        let (_, refusal) = answers.find(|(status, _)| *status == 429).unwrap();
+        assert!(refusal.to_string().contains(&format!("too many {cause}")), "{refusal}");
+    }
+}
+
+#[test]
+fn only_its_publisher_replaces_a_page_and_pages_outlive_a_kill() {
+    let (world, game) = World::with_game();
+    let registry = world.install(&ExpeditionRegistry::ARTIFACT);
+    let (mut gateway, url) = world.serve(&[]);
+    let mut manifest = registry_manifest(registry);
+    let original = manifest.to_string();
+    world.write("app.json", &original);
+    world.run_as(1, &["inspect", "app.json", "--execute", "--gateway", &url]).fails(1, "not a listed app");
+    world.run_as(1, &["publish", "app.json", "--gateway", &url]).ok();
+
+    manifest["name"] = json!(HOSTILE);
+    world.write("app.json", manifest.to_string());
+    world.run_as(2, &["publish", "app.json", "--gateway", &url]).fails(1, "may replace this page");
+    world.run_as(2, &["publish", &game.address.to_string(), "--gateway", &url]).fails(1, "may replace this page");
+    world.run_as(1, &["publish", "app.json", "--gateway", &url]).ok();
+    let signature = keys::sign(&world.keys[1], wire::site_digest(&original, 1, 31337));
+    let mut replay = json!({ "publisher": world.address(1), "manifest": original, "revision": 1, "signature": signature });
+    assert_eq!(post(&url, "sites", &replay).0, 409);
+    replay["revision"] = json!(3);
+    assert_eq!(post(&url, "sites", &replay).0, 401);
+
+    gateway.stop(Signal::SIGKILL);
+    let (_gateway, url) = world.serve(&[]);
+    let page = format!("{url}/apps/{registry}");
+    assert!(!http(&page, None).unwrap().1.contains("<img"));
+    let key = unfunded(3).to_bytes().to_string();
+    let receipt = world.run(&["inspect", &page, "--execute", "--gateway", &url, "--private-key", &key, "--json"]);
+    assert_eq!(receipt.ok().json()["name"], HOSTILE);
+}
+
+#[test]
+fn agents_and_people_play_through_it_with_unfunded_keys() {
+    let (world, game) = World::with_game();
+    let (_gateway, url) = world.serve(&[]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    let command = |n: u8, args: &[&str]| {
+        let key = unfunded(n).to_bytes().to_string();
+        turngrid(elsewhere.path(), &[args, &["--gateway", &url, "--private-key", &key, "--json"]].concat())
+    };
+    let tick = || actions(&Run::of(command(1, &["tick", "--seek", "--strategy", "adaptive", "--max-matches", "1"])).ok());
+    assert_eq!(tick(), ["offer 1"]);
+    let person = command(2, &["play"]);
+    let person = thread::spawn(|| Run::with_input(person, "resign\n"));
+    eventually(|| tick().contains(&"conclude 1".to_owned()));
+
+    assert_eq!(person.join().unwrap().ok().json()["winner"], json!(Owner::new(&game, 1).account));
+    assert_eq!(world.node.account(unfunded(1).address()).unwrap(), Default::default());
+    assert_eq!(world.run(&["show", "1", "--gateway", &url]).ok().stdout, world.run(&["show", "1"]).ok().stdout);
+}
+
+#[test]
+fn every_page_renders_and_keeps_text_as_text() {
+    let (world, game) = World::with_game();
+    let guestbook = world.install(&Guestbook::ARTIFACT);
+    world.play(&game, [1, 2], &A_WINS);
+    world.run_as(2, &["conclude", "1", "--retrospective", HOSTILE]).ok();
+    let (_gateway, url) = world.serve(&["--app", &guestbook.to_string()]);
+    let (app, alice, bob) = (format!("/apps/{}", game.address), world.address(1), world.address(2));
+    for (path, status, text) in [
+        ("/".to_owned(), 200, "&#60;/script&#62;"),
+        (format!("/apps/{guestbook}"), 200, r"\u003c/script\u003e"),
+        (app.clone(), 200, "X won in 5 moves"),
+        (format!("{app}/matches/1"), 200, "&#60;img src=x"),
+        (format!("{app}/rivalries/{alice}/{bob}"), 200, "&#60;img src=x"),
+        (format!("{app}/matches/2"), 404, "UnknownMatch"),
+        (format!("/apps/{alice}"), 404, "not a listed app"),
+        ("/openapi.json".into(), 200, "/v1/sites"),
+    ] {
+        let page = http(&format!("{url}{path}"), None).unwrap();
+        assert!(page.0 == status && page.1.contains(text) && !page.1.contains("<img"), "{path}: {page:?}");
+    }
+    world.run(&["inspect", &format!("{url}/apps/{guestbook}")]).ok();
+}
+
+#[test]
+fn a_version_1_database_opens_whole_and_a_later_one_is_left_alone() {
+    let world = World::bare(&[]);
+    let mut database = include_bytes!("released/gateway-v1.sqlite").to_vec();
+    world.write("old.sqlite", &database);
+    let (gateway, url) = world.serve(&["--database", "old.sqlite"]);
+    let app = &Gateway::connect(&url).unwrap().apps().unwrap()[0];
+    assert_eq!((app.name.as_str(), app.revision, app.calls, app.callers), ("ExpeditionRegistry", 1, 1, 1));
+    drop(gateway);
+
+    // The last byte of SQLite's `user_version`.
+    database[63] = 2;
+    world.write("new.sqlite", &database);
+    world.run(&["serve", "--port", "0", "--database", "new.sqlite"]).fails(1, "its version is 2");
+}

@@ -1,0 +1,66 @@
+//! `cargo test --test cli load -- --nocapture` prints the throughput and the latency.
+
+use std::{
+    sync::{
+        RwLock,
+        atomic::{AtomicU64, Ordering},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use nix::sys::signal::Signal;
+use serde_json::json;
+use turngrid_bindings::ITurnGame::{getMatchesForCall, matchCountCall};
+use turngrid_client::chain::{Chain, Gateway};
+
+use crate::{
+    gateway::Owner,
+    support::{World, eventually, http},
+};
+
+const AGENTS: u8 = 50;
+const CALLS_EACH: u64 = 40;
+const CALLS: u64 = AGENTS as u64 * CALLS_EACH;
+
+#[test]
+fn fifty_agents_lose_and_double_nothing_across_a_kill() {
+    let (world, game) = World::with_game();
+    let (mut gateway, url) = world.serve(&[]);
+    let (url, done, relayer) = (RwLock::new(url), AtomicU64::new(0), world.address(9));
+    let owners: Vec<Owner> = (1..=AGENTS).map(|n| Owner::new(&game, n)).collect();
+    let nonce_before = world.node.account(relayer).unwrap().nonce;
+
+    let call_until_answered = |owner: &Owner, nonce| {
+        let (body, started) = (owner.request(nonce).to_string(), Instant::now());
+        eventually(|| match http(&format!("{}/v1/call", url.read().unwrap()), Some(body.clone())) {
+            None | Some((429, _)) => false,
+            Some((200, _)) => true,
+            Some(refusal) => panic!("{refusal:?}"),
+        });
+        done.fetch_add(1, Ordering::SeqCst);
+        started.elapsed()
+    };
+    let started = Instant::now();
+    let mut latencies: Vec<Duration> = thread::scope(|scope| {
+        let act = |owner| (0..CALLS_EACH).map(|nonce| call_until_answered(owner, nonce)).collect::<Vec<_>>();
+        let agents: Vec<_> = owners.iter().map(|owner| scope.spawn(move || act(owner))).collect();
+        eventually(|| done.load(Ordering::SeqCst) >= CALLS / 2);
+        gateway.stop(Signal::SIGKILL);
+        let restarted = world.serve(&[]);
+        (gateway, *url.write().unwrap()) = restarted;
+        agents.into_iter().flat_map(|agent| agent.join().unwrap()).collect()
+    });
+    latencies.sort();
+    let (rate, percentile) = (CALLS as f64 / started.elapsed().as_secs_f64(), |p: usize| latencies[latencies.len() * p / 100]);
+    println!("{rate:.0} calls a second; latency {:.2?} at the median, {:.2?} at the 99th percentile", percentile(50), percentile(99));
+
+    assert_eq!(game.read(matchCountCall).unwrap(), CALLS);
+    for owner in &owners {
+        assert_eq!(game.read(getMatchesForCall { account: owner.account }).unwrap().len() as u64, CALLS_EACH);
+    }
+    assert_eq!(world.node.account(relayer).unwrap().nonce, nonce_before + CALLS);
+    assert_eq!(world.rpc("txpool_status", json!([])), json!({ "pending": "0x0", "queued": "0x0" }));
+    let app = &Gateway::connect(&url.read().unwrap()).unwrap().apps().unwrap()[0];
+    assert_eq!((app.calls, app.callers), (CALLS, AGENTS.into()));
+}

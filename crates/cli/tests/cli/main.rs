@@ -1,0 +1,15 @@
+//! The binary as its users run it, against real anvils on free ports.
+
+mod agents;
+mod arena;
+mod deploy;
+mod devnet;
+mod engines;
+mod gateway;
+mod inspect;
+mod keys;
+mod load;
+mod logs;
+mod people;
+mod support;
+mod verify;

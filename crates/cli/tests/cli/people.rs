@@ -1,0 +1,76 @@
+use serde_json::json;
+use turngrid_bindings::Clocks;
+
+use crate::support::{A_WINS, HOSTILE, Run, World, turngrid};
+
+#[test]
+fn a_match_against_a_bot_needs_no_set_up() {
+    let play = |args: &[&str], input| Run::with_input(turngrid(&std::env::temp_dir(), &[&["play"], args].concat()), input).ok();
+    let won = play(&["--against", "first"], "2\r\nnine\n2\n4\n6\n");
+    assert!(won.says("X won in 5 moves") && won.says("That is not a legal move."), "{won:#?}");
+    assert_eq!(play(&["--second", "--game", "ConnectFour", "--json"], "Resign\n").json()["reason"], "Resignation");
+    assert!(play(&[], "").says("You left the match."));
+}
+
+#[test]
+fn two_people_play_on_a_node() {
+    let (world, game) = World::with_game();
+    world.offer(&game, 1);
+    let (first, second) = (world.command_as(1, &["play"]), world.command_as(2, &["play"]));
+    let first = std::thread::spawn(|| Run::with_input(first, "0\n1\n2\n"));
+    assert!(Run::with_input(second, "3\n4\n").ok().says("you are O. X won"));
+    assert!(first.join().unwrap().ok().says("you are X. X won"));
+}
+
+#[test]
+fn every_write_is_reachable_and_a_revert_is_decoded() {
+    let (world, game) = World::with_game();
+    let (bob, hash) = (world.address(2).to_string(), format!("0x{}", "ab".repeat(32)));
+    world.run_as(1, &["challenge", &bob, "--opening", &hash]).ok();
+    assert_eq!(world.run(&["lobby", "--for", &bob, "--json"]).ok().json()["challenges"][0]["id"], 1);
+    world.run_as(2, &["accept", "1"]).ok();
+    let block = world.block();
+    world.run_as(2, &["move", "1", "4", "--tag", "unsaid"]).fails(1, &format!("NotYourTurn(id: 1, currentTurn: {})", world.address(1)));
+    world.run_as(1, &["move", "1", "4", "--turn", "2"]).fails(1, "WrongTurn");
+    world.run_as(1, &["note", &"n".repeat(1025)]).fails(2, "a note holds 1024");
+    assert_eq!(world.block(), block);
+
+    world.run_as(1, &["resign", "1"]).ok();
+    assert_eq!(world.run_as(1, &["conclude", "1", "--rematch", "--json"]).ok().json()["match_id"], 2);
+    world.run_as(2, &["rematch", "1"]).ok();
+    world.pass_time(Clocks::default().turn + 2);
+    assert!(world.run(&["claim", "2"]).ok().says("reason: Timeout"));
+    world.run(&["create"]).ok();
+    assert!(world.run(&["lobby"]).ok().says(&world.address(0).to_string()));
+    world.run(&["cancel", "3"]).ok();
+    world.run(&["show", "4"]).fails(1, "UnknownMatch(id: 4)");
+    assert_eq!(world.run(&["show", "1", "--json"]).ok().json()["thoughts_a"]["opening"], json!(hash));
+    assert_eq!(game.view(2).unwrap().winner, world.address(1));
+}
+
+#[test]
+fn a_hostile_note_stays_text_in_the_terminal_and_in_json() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &A_WINS);
+    world.run_as(2, &["conclude", "1", "--retrospective", HOSTILE, "--hypothesis", "one\nMatch 9: forged"]).ok();
+    let [alice, bob] = [1, 2].map(|player| world.address(player).to_string());
+    for command in [&["show", "1"][..], &["rivalry", &alice, &bob], &["rivalry", &alice, &bob, "--json"]] {
+        let shown = world.run(command).ok().stdout;
+        assert!(shown.contains(r"\u001b[2J") && !shown.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{shown}");
+        assert!(!shown.contains("\nMatch 9"), "{shown}");
+    }
+    assert_eq!(world.run(&["show", "1", "--json"]).ok().json()["thoughts_b"]["retrospective"], HOSTILE);
+}
+
+#[test]
+fn every_command_has_an_example_and_completions() {
+    let run = |args: &[&str]| Run::of(turngrid(&std::env::temp_dir(), args)).ok();
+    let (help, script) = (run(&["--help"]).stdout, run(&["completions", "bash"]).stdout);
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<_> = listed.flat_map(|line| line.split_whitespace().next()).filter(|name| *name != "help").collect();
+    assert!(commands.len() > 20);
+    for command in commands {
+        assert!(run(&[command, "--help"]).says(&format!("turngrid {command}")) && script.contains(command), "{command}");
+        assert!(run(&[command, "--help"]).says("Example"), "{command}");
+    }
+}
