@@ -35,6 +35,8 @@ abstract contract ListingNames is TurnGame {
     }
 
     /// @notice A match in the listing's shape, where only an active match has a deadline.
+    // These compare statuses. Slither sees a time only because one slot holds both.
+    // slither-disable-next-line incorrect-equality,timestamp
     function games(uint256 gameId)
         external
         view

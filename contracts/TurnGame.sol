@@ -3,26 +3,29 @@ pragma solidity 0.8.28;
 
 import {IERC165} from "@openzeppelin/contracts/utils/introspection/IERC165.sol";
 import {AppMeta} from "./AppMeta.sol";
+import {GameManifest} from "./GameManifest.sol";
 import {RivalryMemory} from "./RivalryMemory.sol";
 import {IRivalryMemory} from "./interfaces/IRivalryMemory.sol";
 import {ITurnGame, MatchView, Outcome, Reason, Seat, Status} from "./interfaces/ITurnGame.sol";
-import {Json, JsonValue} from "./libraries/Json.sol";
 import {MatchState, MatchStates} from "./libraries/MatchState.sol";
+
+// Clocks run for hours, and a block's timestamp can be nudged by seconds.
+// slither-disable-start timestamp
 
 /// @title The referee: offers, clocks and settlement
 /// @notice A game inherits this, and writes its name, its purpose and the six rules at the end of this file.
-abstract contract TurnGame is ITurnGame, RivalryMemory, AppMeta {
-    using Json for JsonValue;
-
+abstract contract TurnGame is ITurnGame, RivalryMemory, GameManifest {
     uint256 private constant MAX_TURNS = 1000;
     uint256 private constant ROSTER_SIZE = 64;
     uint256 private constant MAX_SCAN = 1000;
     uint256 private constant RECENT_MATCHES = 50;
 
+    // slither-disable-start naming-convention
     /// @inheritdoc ITurnGame
     uint64 public immutable TURN_TIMEOUT;
     /// @inheritdoc ITurnGame
     uint64 public immutable OFFER_TIMEOUT;
+    // slither-disable-end naming-convention
     /// @inheritdoc ITurnGame
     uint256 public matchCount;
 
@@ -36,13 +39,12 @@ abstract contract TurnGame is ITurnGame, RivalryMemory, AppMeta {
     mapping(uint256 id => uint256) private _earlierOffer;
 
     constructor(string memory name, string memory purpose, uint64 turnTimeout, uint64 offerTimeout)
-        AppMeta(name, purpose, Caller.Any, true)
+        GameManifest(name, purpose)
     {
         if (turnTimeout == 0 || turnTimeout > type(uint32).max) revert InvalidTimeout(turnTimeout);
         if (offerTimeout == 0 || offerTimeout > type(uint32).max) revert InvalidTimeout(offerTimeout);
         TURN_TIMEOUT = turnTimeout;
         OFFER_TIMEOUT = offerTimeout;
-        _describeCalls();
         emit GameDeployed(turnTimeout, offerTimeout);
     }
 
@@ -113,7 +115,7 @@ abstract contract TurnGame is ITurnGame, RivalryMemory, AppMeta {
     /// @inheritdoc ITurnGame
     function getMatch(uint256 id) public view returns (MatchView memory game) {
         MatchState state = _stateOf(id);
-        Pairing memory pairing = _pairingOf(id);
+        Pairing storage pairing = _pairingOf(id);
         game.matchId = id;
         game.playerA = pairing.playerA;
         game.playerB = pairing.playerB;
@@ -166,7 +168,11 @@ abstract contract TurnGame is ITurnGame, RivalryMemory, AppMeta {
     }
 
     /// @inheritdoc ITurnGame
-    function getOpenMatches(uint256 cursor, uint256 limit) external view returns (MatchView[] memory, uint256) {
+    function getOpenMatches(uint256 cursor, uint256 limit)
+        external
+        view
+        returns (MatchView[] memory page, uint256 next)
+    {
         return getChallengesFor(address(0), cursor, limit);
     }
 
@@ -210,20 +216,22 @@ abstract contract TurnGame is ITurnGame, RivalryMemory, AppMeta {
     function getHistoryFor(address account, uint256 cursor, uint256 limit)
         external
         view
-        returns (MatchView[] memory, uint256)
+        returns (MatchView[] memory page, uint256 next)
     {
-        (uint256[] memory ids, uint256 next) = _historyPage(account, false, address(0), cursor, limit);
-        return (_views(ids), next);
+        uint256[] memory ids;
+        (ids, next) = _historyPage(account, false, address(0), cursor, limit);
+        page = _views(ids);
     }
 
     /// @inheritdoc ITurnGame
     function getRivalryLog(address a, address b, uint256 cursor, uint256 limit)
         external
         view
-        returns (MatchView[] memory, uint256)
+        returns (MatchView[] memory page, uint256 next)
     {
-        (uint256[] memory ids, uint256 next) = _historyPage(a, true, b, cursor, limit);
-        return (_views(ids), next);
+        uint256[] memory ids;
+        (ids, next) = _historyPage(a, true, b, cursor, limit);
+        page = _views(ids);
     }
 
     /// @inheritdoc ITurnGame
@@ -313,28 +321,6 @@ abstract contract TurnGame is ITurnGame, RivalryMemory, AppMeta {
             }
         }
         revert TooManyMatches(msg.sender, ROSTER_SIZE);
-    }
-
-    function _describeCalls() private {
-        JsonValue memory id = Json.list(Json.number(1));
-        JsonValue memory move = id.and(Json.number(0));
-        JsonValue memory none = Json.word(0);
-        _writable("createMatch()", Json.list());
-        _writable("joinMatch(uint256)", id);
-        _writable("issueChallenge(address,bytes32)", Json.list(Json.account(address(0))).and(none));
-        _writable("acceptChallenge(uint256,bytes32)", id.and(none));
-        _writable("cancelMatch(uint256)", id);
-        _writable("playMove(uint256,uint8)", move);
-        _writable("submitMove(uint256,uint8,uint16,bytes32)", move.and(Json.number(0)).and(none));
-        _writable("resign(uint256)", id);
-        _writable("claimTimeout(uint256)", id);
-        _writable("conclude(uint256,bytes32,bytes32)", id.and(none).and(none));
-        _writable("rematch(uint256,bytes32)", id.and(none));
-        _writable("concludeAndRematch(uint256,bytes32,bytes32,bytes32)", id.and(none).and(none).and(none));
-        _writable("setDoctrine(bytes32)", Json.list(Json.word(keccak256("Take the centre."))));
-        _writable("publishNote(string)", Json.list(Json.text("Take the centre.")));
-        _firstCall("createMatch()", Json.list(), "GameCreated(uint256,address)");
-        _readVerification("hasLiveMatch(address)", Json.list(Json.callerAccount()), "bool", Json.boolean(true));
     }
 
     function _stateOf(uint256 id) private view returns (MatchState state) {
@@ -444,3 +430,4 @@ abstract contract TurnGame is ITurnGame, RivalryMemory, AppMeta {
     /// @inheritdoc ITurnGame
     function boardShape() public pure virtual returns (uint8 columns, uint8 rows);
 }
+// slither-disable-end timestamp

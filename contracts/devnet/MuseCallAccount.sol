@@ -36,6 +36,8 @@ contract MuseCallAccount is EIP712 {
         bytes32 digest =
             _hashTypedDataV4(keccak256(abi.encode(CALL_TYPEHASH, target, keccak256(data), callNonce, expiry)));
         if (!_isOwners(digest, signature)) revert NotSignedByOwner(owner());
+        // An expiry is a time, and seconds of drift do not matter to it.
+        // slither-disable-next-line timestamp
         if (block.timestamp > expiry) revert CallExpired(expiry);
         if (callNonce != nonce) revert WrongNonce(callNonce, nonce);
 

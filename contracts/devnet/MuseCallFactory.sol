@@ -7,7 +7,7 @@ import {MuseCallAccount} from "./MuseCallAccount.sol";
 /// @title One call account for each owner, at an address known in advance
 contract MuseCallFactory {
     /// @notice The contract that every account is a clone of.
-    address public immutable IMPLEMENTATION = address(new MuseCallAccount());
+    address public immutable implementation = address(new MuseCallAccount());
 
     /// @notice An owner's first call made its account.
     event AccountCreated(address indexed owner, address account);
@@ -23,7 +23,7 @@ contract MuseCallFactory {
     ) external returns (bytes memory result) {
         address account = accountOf(owner);
         if (account.code.length == 0) {
-            account = Clones.cloneDeterministicWithImmutableArgs(IMPLEMENTATION, abi.encodePacked(owner), 0);
+            account = Clones.cloneDeterministicWithImmutableArgs(implementation, abi.encodePacked(owner), 0);
             emit AccountCreated(owner, account);
         }
         return MuseCallAccount(account).execute(target, data, nonce, expiry, signature);
@@ -31,7 +31,7 @@ contract MuseCallFactory {
 
     /// @notice The owner's account, whether or not it exists yet.
     function accountOf(address owner) public view returns (address) {
-        return Clones.predictDeterministicAddressWithImmutableArgs(IMPLEMENTATION, abi.encodePacked(owner), 0);
+        return Clones.predictDeterministicAddressWithImmutableArgs(implementation, abi.encodePacked(owner), 0);
     }
 
     /// @notice The nonce that the owner's next call must carry.

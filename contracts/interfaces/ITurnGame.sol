@@ -190,11 +190,16 @@ interface ITurnGame is IRivalryMemory, IAppMeta {
     /// @notice How many offers were ever made. Ids run from 1 to this number.
     function matchCount() external view returns (uint256);
 
+    // The minimal listing has the first of these names, and agents depend on it.
+    // slither-disable-start naming-convention
+
     /// @notice Seconds allowed for a move.
     function TURN_TIMEOUT() external view returns (uint64);
 
     /// @notice Seconds for which an offer stands.
     function OFFER_TIMEOUT() external view returns (uint64);
+
+    // slither-disable-end naming-convention
 
     /// @notice Rules: the position before the first move.
     function initialBoard() external pure returns (uint192);

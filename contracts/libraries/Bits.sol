@@ -23,9 +23,9 @@ library Bits {
     /// @notice `count` cells, where bit i of a player's set says that the player holds cell i.
     function cells(uint256 ofA, uint256 ofB, uint256 count) internal pure returns (uint8[] memory list) {
         list = new uint8[](count);
+        uint256 held = ofA | ofB;
         for (uint256 i; i < count; ++i) {
-            if (ofA >> i & 1 == 1) list[i] = 1;
-            else if (ofB >> i & 1 == 1) list[i] = 2;
+            if (held >> i & 1 != 0) list[i] = ofA >> i & 1 != 0 ? 1 : 2;
         }
     }
 }

@@ -6,7 +6,7 @@ use foundry_compilers::artifacts::remappings::Remapping;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::Error;
+use crate::{Error, tools};
 
 /// Keys of the default profile that change no bytecode. Any other key is either honoured or refused.
 #[rustfmt::skip]
@@ -21,6 +21,7 @@ const HARMLESS: &[&str] = &[
 #[derive(Deserialize)]
 pub(crate) struct Config {
     pub src: Option<String>,
+    /// A version. The path of this crate's script stands for the version that it runs.
     #[serde(alias = "solc_version")]
     pub solc: String,
     evm_version: String,
@@ -50,12 +51,16 @@ impl Config {
     pub fn read(root: &Path) -> Result<Self, Error> {
         let path = root.join("foundry.toml");
         let text = fs::read_to_string(&path).map_err(Error::at(&path))?;
-        let config = toml::from_str::<File>(&text).map_err(|error| Error::Config(error.to_string()))?.profile.default;
+        let mut config = toml::from_str::<File>(&text).map_err(|error| Error::Config(error.to_string()))?.profile.default;
         if let Some(key) = config.others.keys().find(|key| !HARMLESS.contains(&key.as_str())) {
             return Err(Error::Config(format!("`{key}` may change the bytecode, and this build does not honour it")));
         }
         if root.join("remappings.txt").exists() {
             return Err(Error::Config("remappings.txt is not read: move its lines to `remappings`".into()));
+        }
+        if config.solc.ends_with("solc.cjs") {
+            let pins: Value = serde_json::from_str(tools::PACKAGE_JSON).expect("npm accepts this file");
+            config.solc = pins["dependencies"]["solc"].as_str().unwrap_or_default().to_owned();
         }
         Ok(config)
     }

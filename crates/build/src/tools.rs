@@ -10,8 +10,9 @@ use std::{
 
 use crate::Error;
 
+pub(crate) const PACKAGE_JSON: &str = include_str!("../package.json");
 const FILES: [(&str, &str); 3] = [
-    ("package.json", include_str!("../package.json")),
+    ("package.json", PACKAGE_JSON),
     ("package-lock.json", include_str!("../package-lock.json")),
     ("solc.cjs", include_str!("../solc.cjs")),
 ];

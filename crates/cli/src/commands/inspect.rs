@@ -1,4 +1,4 @@
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use clap::Args;
 use turngrid_client::{
     Key,
@@ -34,10 +34,10 @@ impl Inspect {
             if self.execute { self.wallet.key(&*chain)? } else { self.wallet.given()?.unwrap_or_else(Key::random) };
         let receipt = manifest::inspect(chain, &Target::from(self.target.as_str()), &key, self.execute)?;
         out.result(&receipt, describe(&receipt))?;
-        let failed: Vec<_> =
-            receipt.checks.iter().filter(|check| !check.ok).map(|check| one_line(&check.field)).collect();
-        ensure!(receipt.ok, "the manifest is at fault in {}", failed.join(", "));
-        Ok(())
+        match receipt.checks.iter().find(|check| !check.ok) {
+            Some(first) => bail!("{}: {}", one_line(&first.field), one_line(&first.detail)),
+            None => Ok(()),
+        }
     }
 }
 

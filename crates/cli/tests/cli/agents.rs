@@ -146,11 +146,11 @@ fn a_lost_answer_is_retried_without_acting_twice() {
 fn runs_that_overlap_make_no_move_twice() {
     let (world, game) = World::with_game();
     world.play(&game, [1, 2], &[]);
-    let world = Arc::new(world);
-    let other = world.clone();
+    let (same_game, keys) = (Game::open(world.node.clone(), game.address, None).unwrap(), world.keys.clone());
     let proxy = racing(&world, move || {
-        other.tick(1, &["--engine", r#"echo '{"move":8}'"#]);
-        other.run_as(2, &["move", "1", "4"]).ok();
+        // The other run moves first, and the opponent replies, so that it is this player's turn again.
+        same_game.send(&keys[1], playMoveCall { id: U256::ONE, r#move: 8 }).unwrap();
+        same_game.send(&keys[2], playMoveCall { id: U256::ONE, r#move: 4 }).unwrap();
     });
     assert!(world.tick(1, &["--strategy", "first", "--rpc-url", &proxy.url]).is_empty());
     assert_eq!(History::of_match(&game, 1).unwrap().line(), [8, 4]);

@@ -1,0 +1,22 @@
+//! `forge build` and build.rs agree.
+
+mod project;
+
+use std::{fs, path::Path};
+
+use alloy_primitives::hex;
+use serde_json::Value;
+
+#[test]
+fn forge_builds_the_same_bytes() {
+    let folder = project::scratch_project();
+    project::forge(folder.path(), &["build"], &[]);
+    for contract in turngrid_bindings::ARTIFACTS {
+        let file = Path::new(contract.source).file_name().unwrap();
+        let artifact = folder.path().join("out").join(file).join(format!("{}.json", contract.name));
+        let artifact: Value = serde_json::from_slice(&fs::read(artifact).unwrap()).unwrap();
+        for (part, ours) in [("bytecode", contract.creation_code), ("deployedBytecode", contract.runtime_code)] {
+            assert!(artifact[part]["object"] == hex::encode_prefixed(ours), "the {part} of {} differs", contract.name);
+        }
+    }
+}
