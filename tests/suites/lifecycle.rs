@@ -142,7 +142,7 @@ fn a_failing_test_is_told_the_calls_and_the_board() {
     let (mut table, [alice, bob, _]) = turn_grid();
     let id = table.start(alice, bob);
     table.play(id, [4]);
-    let panic = catch_unwind(AssertUnwindSafe(|| drop(table.send(alice, playMoveCall { id, r#move: 0 })))).unwrap_err();
+    let panic = catch_unwind(AssertUnwindSafe(|| table.send(alice, playMoveCall { id, r#move: 0 }))).err().unwrap();
     let message = "playMove(uint256,uint8) reverted with NotYourTurn(id: 1, currentTurn: bob)";
     assert_eq!(panic.downcast_ref::<String>().unwrap(), message);
     let story = "  alice: createMatch()

@@ -26,6 +26,7 @@ fn bytecode_is_as_locked() {
         })
     };
     let contracts: Map<_, _> = ARTIFACTS.iter().map(|contract| (contract.name.to_owned(), entry(contract))).collect();
+    eprintln!("If this change is meant, refresh with: UPDATE_EXPECT=1 cargo test --test contracts snapshots");
     expect_file!["../../bytecode.lock"].assert_eq(&format!("{:#}\n", json!({ "version": 1, "contracts": contracts })));
 }
 

@@ -3,7 +3,7 @@
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
-    Clocks,
+    Clocks, ConnectFour, GAS_CAP,
     ITurnGame::{ITurnGameErrors as Refusal, *},
 };
 use turngrid_evm::Tx;
@@ -88,6 +88,23 @@ fn a_page_may_be_empty_before_the_end() {
     let first = table.read(getOpenMatchesCall { cursor: START, limit: U256::from(100) });
     let second = table.read(getOpenMatchesCall { cursor: first.next, limit: U256::from(100) });
     assert_eq!((ids(first.page), ids(second.page), second.next), (vec![], vec![buried], U256::ZERO));
+}
+
+#[test]
+fn the_fullest_page_fits_the_gas_that_nodes_allow_a_read() {
+    let mut table = Table::new(&ConnectFour::ARTIFACT);
+    let [alice, bob, carol] = table.accounts(["alice", "bob", "carol"]);
+    for creator in [alice, bob].repeat(50) {
+        table.send(creator, createMatchCall);
+    }
+    for _ in 0..900 {
+        let id = table.send(carol, createMatchCall);
+        table.send(carol, cancelMatchCall { id });
+    }
+    let read = getOpenMatchesCall { cursor: START, limit: U256::from(100) };
+    let receipt = table.evm.simulate(Tx::call(alice, table.address, read.abi_encode())).unwrap();
+    assert_eq!(receipt.returned::<getOpenMatchesCall>().unwrap().page.len(), 100);
+    assert!(receipt.gas_spent < GAS_CAP, "{}", receipt.gas_spent);
 }
 
 #[test]

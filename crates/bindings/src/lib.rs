@@ -26,4 +26,7 @@ pub use signed_call::call_digest;
 /// and the block, so the gas sent suffices whatever happens meanwhile.
 pub const GAS_HEADROOM: u64 = 600_000;
 
+/// The most gas that a transaction may have since Osaka (EIP-7825). Some nodes hold reads to it too.
+pub const GAS_CAP: u64 = 1 << 24;
+
 include!(concat!(env!("OUT_DIR"), "/contracts.rs"));

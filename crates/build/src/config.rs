@@ -51,7 +51,8 @@ impl Config {
     pub fn read(root: &Path) -> Result<Self, Error> {
         let path = root.join("foundry.toml");
         let text = fs::read_to_string(&path).map_err(Error::at(&path))?;
-        let mut config = toml::from_str::<File>(&text).map_err(|error| Error::Config(error.to_string()))?.profile.default;
+        let mut config =
+            toml::from_str::<File>(&text).map_err(|error| Error::Config(error.to_string()))?.profile.default;
         if let Some(key) = config.others.keys().find(|key| !HARMLESS.contains(&key.as_str())) {
             return Err(Error::Config(format!("`{key}` may change the bytecode, and this build does not honour it")));
         }

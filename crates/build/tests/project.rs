@@ -32,7 +32,9 @@ struct Sandbox {
 impl Sandbox {
     fn new(prefix: &str, save: fn(&str) -> String) -> Self {
         let sandbox = Self { folder: TempDir::with_prefix(prefix).unwrap() };
-        for (name, text) in [("foundry.toml", CONFIG), ("contracts/Base.sol", BASE), ("contracts/apps/Counter.sol", COUNTER)] {
+        for (name, text) in
+            [("foundry.toml", CONFIG), ("contracts/Base.sol", BASE), ("contracts/apps/Counter.sol", COUNTER)]
+        {
             sandbox.write(name, &save(text));
         }
         sandbox.use_compiler(&format!("echo >> \"$0.runs\"; exec '{}' \"$@\"", tools::solc().unwrap().display()));
@@ -55,7 +57,13 @@ impl Sandbox {
     /// A child process writes the script. One written here could still be open in another test's fork when it is run.
     fn use_compiler(&self, script: &str) {
         self.write("solc.txt", &format!("#!/bin/sh\n{script}\n"));
-        assert!(std::process::Command::new("cp").args([self.path("solc.txt"), self.path("solc")]).status().unwrap().success());
+        assert!(
+            std::process::Command::new("cp")
+                .args([self.path("solc.txt"), self.path("solc")])
+                .status()
+                .unwrap()
+                .success()
+        );
         fs::set_permissions(self.path("solc"), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
@@ -75,7 +83,8 @@ impl Sandbox {
 #[test]
 fn crlf_a_byte_order_mark_and_another_path_give_the_same_bytecode() {
     let windows = Sandbox::new("a path with spaces é ", |text| format!("\u{feff}{}", text.replace('\n', "\r\n")));
-    let [plain, windows] = [Sandbox::plain(), windows].map(|sandbox| sandbox.build().unwrap().contracts.remove("Counter").unwrap());
+    let [plain, windows] =
+        [Sandbox::plain(), windows].map(|sandbox| sandbox.build().unwrap().contracts.remove("Counter").unwrap());
     assert_eq!((plain.creation_code, plain.standard_json), (windows.creation_code, windows.standard_json));
 }
 
@@ -104,7 +113,9 @@ fn each_edit_is_seen_and_without_one_solc_does_not_run() {
 #[test]
 fn an_error_is_solc_s_own_with_file_and_line() {
     let sandbox = Sandbox::plain();
-    for (broken, message, line) in [(BASE.replace("= 1;", "= ;"), "ParserError", 4), (format!("{BASE}import './No.sol';"), "not found", 6)] {
+    for (broken, message, line) in
+        [(BASE.replace("= 1;", "= ;"), "ParserError", 4), (format!("{BASE}import './No.sol';"), "not found", 6)]
+    {
         sandbox.write("contracts/Base.sol", &broken);
         let error = sandbox.build().unwrap_err().to_string();
         assert!(error.contains(message) && error.contains(&format!("contracts/Base.sol:{line}:")), "{error}");

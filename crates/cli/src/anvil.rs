@@ -4,7 +4,7 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -18,13 +18,15 @@ use turngrid_client::{
 };
 
 const FORMAT: &str = "turngrid devnet 1\n";
+const SAVE_INTERVAL_S: u64 = 5;
 const STARTUP_MS: u64 = 60_000;
 
 /// anvil overwrites its dump in place, so a crash can tear it. It therefore dumps to one file and loads from another,
-/// and a dump takes the other's place only when it is whole.
+/// and a dump is copied over only when it is whole.
 struct Folder {
     saved: PathBuf,
     dump: PathBuf,
+    copying: Mutex<()>,
     _lock: File,
 }
 
@@ -40,19 +42,32 @@ impl Folder {
         let found = io::read_to_string(&lock)?;
         ensure!(found.trim() == FORMAT.trim(), "its format is {found:?}, and this turngrid reads {FORMAT:?}");
 
-        let folder = Self { saved: path.join("chain.json"), dump: path.join("chain.dump.json"), _lock: lock };
-        folder.keep_dump()?;
-        ensure!(!folder.saved.exists() || is_whole(&folder.saved), "chain.json is damaged: move it away to start anew");
+        let (saved, dump) = (path.join("chain.json"), path.join("chain.dump.json"));
+        let folder = Self { saved, dump, copying: Mutex::new(()), _lock: lock };
+        folder.keep_last_dump()?;
+        let usable = !folder.saved.exists() || read_whole(&folder.saved).is_some();
+        ensure!(usable, "chain.json is damaged: move it away to start anew");
         Ok(folder)
     }
 
     fn keep_dump(&self) -> io::Result<()> {
-        if is_whole(&self.dump) { fs::rename(&self.dump, &self.saved) } else { Ok(()) }
+        let _alone = self.copying.lock();
+        let Some(json) = read_whole(&self.dump) else { return Ok(()) };
+        let staging = self.saved.with_extension("new");
+        fs::write(&staging, json)?;
+        File::open(&staging)?.sync_all()?;
+        fs::rename(&staging, &self.saved)
+    }
+
+    /// For when no anvil is writing.
+    fn keep_last_dump(&self) -> io::Result<()> {
+        self.keep_dump()?;
+        if self.dump.exists() { fs::remove_file(&self.dump) } else { Ok(()) }
     }
 }
 
-fn is_whole(path: &Path) -> bool {
-    fs::read(path).is_ok_and(|json| serde_json::from_slice::<IgnoredAny>(&json).is_ok())
+fn read_whole(path: &Path) -> Option<Vec<u8>> {
+    fs::read(path).ok().filter(|json| serde_json::from_slice::<IgnoredAny>(json).is_ok())
 }
 
 /// A running anvil. Dropping it stops the process.
@@ -61,18 +76,19 @@ pub struct LocalChain {
     pub url: String,
     pub keys: Vec<Key>,
     process: AnvilInstance,
-    folder: Folder,
+    folder: Arc<Folder>,
 }
 
 impl LocalChain {
     pub fn start(port: u16, path: &Path) -> Result<Self> {
-        let folder = Folder::open(path).with_context(|| path.display().to_string())?;
+        let folder = Arc::new(Folder::open(path).with_context(|| path.display().to_string())?);
         let mut anvil = Anvil::at(turngrid_build::tools::foundry("anvil")?)
             .host("127.0.0.1")
             .port(port)
             .timeout(STARTUP_MS)
             // Unpruned, anvil writes a copy of the state to the home folder for each block.
-            .args(["--hardfork", "cancun", "--no-cors", "--prune-history", "16", "--state-interval", "5"])
+            .args(["--hardfork", "cancun", "--no-cors", "--prune-history", "16"])
+            .args(["--state-interval", &SAVE_INTERVAL_S.to_string()])
             .arg("--dump-state")
             .arg(&folder.dump);
         if folder.saved.exists() {
@@ -87,13 +103,15 @@ impl LocalChain {
         Ok(Self { node, url, keys: process.keys().iter().cloned().map(Key::from).collect(), process, folder })
     }
 
-    /// Ends, with an error, if anvil does.
+    /// Keeps anvil's dumps as they come. It ends, with an error, if anvil does.
     pub async fn watch(&mut self) -> Result<()> {
         loop {
-            tokio::time::sleep(Duration::from_millis(250)).await;
+            tokio::time::sleep(Duration::from_secs(SAVE_INTERVAL_S)).await;
             if let Some(status) = self.process.child_mut().try_wait()? {
                 bail!("anvil stopped with {status}");
             }
+            let folder = self.folder.clone();
+            tokio::task::spawn_blocking(move || folder.keep_dump()).await?.context("saving the chain")?;
         }
     }
 
@@ -104,6 +122,6 @@ impl LocalChain {
             self.node.request_once::<Value>("evm_mine", json!([])).ok();
         }
         drop(self.process);
-        self.folder.keep_dump().context("saving the chain")
+        self.folder.keep_last_dump().context("saving the chain")
     }
 }

@@ -46,7 +46,8 @@ fn measure(game: &Artifact, matches: u64) {
 
     let (started, mut history, mut time) = (Instant::now(), History::default(), 0);
     for ((line, outcome), id) in lines.iter().zip(1u64..) {
-        let players = [rng.random_range(1..=AGENTS / 2), rng.random_range(AGENTS / 2 + 1..=AGENTS)].map(Address::repeat_byte);
+        let players =
+            [rng.random_range(1..=AGENTS / 2), rng.random_range(AGENTS / 2 + 1..=AGENTS)].map(Address::repeat_byte);
         for data in logs_of(U256::from(id), players, line, *outcome) {
             time += rng.random_range(1..3600);
             history.apply(&TimedLog { log: Log { address: Address::ZERO, data }, block: id, time });
@@ -55,8 +56,15 @@ fn measure(game: &Artifact, matches: u64) {
     let metrics = Metrics::compute(&history, &mut rules_of(game)).unwrap();
     assert_eq!(metrics.finished, matches);
 
-    let kilobytes = getrusage(UsageWho::RUSAGE_SELF).unwrap().max_rss() / if cfg!(target_os = "macos") { 1024 } else { 1 };
-    println!("{}, {matches} matches, {} moves: {:.2?}, {} MB", game.name, metrics.moves, started.elapsed(), kilobytes / 1024);
+    let kilobytes =
+        getrusage(UsageWho::RUSAGE_SELF).unwrap().max_rss() / if cfg!(target_os = "macos") { 1024 } else { 1 };
+    println!(
+        "{}, {matches} matches, {} moves: {:.2?}, {} MB",
+        game.name,
+        metrics.moves,
+        started.elapsed(),
+        kilobytes / 1024
+    );
 }
 
 fn main() {

@@ -17,7 +17,8 @@ fn wins_of(strategy: &str, game: &'static Artifact) -> [f64; 2] {
     let game = Game::deploy(Arc::new(Embedded::new()), &host, game, Clocks::default()).unwrap();
     let mut percentages = [0.0; 2];
     for seed in 1..=SEEDS {
-        let season = Season { players: vec![strategy.into(), "steady".into()], matches: MATCHES, seed, allowance: U256::ZERO };
+        let season =
+            Season { players: vec![strategy.into(), "steady".into()], matches: MATCHES, seed, allowance: U256::ZERO };
         let results = season.play(&game, &host, &mut || {}).unwrap();
         for (percentage, period) in percentages.iter_mut().zip([EARLY, LATE]) {
             let matches = &results.matches[period];

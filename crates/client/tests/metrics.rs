@@ -88,7 +88,10 @@ fn a_small_history_has_the_values_worked_out_by_hand() {
     assert_near(m.latency_variation, 300.0 / 900.0);
     // a met three opponents, and the others one each.
     assert_eq!((m.agents, m.median_opponents, m.comebacks, m.suspects.len()), (4, Some(1.0), 1, 0));
-    assert_eq!(m.verdicts, Verdicts { completion: Unhealthy, entropy: Healthy, latency: Healthy, opponents: Unhealthy });
+    assert_eq!(
+        m.verdicts,
+        Verdicts { completion: Unhealthy, entropy: Healthy, latency: Healthy, opponents: Unhealthy }
+    );
 }
 
 #[test]
@@ -122,6 +125,9 @@ fn a_varied_population_is_healthy_however_much_it_plays() {
     let season = Season { players, matches: 1500, seed: 1, allowance: U256::ZERO };
     let metrics = season.play(&Club::new().game, &keys::development(), &mut || {}).unwrap().metrics;
     assert_eq!(metrics.suspects, []);
-    assert_eq!(metrics.verdicts, Verdicts { completion: Healthy, entropy: Healthy, latency: Healthy, opponents: Healthy });
+    assert_eq!(
+        metrics.verdicts,
+        Verdicts { completion: Healthy, entropy: Healthy, latency: Healthy, opponents: Healthy }
+    );
     assert!(metrics.move_entropy < Some(0.4), "the plain ratio has not sunk, so this shows nothing");
 }

@@ -44,6 +44,7 @@ async function refresh() {
   for (const part of all("[data-live]", page)) {
     if (rendered.get(part.id) === part.outerHTML) continue;
     rendered.set(part.id, part.outerHTML);
+    for (const opened of all(`#${part.id} details[open]`)) part.querySelector(`#${opened.id}`)?.setAttribute("open", "");
     document.getElementById(part.id)?.replaceWith(part);
     if (part.id === "now") timeReadAt = performance.now();
   }

@@ -13,7 +13,7 @@ use axum::{
     http::StatusCode,
 };
 use turngrid_bindings::{
-    ARTIFACTS,
+    ARTIFACTS, GAS_CAP,
     MuseCallFactory::{accountOfCall, executeCall},
     call_digest,
 };
@@ -23,8 +23,6 @@ use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::{Gateway, error::ApiError};
-
-const READ_GAS: u64 = 30_000_000;
 
 type Shared = State<Arc<Gateway>>;
 type Body<T> = Result<Json<T>, JsonRejection>;
@@ -56,7 +54,7 @@ async fn read(State(gateway): Shared, body: Body<ReadRequest>) -> Answer<ReadRes
         .work(move |gateway| {
             let function = resolve(gateway, request.contract, &request.function, request.returns.as_deref())?;
             let data = abi_json::encode_call(&function, &request.args)?;
-            let data = gateway.node.read_with_gas(&Call { to: request.contract, data, ..Call::default() }, READ_GAS)?;
+            let data = gateway.node.read_with_gas(&Call { to: request.contract, data, ..Call::default() }, GAS_CAP)?;
             if data.is_empty() {
                 gateway.chain().contract_code(request.contract)?;
             }

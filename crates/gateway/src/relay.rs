@@ -10,12 +10,10 @@ use alloy_primitives::{Address, B256};
 use turngrid_bindings::MuseCallFactory::executeCall;
 use turngrid_client::{
     Error as ClientError, Key,
-    chain::{Call, Mined, Node, SignedTx},
+    chain::{Call, Mined, NONCE_RACES, Node, SignedTx},
 };
 
 use crate::{Error, store::Store};
-
-const NONCE_RACES: usize = 8;
 
 pub(crate) struct Relay {
     pub factory: Address,

@@ -174,8 +174,8 @@ fn when_somebody_joins_its_offer_first_it_takes_another_or_opens_its_own() {
     for (offers, expected) in [(2, "join 2"), (1, "offer 2")] {
         let (world, game) = World::with_game();
         for creator in 2..2 + offers {
- world.offer(&game, creator);
-}
+            world.offer(&game, creator);
+        }
         let quick = world.keys[5].clone();
         let proxy = racing(&world, move || drop(game.send(&quick, joinMatchCall { id: U256::ONE }).unwrap()));
         assert_eq!(world.tick(1, &["--seek", "--rpc-url", &proxy.url]), [expected]);

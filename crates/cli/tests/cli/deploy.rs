@@ -119,6 +119,17 @@ fn a_node_that_cannot_have_the_factory_is_refused_before_anything_is_sent() {
 }
 
 #[test]
+fn a_node_that_cannot_estimate_so_large_a_transaction_still_gets_it() {
+    let world = World::bare(&[]);
+    let like_hardhat = Proxy::new(&world.url, |method, _, _| match method {
+        "eth_estimateGas" => Reply::Error { status: 200, code: -32000, message: "greater than the cap".into() },
+        _ => Reply::Forward,
+    });
+    world.run(&["deploy", "TurnGrid", "--rpc-url", &like_hardhat.url]).ok();
+    assert_eq!(deployments_on(&world), 1);
+}
+
+#[test]
 fn a_new_address_keeps_the_earlier_one_in_the_record() {
     let (world, game) = World::with_game();
     let previous = || -> Vec<Value> {
@@ -141,7 +152,9 @@ fn a_record_as_editors_save_it_reads_the_same_and_a_broken_one_is_left_alone() {
     world.write(RECORD, format!("\u{feff}{}", clean.replace('\n', "\r\n")));
     world.run(&["lobby", "--game", "turngrid"]).ok();
 
-    for (broken, message) in [(clean.replace("\"version\": 1", "\"version\": 2"), "version is 2"), (clean[..90].into(), "EOF")] {
+    for (broken, message) in
+        [(clean.replace("\"version\": 1", "\"version\": 2"), "version is 2"), (clean[..90].into(), "EOF")]
+    {
         world.write(RECORD, &broken);
         world.run(&["deploy"]).fails(1, message);
         assert_eq!((world.read(RECORD), world.block()), (broken, 1));

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use turngrid_client::chain::{Chain, Node};
 
-use crate::support::{Daemon, Run, turngrid};
+use crate::support::{Daemon, Run, eventually, turngrid};
 
 const ON_FREE_PORTS: [&str; 6] = ["devnet", "--json", "--port", "0", "--gateway-port", "0"];
 
@@ -22,7 +22,9 @@ fn start(folder: &Path, args: &[&str]) -> (Daemon, String) {
 #[test]
 fn its_state_outlives_it_and_its_clock_never_runs_backwards() {
     let folder = TempDir::new().unwrap();
-    let run = |url: &str, args: &[&str]| Run::of(turngrid(folder.path(), &[args, &["--json", "--rpc-url", url]].concat())).ok();
+    let run = |url: &str, args: &[&str]| {
+        Run::of(turngrid(folder.path(), &[args, &["--json", "--rpc-url", url]].concat())).ok()
+    };
     let mut time = 0;
     for (restarts, signal) in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGTERM].into_iter().enumerate() {
         let (mut devnet, url) = start(folder.path(), if restarts == 0 { &["--turn-timeout", "5m"] } else { &[] });
@@ -39,11 +41,20 @@ fn its_state_outlives_it_and_its_clock_never_runs_backwards() {
 }
 
 #[test]
-fn a_torn_dump_falls_back_to_the_last_whole_one() {
+fn a_dump_torn_by_a_crash_falls_back_to_the_last_whole_one() {
     let folder = TempDir::new().unwrap();
-    drop(start(folder.path(), &[]));
-    fs::write(folder.path().join(".turngrid/devnet/chain.dump.json"), r#"{"block":{"num"#).unwrap();
-    assert_eq!(start(folder.path(), &[]).0.announcement["contracts"]["TurnGrid"]["state"], "present");
+    let (running, after_crash) = (start(folder.path(), &[]), folder.path().join("crashed"));
+    let saved = folder.path().join(".turngrid/devnet/chain.json");
+    let game = running.0.announcement["contracts"]["TurnGrid"]["address"].as_str().unwrap();
+    eventually(|| fs::read_to_string(&saved).is_ok_and(|json| json.contains(&format!("\"{game}\":"))));
+
+    fs::create_dir(&after_crash).unwrap();
+    fs::copy(saved, after_crash.join("chain.json")).unwrap();
+    fs::write(after_crash.join("chain.dump.json"), r#"{"block":{"num"#).unwrap();
+    assert_eq!(
+        start(folder.path(), &["--state", "crashed"]).0.announcement["contracts"]["TurnGrid"]["state"],
+        "present"
+    );
 }
 
 #[test]

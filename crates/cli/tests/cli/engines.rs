@@ -54,8 +54,8 @@ fn one_match_that_breaks_the_engine_gets_a_fallback_and_the_others_are_played() 
     ] {
         let (world, game) = World::with_game();
         for opponent in 2..5 {
- world.play(&game, [1, opponent], &[]);
-}
+            world.play(&game, [1, opponent], &[]);
+        }
         let engine = format!(r#"if grep -q '"match_id":2,"turn"'; then {misbehaviour}; else echo '{{"move": 7}}'; fi"#);
         let tick = world.run_as(1, &["tick", "--json", "--engine", &engine, "--engine-timeout", "2s"]).ok();
 

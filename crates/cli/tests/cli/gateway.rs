@@ -62,7 +62,9 @@ fn a_read_takes_json_and_answers_with_named_fields_or_a_decoded_revert() {
     let (world, game) = World::with_game();
     world.play(&game, [1, 2], &[4]);
     let (_gateway, url) = world.serve(&[]);
-    let read = |function: &str, args| post(&url, "read", &json!({ "contract": game.address, "function": function, "args": args }));
+    let read = |function: &str, args| {
+        post(&url, "read", &json!({ "contract": game.address, "function": function, "args": args }))
+    };
 
     let (status, body) = read("getMatch(uint256)", json!([1]));
     assert_eq!((status, &body["result"]["currentTurn"]), (200, &json!(world.address(2).to_string())));
@@ -162,7 +164,9 @@ fn bodies_gas_and_rates_are_limited() {
     drop(gateway);
 
     // Each call has a wrong nonce, so it is quick and sends nothing.
-    for (flag, owners, cause) in [("--owner-rate", 1, "calls from this key"), ("--call-rate", 40, "calls:"), ("--request-rate", 1, "requests")] {
+    for (flag, owners, cause) in
+        [("--owner-rate", 1, "calls from this key"), ("--call-rate", 40, "calls:"), ("--request-rate", 1, "requests")]
+    {
         let (_gateway, url) = world.serve(&[flag, "1"]);
         let mut answers = (1..=owners).cycle().take(40).map(|n| post(&url, "call", &Owner::new(&game, n).request(9)));
         let (_, refusal) = answers.find(|(status, _)| *status == 429).unwrap();
@@ -187,7 +191,8 @@ fn only_its_publisher_replaces_a_page_and_pages_outlive_a_kill() {
     world.run_as(2, &["publish", &game.address.to_string(), "--gateway", &url]).fails(1, "may replace this page");
     world.run_as(1, &["publish", "app.json", "--gateway", &url]).ok();
     let signature = keys::sign(&world.keys[1], wire::site_digest(&original, 1, 31337));
-    let mut replay = json!({ "publisher": world.address(1), "manifest": original, "revision": 1, "signature": signature });
+    let mut replay =
+        json!({ "publisher": world.address(1), "manifest": original, "revision": 1, "signature": signature });
     assert_eq!(post(&url, "sites", &replay).0, 409);
     replay["revision"] = json!(3);
     assert_eq!(post(&url, "sites", &replay).0, 401);
@@ -210,7 +215,8 @@ fn agents_and_people_play_through_it_with_unfunded_keys() {
         let key = unfunded(n).to_bytes().to_string();
         turngrid(elsewhere.path(), &[args, &["--gateway", &url, "--private-key", &key, "--json"]].concat())
     };
-    let tick = || actions(&Run::of(command(1, &["tick", "--seek", "--strategy", "adaptive", "--max-matches", "1"])).ok());
+    let tick =
+        || actions(&Run::of(command(1, &["tick", "--seek", "--strategy", "adaptive", "--max-matches", "1"])).ok());
     assert_eq!(tick(), ["offer 1"]);
     let person = command(2, &["play"]);
     let person = thread::spawn(|| Run::with_input(person, "resign\n"));

@@ -54,7 +54,8 @@ fn a_call_account_is_used_when_the_manifest_asks_for_one() {
     let manifest = registry_manifest(world.install(&ExpeditionRegistry::ARTIFACT)).to_string();
     inspect(&world, &manifest, &[]).ok();
     assert_eq!(world.block(), 1);
-    let caller = serde_json::from_value(inspect(&world, &manifest, &["--execute"]).ok().json()["caller"].take()).unwrap();
+    let caller =
+        serde_json::from_value(inspect(&world, &manifest, &["--execute"]).ok().json()["caller"].take()).unwrap();
     assert!(!world.node.code(caller).unwrap().is_empty());
 }
 
@@ -91,7 +92,10 @@ fn a_lie_is_blamed_on_its_field_and_nothing_is_sent() {
 #[test]
 fn a_way_in_for_ether_that_the_manifest_never_mentions_is_found() {
     let world = World::bare(&[]);
-    assert_blames(world.run(&["inspect", &world.install(&TakesTips::ARTIFACT).to_string(), "--json"]), "zero_value_safe");
+    assert_blames(
+        world.run(&["inspect", &world.install(&TakesTips::ARTIFACT).to_string(), "--json"]),
+        "zero_value_safe",
+    );
 
     let mut manifest = registry_manifest(world.install(&Piggybank::ARTIFACT));
     manifest["first_call"] = json!({ "function": "greet()", "args": [], "expected_event": "Greeted(address)" });
@@ -105,7 +109,9 @@ fn a_way_in_for_ether_that_the_manifest_never_mentions_is_found() {
 fn a_page_that_disagrees_with_app_info_is_told_where() {
     let (world, game) = World::with_game();
     let text = game.read(turngrid_bindings::ITurnGame::appInfoCall).unwrap();
-    let page = |manifest: &str| format!(r#"<!doctype html><script type="application/json" id="muse-app-meta">{manifest}</script>"#);
+    let page = |manifest: &str| {
+        format!(r#"<!doctype html><script type="application/json" id="muse-app-meta">{manifest}</script>"#)
+    };
     inspect(&world, page(&text.replace(&game.address.to_string(), &format!("{:?}", game.address))), &[]).ok();
     assert_blames(inspect(&world, page(&text.replace("three in a row", "four in a row")), &[]), "purpose");
 }
@@ -114,11 +120,14 @@ fn a_page_that_disagrees_with_app_info_is_told_where() {
 fn a_file_reads_the_same_however_it_was_saved() {
     let world = World::bare(&[]);
     let clean = format!("{:#}\n", registry_manifest(world.install(&ExpeditionRegistry::ARTIFACT)));
-    let receipt = |document: &str| inspect(&world, document, &["--private-key", &"11".repeat(32)]).ok().json()["name"].take();
+    let receipt =
+        |document: &str| inspect(&world, document, &["--private-key", &"11".repeat(32)]).ok().json()["name"].take();
     let decoy = r#"<script id="muse-app-meta">{}</script>"#;
     for saved in [
         format!("\u{feff}{}", clean.replace('\n', "\r\n")),
-        format!("\u{feff}<HTML><!-- {decoy} --><textarea>{decoy}</textarea>\r\n<SCRIPT ID=muse-app-meta>{clean}</SCRIPT>"),
+        format!(
+            "\u{feff}<HTML><!-- {decoy} --><textarea>{decoy}</textarea>\r\n<SCRIPT ID=muse-app-meta>{clean}</SCRIPT>"
+        ),
     ] {
         assert_eq!(receipt(&saved), "Registre d'expédition 探検");
     }

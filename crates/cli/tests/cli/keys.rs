@@ -10,7 +10,9 @@ const TOKEN: &str = "s3cr3t-t0ken";
 fn a_key_is_accepted_as_people_paste_it() {
     let (world, game) = World::with_game();
     let digits = hex::encode(world.keys[4].to_bytes());
-    for (key, id) in [digits.clone(), format!("0x{digits}\n"), format!(" 0X{}\r\n", digits.to_uppercase())].iter().zip(1..) {
+    for (key, id) in
+        [digits.clone(), format!("0x{digits}\n"), format!(" 0X{}\r\n", digits.to_uppercase())].iter().zip(1..)
+    {
         world.run(&["create", "--private-key", key, "--address", &game.address.to_string().to_lowercase()]).ok();
         assert_eq!(game.view(id).unwrap().creator, world.address(4));
     }
@@ -36,9 +38,12 @@ fn a_token_in_the_url_is_never_printed_or_stored() {
     assert!(!world.run(&["deploy", "TurnGrid", "--rpc-url", &with_token(&honest.url)]).ok().says(TOKEN));
     assert!(!world.read(RECORD).contains(TOKEN));
 
-    let echoing = Proxy::new(&world.url, |_, _, _| Reply::Error { status: 401, code: -1, message: format!("bad key {TOKEN}") });
+    let echoing =
+        Proxy::new(&world.url, |_, _, _| Reply::Error { status: 401, code: -1, message: format!("bad key {TOKEN}") });
     let silent = Proxy::new(&world.url, |_, _, _| Reply::HangUp);
-    for (url, code, message) in [(&echoing.url[..], 1, "bad key"), (&silent.url, 1, "no answer"), ("ws://node", 2, "valid")] {
+    for (url, code, message) in
+        [(&echoing.url[..], 1, "bad key"), (&silent.url, 1, "no answer"), ("ws://node", 2, "valid")]
+    {
         assert!(!world.run(&["verify", "--json", "--rpc-url", &with_token(url)]).fails(code, message).says(TOKEN));
     }
     let mut help = world.command(&["deploy", "--help"]);

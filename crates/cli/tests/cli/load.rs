@@ -52,8 +52,13 @@ fn fifty_agents_lose_and_double_nothing_across_a_kill() {
         agents.into_iter().flat_map(|agent| agent.join().unwrap()).collect()
     });
     latencies.sort();
-    let (rate, percentile) = (CALLS as f64 / started.elapsed().as_secs_f64(), |p: usize| latencies[latencies.len() * p / 100]);
-    println!("{rate:.0} calls a second; latency {:.2?} at the median, {:.2?} at the 99th percentile", percentile(50), percentile(99));
+    let (rate, percentile) =
+        (CALLS as f64 / started.elapsed().as_secs_f64(), |p: usize| latencies[latencies.len() * p / 100]);
+    println!(
+        "{rate:.0} calls a second; latency {:.2?} at the median, {:.2?} at the 99th percentile",
+        percentile(50),
+        percentile(99)
+    );
 
     assert_eq!(game.read(matchCountCall).unwrap(), CALLS);
     for owner in &owners {

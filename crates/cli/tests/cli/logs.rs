@@ -32,7 +32,11 @@ fn limits_on_ranges_or_results_give_smaller_ranges_and_the_same_metrics() {
     ] {
         let limited = Proxy::new(&world.url, move |method, params, node| {
             let too_much = || if code == -32005 { node().as_array().unwrap().len() > 4 } else { span(params) > 3 };
-            if method == "eth_getLogs" && too_much() { Reply::Error { status, code, message: text.into() } } else { Reply::Forward }
+            if method == "eth_getLogs" && too_much() {
+                Reply::Error { status, code, message: text.into() }
+            } else {
+                Reply::Forward
+            }
         });
         assert_eq!(world.run(&["metrics", "--json", "--rpc-url", &limited.url]).ok().json(), expected);
     }

@@ -5,7 +5,9 @@ use crate::support::{A_WINS, HOSTILE, Run, World, turngrid};
 
 #[test]
 fn a_match_against_a_bot_needs_no_set_up() {
-    let play = |args: &[&str], input| Run::with_input(turngrid(&std::env::temp_dir(), &[&["play"], args].concat()), input).ok();
+    let play = |args: &[&str], input| {
+        Run::with_input(turngrid(&std::env::temp_dir(), &[&["play"], args].concat()), input).ok()
+    };
     let won = play(&["--against", "first"], "2\r\nnine\n2\n4\n6\n");
     assert!(won.says("X won in 5 moves") && won.says("That is not a legal move."), "{won:#?}");
     assert_eq!(play(&["--second", "--game", "ConnectFour", "--json"], "Resign\n").json()["reason"], "Resignation");
@@ -30,7 +32,9 @@ fn every_write_is_reachable_and_a_revert_is_decoded() {
     assert_eq!(world.run(&["lobby", "--for", &bob, "--json"]).ok().json()["challenges"][0]["id"], 1);
     world.run_as(2, &["accept", "1"]).ok();
     let block = world.block();
-    world.run_as(2, &["move", "1", "4", "--tag", "unsaid"]).fails(1, &format!("NotYourTurn(id: 1, currentTurn: {})", world.address(1)));
+    world
+        .run_as(2, &["move", "1", "4", "--tag", "unsaid"])
+        .fails(1, &format!("NotYourTurn(id: 1, currentTurn: {})", world.address(1)));
     world.run_as(1, &["move", "1", "4", "--turn", "2"]).fails(1, "WrongTurn");
     world.run_as(1, &["note", &"n".repeat(1025)]).fails(2, "a note holds 1024");
     assert_eq!(world.block(), block);
@@ -67,10 +71,14 @@ fn every_command_has_an_example_and_completions() {
     let run = |args: &[&str]| Run::of(turngrid(&std::env::temp_dir(), args)).ok();
     let (help, script) = (run(&["--help"]).stdout, run(&["completions", "bash"]).stdout);
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<_> = listed.flat_map(|line| line.split_whitespace().next()).filter(|name| *name != "help").collect();
+    let commands: Vec<_> =
+        listed.flat_map(|line| line.split_whitespace().next()).filter(|name| *name != "help").collect();
     assert!(commands.len() > 20);
     for command in commands {
-        assert!(run(&[command, "--help"]).says(&format!("turngrid {command}")) && script.contains(command), "{command}");
+        assert!(
+            run(&[command, "--help"]).says(&format!("turngrid {command}")) && script.contains(command),
+            "{command}"
+        );
         assert!(run(&[command, "--help"]).says("Example"), "{command}");
     }
 }

@@ -40,8 +40,11 @@ fn each_difference_is_named_and_exits_with_one() {
 
     world.run(&["deploy", "TurnGrid", "--offer-timeout", "1h"]).ok();
     let hasty = address_of(&TurnGrid::ARTIFACT, Clocks { offer: 3600, ..Clocks::default() });
-    let (hasty, four) = (world.node.code(hasty).unwrap(), world.node.code(world.install(&ConnectFour::ARTIFACT)).unwrap());
-    for (code, message) in [(hasty, "offerTimeout is 3600 s on chain, not 172800 s"), (four, "the code is that of ConnectFour")] {
+    let (hasty, four) =
+        (world.node.code(hasty).unwrap(), world.node.code(world.install(&ConnectFour::ARTIFACT)).unwrap());
+    for (code, message) in
+        [(hasty, "offerTimeout is 3600 s on chain, not 172800 s"), (four, "the code is that of ConnectFour")]
+    {
         verify_with(&code).ok();
         let lower_case = address.to_lowercase();
         assert_eq!(world.run(&["verify", "--address", &lower_case, "--json"]).fails(1, message).json()["ok"], false);

@@ -2,10 +2,14 @@ use alloy_primitives::{Address, B256, Bytes, Log, U256};
 use reqwest::{Method, StatusCode};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use turngrid_bindings::MuseCallFactory::accountOfCall;
+use turngrid_bindings::{
+    MuseCallAccount::WrongNonce,
+    MuseCallFactory::{accountOfCall, executeCall},
+    sol_types::SolError,
+};
 use turngrid_evm::{Account, TimedLog, json as abi_json};
 
-use super::{BlockId, Call, Chain, Head, LogQuery, Mined, call_account};
+use super::{BlockId, Call, Chain, Head, LogQuery, Mined, NONCE_RACES, call_account};
 use crate::{
     Error, Key, Result,
     http::{Server, block_on, with_retries},
@@ -43,6 +47,13 @@ impl Gateway {
         let signature = keys::sign(key, wire::site_digest(manifest, revision, self.chain_id));
         let site = wire::SiteRequest { publisher: key.address(), manifest: manifest.to_owned(), revision, signature };
         self.post("v1/sites", json!(site))
+    }
+
+    fn relay(&self, key: &Key, call: &Call) -> Result<wire::CallResponse> {
+        let executeCall { owner, nonce, expiry, signature, .. } =
+            call_account::authorize(self, self.factory, key, call)?;
+        let wire::ReadRequest { contract, function, args, .. } = by_name(call)?;
+        self.post("v1/call", json!(wire::CallRequest { contract, function, args, owner, nonce, expiry, signature }))
     }
 
     fn get<R: DeserializeOwned>(&self, route: &str) -> Result<R> {
@@ -124,11 +135,15 @@ impl Chain for Gateway {
     }
 
     fn send(&self, key: &Key, call: &Call) -> Result<Mined> {
-        let signed = call_account::authorize(self, self.factory, key, call)?;
-        let wire::ReadRequest { contract, function, args, .. } = by_name(call)?;
-        let (owner, nonce, expiry, signature) = (signed.owner, signed.nonce, signed.expiry, signed.signature);
-        let request = wire::CallRequest { contract, function, args, owner, nonce, expiry, signature };
-        let done: wire::CallResponse = self.post("v1/call", json!(request))?;
+        let mut answer = self.relay(key, call);
+        // Another run with this key may take the account's nonce first. Signing again then simulates again.
+        for _ in 0..NONCE_RACES {
+            match &answer {
+                Err(Error::Reverted(data)) if data.starts_with(&WrongNonce::SELECTOR) => answer = self.relay(key, call),
+                _ => break,
+            }
+        }
+        let done = answer?;
         let logs = done.events.into_iter().map(to_log).collect();
         Ok(Mined { hash: Some(done.tx_hash), block: done.block, gas_used: done.gas_used, logs })
     }

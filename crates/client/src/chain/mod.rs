@@ -21,6 +21,9 @@ use crate::{Error, Key, Result};
 /// The ids that anvil and Hardhat, and `geth --dev`, give their chains.
 const DEVELOPMENT_CHAINS: [u64; 2] = [31337, 1337];
 
+/// How often to sign again when something else with the same key takes the nonce.
+pub const NONCE_RACES: usize = 6;
+
 /// A call to a contract.
 #[derive(Clone, Debug, Default)]
 pub struct Call {

@@ -13,13 +13,12 @@ use alloy::{
 use alloy_primitives::{Address, B256, Bytes, Log, Signature, U64, U256, keccak256};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use turngrid_bindings::GAS_HEADROOM;
+use turngrid_bindings::{GAS_CAP, GAS_HEADROOM};
 
-use super::{Call, Chain, Mined, Node};
+use super::{Call, Chain, Mined, NONCE_RACES, Node};
 use crate::{Error, Key, Result, deployment::create2};
 
 const MINING_TIME_LIMIT: Duration = Duration::from_secs(90);
-const NONCE_RACES: usize = 4;
 
 /// A transaction that is ready to broadcast. Broadcasting it again can never make it act twice.
 #[derive(Clone, Debug)]
@@ -55,16 +54,14 @@ impl Node {
         // The nonce is read first. If another run with this key gets in after the simulation, the two collide.
         let from = key.address();
         let nonce = self.nonce(from, "pending")?;
-        let needed = match call.gas {
-            Some(gas) => gas,
-            None => self.request::<U64>("eth_estimateGas", json!([as_request(from, call), "pending"]))?.to(),
-        };
+        let latest = self.latest()?;
+        let most = latest.gas_limit.to::<u64>().min(GAS_CAP);
+        let needed = call.gas.map_or_else(|| self.estimate(from, call, most), Ok)?;
         if needed > max_gas {
             return Err(Error::Invalid(format!("the call needs {needed} gas, and the limit is {max_gas}")));
         }
-        let latest = self.latest()?;
         let headroom = if call.data.is_empty() { 0 } else { GAS_HEADROOM };
-        let gas_limit = needed.saturating_add(headroom).min(latest.gas_limit.to());
+        let gas_limit = needed.saturating_add(headroom).min(most).max(needed);
         let gas_price = self.gas_price()?;
         let (chain_id, to, value, input) = (self.chain_id()?, call.to.into(), call.value, call.data.clone());
 
@@ -160,6 +157,18 @@ impl Node {
             sent => sent?,
         };
         self.wait(&tx, &Call::default()).map(drop)
+    }
+
+    fn estimate(&self, from: Address, call: &Call, most: u64) -> Result<u64> {
+        let mut request = as_request(from, call);
+        match self.request::<U64>("eth_estimateGas", json!([request, "pending"])) {
+            // Hardhat 2 cannot estimate a call that needs over a third of the cap. If the cap suffices, send that.
+            Err(Error::Refused { .. }) => {
+                request["gas"] = json!(U64::from(most));
+                self.request::<Bytes>("eth_call", json!([request, "pending"])).map(|_| most)
+            }
+            estimate => Ok(estimate?.to()),
+        }
     }
 
     fn nonce(&self, address: Address, block: &str) -> Result<u64> {

@@ -11,7 +11,9 @@ use turngrid_client::{Game, Result, history::History, metrics::Metrics};
 
 use super::cards::{MatchCard, Player};
 
-const SHOWN: usize = 8;
+/// How many of each list a page shows.
+const SHOWN: usize = 6;
+const LIVE_SHOWN: usize = 24;
 
 #[derive(Default)]
 pub(crate) struct Indexes(Mutex<HashMap<Address, Arc<Mutex<Index>>>>);
@@ -48,16 +50,16 @@ impl Indexes {
         *cached = Some(metrics.clone());
 
         let columns = game.rules()?.columns;
-        let latest = |status| -> Result<Vec<MatchCard>> {
+        let latest = |status, count| -> Result<Vec<MatchCard>> {
             let matching = history.matches.iter().rev().filter(|(_, played)| played.status == status);
-            matching.take(SHOWN).map(|(id, _)| Ok(MatchCard::new(&game.view(*id)?, columns))).collect()
+            matching.take(count).map(|(id, _)| Ok(MatchCard::new(&game.view(*id)?, columns))).collect()
         };
         let (offers, _) = game.offers_to(Address::ZERO, 1)?;
         Ok(Overview {
             now: history.now,
             lobby: offers.iter().take(SHOWN).map(|offer| MatchCard::new(offer, columns)).collect(),
-            live: latest(Status::Active)?,
-            settled: latest(Status::Settled)?,
+            live: latest(Status::Active, LIVE_SHOWN)?,
+            settled: latest(Status::Settled, SHOWN)?,
             rivalries: deepest_rivalries(history),
             metrics,
         })

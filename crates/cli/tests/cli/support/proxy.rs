@@ -25,7 +25,11 @@ pub enum Reply {
     /// Whatever the node says.
     Forward,
     Result(Value),
-    Error { status: u16, code: i64, message: String },
+    Error {
+        status: u16,
+        code: i64,
+        message: String,
+    },
     HangUp,
 }
 
@@ -47,7 +51,9 @@ impl Proxy {
             match fault(request["method"].as_str().unwrap(), &request["params"], &|| forward()["result"].take()) {
                 Reply::Forward => Some((200, forward())),
                 Reply::Result(result) => Some((200, wrap("result", result))),
-                Reply::Error { status, code, message } => Some((status, wrap("error", json!({ "code": code, "message": message })))),
+                Reply::Error { status, code, message } => {
+                    Some((status, wrap("error", json!({ "code": code, "message": message }))))
+                }
                 Reply::HangUp => None,
             }
         });

@@ -1,0 +1,3 @@
+fn main() {
+    turngrid_build::build();
+}
