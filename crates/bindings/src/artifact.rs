@@ -57,7 +57,9 @@ impl Artifact {
     pub fn settings(&self) -> Value {
         let mut input: Value = serde_json::from_str(self.standard_json).expect("the build wrote valid JSON");
         let mut settings = input["settings"].take();
-        settings.as_object_mut().map(|settings| settings.shift_remove("outputSelection"));
+        if let Some(fields) = settings.as_object_mut() {
+            fields.shift_remove("outputSelection");
+        }
         settings
     }
 }

@@ -24,7 +24,7 @@ struct File {
 pub(crate) struct Sources {
     /// The names of the files in the source folder.
     pub own: BTreeSet<String>,
-    /// Everything that was read, for cargo to watch.
+    /// What was read, for cargo to watch.
     pub paths: Vec<PathBuf>,
     files: BTreeMap<String, File>,
 }
@@ -54,7 +54,8 @@ impl Sources {
                 .map(|import| resolve(&name, &import.data().path().to_string_lossy(), remappings))
                 .collect();
             queue.extend(imports.iter().cloned());
-            sources.paths.push(path);
+            // The pinned packages never change, and a fresh installation of them would look like an edit.
+            sources.paths.extend(Some(path).filter(|path| !path.starts_with(&packages)));
             sources.files.insert(name, File { content, imports });
         }
         Ok(sources)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use alloy_primitives::{Address, B256, U256};
 use alloy_sol_types::SolEventInterface;
-use turngrid_bindings::ITurnGame::{ITurnGameEvents as Event, Reason, Status};
+use turngrid_bindings::ITurnGame::{ITurnGameEvents as Event, OFFER_TIMEOUTCall, Reason, Status};
 use turngrid_evm::TimedLog;
 
 use crate::{
@@ -61,7 +61,9 @@ pub struct History {
 impl History {
     /// Reads what happened from a block on, or since the deployment. `progress` is told the blocks read and their total.
     pub fn read(game: &Game, from: Option<u64>, progress: &mut dyn FnMut(u64, u64)) -> Result<Self> {
-        let mut history = Self::default();
+        // Reading from a later block misses the event that gives the clock. The listing has neither.
+        let offer_timeout = from.and_then(|_| game.read(OFFER_TIMEOUTCall).ok());
+        let mut history = Self { offer_timeout, ..Self::default() };
         history.read_from(game, from.map_or_else(|| game.first_block(), Ok)?, game.chain.head()?, progress)?;
         Ok(history)
     }

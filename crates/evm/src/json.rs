@@ -4,7 +4,7 @@
 //! | --- | --- | --- |
 //! | integers up to 48 bits | a number | a decimal or `0x` string |
 //! | wider integers | a decimal string | a `0x` string, or a number up to 2^53 - 1 |
-//! | `address`, `bytes`, `bytesN` | a `0x` string | |
+//! | `address`, `bytes`, `bytesN` | a `0x` string in lower case | any letter case |
 //! | arrays | an array | |
 //! | tuples | an object if every field has a name | an array, and only that |
 
@@ -178,7 +178,7 @@ pub(crate) fn write(value: &DynSolValue, fields: &[Param]) -> Value {
     match value {
         DynSolValue::Bool(flag) => json!(flag),
         DynSolValue::String(text) => json!(text),
-        DynSolValue::Address(address) => json!(address.to_string()),
+        DynSolValue::Address(address) => json!(address),
         DynSolValue::Function(pointer) => json!(pointer.to_string()),
         DynSolValue::Bytes(bytes) => json!(hex::encode_prefixed(bytes)),
         DynSolValue::FixedBytes(word, size) => json!(hex::encode_prefixed(&word[..*size])),

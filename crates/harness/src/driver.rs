@@ -86,7 +86,7 @@ impl<'a> Driver<'a> {
                 (from, Call::resign(resignCall { id }))
             }
             Action::Claim { on, by } => {
-                let (id, from) = self.pick(on, by, Status::Active, |game| game.other_than(game.mover()));
+                let (id, from) = self.pick(on, by, Status::Active, |_| player(on / 7));
                 (from, Call::claimTimeout(claimTimeoutCall { id }))
             }
             Action::Conclude { on, by, note, hypothesis, rematch } => {

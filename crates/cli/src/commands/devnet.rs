@@ -60,12 +60,11 @@ impl Devnet {
         let accounts = chain.keys.iter().take(ACCOUNTS_SHOWN);
         let text = format!(
             "The chain is at {rpc_url}, and the gateway and its pages are at {gateway_url}\n\n{}\n\n{}\n
-Next, in another terminal in this folder:
+Next, in other terminals in this folder, fill the chain, start an agent, and play against it:
 
-  export ETH_RPC_URL={rpc_url}
-  turngrid arena --rpc-url $ETH_RPC_URL --matches 20
-  turngrid tick --seek --private-key {}
-  turngrid play
+  turngrid arena --rpc-url {rpc_url} --matches 20
+  turngrid tick --rpc-url {rpc_url} --seek --watch 2s --private-key {}
+  turngrid play --rpc-url {rpc_url}
 
 Ctrl-C stops the devnet. Its state is kept in {}.",
             deploy::describe(&deployed),

@@ -67,7 +67,7 @@ fn a_read_takes_json_and_answers_with_named_fields_or_a_decoded_revert() {
     };
 
     let (status, body) = read("getMatch(uint256)", json!([1]));
-    assert_eq!((status, &body["result"]["currentTurn"]), (200, &json!(world.address(2).to_string())));
+    assert_eq!((status, &body["result"]["currentTurn"]), (200, &json!(world.address(2))));
     assert_eq!((&body["result"]["matchId"], &body["result"]["cells"][4]), (&json!("1"), &json!(1)));
     assert_eq!(read("getHistoryFor", json!([world.address(1), "0", 5])).1["result"]["next"], "0");
 
@@ -85,7 +85,7 @@ fn a_repeated_request_does_not_act_twice_even_after_a_kill() {
     let owner = Owner::new(&game, 1);
     let (status, mut first) = post(&url, "call", &owner.request(0));
     assert_eq!((status, &first["repeated"]), (200, &json!(false)));
-    assert_eq!(first["events"][2]["args"], json!({ "gameId": "1", "creator": owner.account.to_string() }));
+    assert_eq!(first["events"][2]["args"], json!({ "gameId": "1", "creator": owner.account }));
 
     first["repeated"] = json!(true);
     assert_eq!(post(&url, "call", &owner.request(0)).1, first);

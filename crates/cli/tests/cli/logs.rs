@@ -43,6 +43,15 @@ fn limits_on_ranges_or_results_give_smaller_ranges_and_the_same_metrics() {
 }
 
 #[test]
+fn a_node_that_chokes_on_a_range_is_given_a_smaller_one() {
+    let (world, expected) = with_history();
+    let choking = Proxy::new(&world.url, |method, params, _| {
+        if method == "eth_getLogs" && span(params) > 15 { Reply::HangUp } else { Reply::Forward }
+    });
+    assert_eq!(world.run(&["metrics", "--json", "--rpc-url", &choking.url]).ok().json(), expected);
+}
+
+#[test]
 fn ranges_strictly_shrink_and_then_the_error_is_clear() {
     let (world, _) = with_history();
     let stubborn = Proxy::new(&world.url, |method, params, _| match method {

@@ -34,7 +34,7 @@ fn every_write_is_reachable_and_a_revert_is_decoded() {
     let block = world.block();
     world
         .run_as(2, &["move", "1", "4", "--tag", "unsaid"])
-        .fails(1, &format!("NotYourTurn(id: 1, currentTurn: {})", world.address(1)));
+        .fails(1, &format!("NotYourTurn(id: 1, currentTurn: {:?})", world.address(1)));
     world.run_as(1, &["move", "1", "4", "--turn", "2"]).fails(1, "WrongTurn");
     world.run_as(1, &["note", &"n".repeat(1025)]).fails(2, "a note holds 1024");
     assert_eq!(world.block(), block);

@@ -46,7 +46,7 @@ impl Node {
                     self.deliver(logs, each)?;
                     from = to + 1;
                 }
-                Err(Error::Refused { .. }) if to > from => {
+                Err(error) if to > from && self.may_be_too_large(&error) => {
                     (span, patience) = ((to - from).div_ceil(2), SUCCESSES_BEFORE_GROWING);
                 }
                 Err(Error::Refused { reason, .. }) => {
@@ -56,6 +56,11 @@ impl Node {
             }
         }
         Ok(())
+    }
+
+    /// A node that gives no answer to a range, yet answers a small request, has choked on the range.
+    fn may_be_too_large(&self, error: &Error) -> bool {
+        matches!(error, Error::Refused { .. }) || self.request_once::<U64>("eth_blockNumber", json!([])).is_ok()
     }
 
     fn deliver(&self, logs: Vec<NodeLog>, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
