@@ -16,7 +16,7 @@ use turngrid_client::{
 };
 use turngrid_tests::{Corners, Crowd};
 
-use crate::support::{A_WINS, Proxy, Reply, Run, World, actions};
+use crate::support::{A_WINS, Proxy, Reply, Run, World, actions, eventually};
 
 /// A proxy that does something just before it passes on the first transaction.
 fn racing(world: &World, interference: impl Fn() + Send + Sync + 'static) -> Proxy {
@@ -223,15 +223,17 @@ fn among_ten_thousand_offers_a_rival_comes_first_and_an_idle_tick_is_ten_request
 }
 
 #[test]
-fn ticks_that_run_at_once_leave_a_sound_history() {
+fn agents_that_tick_at_once_find_each_other_reflect_and_rematch() {
     let (world, game) = World::with_game();
     let args = ["tick", "--seek", "--rematch", "--strategy", "adaptive", "--max-per-opponent", "2"];
-    for _ in 0..14 {
+    let has_learnt = |[a, b]: [usize; 2]| {
+        let record = game.read(rivalriesCall { a: world.address(a), b: world.address(b) }).unwrap();
+        record.encounters >= 2 && !record.lastHypothesisHash.is_zero()
+    };
+    eventually(|| {
         let runs = [1, 2, 3].map(|player| world.command_as(player, &args)).map(|tick| thread::spawn(|| Run::of(tick)));
         runs.into_iter().for_each(|run| drop(run.join().unwrap().ok()));
-    }
-    let metrics = world.run(&["metrics", "--json"]).ok().json();
-    assert!(metrics["finished"].as_u64() >= Some(3) && metrics["median_opponents"] == json!(2.0), "{metrics}");
-    let record = game.read(rivalriesCall { a: world.address(1), b: world.address(2) }).unwrap();
-    assert!(!record.lastHypothesisHash.is_zero());
+        [[1, 2], [2, 3], [3, 1]].into_iter().all(has_learnt)
+    });
+    assert_eq!(world.run(&["metrics", "--json"]).ok().json()["median_opponents"], json!(2.0));
 }
