@@ -10,6 +10,7 @@ use std::{
 
 use alloy_node_bindings::{Anvil, AnvilInstance};
 use anyhow::{Context, Result, bail, ensure};
+use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use turngrid_client::{
@@ -38,7 +39,9 @@ impl Folder {
             fs::write(&format, FORMAT)?;
         }
         let lock = File::open(&format)?;
-        ensure!(lock.try_lock().is_ok(), "another devnet is using it");
+        ensure!(lock.try_lock().is_ok(), "another devnet is using it, or the anvil of one that was killed");
+        // anvil inherits the lock, so that one left behind by `kill -9` cannot write over a later devnet's chain.
+        fcntl(&lock, FcntlArg::F_SETFD(FdFlag::empty()))?;
         let found = io::read_to_string(&lock)?;
         ensure!(found.trim() == FORMAT.trim(), "its format is {found:?}, and this turngrid reads {FORMAT:?}");
 

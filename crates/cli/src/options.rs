@@ -57,7 +57,7 @@ impl Network {
 
 #[derive(Args)]
 pub struct GameChoice {
-    /// The game, as deployments/<chain id>.json names it.
+    /// The game, as deployments/CHAIN_ID.json names it.
     #[arg(long, default_value = DEFAULT_GAME, value_name = "NAME", help_heading = "Chain")]
     pub game: String,
     /// The game's address, instead.

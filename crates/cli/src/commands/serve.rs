@@ -34,7 +34,7 @@ pub struct Serve {
     /// Also list this app, which must have appInfo(). The deployed games are listed anyway.
     #[arg(long = "app", value_name = "ADDRESS")]
     apps: Vec<Address>,
-    /// The SQLite file [default: .turngrid/gateway-<chain id>.sqlite].
+    /// The SQLite file [default: .turngrid/gateway-CHAIN_ID.sqlite].
     #[arg(long, value_name = "PATH")]
     database: Option<PathBuf>,
     /// The most gas that a relayed call may need.

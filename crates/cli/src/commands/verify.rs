@@ -32,7 +32,7 @@ pub struct Verify {
     /// The contract to verify, or that --address should be [default: what the record says, or TurnGrid].
     #[arg(long, value_parser = options::contract, value_name = "NAME")]
     game: Option<&'static Artifact>,
-    /// Also write <DIR>/<contract>.json, the standard JSON input that explorers take.
+    /// Also write DIR/CONTRACT.json, the standard JSON input that explorers take.
     #[arg(long, value_name = "DIR")]
     standard_json: Option<PathBuf>,
     #[command(flatten)]

@@ -1,10 +1,11 @@
 use std::{
-    fs,
+    fs::{self, File},
     net::{TcpListener, TcpStream},
+    os::unix::process::CommandExt,
     path::Path,
 };
 
-use nix::sys::signal::Signal;
+use nix::sys::signal::{Signal, killpg};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use turngrid_client::chain::{Chain, Node};
@@ -55,6 +56,21 @@ fn a_dump_torn_by_a_crash_falls_back_to_the_last_whole_one() {
         start(folder.path(), &["--state", "crashed"]).0.announcement["contracts"]["TurnGrid"]["state"],
         "present"
     );
+}
+
+#[test]
+fn the_anvil_of_a_killed_devnet_keeps_its_folder_until_it_stops() {
+    let folder = TempDir::new().unwrap();
+    let mut command = turngrid(folder.path(), &ON_FREE_PORTS);
+    command.process_group(0);
+    let mut killed = Daemon::start(command);
+    killed.stop(Signal::SIGKILL);
+    let refused = Run::of(turngrid(folder.path(), &ON_FREE_PORTS));
+    killpg(killed.pid(), Signal::SIGTERM).unwrap();
+    refused.fails(1, "the anvil of one that was killed");
+
+    eventually(|| File::open(folder.path().join(".turngrid/devnet/format")).unwrap().try_lock().is_ok());
+    assert_eq!(start(folder.path(), &[]).0.announcement["contracts"]["TurnGrid"]["state"], "present");
 }
 
 #[test]

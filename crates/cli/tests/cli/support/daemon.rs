@@ -21,9 +21,13 @@ impl Daemon {
         daemon
     }
 
+    pub fn pid(&self) -> Pid {
+        Pid::from_raw(self.child.id().cast_signed())
+    }
+
     pub fn stop(&mut self, signal: Signal) -> ExitStatus {
         if self.child.try_wait().unwrap().is_none() {
-            kill(Pid::from_raw(self.child.id().cast_signed()), signal).unwrap();
+            kill(self.pid(), signal).unwrap();
         }
         self.child.wait().unwrap()
     }
