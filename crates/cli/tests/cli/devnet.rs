@@ -3,14 +3,15 @@ use std::{
     net::{TcpListener, TcpStream},
     os::unix::process::CommandExt,
     path::Path,
+    process::Command,
 };
 
 use nix::sys::signal::{Signal, killpg};
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use turngrid_client::chain::{Chain, Node};
+use turngrid_client::chain::{Chain, Gateway, Node};
 
-use crate::support::{Daemon, Run, eventually, turngrid};
+use crate::support::{A_WINS, Daemon, Run, eventually, turngrid};
 
 const ON_FREE_PORTS: [&str; 6] = ["devnet", "--json", "--port", "0", "--gateway-port", "0"];
 
@@ -39,6 +40,27 @@ fn its_state_outlives_it_and_its_clock_never_runs_backwards() {
         assert!(devnet.stop(signal).success());
         assert!(TcpStream::connect(url.trim_start_matches("http://")).is_err(), "anvil is still running");
     }
+}
+
+#[test]
+fn a_version_1_folder_opens_whole_and_a_later_one_is_left_alone() {
+    const GAME: &str = "0xc3b2C4b027a3c7dC6b521DdE6a93547A3F2B326f";
+    let folder = TempDir::new().unwrap();
+    let released = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/released/devnet-v1.tar.gz");
+    assert!(Command::new("tar").args(["-xzf", released]).current_dir(&folder).status().unwrap().success());
+
+    let (devnet, url) = start(folder.path(), &[]);
+    let shown = Run::of(turngrid(folder.path(), &["show", "1", "--json", "--address", GAME, "--rpc-url", &url]));
+    let shown = shown.ok().json();
+    assert_eq!(shown["moves"], json!(A_WINS));
+    assert_eq!(shown["thoughts_b"]["retrospective"], "Block the top row.");
+    let apps = Gateway::connect(devnet.announcement["gateway_url"].as_str().unwrap()).unwrap().apps().unwrap();
+    let app = apps.iter().find(|app| app.address.to_string() == GAME).unwrap();
+    assert_eq!((app.calls, app.callers), (4, 1));
+    drop(devnet);
+
+    fs::write(folder.path().join(".turngrid/devnet/format"), "turngrid devnet 2").unwrap();
+    Run::of(turngrid(folder.path(), &ON_FREE_PORTS)).fails(1, "its format is \"turngrid devnet 2\"");
 }
 
 #[test]
