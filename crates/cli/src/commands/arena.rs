@@ -78,7 +78,6 @@ impl Arena {
 }
 
 fn describe(game: &Game, results: &Results) -> Result<String> {
-    let names: Vec<String> = results.players.iter().zip(1..).map(|(bot, n)| format!("{n} {}", bot.strategy)).collect();
     let name_of = |address| results.players.iter().find(|bot| bot.address == address).map_or("?", |bot| &bot.strategy);
 
     let (rules, mut boards) = (game.rules()?, Vec::new());
@@ -87,13 +86,14 @@ fn describe(game: &Game, results: &Results) -> Result<String> {
         boards.push(format!("Match {}: X {x}, O {o}\n{}\n{}", played.id, rules.draw(&view.cells), summary(&view)));
     }
 
-    let mut ranked: Vec<_> = results.players.iter().zip(&names).collect();
-    ranked.sort_by_key(|(bot, _)| std::cmp::Reverse(2 * bot.wins + bot.draws));
-    let standings = ranked.iter().map(|(bot, name)| {
-        [name.to_string(), short(bot.address), bot.wins.to_string(), bot.losses.to_string(), bot.draws.to_string()]
+    let mut ranked: Vec<_> = results.players.iter().enumerate().collect();
+    ranked.sort_by_key(|(_, bot)| std::cmp::Reverse(2 * bot.wins + bot.draws));
+    let names: Vec<_> = ranked.iter().zip(1..).map(|((_, bot), rank)| format!("{rank} {}", bot.strategy)).collect();
+    let standings = ranked.iter().zip(&names).map(|((_, bot), name)| {
+        [name.clone(), short(bot.address), bot.wins.to_string(), bot.losses.to_string(), bot.draws.to_string()]
     });
-    let head_to_head = results.players.iter().zip(&names).map(|(bot, name)| {
-        let records = bot.against.iter().map(|t| match t.encounters {
+    let head_to_head = ranked.iter().zip(&names).map(|((_, bot), name)| {
+        let records = ranked.iter().map(|(rival, _)| bot.against[*rival]).map(|t| match t.encounters {
             0 => ".".to_owned(),
             _ => format!("{}-{}-{}", t.wins, t.losses, t.draws),
         });

@@ -31,12 +31,12 @@ impl Rivalry {
             memory::Rivalry::read(&self.place.open()?, self.a, self.b, self.latest)?;
         let names = [short(self.a), short(self.b)];
         let mut text = format!(
-            "{} against {}: {} won, {} lost and {} drawn, of {} started\n\n",
+            "{} against {}: {} won, {} lost and {} drawn, of {} started\n",
             names[0], names[1], tally.wins, tally.losses, tally.draws, tally.encounters
         );
-        for side in &sides {
+        for side in sides.iter().filter(|side| side.doctrine.is_some() || side.hypothesis.is_some()) {
             text += &format!(
-                "{}\n{}{}",
+                "\n{}\n{}{}",
                 side.address,
                 quote("Doctrine", &side.doctrine),
                 quote("Hypothesis", &side.hypothesis)

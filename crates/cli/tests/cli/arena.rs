@@ -20,6 +20,14 @@ fn search_loses_none_of_three_hundred_and_the_standings_match_the_matches() {
 }
 
 #[test]
+fn both_tables_are_in_the_order_of_rank() {
+    let shown = arena(&["--players", "first,search", "--matches", "2"]).ok().stdout;
+    let shown = shown.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(shown.contains("Drawn 1 search"), "{shown}");
+    assert!(shown.contains("Won-lost-drawn 1 search 2 first 1 search . 2-0-0 2 first 0-2-0 ."), "{shown}");
+}
+
+#[test]
 fn a_seed_fixes_the_output() {
     let season = |seed| arena(&["--matches", "20", "--seed", seed]).ok().stdout;
     assert_eq!(season("7"), season("7"));
