@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.28;
 
+import {Outcome, Seat} from "../Rules.sol";
 import {IAppMeta} from "./IAppMeta.sol";
 import {IRivalryMemory} from "./IRivalryMemory.sol";
 
@@ -19,20 +20,6 @@ enum Reason {
     Resignation,
     Timeout,
     Draw
-}
-
-/// @notice What the rules say after a move.
-enum Outcome {
-    Ongoing,
-    AWins,
-    BWins,
-    Draw
-}
-
-/// @notice A side of the board. A moves first.
-enum Seat {
-    A,
-    B
 }
 
 /// @notice Everything about one match, in one read.

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.20;
+
+/// @notice What the rules say after a move.
+enum Outcome {
+    Ongoing,
+    AWins,
+    BWins,
+    Draw
+}
+
+/// @notice A side of the board. A moves first.
+enum Seat {
+    A,
+    B
+}
+
+/// @title The rules of a game, as a contract of their own
+/// @notice A game inherits this, and writes `about` and the six functions after it. A `Referee` runs its matches.
+/// @dev A position is 192 bits, laid out as the game likes. Only `cellsOf` is asked about a finished one.
+abstract contract Rules {
+    /// @notice The rules do not allow the move.
+    error InvalidMove();
+
+    /// @notice The game's name, and one sentence on what it is.
+    function about() public pure virtual returns (string memory name, string memory purpose);
+
+    /// @notice The position before the first move. A moves in it.
+    function initialBoard() public pure virtual returns (uint192);
+
+    /// @notice Who moves in a position.
+    function seatToMove(uint192 board) public pure virtual returns (Seat);
+
+    /// @notice The moves of a position, each once. There is at least one.
+    function legalMovesOf(uint192 board) public pure virtual returns (uint8[] memory);
+
+    /// @notice The position after a move, and whether it ends the match. Reverts with `InvalidMove()` for any move
+    /// that `legalMovesOf` does not list.
+    function applyMove(uint192 board, uint8 move) public pure virtual returns (uint192 next, Outcome outcome);
+
+    /// @notice The position as cells, row by row from the top. Each is an index into `legend`.
+    function cellsOf(uint192 board) public pure virtual returns (uint8[] memory);
+
+    /// @notice The size of the grid that `cellsOf` fills.
+    function boardShape() public pure virtual returns (uint8 columns, uint8 rows);
+
+    /// @notice Optional: the rules and the move notation, enough for a stranger to play.
+    function howToPlay() public pure virtual returns (string memory) {
+        return "";
+    }
+
+    /// @notice Optional: the symbol of each cell value. 0 is empty, odd values are A's and even ones B's.
+    function legend() public pure virtual returns (string[] memory) {
+        return Defaults.legend();
+    }
+
+    /// @notice Optional: what a legal move is called. No two moves of a position share a name, and a name that is a
+    /// number is the move's own.
+    function moveName(uint192, uint8 move) public pure virtual returns (string memory) {
+        return Defaults.moveName(move);
+    }
+
+    /// @notice `moveName` of each move, in the order of `legalMovesOf`. Override it only to make it cheaper.
+    function moveNames(uint192 board) public pure virtual returns (string[] memory names) {
+        uint8[] memory moves = legalMovesOf(board);
+        names = new string[](moves.length);
+        for (uint256 i; i < moves.length; ++i) {
+            names[i] = moveName(board, moves[i]);
+        }
+    }
+
+    /// @notice Optional: equal for positions that count as the same. A match is drawn when a key stands for the third
+    /// time, the start included. Zero is never counted, and any other key costs the move a storage write.
+    function repetitionKey(uint192) public pure virtual returns (uint192) {
+        return 0;
+    }
+
+    /// @notice Optional: how good a position looks, for bots that search. Above zero favours A. No referee reads it.
+    function evaluate(uint192) public pure virtual returns (int256) {
+        return 0;
+    }
+
+    /// @notice All that a referee needs for a move, in one call: `applyMove`, and, if the match goes on, `seatToMove`
+    /// and `repetitionKey` of the next position.
+    function resolveMove(uint192 board, uint8 move)
+        external
+        pure
+        returns (uint192 next, Outcome outcome, Seat seat, uint192 key)
+    {
+        (next, outcome) = applyMove(board, move);
+        if (outcome == Outcome.Ongoing) (seat, key) = (seatToMove(next), repetitionKey(next));
+    }
+}
+
+/// @title What a game says of itself unless it says otherwise
+library Defaults {
+    /// @notice An empty cell, A's and B's.
+    function legend() internal pure returns (string[] memory symbols) {
+        symbols = new string[](3);
+        (symbols[0], symbols[1], symbols[2]) = (".", "X", "O");
+    }
+
+    /// @notice The move's number, in decimal.
+    function moveName(uint8 move) internal pure returns (string memory) {
+        bytes memory digits = new bytes(move < 10 ? 1 : move < 100 ? 2 : 3);
+        for (uint256 i = digits.length; i != 0; move /= 10) {
+            digits[--i] = bytes1(0x30 + (move % 10));
+        }
+        return string(digits);
+    }
+}
