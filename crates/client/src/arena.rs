@@ -8,10 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 use turngrid_bindings::ITurnGame::*;
 
-use crate::{
-    Error, Game, Key, Result, agent::Agent, chain::Call, history::History, keys, memory::Tally, metrics::Metrics,
-    strategy,
-};
+use crate::{Error, Game, Key, Result, agent::Agent, chain::Call, keys, memory::Tally, metrics::Metrics, strategy};
 
 /// A season to play.
 #[derive(Clone, Debug)]
@@ -77,7 +74,7 @@ impl Season {
         let count = self.players.len();
         let pairs: Vec<[usize; 2]> = (0..count).flat_map(|i| (i + 1..count).map(move |j| [i, j])).collect();
         if pairs.is_empty() {
-            return Err(Error::Invalid("a season needs at least two players".into()));
+            return Err(Error::TooFewPlayers);
         }
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         let mut bots = Vec::new();
@@ -105,7 +102,7 @@ impl Season {
             progress();
         }
 
-        let mut history = History::read(game, Some(first_block), &mut |_, _| {})?;
+        let mut history = game.history(Some(first_block), &mut |_, _| {})?;
         history.matches.retain(|_, played| accounts.contains(&played.players[0]));
         let matches = history.matches.iter().map(|(id, played)| Played {
             id: *id,
@@ -117,7 +114,7 @@ impl Season {
         });
         let players = (records(game, &accounts)?.into_iter().enumerate())
             .map(|(index, after)| standing(accounts[index], &self.players[index], &before[index], &after));
-        Ok(Results { matches: matches.collect(), players: players.collect(), metrics: Metrics::of(game, &history)? })
+        Ok(Results { matches: matches.collect(), players: players.collect(), metrics: game.metrics(&history)? })
     }
 
     fn fund(&self, game: &Game, host: &Key, bots: [Address; 2]) -> Result<()> {

@@ -1,68 +1,50 @@
 use std::{
     io,
     path::{Path, PathBuf},
-    sync::LazyLock,
 };
 
-use alloy_primitives::{Address, B256, Bytes};
-use turngrid_bindings::{ARTIFACTS, ITurnGame::ITurnGameErrors, sol_types::SolInterface};
-use turngrid_evm::{Decoder, json::FieldError};
+use alloy_primitives::Address;
+use turngrid_bindings::ITurnGame::ITurnGameErrors;
+
+use crate::{chain, deployment::Difference, strategy};
 
 /// The result of anything that the client does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Decodes the calls, events and errors of every contract in this build.
-pub static DECODER: LazyLock<Decoder> =
-    LazyLock::new(|| Decoder::new(ARTIFACTS.iter().map(|artifact| &**artifact.abi)));
-
 /// What can go wrong. No message holds a key, or the secret parts of a URL.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// A contract reverted with this data.
-    #[error("reverted: {}", DECODER.explain_revert(.0))]
-    Reverted(Bytes),
-    /// A call ran and failed without reverting, or could not be run.
-    #[error("the call {0}")]
-    Execution(turngrid_evm::Error),
-    /// No answer came, or none in time.
-    #[error("no answer from {server}: {cause}")]
-    Unreachable {
-        /// The server's scheme, host and port.
-        server: String,
-        /// What happened instead.
-        cause: String,
-    },
-    /// A server answered with an error.
-    #[error("{server} refused {request}: {reason}")]
-    Refused {
-        /// The server's scheme, host and port.
-        server: String,
-        /// The method or route.
-        request: String,
-        /// The server's own words.
-        reason: String,
-    },
-    /// A transaction was mined and failed, and simulating it again gave no reason.
-    #[error("transaction {0} failed")]
-    Failed(B256),
-    /// A transaction was not mined.
-    #[error("{0}")]
-    NotMined(String),
-    /// The address has no code.
-    #[error("there is no contract at {0} on this chain: run `turngrid deploy`, or check the address and the node")]
-    NoContract(Address),
+    /// The chain, or a contract on it, failed.
+    #[error(transparent)]
+    Chain(#[from] chain::Error),
     /// The contract does not answer as a game does.
     #[error("the contract at {0} is not a TurnGame")]
     NotAGame(Address),
-    /// A manifest is malformed.
-    #[error("{0}")]
-    Manifest(#[from] FieldError),
-    /// A strategy gave no usable answer.
-    #[error("{0}")]
-    Strategy(String),
-    /// The input, or the state of the chain, does not allow what was asked.
-    #[error("{0}")]
-    Invalid(String),
+    /// A call that should have offered or started a match logged none.
+    #[error("the contract took the call, but logged no match")]
+    NoMatchLogged,
+    /// The logs of a match are not all there.
+    #[error("the node lacks some logs of match {0}: it may be behind, or have dropped them")]
+    MissingLogs(u64),
+
+    /// A deployment left other code than was built.
+    #[error("{name} at {address}: {difference}")]
+    WrongCode {
+        /// The contract.
+        name: String,
+        /// Where it was deployed.
+        address: Address,
+        /// How the code differs.
+        difference: Difference,
+    },
+    /// A deployment record is malformed, or is another version's or another chain's.
+    #[error("{}: {problem}", path.display())]
+    BadRecord {
+        /// The record.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: String,
+    },
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
     File {
@@ -71,18 +53,27 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+
+    /// No built-in strategy has this name.
+    #[error("there is no strategy {0:?}: choose from {names}", names = strategy::NAMES.join(", "))]
+    UnknownStrategy(String),
+    /// A strategy gave no usable answer.
+    #[error("{0}")]
+    Strategy(String),
+    /// A season has fewer than two players.
+    #[error("a season needs at least two players")]
+    TooFewPlayers,
 }
 
 impl Error {
     /// The game's own error, if this is a revert with one.
     pub fn game_error(&self) -> Option<ITurnGameErrors> {
-        if let Self::Reverted(data) = self { ITurnGameErrors::abi_decode(data).ok() } else { None }
+        if let Self::Chain(error) = self { error.decoded() } else { None }
     }
 
     /// Whether a contract failed the call, as opposed to anything on the way to it.
     pub fn is_from_contract(&self) -> bool {
-        use turngrid_evm::Error::{BadReturn, Halted};
-        matches!(self, Self::Reverted(_) | Self::Execution(BadReturn(_) | Halted(_)))
+        matches!(self, Self::Chain(error) if error.is_from_contract())
     }
 
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
@@ -93,9 +84,6 @@ impl Error {
 
 impl From<turngrid_evm::Error> for Error {
     fn from(error: turngrid_evm::Error) -> Self {
-        match error {
-            turngrid_evm::Error::Reverted(data) => Self::Reverted(data),
-            other => Self::Execution(other),
-        }
+        Self::Chain(error.into())
     }
 }

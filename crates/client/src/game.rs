@@ -2,13 +2,15 @@ use std::sync::{Arc, OnceLock};
 
 use alloy_primitives::{Address, B256, Bytes, U256, keccak256};
 use alloy_sol_types::SolCall;
-use turngrid_bindings::{Artifact, Clocks, ITurnGame::*};
+use turngrid_bindings::{Artifact, Clocks, ITurnGame::*, TurnGrid};
 use turngrid_evm::TimedLog;
 
 use crate::{
     Error, Key, Result, Rules,
     chain::{BlockId, Call, Chain, LogQuery, Mined},
     deployment,
+    history::{History, PastMatch, Source},
+    metrics::Metrics,
 };
 
 /// The most matches that a page can hold.
@@ -44,12 +46,12 @@ impl Game {
 
     /// Reads through a typed call.
     pub fn read<C: SolCall>(&self, call: C) -> Result<C::Return> {
-        self.chain.view(self.address, &call)
+        Ok(self.chain.view(self.address, &call)?)
     }
 
     /// Sends a typed call.
     pub fn send<C: SolCall>(&self, key: &Key, call: C) -> Result<Mined> {
-        self.chain.send(key, &Call::new(self.address, &call))
+        Ok(self.chain.send(key, &Call::new(self.address, &call))?)
     }
 
     /// One match.
@@ -91,6 +93,29 @@ impl Game {
             _ => self.chain.first_block_of(self.address)?,
         };
         Ok(*self.first_block.get_or_init(|| first))
+    }
+
+    /// Where its logs are.
+    pub fn source(&self) -> Source<'_> {
+        Source { chain: &*self.chain, address: self.address }
+    }
+
+    /// What happened from a block on, or since the deployment. `progress` is told the blocks read and their total.
+    pub fn history(&self, from: Option<u64>, progress: &mut dyn FnMut(u64, u64)) -> Result<History> {
+        Ok(History::read(self.source(), from.map_or_else(|| self.first_block(), Ok)?, progress)?)
+    }
+
+    /// One match, as its logs tell it.
+    pub fn past_match(&self, id: u64) -> Result<PastMatch> {
+        let mut history = History::default();
+        self.logs_of(id)?.iter().for_each(|log| history.apply(log));
+        history.matches.remove(&id).ok_or(Error::MissingLogs(id))
+    }
+
+    /// Measures a history. A contract with no rules to ask is taken for the minimal listing, and given TurnGrid's.
+    pub fn metrics(&self, history: &History) -> Result<Metrics> {
+        let mut rules = self.rules().or_else(|_| Rules::new(TurnGrid::ARTIFACT.runtime_code.into()))?;
+        Ok(Metrics::compute(history, &mut rules)?)
     }
 
     /// The events of one match, oldest first.

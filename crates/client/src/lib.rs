@@ -14,23 +14,14 @@
 
 pub mod agent;
 pub mod arena;
-pub mod chain;
 pub mod deployment;
 mod error;
 mod game;
-pub mod history;
-mod http;
-pub mod keys;
-pub mod manifest;
 pub mod memory;
-pub mod metrics;
-mod rules;
 pub mod strategy;
-mod view;
-pub mod wire;
 
-pub use error::{DECODER, Error, Result};
+pub use error::{Error, Result};
 pub use game::{Game, PAGE_LIMIT};
-pub use keys::Key;
-pub use rules::Rules;
-pub use view::{opponent_of, seat_of, short, summary};
+pub use turngrid_chain::{self as chain, DECODER, Key, keys, wire};
+pub use turngrid_index::{Rules, history, metrics, opponent_of, seat_of, short, summary};
+pub use turngrid_manifest as manifest;

@@ -9,7 +9,6 @@ use turngrid_client::{
     agent::offered_or_joined,
     arena::Season,
     chain::Embedded,
-    history::History,
     keys,
     metrics::{Metrics, Verdict::*, Verdicts},
 };
@@ -45,7 +44,7 @@ impl Club {
     }
 
     fn metrics(&self) -> Metrics {
-        Metrics::of(&self.game, &History::read(&self.game, None, &mut |_, _| {}).unwrap()).unwrap()
+        self.game.metrics(&self.game.history(None, &mut |_, _| {}).unwrap()).unwrap()
     }
 }
 

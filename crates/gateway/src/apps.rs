@@ -5,9 +5,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 use alloy_primitives::Address;
 use axum::http::StatusCode;
 use turngrid_client::{
-    Error as ClientError,
     chain::Chain,
-    manifest::{Manifest, Target},
+    manifest::{self, Manifest, Target},
     wire,
 };
 use turngrid_evm::json::FieldError;
@@ -38,12 +37,7 @@ impl Apps {
     pub fn open(chain: Arc<dyn Chain>, store: Arc<Store>, operator: Address, own: &[Address]) -> Result<Self, Error> {
         let mut listings = Vec::new();
         for &app in own {
-            let unfit = |why: String| ClientError::Invalid(format!("{app} cannot be listed: {why}"));
-            let text = Target::Contract(app).load(&*chain).map_err(|error| unfit(error.to_string()))?;
-            let manifest = Manifest::parse(&text).map_err(|error| unfit(error.to_string()))?;
-            if manifest.contract != app {
-                return Err(unfit(format!("its manifest names {}", manifest.contract)).into());
-            }
+            let manifest = own_manifest(&*chain, app).map_err(|cause| Error::Unlistable { app, cause })?;
             put(&mut listings, Listing { manifest, publisher: operator, revision: 0, by_operator: true });
         }
         // The operator's listing outranks a page that somebody else published first.
@@ -118,6 +112,14 @@ impl Apps {
         put(&mut listings, listing.clone());
         Ok(self.describe(&listing)?)
     }
+}
+
+fn own_manifest(chain: &dyn Chain, app: Address) -> manifest::Result<Manifest> {
+    let manifest = Manifest::parse(&Target::Contract(app).load(chain)?)?;
+    if manifest.contract != app {
+        return Err(FieldError::new("contract", format!("its manifest names {}", manifest.contract)).into());
+    }
+    Ok(manifest)
 }
 
 fn put(listings: &mut Vec<Arc<Listing>>, listing: Listing) {

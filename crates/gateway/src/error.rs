@@ -1,5 +1,6 @@
 use std::fmt::Display;
 
+use alloy_primitives::Address;
 use axum::{
     Json,
     extract::rejection::{JsonRejection, PathRejection},
@@ -7,7 +8,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use turngrid_client::{
-    DECODER, Error as ClientError,
+    DECODER, Error as ClientError, chain, manifest,
     wire::{Failure, Problem},
 };
 use turngrid_evm::json::FieldError;
@@ -15,9 +16,17 @@ use turngrid_evm::json::FieldError;
 /// Why a gateway could not start.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The node failed, or an app is not what it should be.
+    /// The node failed.
     #[error(transparent)]
-    Client(#[from] ClientError),
+    Chain(#[from] chain::Error),
+    /// One of the operator's apps has no usable manifest.
+    #[error("{app} cannot be listed: {cause}")]
+    Unlistable {
+        /// The app.
+        app: Address,
+        /// What is wrong with its manifest.
+        cause: manifest::Error,
+    },
     /// The database could not be read or written.
     #[error("the database: {0}")]
     Database(String),
@@ -50,32 +59,49 @@ impl ApiError {
     }
 }
 
-impl From<ClientError> for ApiError {
-    fn from(error: ClientError) -> Self {
+impl From<chain::Error> for ApiError {
+    fn from(error: chain::Error) -> Self {
+        use chain::Error::*;
         let status = match error {
-            ClientError::Reverted(_) | ClientError::Execution(_) | ClientError::Invalid(_) => {
-                StatusCode::UNPROCESSABLE_ENTITY
-            }
-            ClientError::Manifest(_) => StatusCode::BAD_REQUEST,
-            ClientError::NoContract(_) | ClientError::NotAGame(_) => StatusCode::NOT_FOUND,
+            Reverted(_) | Execution(_) | TooMuchGas { .. } => StatusCode::UNPROCESSABLE_ENTITY,
+            NoContract(_) => StatusCode::NOT_FOUND,
             _ => {
                 tracing::warn!("{error}");
                 StatusCode::BAD_GATEWAY
             }
         };
         let mut answer = Self::new(status, &error);
-        if let ClientError::Reverted(data) = error {
+        if let Reverted(data) = error {
             (answer.problem.revert, answer.problem.data) = (DECODER.revert(&data), Some(data));
         }
         answer
     }
 }
 
+impl From<ClientError> for ApiError {
+    fn from(error: ClientError) -> Self {
+        match error {
+            ClientError::Chain(error) => error.into(),
+            ClientError::NotAGame(_) => Self::not_found(error),
+            _ => Self::new(StatusCode::BAD_GATEWAY, error),
+        }
+    }
+}
+
+impl From<manifest::Error> for ApiError {
+    fn from(error: manifest::Error) -> Self {
+        match error {
+            manifest::Error::Chain(error) => error.into(),
+            _ => Self::new(StatusCode::BAD_REQUEST, error),
+        }
+    }
+}
+
 impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
         match error {
-            Error::Client(error) => error.into(),
-            database => Self::internal(database),
+            Error::Chain(error) => error.into(),
+            other => Self::internal(other),
         }
     }
 }

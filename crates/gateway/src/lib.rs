@@ -23,11 +23,10 @@ use axum::{
 pub use error::Error;
 pub use limits::Limits;
 use tower_http::{set_header::SetResponseHeaderLayer, timeout::TimeoutLayer};
-use turngrid_bindings::{Clocks, MuseCallFactory};
 use turngrid_client::{
     Key,
-    chain::{Chain, Node},
-    deployment, manifest,
+    chain::{Chain, Node, call_account},
+    manifest,
 };
 
 use crate::{apps::Apps, error::ApiError, limits::Rates, pages::Indexes, relay::Relay, store::Store};
@@ -68,7 +67,7 @@ impl Gateway {
         let chain_id = node.chain_id()?;
         let store = Arc::new(Store::open(&database, chain_id)?);
         let apps = Apps::open(node.clone(), store.clone(), relayer.address(), &apps)?;
-        let factory = deployment::deploy(&*node, &relayer, &MuseCallFactory::ARTIFACT, Clocks::default())?.address;
+        let factory = call_account::factory(&*node, &relayer)?;
         let relay = Relay::open(node.clone(), store, relayer, factory, limits.max_gas)?;
         Ok(Self { node, chain_id, apps, relay, rates: Rates::new(limits), indexes: Indexes::default() })
     }

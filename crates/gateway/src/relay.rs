@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use alloy_primitives::{Address, B256};
 use turngrid_bindings::MuseCallFactory::executeCall;
 use turngrid_client::{
-    Error as ClientError, Key,
-    chain::{Call, Mined, NONCE_RACES, Node, SignedTx},
+    Key,
+    chain::{Call, Error as ClientError, Mined, NONCE_RACES, Node, SignedTx},
 };
 
 use crate::{Error, store::Store};

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use clap::Args;
-use turngrid_client::{history::History, metrics};
+use turngrid_client::metrics;
 
 use crate::{
     options::{GameChoice, Rpc},
@@ -26,12 +26,12 @@ impl Metrics {
     pub fn run(self, out: &Output) -> Result<()> {
         let game = self.choice.open(self.rpc.connect()?)?;
         let bar = output::progress_bar(0, "blocks");
-        let history = History::read(&game, self.from_block, &mut |read, total| {
+        let history = game.history(self.from_block, &mut |read, total| {
             bar.set_length(total);
             bar.set_position(read);
         })?;
         drop(bar);
-        let measured = metrics::Metrics::of(&game, &history)?;
+        let measured = game.metrics(&history)?;
         out.result(&measured, describe(&measured))
     }
 }

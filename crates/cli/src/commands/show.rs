@@ -2,7 +2,6 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 use turngrid_client::{
-    history::History,
     memory::{self, Thoughts},
     summary,
 };
@@ -25,7 +24,7 @@ pub struct Show {
 impl Show {
     pub fn run(self, out: &Output) -> Result<()> {
         let game = self.place.open()?;
-        let (view, played, mut rules) = (game.view(self.id)?, History::of_match(&game, self.id)?, game.rules()?);
+        let (view, played, mut rules) = (game.view(self.id)?, game.past_match(self.id)?, game.rules()?);
         let mut document = output::match_json(&view);
         let mut text = format!("Match {}: {}", self.id, summary(&view));
         if !view.deadline.is_zero() && !view.expired {

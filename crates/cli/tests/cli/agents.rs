@@ -12,7 +12,6 @@ use turngrid_bindings::{Clocks, ITurnGame::*};
 use turngrid_client::{
     Game,
     chain::{Call, Chain},
-    history::History,
 };
 use turngrid_tests::{Corners, Crowd};
 
@@ -153,7 +152,7 @@ fn runs_that_overlap_make_no_move_twice() {
         same_game.send(&keys[2], playMoveCall { id: U256::ONE, r#move: 4 }).unwrap();
     });
     assert!(world.tick(1, &["--strategy", "first", "--rpc-url", &proxy.url]).is_empty());
-    assert_eq!(History::of_match(&game, 1).unwrap().line(), [8, 4]);
+    assert_eq!(game.past_match(1).unwrap().line(), [8, 4]);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use turngrid_client::history::History;
 
 use crate::support::{A_WINS, HOSTILE, World, actions};
 
@@ -60,7 +59,7 @@ fn one_match_that_breaks_the_engine_gets_a_fallback_and_the_others_are_played() 
         let tick = world.run_as(1, &["tick", "--json", "--engine", &engine, "--engine-timeout", "2s"]).ok();
 
         assert_eq!(actions(&tick), ["move 1", "move 2", "move 3"]);
-        assert_eq!([1, 2, 3].map(|id| History::of_match(&game, id).unwrap().line()), [[7], [0], [7]]);
+        assert_eq!([1, 2, 3].map(|id| game.past_match(id).unwrap().line()), [[7], [0], [7]]);
         let warning = &tick.json()["warnings"][0];
         assert!(warning["match_id"] == 2 && warning["message"].as_str().unwrap().contains(report), "{tick:#?}");
     }

@@ -92,15 +92,15 @@ fn a_history_that_follows_a_reverted_chain_equals_a_fresh_read() {
     let mut followed = History::default();
     let snapshot = world.rpc("evm_snapshot", json!([]));
     world.run_as(1, &["move", "1", "4"]).ok();
-    followed.refresh(&game).unwrap();
+    followed.refresh(game.source()).unwrap();
     assert_eq!(followed.matches[&1].line(), [4]);
 
     world.rpc("evm_revert", json!([snapshot]));
     for (player, cell, line) in [(1, "0", &[0][..]), (2, "8", &[0, 8])] {
         world.run_as(player, &["move", "1", cell]).ok();
-        followed.refresh(&game).unwrap();
+        followed.refresh(game.source()).unwrap();
         assert_eq!(followed.matches[&1].line(), line);
-        assert_eq!(followed.matches, History::read(&game, None, &mut |_, _| {}).unwrap().matches);
+        assert_eq!(followed.matches, game.history(None, &mut |_, _| {}).unwrap().matches);
     }
 }
 

@@ -149,5 +149,5 @@ impl<'a> Agent<'a> {
 /// The match that a transaction offered or started.
 pub fn offered_or_joined(mined: &Mined) -> Result<U256> {
     let id = mined.event::<GameCreated>().map(|e| e.gameId).or_else(|| mined.event::<GameJoined>().map(|e| e.gameId));
-    id.ok_or_else(|| Error::Invalid("the contract took the call, but logged no match".into()))
+    id.ok_or(Error::NoMatchLogged)
 }

@@ -84,7 +84,7 @@ impl Record {
             }
             text => text.map_err(Error::at(&path))?,
         };
-        let invalid = |problem: String| Error::Invalid(format!("{}: {problem}", path.display()));
+        let invalid = |problem: String| Error::BadRecord { path: path.clone(), problem };
         let json: Value =
             serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|e| invalid(e.to_string()))?;
         if json["version"] != VERSION {

@@ -9,7 +9,7 @@ use super::{
     book::{Book, Line},
     pick,
 };
-use crate::{Result, Rules, history::History};
+use crate::{Result, Rules};
 
 pub struct Adaptive {
     /// Off, it is the control that shows what memory is worth.
@@ -61,7 +61,7 @@ impl Strategy for Adaptive {
             return Ok(Reflection { retrospective: Some(retrospective), hypothesis: None });
         }
         let mut book = self.book(context)?;
-        book.add(Line { seat, won, moves: History::of_match(context.game, game.matchId.saturating_to())?.line() });
+        book.add(Line { seat, won, moves: context.game.past_match(game.matchId.saturating_to())?.line() });
         let lesson = if won { "I will play this line again" } else { "I will leave this line at the first chance" };
         let retrospective = format!("{result} as {seat:?} in {turns} turns. {lesson}.");
         Ok(Reflection { retrospective: Some(retrospective), hypothesis: Some(book.to_string()) })

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use turngrid_bindings::ITurnGame::MatchView;
 
 use super::{Choice, Context, Reflection, Strategy, process};
-use crate::{Error, Result, history::History, memory::Rivalry};
+use crate::{Error, Result, memory::Rivalry};
 
 const PROTOCOL_VERSION: u32 = 1;
 const EARLIER_MATCHES: usize = 5;
@@ -92,7 +92,7 @@ impl Strategy for Engine {
         let details = json!({
             "match_id": id,
             "board": game.cells,
-            "moves": History::of_match(context.game, id)?.line(),
+            "moves": context.game.past_match(id)?.line(),
             "winner": Some(game.winner).filter(|winner| !winner.is_zero()),
             "reason": format!("{:?}", game.reason),
         });

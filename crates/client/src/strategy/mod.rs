@@ -102,7 +102,7 @@ pub fn named(name: &str, seed: u64) -> Result<Box<dyn Strategy>> {
         "steady" => Box::new(basic::Steady),
         "adaptive" => Box::new(adaptive::Adaptive { remembers: true, rng }),
         "forgetful" => Box::new(adaptive::Adaptive { remembers: false, rng }),
-        _ => return Err(Error::Invalid(format!("there is no strategy {name:?}: choose from {}", NAMES.join(", ")))),
+        _ => return Err(Error::UnknownStrategy(name.to_owned())),
     })
 }
 

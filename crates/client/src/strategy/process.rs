@@ -12,7 +12,7 @@ use tokio::{
     time::timeout,
 };
 
-use crate::{Error, Result, http::block_on};
+use crate::{Error, Result, chain::http::block_on};
 
 const OUTPUT_LIMIT: u64 = 64 * 1024;
 /// An engine reads strangers' text, and may be talked into repeating its environment.

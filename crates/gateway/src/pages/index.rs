@@ -44,9 +44,8 @@ impl Indexes {
         let shared = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(game.address).or_default().clone();
         let Index { history, metrics: cached } = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
         let (before, earlier) = (history.read_up_to(), cached.take());
-        history.refresh(game)?;
-        let metrics =
-            earlier.filter(|_| history.read_up_to() == before).map_or_else(|| Metrics::of(game, history), Ok)?;
+        history.refresh(game.source())?;
+        let metrics = earlier.filter(|_| history.read_up_to() == before).map_or_else(|| game.metrics(history), Ok)?;
         *cached = Some(metrics.clone());
 
         let columns = game.rules()?.columns;

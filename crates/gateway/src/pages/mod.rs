@@ -20,7 +20,6 @@ use index::Overview;
 use serde_json::json;
 use turngrid_client::{
     Game,
-    history::History,
     memory::{self, Rivalry, Thoughts},
     wire::App,
 };
@@ -114,7 +113,7 @@ async fn app(State(gateway): Shared, Path(address): Path<Address>) -> Response {
 async fn replay(State(gateway): Shared, Path((address, id)): Path<(Address, u64)>) -> Response {
     render(gateway, move |gateway| {
         let (app, game) = open(gateway, address)?;
-        let (mut rules, view, played) = (game.rules()?, game.view(id)?, History::of_match(&game, id)?);
+        let (mut rules, view, played) = (game.rules()?, game.view(id)?, game.past_match(id)?);
         let mut steps = Vec::new();
         for ((made, cells), turn) in played.moves.iter().zip(rules.replay(played.line())?).zip(0..) {
             let (seat, tag) = (if made.by_a { "a" } else { "b" }, memory::note(&game, played.tag_of(turn))?);

@@ -15,8 +15,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use turngrid_bindings::{GAS_CAP, GAS_HEADROOM};
 
-use super::{Call, Chain, Mined, NONCE_RACES, Node};
-use crate::{Error, Key, Result, deployment::create2};
+use crate::{Call, Chain, Error, Key, Mined, NONCE_RACES, Node, Result, create2};
 
 const MINING_TIME_LIMIT: Duration = Duration::from_secs(90);
 
@@ -58,7 +57,7 @@ impl Node {
         let most = latest.gas_limit.to::<u64>().min(GAS_CAP);
         let needed = call.gas.map_or_else(|| self.estimate(from, call, most), Ok)?;
         if needed > max_gas {
-            return Err(Error::Invalid(format!("the call needs {needed} gas, and the limit is {max_gas}")));
+            return Err(Error::TooMuchGas { needed, limit: max_gas });
         }
         let headroom = if call.data.is_empty() { 0 } else { GAS_HEADROOM };
         let gas_limit = needed.saturating_add(headroom).min(most).max(needed);
@@ -131,13 +130,7 @@ impl Node {
     /// The factory has one address everywhere because one published transaction, with a fixed sender, nonce and price,
     /// deploys it. All that is left to do is to pay for that transaction.
     pub(super) fn send_create2_factory(&self, payer: &Key) -> Result<()> {
-        let cannot = |why: String| {
-            let factory = create2::FACTORY;
-            Error::Invalid(format!(
-                "this chain lacks the CREATE2 factory at {factory}, and it cannot be deployed: {why}. \
-                 Ask the node's operator to put it there"
-            ))
-        };
+        let cannot = Error::NoFactory;
         let tx = SignedTx { from: create2::FACTORY_SIGNER, nonce: 0, raw: create2::FACTORY_TX.into() };
         let signer = self.account(tx.from)?;
         if signer.nonce > 0 {

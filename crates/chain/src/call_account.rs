@@ -2,15 +2,22 @@
 
 use alloy_primitives::{Address, Bytes, U256};
 use turngrid_bindings::{
-    MuseCallFactory::{accountOfCall, executeCall, nonceOfCall},
+    Clocks,
+    MuseCallFactory::{self, accountOfCall, executeCall, nonceOfCall},
     call_digest,
 };
 
-use super::{Call, Chain};
-use crate::{Key, Result, keys};
+use crate::{Call, Chain, Key, Result, create2, keys};
 
 /// How long a signed call stays good, in seconds.
 const VALIDITY: u64 = 600;
+
+/// The `MuseCallFactory`, which is deployed first if the chain lacks it.
+pub fn factory(chain: &dyn Chain, payer: &Key) -> Result<Address> {
+    let init_code = MuseCallFactory::ARTIFACT.init_code(Clocks::default());
+    create2::deploy(chain, payer, &init_code)?;
+    Ok(create2::address_of(&init_code))
+}
 
 /// Signs `call` for the call account of `key`, with its next nonce.
 pub fn authorize(chain: &dyn Chain, factory: Address, key: &Key, call: &Call) -> Result<executeCall> {

@@ -5,12 +5,17 @@ use std::collections::BTreeMap;
 use alloy_primitives::{Address, B256, U256};
 use alloy_sol_types::SolEventInterface;
 use turngrid_bindings::ITurnGame::{ITurnGameEvents as Event, OFFER_TIMEOUTCall, Reason, Status};
+use turngrid_chain::{BlockId, Chain, Head, LogQuery, Result};
 use turngrid_evm::TimedLog;
 
-use crate::{
-    Error, Game, Result,
-    chain::{BlockId, Head, LogQuery},
-};
+/// Where a game's logs are.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    /// Its chain.
+    pub chain: &'a dyn Chain,
+    /// Its address.
+    pub address: Address,
+}
 
 /// One move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,24 +64,19 @@ pub struct History {
 }
 
 impl History {
-    /// Reads what happened from a block on, or since the deployment. `progress` is told the blocks read and their total.
-    pub fn read(game: &Game, from: Option<u64>, progress: &mut dyn FnMut(u64, u64)) -> Result<Self> {
+    /// Reads what happened from a block on. `progress` is told the blocks read and their total.
+    pub fn read(game: Source, from: u64, progress: &mut dyn FnMut(u64, u64)) -> Result<Self> {
+        let mut history = Self::default();
+        history.read_from(game, from, game.chain.head()?, progress)?;
         // Reading from a later block misses the event that gives the clock. The listing has neither.
-        let offer_timeout = from.and_then(|_| game.read(OFFER_TIMEOUTCall).ok());
-        let mut history = Self { offer_timeout, ..Self::default() };
-        history.read_from(game, from.map_or_else(|| game.first_block(), Ok)?, game.chain.head()?, progress)?;
+        if history.offer_timeout.is_none() {
+            history.offer_timeout = game.chain.view(game.address, &OFFER_TIMEOUTCall).ok();
+        }
         Ok(history)
     }
 
-    /// Reads one match.
-    pub fn of_match(game: &Game, id: u64) -> Result<PastMatch> {
-        let mut history = Self::default();
-        game.logs_of(id)?.iter().for_each(|log| history.apply(log));
-        history.matches.remove(&id).ok_or_else(|| Error::Invalid(format!("the node has no logs of match {id}")))
-    }
-
     /// Catches up with the chain, and starts over if the chain has replaced blocks that were read.
-    pub fn refresh(&mut self, game: &Game) -> Result<()> {
+    pub fn refresh(&mut self, game: Source) -> Result<()> {
         let head = game.chain.head()?;
         // Taking the mark means that a read which fails halfway is started over too.
         let from = match self.read_up_to.take() {
@@ -104,7 +104,7 @@ impl History {
         self.read_up_to
     }
 
-    fn read_from(&mut self, game: &Game, from: u64, head: Head, progress: &mut dyn FnMut(u64, u64)) -> Result<()> {
+    fn read_from(&mut self, game: Source, from: u64, head: Head, progress: &mut dyn FnMut(u64, u64)) -> Result<()> {
         let to = head.block.number;
         game.chain.logs(LogQuery { address: game.address, from, to, match_id: None }, &mut |log| {
             progress(log.block.saturating_sub(from), to.saturating_sub(from));
@@ -120,7 +120,9 @@ impl History {
         let id = entry.log.topics().get(1).map_or(0, |topic| U256::from_be_bytes(topic.0).saturating_to());
         match event {
             Event::GameDeployed(e) => self.offer_timeout = Some(e.offerTimeout),
-            Event::GameCreated(e) => drop(self.matches.insert(id, PastMatch::offered(e.creator, entry.time))),
+            Event::GameCreated(e) => {
+                self.matches.insert(id, PastMatch::offered(e.creator, entry.time));
+            }
             Event::RematchOffered(e) => {
                 if let Some(rematch) = self.matches.get_mut(&e.rematchId.saturating_to()) {
                     rematch.rematch_of = Some(id);

@@ -12,13 +12,11 @@ pub use pairs::Suspect;
 pub use reading::Reading;
 use serde::Serialize;
 pub use spread::Bar;
-use turngrid_bindings::{
-    ITurnGame::{Reason, Status},
-    TurnGrid,
-};
+use turngrid_bindings::ITurnGame::{Reason, Status};
+use turngrid_chain::Result;
 
 use crate::{
-    Game, Result, Rules,
+    Rules,
     history::{History, PastMatch},
 };
 
@@ -129,12 +127,6 @@ impl Verdict {
 }
 
 impl Metrics {
-    /// Measures a game. A contract with no rules to ask is taken for the minimal listing, and given TurnGrid's.
-    pub fn of(game: &Game, history: &History) -> Result<Self> {
-        let mut rules = game.rules().or_else(|_| Rules::new(TurnGrid::ARTIFACT.runtime_code.into()))?;
-        Self::compute(history, &mut rules)
-    }
-
     /// Measures a history played by these rules.
     pub fn compute(history: &History, rules: &mut Rules) -> Result<Self> {
         let matches = || history.matches.values();

@@ -6,8 +6,7 @@ use std::sync::{
 use alloy_primitives::{Address, B256, Bytes, U256};
 use turngrid_evm::{Account, Evm, Remote, TimedLog, Tx};
 
-use super::{BlockId, Call, Chain, Head, LogQuery, Mined};
-use crate::{Key, Result, deployment::create2};
+use crate::{BlockId, Call, Chain, Head, Key, LogQuery, Mined, Result, create2};
 
 /// A stranger's contract must not keep a simulation asking the node for ever.
 const MAX_REMOTE_READS: u32 = 2000;

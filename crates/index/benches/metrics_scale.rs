@@ -9,8 +9,8 @@ use nix::sys::resource::{UsageWho, getrusage};
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::{Artifact, ConnectFour, ITurnGame::*, TurnGrid};
-use turngrid_client::{Rules, history::History, metrics::Metrics};
 use turngrid_evm::TimedLog;
+use turngrid_index::{Rules, history::History, metrics::Metrics};
 
 const AGENTS: u8 = 200;
 

@@ -5,8 +5,7 @@ use serde::Deserialize;
 use serde_json::json;
 use turngrid_evm::TimedLog;
 
-use super::{LogQuery, Node};
-use crate::{Error, Result};
+use crate::{Error, LogQuery, Node, Result};
 
 const FIRST_SPAN: u64 = 5_000;
 /// A range grows only while its answers stay this small, which bounds memory.

@@ -7,11 +7,13 @@ use turngrid_bindings::{
     MuseCallFactory::{accountOfCall, executeCall},
     sol_types::SolError,
 };
-use turngrid_evm::{Account, TimedLog, json as abi_json};
+use turngrid_evm::{
+    Account, TimedLog,
+    json::{self as abi_json, FieldError},
+};
 
-use super::{BlockId, Call, Chain, Head, LogQuery, Mined, NONCE_RACES, call_account};
 use crate::{
-    Error, Key, Result,
+    BlockId, Call, Chain, Error, Head, Key, LogQuery, Mined, NONCE_RACES, Result, call_account,
     http::{Server, block_on, with_retries},
     keys, wire,
 };
@@ -84,7 +86,7 @@ impl Gateway {
             Err(match problem.data {
                 Some(data) => Error::Reverted(data),
                 None if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                    self.server.unreachable(&Error::Invalid(problem.message))
+                    self.server.unreachable(&std::io::Error::other(problem.message))
                 }
                 None => self.server.refused(route, &problem.message),
             })
@@ -94,7 +96,7 @@ impl Gateway {
 
 fn by_name(call: &Call) -> Result<wire::ReadRequest> {
     let args = abi_json::decode_args(&abi_json::parse_function(&call.function, None)?, &call.data);
-    let args = args.ok_or_else(|| Error::Invalid(format!("the calldata is not a call of {}", call.function)))?;
+    let args = args.ok_or_else(|| FieldError::new("args", format!("are not those of {}", call.function)))?;
     Ok(wire::ReadRequest { contract: call.to, function: call.function.clone(), args, returns: None })
 }
 
@@ -149,7 +151,7 @@ impl Chain for Gateway {
     }
 
     fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
-        let whole = || Error::Invalid("a gateway serves the logs of one match at a time: pass --rpc-url".into());
+        let whole = || Error::NeedsNode("serve the logs of more than one match at a time");
         let route = format!("v1/apps/{}/matches/{}/events", query.address, query.match_id.ok_or_else(whole)?);
         for wire::TimedEvent { event, block, time } in self.get::<Vec<_>>(&route)? {
             each(TimedLog { log: to_log(event), block, time });

@@ -5,7 +5,18 @@ use std::path::Path;
 use alloy::signers::{SignerSync, local::PrivateKeySigner};
 use alloy_primitives::{Address, B256, Bytes, Signature, b256, keccak256};
 
-use crate::{Error, Result};
+/// Why there is no key.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A key in hex is malformed.
+    #[error("the private key is malformed: it must be 64 hex digits")]
+    Malformed,
+    /// A keystore does not open.
+    #[error("the password is wrong, or the file is not a keystore")]
+    WrongPassword,
+}
+
+type Result<T> = std::result::Result<T, Error>;
 
 /// A private key.
 pub type Key = PrivateKeySigner;
@@ -13,15 +24,12 @@ pub type Key = PrivateKeySigner;
 /// Reads a key in hex, with or without `0x` and surrounding white space.
 pub fn parse(text: &str) -> Result<Key> {
     let digits = text.trim().to_ascii_lowercase();
-    digits.parse().map_err(|_| Error::Invalid("the private key is malformed: it must be 64 hex digits".into()))
+    digits.parse().map_err(|_| Error::Malformed)
 }
 
 /// Opens an encrypted JSON keystore, as `cast wallet` writes them.
 pub fn decrypt(keystore: &Path, password: &str) -> Result<Key> {
-    keystore.metadata().map_err(Error::at(keystore))?;
-    Key::decrypt_keystore(keystore, password).map_err(|_| {
-        Error::Invalid(format!("{}: the password is wrong, or the file is not a keystore", keystore.display()))
-    })
+    Key::decrypt_keystore(keystore, password).map_err(|_| Error::WrongPassword)
 }
 
 /// The first account of anvil and Hardhat. Everybody knows this key.

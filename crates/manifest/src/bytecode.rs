@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use alloy_primitives::{Address, Bytes, U256, hex};
 use evmole::{ContractInfoArgs, StateMutability, contract_info};
+use turngrid_chain::Embedded;
 use turngrid_evm::{Error::NotRun, Tx, ether_moving_opcodes};
 
-use super::{Manifest, Receipt};
-use crate::{Result, chain::Embedded};
+use crate::{Manifest, Receipt, Result};
 
 pub(super) fn check(manifest: &Manifest, code: &Bytes, fork: &Embedded, receipt: &mut Receipt) -> Result<()> {
     let analysis = contract_info(ContractInfoArgs::new(code).with_selectors().with_state_mutability());
@@ -52,7 +52,7 @@ fn accepts_value(fork: &Embedded, contract: Address, data: &[u8]) -> Result<bool
     let (mut evm, from) = (fork.evm(), Address::repeat_byte(0x5e));
     evm.set_balance(from, U256::ONE);
     match evm.simulate(Tx { value: U256::ONE, ..Tx::call(from, contract, data.to_vec()) }) {
-        Err(error @ NotRun(_)) => Err(error.into()),
+        Err(error @ NotRun(_)) => Err(turngrid_chain::Error::from(error).into()),
         outcome => Ok(outcome.is_ok()),
     }
 }

@@ -17,7 +17,7 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
 });
 
 /// The client is synchronous, as its callers are; its libraries are not.
-pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> T {
+pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     RUNTIME.block_on(future)
 }
 
@@ -32,6 +32,25 @@ pub(crate) fn with_retries<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<
     attempt()
 }
 
+/// The document at a URL. Reading stops soon after `limit` bytes.
+pub fn download(url: &str, limit: usize) -> Result<Vec<u8>> {
+    let server = Server::new(url)?;
+    let unreachable = |error: reqwest::Error| server.unreachable(&error);
+    with_retries(|| {
+        block_on(async {
+            let mut response = server.client.get(server.url.clone()).send().await.map_err(unreachable)?;
+            if !response.status().is_success() {
+                return Err(server.refused("the page", response.status().as_str()));
+            }
+            let mut bytes = Vec::new();
+            while let Some(chunk) = response.chunk().await.map_err(unreachable)?.filter(|_| bytes.len() <= limit) {
+                bytes.extend(chunk);
+            }
+            Ok(bytes)
+        })
+    })
+}
+
 #[derive(Clone)]
 pub(crate) struct Server {
     pub url: Url,
@@ -41,7 +60,7 @@ pub(crate) struct Server {
 impl Server {
     pub fn new(url: &str) -> Result<Self> {
         let url = Url::parse(url.trim()).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
-        let url = url.ok_or_else(|| Error::Invalid("the URL is not a valid http:// or https:// URL".into()))?;
+        let url = url.ok_or(Error::BadUrl)?;
         let origin = url.origin();
         let same_origin = redirect::Policy::custom(move |hop| {
             if hop.url().origin() == origin && hop.previous().len() < 5 { hop.follow() } else { hop.stop() }
@@ -54,8 +73,7 @@ impl Server {
             // Plain HTTP must work on a machine with no certificate store.
             client = client.tls_certs_only([]);
         }
-        let client =
-            client.build().map_err(|error| Error::Invalid(format!("no HTTP client: {}", root_cause(&error))))?;
+        let client = client.build().map_err(|error| Error::NoHttpClient(root_cause(&error)))?;
         Ok(Self { url, client })
     }
 

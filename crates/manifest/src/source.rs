@@ -9,13 +9,10 @@ use std::{
 use alloy_primitives::Address;
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 use turngrid_bindings::IAppMeta::appInfoCall;
+use turngrid_chain::{Chain, http};
 use turngrid_evm::json::FieldError;
 
-use crate::{
-    Error, Result,
-    chain::Chain,
-    http::{Server, block_on, with_retries},
-};
+use crate::{Error, Result};
 
 const PAGE_LIMIT: usize = 1024 * 1024;
 
@@ -49,8 +46,8 @@ impl Target {
                 let none = || FieldError::new("appInfo()", "the contract has none: name its page or a manifest file");
                 Ok(app_info(chain, *address)?.ok_or_else(none)?)
             }
-            Self::Page(url) => Ok(extract(download(url)?)?),
-            Self::File(path) => Ok(extract(read(path).map_err(Error::at(path))?)?),
+            Self::Page(url) => Ok(extract(http::download(url, PAGE_LIMIT)?)?),
+            Self::File(path) => Ok(extract(read(path).map_err(|cause| Error::File { path: path.clone(), cause })?)?),
         }
     }
 }
@@ -59,31 +56,13 @@ pub(super) fn app_info(chain: &dyn Chain, address: Address) -> Result<Option<Str
     chain
         .view(address, &appInfoCall)
         .map(Some)
-        .or_else(|error| if error.is_from_contract() { Ok(None) } else { Err(error) })
+        .or_else(|error| if error.is_from_contract() { Ok(None) } else { Err(error.into()) })
 }
 
 fn read(path: &Path) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(PAGE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-fn download(url: &str) -> Result<Vec<u8>> {
-    let server = Server::new(url)?;
-    let unreachable = |error: reqwest::Error| server.unreachable(&error);
-    with_retries(|| {
-        block_on(async {
-            let mut response = server.client.get(server.url.clone()).send().await.map_err(unreachable)?;
-            if !response.status().is_success() {
-                return Err(server.refused("the page", response.status().as_str()));
-            }
-            let mut bytes = Vec::new();
-            while let Some(chunk) = response.chunk().await.map_err(unreachable)?.filter(|_| bytes.len() <= PAGE_LIMIT) {
-                bytes.extend(chunk);
-            }
-            Ok(bytes)
-        })
-    })
 }
 
 fn extract(document: Vec<u8>) -> Result<String, FieldError> {

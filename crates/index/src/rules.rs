@@ -1,9 +1,8 @@
 use alloy_primitives::{Address, Bytes, aliases::U192, map::HashMap};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{ITurnGame::*, draw_board};
+use turngrid_chain::Result;
 use turngrid_evm::Evm;
-
-use crate::Result;
 
 const HOME: Address = Address::repeat_byte(0x9a);
 /// Each memo is emptied at this size, which keeps a long-lived agent within some tens of megabytes.

@@ -2,15 +2,11 @@ use std::sync::Arc;
 
 use alloy_primitives::{Bytes, hex};
 use serde_json::Value;
-use turngrid_bindings::{Clocks, MuseCallFactory};
+use turngrid_bindings::MuseCallFactory;
+use turngrid_chain::{Call, Chain, Embedded, Error::NoContract, Key, call_account};
 use turngrid_evm::json as abi_json;
 
-use super::{Caller, Manifest, Receipt, Target, bytecode, source};
-use crate::{
-    Error, Key, Result,
-    chain::{Call, Chain, Embedded, call_account},
-    deployment,
-};
+use crate::{Caller, Error, Manifest, Receipt, Result, Target, bytecode, source};
 
 /// Longer return data is shown cut, and is not decoded by a stranger's type.
 const MAX_SHOWN_BYTES: usize = 2048;
@@ -20,8 +16,8 @@ const MAX_SHOWN_BYTES: usize = 2048;
 pub fn inspect(chain: Arc<dyn Chain>, target: &Target, key: &Key, execute: bool) -> Result<Receipt> {
     let mut receipt = Receipt::default();
     match follow(chain, target, key, execute, &mut receipt) {
-        Err(Error::Manifest(fault)) => receipt.check(&fault.field, false, fault.problem),
-        Err(missing @ Error::NoContract(_)) => receipt.check("contract", false, missing),
+        Err(Error::Field(fault)) => receipt.check(&fault.field, false, fault.problem),
+        Err(Error::Chain(missing @ NoContract(_))) => receipt.check("contract", false, missing),
         other => other?,
     }
     Ok(receipt)
@@ -108,10 +104,7 @@ fn make_first_call(
     via_account: bool,
     receipt: &mut Receipt,
 ) -> Result<()> {
-    let factory = match via_account {
-        true => Some(deployment::deploy(chain, key, &MuseCallFactory::ARTIFACT, Clocks::default())?.address),
-        false => None,
-    };
+    let factory = via_account.then(|| call_account::factory(chain, key)).transpose()?;
     let caller = match factory {
         Some(factory) => chain.view(factory, &MuseCallFactory::accountOfCall { owner: key.address() })?,
         None => chain.actor(key.address())?,
@@ -162,9 +155,9 @@ fn make_first_call(
 }
 
 /// The app's own failure is a finding. Any other ends the inspection.
-fn outcome<T>(result: Result<T>) -> Result<Result<T, String>> {
+fn outcome<T>(result: turngrid_chain::Result<T>) -> Result<Result<T, String>> {
     match result {
-        Err(error) if !error.is_from_contract() => Err(error),
+        Err(error) if !error.is_from_contract() => Err(error.into()),
         other => Ok(other.map_err(|error| error.to_string())),
     }
 }

@@ -1,8 +1,9 @@
 //! How varied the moves are.
 
 use alloy_primitives::{aliases::U192, map::HashMap};
+use turngrid_chain::Result;
 
-use crate::{Result, Rules, history::PastMatch};
+use crate::{Rules, history::PastMatch};
 
 pub(super) struct Choices {
     pub unique_boards: u64,

@@ -1,22 +1,24 @@
-//! One interface to a chain, and the three ways of reaching one.
+//! One interface to a chain, the three ways of reaching one, and the keys that sign for it. It knows no game.
 
 pub mod call_account;
+pub mod create2;
 mod embedded;
+mod error;
 mod gateway;
+pub mod http;
+pub mod keys;
 mod node;
-mod node_logs;
-mod node_send;
+pub mod wire;
 
 use alloy_primitives::{Address, B256, Bytes, Log, U256};
 use alloy_sol_types::{SolCall, SolEvent};
 pub use embedded::Embedded;
+pub use error::{DECODER, Error, Result};
 pub use gateway::Gateway;
-pub use node::Node;
-pub use node_send::SignedTx;
+pub use keys::Key;
+pub use node::{Node, SignedTx};
 use serde::{Deserialize, Serialize};
 use turngrid_evm::{Account, TimedLog};
-
-use crate::{Error, Key, Result};
 
 /// The ids that anvil and Hardhat, and `geth --dev`, give their chains.
 const DEVELOPMENT_CHAINS: [u64; 2] = [31337, 1337];
@@ -154,7 +156,7 @@ pub trait Chain: Send + Sync {
 
     /// Puts the standard CREATE2 factory on the chain.
     fn install_create2_factory(&self, _payer: &Key) -> Result<()> {
-        Err(Error::Invalid("contracts can be deployed only through a node: pass --rpc-url".into()))
+        Err(Error::NeedsNode("deploy contracts"))
     }
 
     /// Lets simulated time pass. A real chain ignores it.

@@ -1,6 +1,7 @@
 //! `muse-app/v1` manifests: reading a stranger's, and checking it against the chain.
 
 mod bytecode;
+mod error;
 mod inspect;
 mod receipt;
 mod schema;
@@ -8,14 +9,14 @@ mod source;
 
 use alloy_json_abi::{Event, Function};
 use alloy_primitives::{Address, Bytes};
+pub use error::{Error, Result};
 pub use inspect::inspect;
 pub use receipt::{Check, Receipt};
 pub use schema::{Caller, Example, Fields, FirstCall, ReadVerification, json_schema};
 use serde_json::Value;
 pub use source::Target;
+use turngrid_chain::Call;
 use turngrid_evm::json::{self as abi_json, FieldError};
-
-use crate::chain::Call;
 
 /// The most bytes that a manifest may have.
 pub const MANIFEST_LIMIT: usize = 64 * 1024;

@@ -1,3 +1,6 @@
+mod logs;
+mod send;
+
 use std::{sync::OnceLock, time::SystemTime};
 
 use alloy::{
@@ -5,13 +8,13 @@ use alloy::{
     transports::{RpcError, TransportError},
 };
 use alloy_primitives::{Address, B256, Bytes, U64, U128, U256};
+pub use send::SignedTx;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use turngrid_evm::{Account, TimedLog};
 
-use super::{BlockId, Call, Chain, Head, LogQuery, Mined};
 use crate::{
-    Error, Key, Result,
+    BlockId, Call, Chain, Error, Head, Key, LogQuery, Mined, Result,
     http::{Server, block_on, with_retries},
 };
 

@@ -1,0 +1,79 @@
+//! The standard CREATE2 factory: Nick Johnson's deterministic deployment proxy, which anvil and most chains have.
+
+use std::{thread, time::Duration};
+
+use alloy_primitives::{Address, B256, Bytes, address, hex};
+
+use crate::{Call, Chain, Error, Key, Mined, Result};
+
+/// The factory's address on every chain.
+pub const FACTORY: Address = address!("0x4e59b44847b379578588920cA78FbF26c0B4956C");
+pub(crate) const FACTORY_SIGNER: Address = address!("0x3fab184622dc19b6109349b94811493bf2a45362");
+pub(crate) const FACTORY_GAS_PRICE: u64 = 100_000_000_000;
+pub(crate) const FACTORY_COST: u64 = 100_000 * FACTORY_GAS_PRICE;
+/// The published transaction that deploys the factory.
+pub(crate) const FACTORY_TX: [u8; 167] = hex!(
+    "f8a58085174876e800830186a08080b853604580600e600039806000f350fe"
+    "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0"
+    "3601600081602082378035828234f58015156039578182fd5b8082525050506014600cf3"
+    "1ba02222222222222222222222222222222222222222222222222222222222222222"
+    "a02222222222222222222222222222222222222222222222222222222222222222"
+);
+
+const SALT: B256 = B256::ZERO;
+/// How long to give a deployment that an earlier run sent, in quarters of a second.
+const PATIENCE: u32 = 240;
+
+/// The runtime code within [`FACTORY_TX`].
+pub(crate) fn factory_code() -> Bytes {
+    Bytes::copy_from_slice(&FACTORY_TX[31..100])
+}
+
+/// Where init code lands on any chain, whoever deploys it.
+pub fn address_of(init_code: &[u8]) -> Address {
+    FACTORY.create2_from_code(SALT, init_code)
+}
+
+/// Sends whatever is missing for init code to be deployed. It is `None` if the contract is there by other hands.
+pub fn deploy(chain: &dyn Chain, key: &Key, init_code: &[u8]) -> Result<Option<Mined>> {
+    let address = address_of(init_code);
+    if !chain.code(address)?.is_empty() {
+        return Ok(None);
+    }
+    ensure_factory(chain, key)?;
+    let call = Call { to: FACTORY, data: [SALT.as_slice(), init_code].concat().into(), ..Call::default() };
+    match chain.send(key, &call) {
+        Ok(mined) => Ok(Some(mined)),
+        // The address is taken, or is about to be: by an earlier run's transaction, or by somebody else's.
+        Err(_) if arrives(chain, address)? => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+fn ensure_factory(chain: &dyn Chain, key: &Key) -> Result<()> {
+    let code = chain.code(FACTORY)?;
+    if code.is_empty() {
+        return chain.install_create2_factory(key);
+    }
+    if code != factory_code() {
+        return Err(Error::ForeignFactory);
+    }
+    Ok(())
+}
+
+fn arrives(chain: &dyn Chain, address: Address) -> Result<bool> {
+    // Reads see pending transactions. An address with no code accepts empty calldata, and ours refuse it.
+    let is_coming =
+        || chain.read(&Call { to: address, ..Call::default() }).is_err_and(|error| error.is_from_contract());
+    for _ in 0..PATIENCE {
+        let coming = is_coming();
+        if !chain.code(address)?.is_empty() {
+            return Ok(true);
+        }
+        if !coming {
+            return Ok(false);
+        }
+        thread::sleep(Duration::from_millis(250));
+    }
+    Err(Error::NotMined(format!("an earlier deployment at {address} is still waiting to be mined")))
+}

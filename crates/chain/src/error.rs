@@ -1,0 +1,106 @@
+use std::sync::LazyLock;
+
+use alloy_primitives::{Address, B256, Bytes};
+use turngrid_bindings::{ARTIFACTS, sol_types::SolInterface};
+use turngrid_evm::{Decoder, json::FieldError};
+
+use crate::create2::FACTORY;
+
+/// The result of anything that is asked of a chain.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Decodes the calls, events and errors of every contract in this build.
+pub static DECODER: LazyLock<Decoder> =
+    LazyLock::new(|| Decoder::new(ARTIFACTS.iter().map(|artifact| &**artifact.abi)));
+
+/// What can go wrong. No message holds a key, or the secret parts of a URL.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    /// A contract reverted with this data.
+    #[error("reverted: {}", DECODER.explain_revert(.0))]
+    Reverted(Bytes),
+    /// A call ran and failed without reverting, or could not be run.
+    #[error("the call {0}")]
+    Execution(turngrid_evm::Error),
+    /// A call cannot be written as JSON.
+    #[error(transparent)]
+    Encoding(#[from] FieldError),
+    /// The address has no code.
+    #[error("there is no contract at {0} on this chain: run `turngrid deploy`, or check the address and the node")]
+    NoContract(Address),
+
+    /// A URL is malformed, or has another scheme.
+    #[error("the URL is not a valid http:// or https:// URL")]
+    BadUrl,
+    /// The system's TLS or proxy settings are unusable.
+    #[error("no HTTP client: {0}")]
+    NoHttpClient(String),
+    /// No answer came, or none in time.
+    #[error("no answer from {server}: {cause}")]
+    Unreachable {
+        /// The server's scheme, host and port.
+        server: String,
+        /// What happened instead.
+        cause: String,
+    },
+    /// A server answered with an error.
+    #[error("{server} refused {request}: {reason}")]
+    Refused {
+        /// The server's scheme, host and port.
+        server: String,
+        /// The method or route.
+        request: String,
+        /// The server's own words.
+        reason: String,
+    },
+    /// A gateway was asked to do this, which only a node can.
+    #[error("a gateway cannot {0}: pass --rpc-url")]
+    NeedsNode(&'static str),
+
+    /// A call was not sent, because it needs more gas than its sender allows.
+    #[error("the call needs {needed} gas, and the limit is {limit}")]
+    TooMuchGas {
+        /// The estimate.
+        needed: u64,
+        /// The most that is allowed.
+        limit: u64,
+    },
+    /// A transaction was mined and failed, and simulating it again gave no reason.
+    #[error("transaction {0} failed")]
+    Failed(B256),
+    /// A transaction was not mined.
+    #[error("{0}")]
+    NotMined(String),
+
+    /// The chain lacks the CREATE2 factory, for this reason.
+    #[error(
+        "this chain lacks the CREATE2 factory at {FACTORY}, and it cannot be deployed: {0}. \
+         Ask the node's operator to put it there"
+    )]
+    NoFactory(String),
+    /// Something else has the CREATE2 factory's address.
+    #[error("the contract at {FACTORY} is not the standard CREATE2 factory")]
+    ForeignFactory,
+}
+
+impl Error {
+    /// The revert as one of a contract's errors, such as `ITurnGameErrors`.
+    pub fn decoded<E: SolInterface>(&self) -> Option<E> {
+        if let Self::Reverted(data) = self { E::abi_decode(data).ok() } else { None }
+    }
+
+    /// Whether a contract failed the call, as opposed to anything on the way to it.
+    pub fn is_from_contract(&self) -> bool {
+        use turngrid_evm::Error::{BadReturn, Halted};
+        matches!(self, Self::Reverted(_) | Self::Execution(BadReturn(_) | Halted(_)))
+    }
+}
+
+impl From<turngrid_evm::Error> for Error {
+    fn from(error: turngrid_evm::Error) -> Self {
+        match error {
+            turngrid_evm::Error::Reverted(data) => Self::Reverted(data),
+            other => Self::Execution(other),
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! From a game's logs to its matches and metrics, with its rules run from its own bytecode.
+
+pub mod history;
+pub mod metrics;
+mod rules;
+mod view;
+
+pub use rules::Rules;
+pub use view::{opponent_of, seat_of, short, summary};
