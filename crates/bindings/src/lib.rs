@@ -15,6 +15,7 @@ extern crate self as turngrid_bindings;
 
 mod artifact;
 mod board;
+pub mod limits;
 mod signed_call;
 
 pub use alloy_sol_types as sol_types;

@@ -72,9 +72,15 @@ impl Chain for Embedded {
         Ok(self.evm().simulate(Tx::call(Address::ZERO, call.to, call.data.clone()))?.output)
     }
 
+    fn rehearse(&self, key: &Key, call: &Call) -> Result<()> {
+        self.evm().simulate(transaction(key, call))?;
+        Ok(())
+    }
+
     fn send(&self, key: &Key, call: &Call) -> Result<Mined> {
+        call.check_premise(|read| self.read(read))?;
         let mut evm = self.evm();
-        let receipt = evm.transact(Tx { value: call.value, ..Tx::call(key.address(), call.to, call.data.clone()) })?;
+        let receipt = evm.transact(transaction(key, call))?;
         Ok(Mined { hash: None, block: evm.block(), gas_used: receipt.gas_used, logs: receipt.logs })
     }
 
@@ -100,6 +106,10 @@ impl Chain for Embedded {
     fn pass_time(&self, seconds: u64) {
         self.evm().wait(seconds);
     }
+}
+
+fn transaction(key: &Key, call: &Call) -> Tx {
+    Tx { value: call.value, ..Tx::call(key.address(), call.to, call.data.clone()) }
 }
 
 fn as_word(number: u64) -> B256 {

@@ -65,6 +65,9 @@ pub enum Error {
         /// The most that is allowed.
         limit: u64,
     },
+    /// A call was not sent, because its premise no longer holds.
+    #[error("another run with this key has acted meanwhile")]
+    Outdated,
     /// A transaction was mined and failed, and simulating it again gave no reason.
     #[error("transaction {0} failed")]
     Failed(B256),
@@ -87,6 +90,11 @@ impl Error {
     /// The revert as one of a contract's errors, such as `ITurnGameErrors`.
     pub fn decoded<E: SolInterface>(&self) -> Option<E> {
         if let Self::Reverted(data) = self { E::abi_decode(data).ok() } else { None }
+    }
+
+    /// Whether a transaction may still be waiting in a pool. Another one sent now would take its place.
+    pub fn is_unsettled(&self) -> bool {
+        matches!(self, Self::NotMined(_))
     }
 
     /// Whether a contract failed the call, as opposed to anything on the way to it.

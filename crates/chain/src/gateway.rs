@@ -54,6 +54,7 @@ impl Gateway {
     fn relay(&self, key: &Key, call: &Call) -> Result<wire::CallResponse> {
         let executeCall { owner, nonce, expiry, signature, .. } =
             call_account::authorize(self, self.factory, key, call)?;
+        call.check_premise(|read| self.read(read))?;
         let wire::ReadRequest { contract, function, args, .. } = by_name(call)?;
         self.post("v1/call", json!(wire::CallRequest { contract, function, args, owner, nonce, expiry, signature }))
     }
@@ -134,6 +135,11 @@ impl Chain for Gateway {
 
     fn read(&self, call: &Call) -> Result<Bytes> {
         Ok(self.post::<wire::ReadResponse>("v1/read", json!(by_name(call)?))?.data)
+    }
+
+    fn rehearse(&self, key: &Key, call: &Call) -> Result<()> {
+        self.read(&Call::new(self.factory, &call_account::authorize(self, self.factory, key, call)?))?;
+        Ok(())
     }
 
     fn send(&self, key: &Key, call: &Call) -> Result<Mined> {

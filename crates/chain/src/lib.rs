@@ -10,6 +10,8 @@ pub mod keys;
 mod node;
 pub mod wire;
 
+use std::sync::Arc;
+
 use alloy_primitives::{Address, B256, Bytes, Log, U256};
 use alloy_sol_types::{SolCall, SolEvent};
 pub use embedded::Embedded;
@@ -27,7 +29,7 @@ const DEVELOPMENT_CHAINS: [u64; 2] = [31337, 1337];
 pub const NONCE_RACES: usize = 6;
 
 /// A call to a contract.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Call {
     /// The contract.
     pub to: Address,
@@ -39,7 +41,22 @@ pub struct Call {
     pub value: U256,
     /// Send with this gas limit, and without simulating first.
     pub gas: Option<u64>,
+    /// Gas to add to the estimate, for a call whose cost can jump before it is mined.
+    pub headroom: u64,
+    /// What must still be so for the call to be signed.
+    pub premise: Option<Arc<Premise>>,
 }
+
+/// What a call was decided on. It is checked on the very state that the call's nonce follows, so of two runs that decide
+/// on the same thing, only one does it.
+pub struct Premise {
+    /// A read.
+    pub read: Call,
+    /// Whether the premise holds, given what the read returned.
+    pub holds: Box<Predicate>,
+}
+
+type Predicate = dyn Fn(&[u8]) -> bool + Send + Sync;
 
 impl Call {
     /// A typed call.
@@ -50,6 +67,13 @@ impl Call {
     /// A transfer to an account.
     pub fn payment(to: Address, value: U256) -> Self {
         Self { to, value, ..Self::default() }
+    }
+
+    fn check_premise(&self, read: impl FnOnce(&Call) -> Result<Bytes>) -> Result<()> {
+        match &self.premise {
+            Some(premise) if !(premise.holds)(&read(&premise.read)?) => Err(Error::Outdated),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -132,8 +156,17 @@ pub trait Chain: Send + Sync {
     /// Runs a call without sending it, and returns its return data.
     fn read(&self, call: &Call) -> Result<Bytes>;
 
+    /// Runs a call as `key` would send it, and keeps nothing.
+    fn rehearse(&self, key: &Key, call: &Call) -> Result<()>;
+
     /// Sends a call and waits for it. One that would revert is not sent.
     fn send(&self, key: &Key, call: &Call) -> Result<Mined>;
+
+    /// Sends calls that do not depend on each other, in order, and gives each one's result. A node takes them all
+    /// before the first is mined.
+    fn send_all(&self, key: &Key, calls: &[Call]) -> Vec<Result<Mined>> {
+        calls.iter().map(|call| self.send(key, call)).collect()
+    }
 
     /// Hands logs to `each`, oldest first.
     fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()>;

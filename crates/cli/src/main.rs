@@ -84,10 +84,17 @@ impl Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(help) if !help.use_stderr() => help.exit(),
+        Err(mistake) => {
+            Output::new(false).notice(mistake.render().to_string().trim_end());
+            return ExitCode::from(2);
+        }
+    };
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
     let out = Output::new(cli.json);
     let Err(error) = cli.command.run(&out) else { return ExitCode::SUCCESS };
     out.failure(&error);
-    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+    ExitCode::from(if Usage::covers(&error) { 2 } else { 1 })
 }

@@ -1,9 +1,10 @@
 //! Everything that is printed goes through here, so that text from the chain stays text.
 
 use std::{
-    cell::Cell,
+    env,
     fmt::{self, Display},
     io::{self, Write},
+    sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
 
@@ -11,9 +12,9 @@ use anyhow::Result;
 use comfy_table::{Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use turngrid_bindings::ITurnGame::MatchView;
-use turngrid_client::summary;
+use turngrid_client::{Error, chain, keys};
 
 /// A mistake in the arguments that clap cannot see, or must not repeat.
 #[derive(Debug)]
@@ -22,6 +23,14 @@ pub struct Usage(String);
 impl Usage {
     pub fn of(problem: impl Display) -> anyhow::Error {
         anyhow::Error::new(Self(problem.to_string()))
+    }
+
+    /// Whether an error is a mistake in the arguments.
+    pub fn covers(error: &anyhow::Error) -> bool {
+        error.is::<Self>()
+            || error.downcast_ref().is_some_and(keys::Error::is_usage)
+            || matches!(error.downcast_ref(), Some(chain::Error::BadUrl))
+            || matches!(error.downcast_ref(), Some(Error::UnknownGame(_) | Error::UnknownStrategy(_)))
     }
 }
 
@@ -35,18 +44,18 @@ impl std::error::Error for Usage {}
 
 pub struct Output {
     json: bool,
-    has_result: Cell<bool>,
+    has_result: AtomicBool,
 }
 
 impl Output {
     pub fn new(json: bool) -> Self {
-        Self { json, has_result: Cell::new(false) }
+        Self { json, has_result: AtomicBool::new(false) }
     }
 
     /// Prints a command's result, as JSON or as text.
     pub fn result(&self, document: impl Serialize, text: impl Display) -> Result<()> {
         let text = if self.json { serde_json::to_string_pretty(&document)? } else { text.to_string() };
-        self.has_result.set(true);
+        self.has_result.store(true, Ordering::Relaxed);
         match writeln!(io::stdout(), "{}", harmless(text.trim_end())) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(()),
@@ -55,20 +64,38 @@ impl Output {
 
     /// Prints part of a conversation with a person, which must stay out of a JSON document.
     pub fn say(&self, text: impl Display) {
-        if self.json { self.notice(text) } else { drop(writeln!(io::stdout(), "{}", harmless(&text.to_string()))) }
+        if self.json {
+            return self.notice(text);
+        }
+        writeln!(io::stdout(), "{}", harmless(&text.to_string())).ok();
     }
 
     /// Prints progress or a warning.
     pub fn notice(&self, text: impl Display) {
-        writeln!(io::stderr(), "{}", harmless(&text.to_string())).ok();
+        writeln!(io::stderr(), "{}", harmless(&without_keys(text))).ok();
     }
 
     pub fn failure(&self, error: &anyhow::Error) {
         self.notice(format!("error: {error:#}"));
-        if self.json && !self.has_result.get() {
-            self.result(json!({ "ok": false, "error": format!("{error:#}") }), "").ok();
+        if self.json && !self.has_result.load(Ordering::Relaxed) {
+            self.result(json!({ "ok": false, "error": without_keys(format!("{error:#}")) }), "").ok();
         }
     }
+}
+
+/// Blanks whatever in the arguments is as long as a key, or nearly. One in the wrong place would be quoted back.
+pub fn without_keys(text: impl Display) -> String {
+    const LONGER_THAN_AN_ADDRESS: usize = 48;
+    let mut text = text.to_string();
+    for argument in env::args_os() {
+        let argument = argument.to_string_lossy();
+        for digits in argument.split(|c: char| !c.is_ascii_hexdigit()) {
+            if digits.len() >= LONGER_THAN_AN_ADDRESS {
+                text = text.replace(digits, "…");
+            }
+        }
+    }
+    text
 }
 
 /// Spells out the characters that steer a terminal or reorder a line. The spelling is JSON's, so JSON stays valid.
@@ -118,27 +145,4 @@ pub fn progress_bar(length: u64, unit: &'static str) -> ProgressBar {
 pub fn time_left(view: &MatchView, now: u64) -> String {
     let seconds = view.deadline.saturating_to::<u64>().saturating_sub(now);
     humantime::format_duration(Duration::from_secs(if seconds < 60 { seconds } else { seconds / 60 * 60 })).to_string()
-}
-
-pub fn match_json(view: &MatchView) -> Value {
-    let account = |address: alloy_primitives::Address| Some(address).filter(|address| !address.is_zero());
-    let number = |value: alloy_primitives::U256| Some(value.saturating_to::<u64>()).filter(|value| *value != 0);
-    json!({
-        "id": number(view.matchId),
-        "player_a": view.playerA,
-        "player_b": account(view.playerB),
-        "creator": view.creator,
-        "status": format!("{:?}", view.status),
-        "summary": summary(view),
-        "current_turn": account(view.currentTurn),
-        "deadline": number(view.deadline),
-        "expired": view.expired,
-        "winner": account(view.winner),
-        "reason": format!("{:?}", view.reason),
-        "total_turns": view.totalTurns,
-        "cells": view.cells,
-        "legal_moves": view.legalMoves,
-        "rematch_of": number(view.rematchOf),
-        "rematch_id": number(view.rematchId),
-    })
 }

@@ -8,7 +8,9 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 use turngrid_bindings::ITurnGame::*;
 
-use crate::{Error, Game, Key, Result, agent::Agent, chain::Call, keys, memory::Tally, metrics::Metrics, strategy};
+use crate::{
+    Error, Game, Key, Match, Result, agent::Agent, chain::Call, keys, memory::Tally, metrics::Metrics, strategy,
+};
 
 /// A season to play.
 #[derive(Clone, Debug)]
@@ -21,23 +23,6 @@ pub struct Season {
     pub seed: u64,
     /// The wei that each bot should hold before each match, on a chain where gas is paid for.
     pub allowance: U256,
-}
-
-/// A match that was played.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Played {
-    /// Its id.
-    pub id: u64,
-    /// Who moved first.
-    pub player_a: Address,
-    /// Who moved second.
-    pub player_b: Address,
-    /// Its moves.
-    pub moves: Vec<u8>,
-    /// `None` for a draw.
-    pub winner: Option<Address>,
-    /// "Win" or "Draw".
-    pub reason: String,
 }
 
 /// A bot's season, as the contract counted it.
@@ -61,7 +46,7 @@ pub struct Standing {
 #[derive(Clone, Debug, Serialize)]
 pub struct Results {
     /// Its matches, in order.
-    pub matches: Vec<Played>,
+    pub matches: Vec<Match>,
     /// Its bots, in the order given.
     pub players: Vec<Standing>,
     /// The four metrics of these matches.
@@ -104,17 +89,13 @@ impl Season {
 
         let mut history = game.history(Some(first_block), &mut |_, _| {})?;
         history.matches.retain(|_, played| accounts.contains(&played.players[0]));
-        let matches = history.matches.iter().map(|(id, played)| Played {
-            id: *id,
-            player_a: played.players[0],
-            player_b: played.players[1],
-            moves: played.line(),
-            winner: played.winner,
-            reason: format!("{:?}", played.reason),
-        });
+        let mut matches = Vec::new();
+        for (id, played) in &history.matches {
+            matches.push(Match { moves: Some(played.line()), ..Match::from(&game.view(*id)?) });
+        }
         let players = (records(game, &accounts)?.into_iter().enumerate())
             .map(|(index, after)| standing(accounts[index], &self.players[index], &before[index], &after));
-        Ok(Results { matches: matches.collect(), players: players.collect(), metrics: game.metrics(&history)? })
+        Ok(Results { matches, players: players.collect(), metrics: game.metrics(&history)? })
     }
 
     fn fund(&self, game: &Game, host: &Key, bots: [Address; 2]) -> Result<()> {

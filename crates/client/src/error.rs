@@ -4,7 +4,7 @@ use std::{
 };
 
 use alloy_primitives::Address;
-use turngrid_bindings::ITurnGame::ITurnGameErrors;
+use turngrid_bindings::{ITurnGame::ITurnGameErrors, limits::NOTE_LIMIT};
 
 use crate::{chain, deployment::Difference, strategy};
 
@@ -20,6 +20,30 @@ pub enum Error {
     /// The contract does not answer as a game does.
     #[error("the contract at {0} is not a TurnGame")]
     NotAGame(Address),
+    /// No game of this build has this name.
+    #[error("there is no game {0:?}: this build has {names}", names = game_names())]
+    UnknownGame(String),
+    /// A game is neither recorded nor where this build would deploy it.
+    #[error(
+        "there is no contract at {address}, where {name} would be with the default clocks, and {} {lack}: \
+         run this in the folder that has the record, pass --address, or run `turngrid deploy`",
+        record.display(),
+        lack = if record.exists() { "does not name it" } else { "is missing" }
+    )]
+    NotRecorded {
+        /// The game.
+        name: String,
+        /// Where it was looked for.
+        address: Address,
+        /// The record that was looked in.
+        record: PathBuf,
+    },
+    /// A gateway's operator lists no game of this name.
+    #[error("the gateway's operator lists no {0}: pass --address")]
+    NotListed(String),
+    /// A text has this many bytes, which is too many.
+    #[error("it is {0} bytes, and a note holds {NOTE_LIMIT}")]
+    NoteTooLong(usize),
     /// A call that should have offered or started a match logged none.
     #[error("the contract took the call, but logged no match")]
     NoMatchLogged,
@@ -76,10 +100,19 @@ impl Error {
         matches!(self, Self::Chain(error) if error.is_from_contract())
     }
 
+    /// Whether a transaction may still be waiting in a pool. Another one sent now would take its place.
+    pub fn is_unsettled(&self) -> bool {
+        matches!(self, Self::Chain(error) if error.is_unsettled())
+    }
+
     pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
         let path = path.to_owned();
         |cause| Self::File { path, cause }
     }
+}
+
+fn game_names() -> String {
+    turngrid_bindings::games().map(|game| game.name).collect::<Vec<_>>().join(", ")
 }
 
 impl From<turngrid_evm::Error> for Error {

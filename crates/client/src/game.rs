@@ -2,7 +2,12 @@ use std::sync::{Arc, OnceLock};
 
 use alloy_primitives::{Address, B256, Bytes, U256, keccak256};
 use alloy_sol_types::SolCall;
-use turngrid_bindings::{Artifact, Clocks, ITurnGame::*, TurnGrid};
+use turngrid_bindings::{
+    Artifact, Clocks,
+    ITurnGame::*,
+    TurnGrid,
+    limits::{self, PAGE_LIMIT},
+};
 use turngrid_evm::TimedLog;
 
 use crate::{
@@ -12,9 +17,6 @@ use crate::{
     history::{History, PastMatch, Source},
     metrics::Metrics,
 };
-
-/// The most matches that a page can hold.
-pub const PAGE_LIMIT: U256 = U256::from_limbs([100, 0, 0, 0]);
 
 /// A deployed game. It may be one that this build has never seen.
 pub struct Game {
@@ -51,7 +53,13 @@ impl Game {
 
     /// Sends a typed call.
     pub fn send<C: SolCall>(&self, key: &Key, call: C) -> Result<Mined> {
-        Ok(self.chain.send(key, &Call::new(self.address, &call))?)
+        Ok(self.chain.send(key, &self.call(call))?)
+    }
+
+    /// A typed call to this game, with the gas to spare that it needs.
+    pub fn call<C: SolCall>(&self, call: C) -> Call {
+        let call = Call::new(self.address, &call);
+        Call { headroom: limits::headroom(&call.data), ..call }
     }
 
     /// One match.
@@ -64,7 +72,7 @@ impl Game {
     pub fn offers_to(&self, account: Address, pages: usize) -> Result<(Vec<MatchView>, bool)> {
         let (mut offers, mut cursor) = (Vec::new(), U256::ZERO);
         for _ in 0..pages {
-            let read = self.read(getChallengesForCall { account, cursor, limit: PAGE_LIMIT })?;
+            let read = self.read(getChallengesForCall { account, cursor, limit: U256::from(PAGE_LIMIT) })?;
             offers.extend(read.page);
             cursor = read.next;
             if cursor.is_zero() {

@@ -14,14 +14,18 @@
 
 pub mod agent;
 pub mod arena;
+mod catalog;
 pub mod deployment;
 mod error;
 mod game;
 pub mod memory;
 pub mod strategy;
+mod writes;
 
+pub use catalog::{Catalog, GameRef, built_in_game};
 pub use error::{Error, Result};
-pub use game::{Game, PAGE_LIMIT};
+pub use game::Game;
 pub use turngrid_chain::{self as chain, DECODER, Key, keys, wire};
-pub use turngrid_index::{Rules, history, metrics, opponent_of, seat_of, short, summary};
+pub use turngrid_index::{Match, Rules, history, metrics, opponent_of, reason_name, seat_of, short, summary};
 pub use turngrid_manifest as manifest;
+pub use writes::{Note, Write, Written, offered_or_joined};

@@ -2,12 +2,9 @@
 
 use alloy_primitives::{Address, B256, U256};
 use serde::Serialize;
-use turngrid_bindings::ITurnGame::*;
+use turngrid_bindings::{ITurnGame::*, limits::PAGE_LIMIT};
 
 use crate::{Game, Result};
-
-/// The most bytes that a note can hold.
-pub const NOTE_LIMIT: usize = 1024;
 
 /// Reads a hash back: its note, or the hash itself if nobody published one, or `None` for zero.
 pub fn note(game: &Game, hash: B256) -> Result<Option<String>> {
@@ -100,7 +97,7 @@ impl Rivalry {
 
         let (mut encounters, mut cursor) = (Vec::new(), U256::ZERO);
         while encounters.len() < latest {
-            let limit = U256::from(latest - encounters.len()).min(crate::PAGE_LIMIT);
+            let limit = U256::from(PAGE_LIMIT.min(latest - encounters.len()));
             let read = game.read(getRivalryLogCall { a, b, cursor, limit })?;
             for view in read.page {
                 let thoughts = [Thoughts::read(game, view.matchId, a)?, Thoughts::read(game, view.matchId, b)?];

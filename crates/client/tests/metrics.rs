@@ -6,11 +6,11 @@ use alloy_primitives::{Address, B256, U256};
 use turngrid_bindings::{Clocks, ITurnGame::*, TurnGrid};
 use turngrid_client::{
     Game, Key,
-    agent::offered_or_joined,
     arena::Season,
     chain::Embedded,
     keys,
     metrics::{Metrics, Verdict::*, Verdicts},
+    offered_or_joined,
 };
 
 const NOTE: B256 = B256::repeat_byte(1);

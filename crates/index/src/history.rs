@@ -8,6 +8,8 @@ use turngrid_bindings::ITurnGame::{ITurnGameEvents as Event, OFFER_TIMEOUTCall, 
 use turngrid_chain::{BlockId, Chain, Head, LogQuery, Result};
 use turngrid_evm::TimedLog;
 
+use crate::reason_name;
+
 /// Where a game's logs are.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
@@ -189,13 +191,9 @@ impl PastMatch {
             Event::MoveTagged(e) => self.tags.push((e.turn, e.tag)),
             Event::GameFinished(e) => {
                 (self.status, self.winner) = (Status::Settled, Some(e.winner).filter(|winner| !winner.is_zero()));
-                self.reason = match e.reason.as_str() {
-                    "Win" => Reason::Win,
-                    "Draw" => Reason::Draw,
-                    "Timeout" => Reason::Timeout,
-                    "Resignation" => Reason::Resignation,
-                    _ => Reason::None,
-                };
+                let reasons = [Reason::Win, Reason::Draw, Reason::Timeout, Reason::Resignation];
+                self.reason =
+                    reasons.into_iter().find(|reason| reason_name(*reason) == e.reason).unwrap_or(Reason::None);
                 self.is_comeback = self.winner.is_some() && self.winner == avenger;
             }
             Event::MatchConcluded(e) if Some(e.player) == self.loser() => {

@@ -23,6 +23,7 @@ pub struct Node {
     pub(super) server: Server,
     rpc: RpcClient,
     chain_id: OnceLock<u64>,
+    fee_cap: u128,
 }
 
 /// Only the fields in use, so that any node's blocks parse, pending ones included.
@@ -37,11 +38,19 @@ pub(super) struct Header {
 }
 
 impl Node {
+    /// 100 gwei.
+    pub const DEFAULT_FEE_CAP: u128 = 100_000_000_000;
+
     /// A node at an HTTP or HTTPS URL. Nothing is sent yet.
     pub fn new(url: &str) -> Result<Self> {
         let server = Server::new(url)?;
         let rpc = RpcClient::new_http_with_client(server.client.clone(), server.url.clone());
-        Ok(Self { server, rpc, chain_id: OnceLock::new() })
+        Ok(Self { server, rpc, chain_id: OnceLock::new(), fee_cap: Self::DEFAULT_FEE_CAP })
+    }
+
+    /// Pays no more than this for a unit of gas, in wei.
+    pub fn with_fee_cap(self, fee_cap: u128) -> Self {
+        Self { fee_cap, ..self }
     }
 
     /// Any JSON-RPC method that is safe to repeat.
@@ -136,6 +145,11 @@ impl Chain for Node {
 
     fn read(&self, call: &Call) -> Result<Bytes> {
         self.request("eth_call", json!([{ "to": call.to, "data": call.data }, "pending"]))
+    }
+
+    fn rehearse(&self, key: &Key, call: &Call) -> Result<()> {
+        self.request::<Bytes>("eth_call", json!([send::as_request(key.address(), call), "pending"]))?;
+        Ok(())
     }
 
     fn send(&self, key: &Key, call: &Call) -> Result<Mined> {

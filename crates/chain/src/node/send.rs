@@ -53,6 +53,7 @@ impl Node {
         // The nonce is read first. If another run with this key gets in after the simulation, the two collide.
         let from = key.address();
         let nonce = self.nonce(from, "pending")?;
+        call.check_premise(|read| self.read(read))?;
         let latest = self.latest()?;
         let most = latest.gas_limit.to::<u64>().min(GAS_CAP);
         let needed = call.gas.map_or_else(|| self.estimate(from, call, most), Ok)?;
@@ -68,7 +69,7 @@ impl Node {
             None => sign(key, TxLegacy { chain_id: Some(chain_id), nonce, gas_price, gas_limit, to, value, input }),
             Some(base_fee) => {
                 let tip = gas_price.saturating_sub(base_fee);
-                let max_fee_per_gas = base_fee.saturating_mul(2).saturating_add(tip);
+                let max_fee_per_gas = base_fee.saturating_mul(2).saturating_add(tip).min(self.fee_cap);
                 let fees = TxEip1559 { max_fee_per_gas, max_priority_fee_per_gas: tip, ..TxEip1559::default() };
                 sign(key, TxEip1559 { chain_id, nonce, gas_limit, to, value, input, ..fees })
             }
@@ -169,7 +170,7 @@ impl Node {
     }
 }
 
-fn as_request(from: Address, call: &Call) -> Value {
+pub(super) fn as_request(from: Address, call: &Call) -> Value {
     json!({ "from": from, "to": call.to, "data": call.data, "value": call.value })
 }
 

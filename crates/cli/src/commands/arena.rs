@@ -5,15 +5,15 @@ use anyhow::Result;
 use clap::Args;
 use turngrid_bindings::Clocks;
 use turngrid_client::{
-    Game, Key,
+    Error, Game, Key,
     arena::{Results, Season},
     chain::{Chain, Embedded},
-    keys, short, summary,
+    keys, short,
 };
 
 use super::metrics;
 use crate::{
-    options::{self, GameChoice, Rpc, Wallet},
+    options::{self, Fees, GameChoice, Rpc, Wallet},
     output::{self, Output, Usage},
 };
 
@@ -43,6 +43,8 @@ pub struct Arena {
     #[command(flatten)]
     choice: GameChoice,
     #[command(flatten)]
+    fees: Fees,
+    #[command(flatten)]
     wallet: Wallet,
 }
 
@@ -70,9 +72,12 @@ impl Arena {
             let host = keys::development();
             return Ok((deploy(Arc::new(Embedded::new()), host.clone())?, host, U256::ZERO));
         }
-        let node = Rpc { rpc_url: self.rpc_url.clone() }.connect()?;
+        let node = Rpc { rpc_url: self.rpc_url.clone(), fees: self.fees }.connect()?;
         let (chain, host): (Arc<dyn Chain>, _) = (node.clone(), self.wallet.key(&*node)?);
-        let game = self.choice.recorded(&chain)?.map_or_else(|| deploy(chain, host.clone()), Ok)?;
+        let game = match options::catalog(chain.clone())?.open(&self.choice.wanted()) {
+            Err(Error::NotRecorded { .. }) => deploy(chain, host.clone())?,
+            opened => opened?,
+        };
         Ok((game, host, U256::from(node.gas_price()?) * U256::from(ALLOWANCE_GAS)))
     }
 }
@@ -82,8 +87,8 @@ fn describe(game: &Game, results: &Results) -> Result<String> {
 
     let (rules, mut boards) = (game.rules()?, Vec::new());
     for played in &results.matches[results.matches.len().saturating_sub(BOARDS_SHOWN)..] {
-        let (view, x, o) = (game.view(played.id)?, name_of(played.player_a), name_of(played.player_b));
-        boards.push(format!("Match {}: X {x}, O {o}\n{}\n{}", played.id, rules.draw(&view.cells), summary(&view)));
+        let (x, o) = (name_of(played.player_a), name_of(played.player_b.unwrap_or_default()));
+        boards.push(format!("Match {}: X {x}, O {o}\n{}\n{}", played.id, rules.draw(&played.cells), played.summary));
     }
 
     let mut ranked: Vec<_> = results.players.iter().enumerate().collect();

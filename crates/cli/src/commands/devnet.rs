@@ -51,7 +51,7 @@ impl Devnet {
         let clocks_of = |name| self.clocks.or(record.named(name).map(Entry::clocks).unwrap_or_default());
         let games: Vec<_> = turngrid_bindings::games().map(|game| (game, clocks_of(game.name))).collect();
         let deployed = deploy::deploy_and_record(&*node, deployer, &mut record, games.into_iter())?;
-        let mut apps = serve::deployed_games(&*node)?;
+        let mut apps = options::catalog(node.clone())?.addresses()?;
         apps.retain(|app| node.code(*app).is_ok_and(|code| !code.is_empty()));
         let (relayer, database) = (relayer.clone(), self.state.join("gateway.sqlite"));
         let gateway = Gateway::open(Config { node: node.clone(), relayer, apps, database, limits: Limits::DEFAULT })?;

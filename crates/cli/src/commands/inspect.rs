@@ -2,11 +2,11 @@ use anyhow::{Result, bail};
 use clap::Args;
 use turngrid_client::{
     Key,
-    manifest::{self, Receipt, Target},
+    manifest::{self, Receipt},
 };
 
 use crate::{
-    options::{Network, Wallet},
+    options::{self, Network, Wallet},
     output::{self, Output, one_line},
 };
 
@@ -32,7 +32,7 @@ impl Inspect {
         let chain = self.network.connect()?;
         let key =
             if self.execute { self.wallet.key(&*chain)? } else { self.wallet.given()?.unwrap_or_else(Key::random) };
-        let receipt = manifest::inspect(chain, &Target::from(self.target.as_str()), &key, self.execute)?;
+        let receipt = manifest::inspect(chain, &options::target(&self.target)?, &key, self.execute)?;
         out.result(&receipt, describe(&receipt))?;
         match receipt.checks.iter().find(|check| !check.ok) {
             Some(first) => bail!("{}: {}", one_line(&first.field), one_line(&first.detail)),

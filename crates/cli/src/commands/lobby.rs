@@ -1,12 +1,12 @@
 use alloy_primitives::Address;
 use anyhow::Result;
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::json;
 use turngrid_bindings::ITurnGame::{MatchView, getMatchesForCall};
-use turngrid_client::{short, summary};
+use turngrid_client::{Match, short, summary};
 
 use crate::{
-    options::Place,
+    options::{self, Place},
     output::{self, Output},
 };
 
@@ -17,7 +17,7 @@ use crate::{
 )]
 pub struct Lobby {
     /// Also list this account's challenges and matches.
-    #[arg(long = "for", value_name = "ADDRESS")]
+    #[arg(long = "for", value_parser = options::address, value_name = "ADDRESS")]
     account: Option<Address>,
     /// The most pages to read of each list. A page holds up to 100 offers.
     #[arg(long, default_value_t = 5)]
@@ -40,7 +40,7 @@ impl Lobby {
 
         let (now, mut document, mut text) = (game.chain.head()?.now, json!({ "more": more }), String::new());
         for (key, title, views) in lists {
-            document[key] = views.iter().map(output::match_json).collect::<Value>();
+            document[key] = json!(views.iter().map(Match::from).collect::<Vec<_>>());
             text += &describe(title, &views, now);
         }
         out.result(document, text + if more { "There may be older offers: raise --pages." } else { "" })

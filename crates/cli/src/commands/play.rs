@@ -5,10 +5,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use turngrid_bindings::{Clocks, ITurnGame::*, mark};
 use turngrid_client::{
-    Game, Key, Rules,
-    agent::{Agent, offered_or_joined},
-    chain::Embedded,
-    keys, opponent_of, strategy, summary,
+    Game, Key, Match, Rules, agent::Agent, chain::Embedded, keys, offered_or_joined, opponent_of, strategy, summary,
 };
 
 use crate::{
@@ -34,7 +31,7 @@ pub struct Play {
     #[arg(long = "match", value_name = "ID", conflicts_with_all = ["against", "opponent"])]
     id: Option<u64>,
     /// Challenge this account.
-    #[arg(long, value_name = "ADDRESS", conflicts_with = "against")]
+    #[arg(long, value_name = "ADDRESS", value_parser = options::address, conflicts_with = "against")]
     opponent: Option<Address>,
     #[command(flatten)]
     place: Place,
@@ -53,7 +50,7 @@ struct Person<'a> {
 impl Play {
     pub fn run(self, out: &Output) -> Result<()> {
         let network = &self.place.network;
-        let names_a_chain = network.rpc.rpc_url.is_some() || network.gateway.is_some();
+        let names_a_chain = network.rpc.url()?.is_some() || network.gateway.is_some();
         let names_a_match = self.id.is_some() || self.opponent.is_some() || self.place.choice.address.is_some();
         if self.against.is_none() && !self.second && (names_a_chain || names_a_match) {
             let game = self.place.open()?;
@@ -114,7 +111,7 @@ impl Person<'_> {
                     if !self.take_turn(&view, &mut rules)? {
                         let resume =
                             if bot.is_some() { String::new() } else { format!(" Resume it with --match {id}.") };
-                        return self.out.result(output::match_json(&view), format!("You left the match.{resume}"));
+                        return self.out.result(Match::from(&view), format!("You left the match.{resume}"));
                     }
                 }
                 (Status::Active, Some(bot)) => drop(bot.make_move(&view, Duration::MAX, Duration::MAX)?),
@@ -124,7 +121,7 @@ impl Person<'_> {
                     }
                     thread::sleep(POLL);
                 }
-                _ => return self.out.result(output::match_json(&view), standing()),
+                _ => return self.out.result(Match::from(&view), standing()),
             }
         }
     }

@@ -1,11 +1,11 @@
 use anyhow::Result;
 use clap::Args;
-use turngrid_client::{
-    chain::Gateway,
-    manifest::{Manifest, Target},
-};
+use turngrid_client::{chain::Gateway, manifest::Manifest};
 
-use crate::{options::Wallet, output::Output};
+use crate::{
+    options::{self, Wallet},
+    output::Output,
+};
 
 /// Publish a manifest on a gateway, which lists its app and gives it a page.
 #[derive(Args)]
@@ -23,7 +23,7 @@ pub struct Publish {
 impl Publish {
     pub fn run(self, out: &Output) -> Result<()> {
         let gateway = Gateway::connect(&self.gateway)?;
-        let manifest = Manifest::parse(&Target::from(self.target.as_str()).load(&gateway)?)?;
+        let manifest = Manifest::parse(&options::target(&self.target)?.load(&gateway)?)?;
         let app = gateway.publish(&self.wallet.key(&gateway)?, manifest.contract, &manifest.json.to_string())?;
         out.result(&app, format!("Revision {} is published at {}", app.revision, app.page))
     }

@@ -2,11 +2,11 @@ use alloy_primitives::Address;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use turngrid_client::{memory, short, summary};
+use turngrid_client::{Match, memory, short, summary};
 
 use crate::{
-    options::Place,
-    output::{self, Output, quote},
+    options::{self, Place},
+    output::{Output, quote},
 };
 
 /// Show one account's record against another, their matches and their notes.
@@ -15,8 +15,10 @@ use crate::{
   turngrid rivalry 0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266 0x70997970C51812dc3A010C7d01b50e0d17dc79C8")]
 pub struct Rivalry {
     /// The account from whose side the record is told.
+    #[arg(value_parser = options::address)]
     a: Address,
     /// Its rival.
+    #[arg(value_parser = options::address)]
     b: Address,
     /// How many of their latest matches to show.
     #[arg(long, default_value_t = 20)]
@@ -56,7 +58,7 @@ impl Rivalry {
                 text += &quote(&format!("Opening of {name}"), &said.opening);
                 text += &quote(&format!("Retrospective of {name}"), &said.retrospective);
             }
-            let mut entry = output::match_json(view);
+            let mut entry = json!(Match::from(view));
             entry["thoughts"] = json!(thoughts);
             matches.push(entry);
         }

@@ -4,11 +4,7 @@ use alloy_primitives::Address;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use turngrid_bindings::Clocks;
-use turngrid_client::{
-    chain::Chain,
-    deployment::{self, State},
-};
+use turngrid_client::chain::Chain;
 use turngrid_gateway::{Config, Gateway, Limits};
 
 use crate::{
@@ -32,7 +28,7 @@ pub struct Serve {
     #[arg(long, default_value_t = LOOPBACK)]
     host: IpAddr,
     /// Also list this app, which must have appInfo(). The deployed games are listed anyway.
-    #[arg(long = "app", value_name = "ADDRESS")]
+    #[arg(long = "app", value_parser = options::address, value_name = "ADDRESS")]
     apps: Vec<Address>,
     /// The SQLite file [default: .turngrid/gateway-CHAIN_ID.sqlite].
     #[arg(long, value_name = "PATH")]
@@ -60,7 +56,7 @@ impl Serve {
         let listener = listen(self.host, self.port, "--port")?;
         let node = self.rpc.connect()?;
         let (relayer, chain_id) = (self.wallet.key(&*node)?, node.chain_id()?);
-        let apps = [deployed_games(&*node)?, self.apps].concat();
+        let apps = [options::catalog(node.clone())?.addresses()?, self.apps].concat();
         let database = self.database.unwrap_or_else(|| format!(".turngrid/gateway-{chain_id}.sqlite").into());
         let limits = Limits {
             max_gas: self.max_gas,
@@ -76,20 +72,4 @@ impl Serve {
         out.result(document, format!("The gateway for chain {chain_id} is at {url}, and {payer} pays for its calls."))?;
         service.run(async { Ok(gateway.serve(listener).await?) })
     }
-}
-
-/// The recorded games and their earlier deployments or, with no record, this build's games that the chain has.
-pub fn deployed_games(chain: &dyn Chain) -> Result<Vec<Address>> {
-    let (record, mut games) = (options::read_record(chain)?, Vec::new());
-    for entry in record.contracts.values().filter(|entry| entry.is_game()) {
-        games.push(entry.address);
-    }
-    for earlier in record.contracts.values().flat_map(|entry| &entry.previous).filter(|entry| entry.is_game()) {
-        games.extend((!chain.code(earlier.address)?.is_empty()).then_some(earlier.address));
-    }
-    for game in turngrid_bindings::games().filter(|_| record.contracts.is_empty()) {
-        let found = deployment::plan(chain, game, Clocks::default())?;
-        games.extend((found.state == State::Present).then_some(found.address));
-    }
-    Ok(games)
 }

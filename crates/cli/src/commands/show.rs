@@ -2,6 +2,7 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 use turngrid_client::{
+    Match,
     memory::{self, Thoughts},
     summary,
 };
@@ -25,7 +26,7 @@ impl Show {
     pub fn run(self, out: &Output) -> Result<()> {
         let game = self.place.open()?;
         let (view, played, mut rules) = (game.view(self.id)?, game.past_match(self.id)?, game.rules()?);
-        let mut document = output::match_json(&view);
+        let mut document = json!(Match { moves: Some(played.line()), ..Match::from(&view) });
         let mut text = format!("Match {}: {}", self.id, summary(&view));
         if !view.deadline.is_zero() && !view.expired {
             text += &format!(", with {} left", output::time_left(&view, game.chain.head()?.now));
@@ -48,7 +49,7 @@ impl Show {
             tags.extend(tag.map(|text| json!({ "turn": turn, "text": text })));
         }
         text += &format!("\n\n{}{tag_text}\n", output::side_by_side(&frames));
-        (document["moves"], document["tags"]) = (json!(played.line()), json!(tags));
+        document["tags"] = json!(tags);
 
         for (key, mark, player) in [("thoughts_a", "X", view.playerA), ("thoughts_b", "O", view.playerB)] {
             let said = Thoughts::read(&game, view.matchId, player)?;

@@ -3,6 +3,7 @@ use std::{thread, time::Duration};
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
+use turngrid_bindings::limits::LIVE_LIMIT;
 use turngrid_client::{
     agent::{Agent, Policy, Problem, Report},
     strategy::{self, Engine, Strategy},
@@ -26,8 +27,8 @@ pub struct Tick {
     #[arg(long, value_name = "CMD", conflicts_with = "strategy")]
     engine: Option<String>,
     /// The longest that the engine may take for one answer.
-    #[arg(long, default_value = "30s", value_name = "TIME")]
-    engine_timeout: humantime::Duration,
+    #[arg(long, default_value = "30s", value_parser = options::duration, value_name = "TIME")]
+    engine_timeout: Duration,
     /// Join an offer in the lobby, or make one.
     #[arg(long)]
     seek: bool,
@@ -35,14 +36,14 @@ pub struct Tick {
     #[arg(long)]
     rematch: bool,
     /// The most active matches and own offers at a time. Strangers' challenges may take half.
-    #[arg(long, default_value_t = Policy::default().max_matches as u8, value_parser = clap::value_parser!(u8).range(..=64))]
+    #[arg(long, default_value_t = Policy::default().max_matches as u8, value_parser = clap::value_parser!(u8).range(..=LIVE_LIMIT as i64))]
     max_matches: u8,
     /// The most matches to start with one opponent, ever.
     #[arg(long, default_value_t = Policy::default().max_per_opponent)]
     max_per_opponent: u32,
     /// Keep ticking, with this pause in between. With --json, each tick prints a document.
-    #[arg(long, num_args = 0..=1, default_missing_value = "10s", value_name = "TIME")]
-    watch: Option<humantime::Duration>,
+    #[arg(long, num_args = 0..=1, default_missing_value = "10s", value_parser = options::duration, value_name = "TIME")]
+    watch: Option<Duration>,
     /// Make the strategy's choices repeatable.
     #[arg(long)]
     seed: Option<u64>,
@@ -76,13 +77,13 @@ impl Tick {
                 ensure!(report.errors.is_empty(), "the tick could not do everything, and the next will try again");
                 return Ok(());
             };
-            thread::sleep(Duration::from(pause));
+            thread::sleep(pause);
         }
     }
 
     fn brain(&self) -> Result<Box<dyn Strategy>> {
         Ok(match &self.engine {
-            Some(command) => Box::new(Engine { command: command.clone(), time_limit: self.engine_timeout.into() }),
+            Some(command) => Box::new(Engine { command: command.clone(), time_limit: self.engine_timeout }),
             None => strategy::named(&self.strategy, self.seed.unwrap_or_else(rand::random))?,
         })
     }

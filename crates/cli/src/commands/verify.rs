@@ -27,7 +27,7 @@ use crate::{
   turngrid verify --address 0x… --game ConnectFour --turn-timeout 1h --standard-json explorer/")]
 pub struct Verify {
     /// Verify this address alone, instead of the record.
-    #[arg(long)]
+    #[arg(long, value_parser = options::address)]
     address: Option<Address>,
     /// The contract to verify, or that --address should be [default: what the record says, or TurnGrid].
     #[arg(long, value_parser = options::contract, value_name = "NAME")]

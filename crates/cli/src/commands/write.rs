@@ -1,16 +1,13 @@
 //! A command for each of a game's writes.
 
-use std::cell::RefCell;
-
-use alloy_primitives::{Address, B256, U256, keccak256};
+use alloy_primitives::Address;
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use serde_json::json;
-use turngrid_bindings::{ITurnGame::*, sol_types::SolCall};
-use turngrid_client::{DECODER, Game, Key, agent::offered_or_joined, chain::Mined, memory::NOTE_LIMIT, wire::Event};
+use turngrid_client::{DECODER, Game, Note, Write as Action, wire::Event};
 
 use crate::{
-    options::{Place, Wallet},
+    options::{self, Place, Wallet},
     output::Output,
 };
 
@@ -45,7 +42,7 @@ pub enum Write {
     Rematch(With<Entering>),
     /// Announce your style.
     #[command(after_help = "Example:\n  turngrid doctrine 'Corners first.'")]
-    Doctrine(With<Text>),
+    Doctrine(With<Doctrine>),
     /// Publish a text under its hash.
     #[command(after_help = "Example:\n  turngrid note 'She always opens in the centre.'")]
     Note(With<Text>),
@@ -70,13 +67,14 @@ pub struct Id {
 #[derive(Args)]
 pub struct Opening {
     /// The plan to commit to: a text, which is published, or a hash.
-    #[arg(long, value_parser = note, value_name = "NOTE")]
-    opening: Option<String>,
+    #[arg(long, value_name = "NOTE")]
+    opening: Option<Note>,
 }
 
 #[derive(Args)]
 pub struct Challenge {
     /// Who may accept.
+    #[arg(value_parser = options::address)]
     opponent: Address,
     #[command(flatten)]
     plan: Opening,
@@ -101,8 +99,8 @@ pub struct Move {
     #[arg(long)]
     turn: Option<u16>,
     /// Why: a text, which is published, or a hash.
-    #[arg(long, value_parser = note, value_name = "NOTE")]
-    tag: Option<String>,
+    #[arg(long, value_name = "NOTE")]
+    tag: Option<Note>,
 }
 
 #[derive(Args)]
@@ -110,114 +108,89 @@ pub struct Conclusion {
     /// The match.
     id: u64,
     /// What happened: a text, which is published, or a hash.
-    #[arg(long, value_parser = note, value_name = "NOTE")]
-    retrospective: Option<String>,
+    #[arg(long, value_name = "NOTE")]
+    retrospective: Option<Note>,
     /// What to expect of this opponent: a text or a hash.
-    #[arg(long, value_parser = note, value_name = "NOTE")]
-    hypothesis: Option<String>,
+    #[arg(long, value_name = "NOTE")]
+    hypothesis: Option<Note>,
     /// Ask for the rematch too.
     #[arg(long)]
     rematch: bool,
     /// The plan for the rematch: a text or a hash.
-    #[arg(long, value_parser = note, value_name = "NOTE", requires = "rematch")]
-    opening: Option<String>,
+    #[arg(long, value_name = "NOTE", requires = "rematch")]
+    opening: Option<Note>,
+}
+
+#[derive(Args)]
+pub struct Doctrine {
+    /// A text, which is published, or a hash.
+    text: Note,
 }
 
 #[derive(Args)]
 pub struct Text {
     /// Up to 1,024 bytes.
-    #[arg(value_parser = note)]
+    #[arg(value_parser = |text: &str| Note::text(text).map(|_| text.to_owned()))]
     text: String,
 }
 
-fn note(text: &str) -> Result<String, String> {
-    let too_long = || format!("it is {} bytes, and a note holds {NOTE_LIMIT}", text.len());
-    (text.len() <= NOTE_LIMIT).then(|| text.to_owned()).ok_or_else(too_long)
+impl Opening {
+    fn note(self) -> Note {
+        self.opening.unwrap_or_default()
+    }
 }
 
 impl Write {
     pub fn run(self, out: &Output) -> Result<()> {
-        let id = U256::from;
         match self {
             Self::Create(with) => {
-                with.send(out, |pen, args| pen.send(issueChallengeCall::from((Address::ZERO, pen.hash(&args.opening)))))
+                with.send(out, |plan| Action::Offer { opponent: Address::ZERO, opening: plan.note() })
             }
-            Self::Challenge(with) => with.send(out, |pen, args| {
-                pen.send(issueChallengeCall::from((args.opponent, pen.hash(&args.plan.opening))))
-            }),
-            Self::Join(with) => with.send(out, |pen, args| {
-                pen.send(acceptChallengeCall::from((id(args.id), pen.hash(&args.plan.opening))))
-            }),
-            Self::Cancel(with) => with.send(out, |pen, args| pen.send(cancelMatchCall { id: id(args.id) })),
-            Self::Move(with) => with.send(out, |pen, args| {
-                let turn = args.turn.map_or_else(|| pen.game.view(args.id).map(|view| view.totalTurns), Ok)?;
-                pen.send(submitMoveCall { id: id(args.id), r#move: args.chosen, turn, tag: pen.hash(&args.tag) })
-            }),
-            Self::Resign(with) => with.send(out, |pen, args| pen.send(resignCall { id: id(args.id) })),
-            Self::Claim(with) => with.send(out, |pen, args| pen.send(claimTimeoutCall { id: id(args.id) })),
-            Self::Conclude(with) => with.send(out, |pen, args| {
-                let (id, retrospective, hypothesis) =
-                    (id(args.id), pen.hash(&args.retrospective), pen.hash(&args.hypothesis));
-                match args.rematch {
-                    true => {
-                        pen.send(concludeAndRematchCall::from((id, retrospective, hypothesis, pen.hash(&args.opening))))
-                    }
-                    false => pen.send(concludeCall::from((id, retrospective, hypothesis))),
-                }
-            }),
-            Self::Rematch(with) => {
-                with.send(out, |pen, args| pen.send(rematchCall::from((id(args.id), pen.hash(&args.plan.opening)))))
+            Self::Challenge(with) => {
+                with.send(out, |Challenge { opponent, plan }| Action::Offer { opponent, opening: plan.note() })
             }
-            Self::Doctrine(with) => {
-                with.send(out, |pen, args| pen.send(setDoctrineCall { doctrine: pen.hash(&Some(args.text)) }))
-            }
-            Self::Note(with) => with.send(out, |pen, args| pen.send(publishNoteCall { text: args.text })),
+            Self::Join(with) => with.send(out, |Entering { id, plan }| Action::Accept { id, opening: plan.note() }),
+            Self::Cancel(with) => with.send(out, |Id { id }| Action::Cancel { id }),
+            Self::Move(with) => with.send_in(out, |game, Move { id, chosen, turn, tag }| {
+                let turn = turn.map_or_else(|| game.view(id).map(|view| view.totalTurns), Ok)?;
+                Ok(Action::Move { id, chosen, turn, tag: tag.unwrap_or_default() })
+            }),
+            Self::Resign(with) => with.send(out, |Id { id }| Action::Resign { id }),
+            Self::Claim(with) => with.send(out, |Id { id }| Action::Claim { id }),
+            Self::Conclude(with) => with.send(out, |args| Action::Conclude {
+                id: args.id,
+                retrospective: args.retrospective.unwrap_or_default(),
+                hypothesis: args.hypothesis.unwrap_or_default(),
+                rematch: args.rematch.then(|| args.opening.unwrap_or_default()),
+            }),
+            Self::Rematch(with) => with.send(out, |Entering { id, plan }| Action::Rematch { id, opening: plan.note() }),
+            Self::Doctrine(with) => with.send(out, |Doctrine { text }| Action::Doctrine(text)),
+            Self::Note(with) => with.send(out, |Text { text }| Action::Publish(text)),
         }
-    }
-}
-
-/// Sends one write, and remembers the texts whose hashes it carries.
-struct Pen {
-    game: Game,
-    key: Key,
-    texts: RefCell<Vec<String>>,
-}
-
-impl Pen {
-    fn hash(&self, note: &Option<String>) -> B256 {
-        let Some(text) = note.as_deref().filter(|text| !text.is_empty()) else { return B256::ZERO };
-        text.strip_prefix("0x").and_then(|digits| digits.parse().ok()).unwrap_or_else(|| {
-            self.texts.borrow_mut().push(text.to_owned());
-            keccak256(text)
-        })
-    }
-
-    fn send(&self, call: impl SolCall) -> Result<Mined> {
-        Ok(self.game.send(&self.key, call)?)
     }
 }
 
 impl<T: Args> With<T> {
-    /// Texts are published last, so that a write which is refused makes nothing public.
-    fn send(self, out: &Output, write: impl FnOnce(&Pen, T) -> Result<Mined>) -> Result<()> {
-        let game = self.place.open()?;
-        let pen = Pen { key: self.wallet.key(&*game.chain)?, game, texts: Default::default() };
-        let mined = write(&pen, self.args)?;
+    fn send(self, out: &Output, action: impl FnOnce(T) -> Action) -> Result<()> {
+        self.send_in(out, |_, args| Ok(action(args)))
+    }
 
-        let logs = mined.logs.iter().filter(|log| log.address == pen.game.address);
+    /// For an action that depends on the state of the game.
+    fn send_in(self, out: &Output, action: impl FnOnce(&Game, T) -> Result<Action>) -> Result<()> {
+        let game = self.place.open()?;
+        let written = game.write(&self.wallet.key(&*game.chain)?, &action(&game, self.args)?)?;
+
+        let logs = written.mined.logs.iter().filter(|log| log.address == game.address);
         let text: String =
             logs.clone().filter_map(|log| DECODER.event(log)).map(|event| format!("{event}\n")).collect();
         let document = json!({
-            "tx_hash": mined.hash,
-            "gas_used": mined.gas_used,
-            "match_id": offered_or_joined(&mined).ok().map(|id| id.saturating_to::<u64>()),
+            "tx_hash": written.mined.hash,
+            "gas_used": written.mined.gas_used,
+            "match_id": written.match_id,
             "events": logs.map(Event::from).collect::<Vec<_>>(),
         });
         out.result(document, text)?;
-        for text in pen.texts.take() {
-            let lost = "the write is done, but a text is not published: pass it to `turngrid note`";
-            pen.game.publish(&pen.key, &text).context(lost)?;
-        }
-        Ok(())
+        let lost = "the move is made, but its tag is not published: pass it to `turngrid note`";
+        written.unpublished.map_or(Ok(()), Err).context(lost)
     }
 }

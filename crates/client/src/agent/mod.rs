@@ -9,13 +9,10 @@ use std::time::Duration;
 use alloy_primitives::{Address, B256, U256, keccak256};
 pub use matchmaking::Policy;
 pub use report::{Action, Kind, Problem, Report};
-use turngrid_bindings::ITurnGame::*;
+use turngrid_bindings::{ITurnGame::*, limits::NOTE_LIMIT};
 
 use crate::{
-    Error, Game, Key, Result, Rules,
-    chain::Mined,
-    memory::NOTE_LIMIT,
-    opponent_of, seat_of,
+    Error, Game, Key, Result, Rules, offered_or_joined, opponent_of, seat_of,
     strategy::{self, Choice, Context, Reflection, Strategy},
 };
 
@@ -144,10 +141,4 @@ impl<'a> Agent<'a> {
         }
         Some(text)
     }
-}
-
-/// The match that a transaction offered or started.
-pub fn offered_or_joined(mined: &Mined) -> Result<U256> {
-    let id = mined.event::<GameCreated>().map(|e| e.gameId).or_else(|| mined.event::<GameJoined>().map(|e| e.gameId));
-    id.ok_or(Error::NoMatchLogged)
 }

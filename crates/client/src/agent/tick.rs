@@ -1,10 +1,10 @@
 use std::time::{Duration, Instant};
 
 use alloy_primitives::U256;
-use turngrid_bindings::ITurnGame::*;
+use turngrid_bindings::{ITurnGame::*, limits::PAGE_LIMIT};
 
 use super::{Agent, Kind, Policy, Report};
-use crate::{PAGE_LIMIT, Result, chain::Call};
+use crate::{Result, chain::Call};
 
 /// More than any claim needs.
 const CLAIM_GAS: u64 = 100_000;
@@ -29,7 +29,8 @@ impl Agent<'_> {
             live = self.game.read(getMatchesForCall { account })?;
         }
 
-        let history = self.game.read(getHistoryForCall { account, cursor: U256::ZERO, limit: PAGE_LIMIT })?.page;
+        let history =
+            self.game.read(getHistoryForCall { account, cursor: U256::ZERO, limit: U256::from(PAGE_LIMIT) })?.page;
         let concluded = |view: &MatchView| if view.playerA == account { view.concludedA } else { view.concludedB };
         // Oldest first, because the contract keeps the hypothesis of the newest.
         for view in history.iter().rev().filter(|view| view.status == Status::Settled && !concluded(view)) {

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use turngrid_bindings::ITurnGame::Seat;
-
-use crate::memory::NOTE_LIMIT;
+use turngrid_bindings::{ITurnGame::Seat, limits::NOTE_LIMIT};
 
 const HEADING: &str = "This rival repeats itself, so replay what won and leave what did not (book v1):";
 

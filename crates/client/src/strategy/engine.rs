@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use turngrid_bindings::ITurnGame::MatchView;
 
 use super::{Choice, Context, Reflection, Strategy, process};
-use crate::{Error, Result, memory::Rivalry};
+use crate::{Error, Result, memory::Rivalry, reason_name};
 
 const PROTOCOL_VERSION: u32 = 1;
 const EARLIER_MATCHES: usize = 5;
@@ -94,7 +94,7 @@ impl Strategy for Engine {
             "board": game.cells,
             "moves": context.game.past_match(id)?.line(),
             "winner": Some(game.winner).filter(|winner| !winner.is_zero()),
-            "reason": format!("{:?}", game.reason),
+            "reason": reason_name(game.reason),
         });
         let Answer { retrospective, hypothesis, .. } = self.ask("reflection", context, details)?;
         Ok(Reflection { retrospective, hypothesis })

@@ -21,9 +21,8 @@ use tempfile::TempDir;
 use turngrid_bindings::{Artifact, Clocks, ITurnGame::*, TurnGrid};
 use turngrid_client::{
     Game, Key,
-    agent::offered_or_joined,
     chain::{Chain, Node},
-    deployment,
+    deployment, offered_or_joined,
 };
 
 pub const A_WINS: [u8; 5] = [0, 3, 1, 4, 2];
@@ -34,7 +33,9 @@ pub const HOSTILE: &str = "</script><img src=x onerror=alert(1)> \"quoted\" \u{1
 pub fn turngrid(folder: &Path, args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_turngrid"));
     command.current_dir(folder).args(args);
-    ["ETH_RPC_URL", "ETH_PRIVATE_KEY", "ETH_KEYSTORE"].iter().fold(&mut command, Command::env_remove);
+    ["ETH_RPC_URL", "ETH_PRIVATE_KEY", "ETH_KEYSTORE", "ETH_KEYSTORE_ACCOUNT", "ETH_PASSWORD", "ETH_FROM"]
+        .iter()
+        .fold(&mut command, Command::env_remove);
     command
 }
 

@@ -1,0 +1,11 @@
+//! The arguments that commands share: which chain, which game and which key.
+
+mod game;
+mod network;
+mod values;
+mod wallet;
+
+pub use game::{ClockChoice, DEFAULT_GAME, GameChoice, Place, catalog, contract, read_record};
+pub use network::{Fees, Network, Rpc};
+pub use values::{address, duration, strategy_names, target};
+pub use wallet::Wallet;

@@ -1,0 +1,62 @@
+//! Values as people type them.
+
+use std::time::Duration;
+
+use alloy_primitives::{Address, utils::parse_units};
+use clap::builder::PossibleValuesParser;
+use turngrid_client::{manifest::Target, strategy};
+
+use crate::output::Usage;
+
+/// An address in one letter case, or in mixed case with a true checksum.
+pub fn address(text: &str) -> Result<Address, String> {
+    let text = text.trim();
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
+    let address: Address = digits.parse().map_err(|_| "an address is 0x and 40 hex digits")?;
+    let is_mixed = digits != digits.to_lowercase() && digits != digits.to_uppercase();
+    if is_mixed && address.to_checksum(None)[2..] != *digits {
+        return Err("its checksum is wrong, so it may hold a typing error".into());
+    }
+    Ok(address)
+}
+
+/// A time such as `90s`, `12H` or `1h 30min`.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    if text.split(|c: char| !c.is_ascii_alphabetic()).any(|unit| unit == "M") {
+        return Err("M could be minutes or months: write min or months".into());
+    }
+    humantime::parse_duration(&text.trim().to_lowercase()).map_err(|error| error.to_string())
+}
+
+/// A game's clock, in seconds.
+pub fn clock(text: &str) -> Result<u64, String> {
+    let duration = duration(text)?;
+    let fits = duration.subsec_nanos() == 0 && (1..=u32::MAX.into()).contains(&duration.as_secs());
+    fits.then_some(duration.as_secs()).ok_or_else(|| "a clock is whole seconds, from 1s to 136 years".into())
+}
+
+/// An amount of gwei, in wei.
+pub fn gwei(text: &str) -> Result<u128, String> {
+    wei(text, "gwei")
+}
+
+fn wei(text: &str, unit: &str) -> Result<u128, String> {
+    let number = text.trim().to_lowercase();
+    let number = Some(number.trim_end_matches(unit).trim_end()).filter(|number| number.starts_with(char::is_numeric));
+    let amount = number.and_then(|number| parse_units(number, unit).ok());
+    amount
+        .and_then(|amount| amount.get_absolute().try_into().ok())
+        .ok_or(format!("it is a number of {unit}, such as 0.5"))
+}
+
+/// An address, a URL or a file. It is read after clap, which would repeat a URL that holds a token.
+pub fn target(text: &str) -> anyhow::Result<Target> {
+    match Target::from(text.trim()) {
+        Target::Contract(_) => Ok(Target::Contract(address(text).map_err(Usage::of)?)),
+        other => Ok(other),
+    }
+}
+
+pub fn strategy_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(strategy::NAMES)
+}

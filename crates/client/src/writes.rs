@@ -1,0 +1,215 @@
+//! Everything that a player can do in a game, with the texts that go with it.
+
+use std::{collections::BTreeSet, str::FromStr, sync::Arc};
+
+use alloy_primitives::{Address, B256, U256, keccak256};
+use alloy_sol_types::SolCall;
+use turngrid_bindings::{ITurnGame::*, limits::NOTE_LIMIT};
+
+use crate::{
+    Error, Game, Key, Result,
+    chain::{Call, Mined, Premise},
+};
+
+/// What goes where a game takes a hash.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Note {
+    /// Nothing.
+    #[default]
+    Silent,
+    /// A text, which is published under its hash.
+    Text(String),
+    /// A hash alone.
+    Hash(B256),
+}
+
+impl Note {
+    /// A text to publish, even if it looks like a hash.
+    pub fn text(text: &str) -> Result<Self> {
+        match text.len() {
+            0 => Ok(Self::Silent),
+            1..=NOTE_LIMIT => Ok(Self::Text(text.to_owned())),
+            length => Err(Error::NoteTooLong(length)),
+        }
+    }
+
+    fn hash(&self) -> B256 {
+        match self {
+            Self::Silent => B256::ZERO,
+            Self::Text(text) => keccak256(text),
+            Self::Hash(hash) => *hash,
+        }
+    }
+}
+
+/// `0x` and 64 hex digits are a hash, and anything else is a text.
+impl FromStr for Note {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.strip_prefix("0x").and_then(|digits| digits.parse().ok()) {
+            Some(hash) => Ok(Self::Hash(hash)),
+            None => Self::text(text),
+        }
+    }
+}
+
+/// One thing that a player does. `id` is a match's.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the fields are the arguments that ITurnGame documents")]
+pub enum Write {
+    /// Offers a match to one account, or to anyone for the zero address.
+    Offer { opponent: Address, opening: Note },
+    /// Accepts an offer.
+    Accept { id: u64, opening: Note },
+    /// Withdraws or declines an offer.
+    Cancel { id: u64 },
+    /// Moves, if `turn` moves have been made so far.
+    Move { id: u64, chosen: u8, turn: u16, tag: Note },
+    /// Gives a match up.
+    Resign { id: u64 },
+    /// Settles a match whose clock has run out.
+    Claim { id: u64 },
+    /// Reflects on a settled match and, given an opening for it, asks for the rematch.
+    Conclude { id: u64, retrospective: Note, hypothesis: Note, rematch: Option<Note> },
+    /// Offers a settled match's rematch, or starts it if the opponent has.
+    Rematch { id: u64, opening: Note },
+    /// Announces a style.
+    Doctrine(Note),
+    /// Publishes a text under its hash.
+    Publish(String),
+}
+
+/// A write that was mined.
+#[derive(Debug)]
+pub struct Written {
+    /// Its transaction.
+    pub mined: Mined,
+    /// The match that it offered or started.
+    pub match_id: Option<u64>,
+    /// The gas of its transaction and of those that published its texts.
+    pub gas_used: u64,
+    /// Why a move's tag is on the chain as a hash alone.
+    pub unpublished: Option<Error>,
+}
+
+impl Write {
+    fn call(&self, game: &Game) -> Call {
+        let word = |id: &u64| U256::from(*id);
+        match self {
+            Self::Offer { opponent, opening } => game.call(issueChallengeCall::from((*opponent, opening.hash()))),
+            Self::Accept { id, opening } => game.call(acceptChallengeCall::from((word(id), opening.hash()))),
+            Self::Cancel { id } => game.call(cancelMatchCall { id: word(id) }),
+            Self::Move { id, chosen, turn, tag } => {
+                game.call(submitMoveCall { id: word(id), r#move: *chosen, turn: *turn, tag: tag.hash() })
+            }
+            Self::Resign { id } => game.call(resignCall { id: word(id) }),
+            Self::Claim { id } => game.call(claimTimeoutCall { id: word(id) }),
+            Self::Conclude { id, retrospective, hypothesis, rematch } => {
+                let (id, retrospective, hypothesis) = (word(id), retrospective.hash(), hypothesis.hash());
+                match rematch {
+                    Some(opening) => {
+                        game.call(concludeAndRematchCall::from((id, retrospective, hypothesis, opening.hash())))
+                    }
+                    None => game.call(concludeCall::from((id, retrospective, hypothesis))),
+                }
+            }
+            Self::Rematch { id, opening } => game.call(rematchCall::from((word(id), opening.hash()))),
+            Self::Doctrine(doctrine) => game.call(setDoctrineCall { doctrine: doctrine.hash() }),
+            Self::Publish(text) => game.call(publishNoteCall { text: text.clone() }),
+        }
+    }
+
+    /// The texts that are published before it. A move's tag is not among them, since a clock is running.
+    fn texts(&self) -> Vec<&Note> {
+        match self {
+            Self::Offer { opening, .. } | Self::Accept { opening, .. } | Self::Rematch { opening, .. } => vec![opening],
+            Self::Conclude { retrospective, hypothesis, rematch, .. } => {
+                [retrospective, hypothesis].into_iter().chain(rematch).collect()
+            }
+            Self::Doctrine(doctrine) => vec![doctrine],
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Game {
+    /// Makes a write. Its texts are published first, so that no hash is left without its text, but only once the write
+    /// has passed in rehearsal, so that one which is refused makes nothing public.
+    pub fn write(&self, key: &Key, write: &Write) -> Result<Written> {
+        self.write_as(key, write, write.call(self))
+    }
+
+    /// Makes a write that offers or starts a match, unless the account is in a match that is not among `known`: another
+    /// run has then acted since those were read, and the error is [`Outdated`](crate::chain::Error::Outdated).
+    pub fn enter(&self, key: &Key, write: &Write, known: &BTreeSet<u64>) -> Result<Written> {
+        let (account, now, known) = (self.chain.actor(key.address())?, self.chain.head()?.now, known.clone());
+        let is_news = move |view: &MatchView| {
+            let has_lapsed = view.status == Status::Open && view.deadline < U256::from(now);
+            !known.contains(&view.matchId.saturating_to()) && !has_lapsed
+        };
+        let holds =
+            move |data: &[u8]| getMatchesForCall::abi_decode_returns(data).is_ok_and(|live| !live.iter().any(&is_news));
+        let premise = Premise { read: self.call(getMatchesForCall { account }), holds: Box::new(holds) };
+        self.write_as(key, write, Call { premise: Some(Arc::new(premise)), ..write.call(self) })
+    }
+
+    /// Makes writes that do not depend on each other, such as moves in different matches, without waiting for each
+    /// other's receipts.
+    pub fn write_all(&self, key: &Key, writes: &[Write]) -> Vec<Result<Written>> {
+        self.send_writes(key, writes.iter().map(|write| (write, write.call(self))).collect())
+    }
+
+    fn write_as(&self, key: &Key, write: &Write, call: Call) -> Result<Written> {
+        self.send_writes(key, vec![(write, call)]).pop().expect("each write has a result")
+    }
+
+    fn send_writes(&self, key: &Key, writes: Vec<(&Write, Call)>) -> Vec<Result<Written>> {
+        let (mut prepared, mut calls) = (Vec::new(), Vec::new());
+        for (write, call) in &writes {
+            let published = self.publish_for(key, &write.texts(), Some(call));
+            calls.extend(published.is_ok().then(|| call.clone()));
+            prepared.push(published);
+        }
+        let mut sent = self.chain.send_all(key, &calls);
+        let unsettled =
+            sent.iter().filter_map(|result| result.as_ref().err()).find(|error| error.is_unsettled()).cloned();
+
+        let finish = |((write, _), published): (&(&Write, Call), Result<u64>)| {
+            let gas_before = published?;
+            let mined = sent.remove(0)?;
+            let tagged = match (write, &unsettled) {
+                (Write::Move { tag: Note::Text(_), .. }, Some(stuck)) => Err(stuck.clone().into()),
+                (Write::Move { tag, .. }, _) => self.publish_for(key, &[tag], None),
+                _ => Ok(0),
+            };
+            let gas_used = gas_before + mined.gas_used + tagged.as_ref().unwrap_or(&0);
+            let match_id = offered_or_joined(&mined).ok().map(|id| id.saturating_to());
+            Ok(Written { mined, match_id, gas_used, unpublished: tagged.err() })
+        };
+        writes.iter().zip(prepared).map(finish).collect()
+    }
+
+    /// Publishes the texts that the game lacks, and returns the gas that it took.
+    fn publish_for(&self, key: &Key, notes: &[&Note], purpose: Option<&Call>) -> Result<u64> {
+        let mut missing = BTreeSet::new();
+        for note in notes {
+            if let Note::Text(text) = note
+                && self.read(notesCall { noteHash: note.hash() })? != *text
+            {
+                missing.insert(text.clone());
+            }
+        }
+        if let Some(call) = purpose.filter(|_| !missing.is_empty()) {
+            self.chain.rehearse(key, call)?;
+        }
+        let calls: Vec<Call> = missing.into_iter().map(|text| self.call(publishNoteCall { text })).collect();
+        self.chain.send_all(key, &calls).into_iter().map(|mined| Ok(mined?.gas_used)).sum()
+    }
+}
+
+/// The match that a transaction offered or started.
+pub fn offered_or_joined(mined: &Mined) -> Result<U256> {
+    let id = mined.event::<GameCreated>().map(|e| e.gameId).or_else(|| mined.event::<GameJoined>().map(|e| e.gameId));
+    id.ok_or(Error::NoMatchLogged)
+}

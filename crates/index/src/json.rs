@@ -1,0 +1,93 @@
+//! A match as every command and route writes it.
+
+use alloy_primitives::{Address, U256};
+use serde::Serialize;
+use turngrid_bindings::ITurnGame::{MatchView, Reason, Status};
+
+use crate::summary;
+
+/// A match in JSON. What the contract gives as zero is null here.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Match {
+    /// Its id.
+    pub id: u64,
+    /// Who moves first.
+    pub player_a: Address,
+    /// Who moves second, unless anyone may.
+    pub player_b: Option<Address>,
+    /// Who made the offer.
+    pub creator: Address,
+    /// `Open`, `Active`, `Settled` or `Cancelled`.
+    pub status: &'static str,
+    /// Where it stands, in a few words.
+    pub summary: String,
+    /// Who is to move.
+    pub current_turn: Option<Address>,
+    /// The last second for moving or accepting.
+    pub deadline: Option<u64>,
+    /// Whether the deadline has passed.
+    pub expired: bool,
+    /// Who won.
+    pub winner: Option<Address>,
+    /// `None`, `Win`, `Resignation`, `Timeout` or `Draw`.
+    pub reason: &'static str,
+    /// The moves made so far.
+    pub total_turns: u16,
+    /// The board, row by row from the top.
+    pub cells: Vec<u8>,
+    /// The moves that would succeed now.
+    pub legal_moves: Vec<u8>,
+    /// The match that this one is the rematch of.
+    pub rematch_of: Option<u64>,
+    /// The latest rematch offered.
+    pub rematch_id: Option<u64>,
+    /// Its moves, where the logs were read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moves: Option<Vec<u8>>,
+}
+
+impl From<&MatchView> for Match {
+    fn from(view: &MatchView) -> Self {
+        let account = |address: Address| Some(address).filter(|address| !address.is_zero());
+        let number = |value: U256| Some(value.saturating_to::<u64>()).filter(|value| *value != 0);
+        Self {
+            id: view.matchId.saturating_to(),
+            player_a: view.playerA,
+            player_b: account(view.playerB),
+            creator: view.creator,
+            status: status_name(view.status),
+            summary: summary(view),
+            current_turn: account(view.currentTurn),
+            deadline: number(view.deadline),
+            expired: view.expired,
+            winner: account(view.winner),
+            reason: reason_name(view.reason),
+            total_turns: view.totalTurns,
+            cells: view.cells.clone(),
+            legal_moves: view.legalMoves.clone(),
+            rematch_of: number(view.rematchOf),
+            rematch_id: number(view.rematchId),
+            moves: None,
+        }
+    }
+}
+
+fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Open => "Open",
+        Status::Active => "Active",
+        Status::Settled => "Settled",
+        _ => "Cancelled",
+    }
+}
+
+/// A reason, as JSON and `GameFinished` spell it.
+pub fn reason_name(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Win => "Win",
+        Reason::Resignation => "Resignation",
+        Reason::Timeout => "Timeout",
+        Reason::Draw => "Draw",
+        _ => "None",
+    }
+}
