@@ -20,7 +20,7 @@ mod signed_call;
 
 pub use alloy_sol_types as sol_types;
 pub use artifact::{Artifact, Clocks, LazyAbi, find, games, parse_abi};
-pub use board::{draw_board, mark};
+pub use board::{Coordinates, DEFAULT_LEGEND, Diagram, draw_board, mark};
 pub use signed_call::call_digest;
 
 /// What a client adds to its gas estimate. It exceeds the ceiling of every write whose cost can rise between the estimate

@@ -18,9 +18,13 @@ pub fn short(account: Address) -> String {
     if account.is_zero() { "anyone".into() } else { format!("{account:#}") }
 }
 
-/// Where a match stands, in a few words. A is X, and B is O.
+/// Where a match stands, in a few words. A is X, and B is O: [`Rules::summary`](crate::Rules::summary) knows better.
 pub fn summary(game: &MatchView) -> String {
-    let mark = |player| if player == game.playerA { "X" } else { "O" };
+    summary_with(game, ["X", "O"])
+}
+
+pub(crate) fn summary_with(game: &MatchView, [a, b]: [&str; 2]) -> String {
+    let mark = |player| if player == game.playerA { a } else { b };
     let (mover, winner, turns) = (mark(game.currentTurn), mark(game.winner), game.totalTurns);
     match (game.status, game.reason) {
         (Status::Open, _) if game.expired => "The offer has expired".into(),

@@ -1,14 +1,35 @@
-use alloy_primitives::{Address, Bytes, aliases::U192, map::HashMap};
-use alloy_sol_types::SolCall;
-use turngrid_bindings::{ITurnGame::*, draw_board};
+//! A game's pure functions, run off chain.
+
+mod names;
+
+use std::hash::Hash;
+
+use alloy_primitives::{Address, Bytes, I256, aliases::U192, map::HashMap};
+use alloy_sol_types::{SolCall, sol};
+use turngrid_bindings::{Diagram, GAS_CAP, ITurnGame::*};
 use turngrid_chain::Result;
-use turngrid_evm::Evm;
+use turngrid_evm::{Evm, Tx};
+
+sol! {
+    // The optional functions of Rules.sol. A game may lack any of them.
+    function howToPlay() returns (string);
+    function legend() returns (string[]);
+    function moveName(uint192 board, uint8 chosen) returns (string);
+    function cellNames() returns (string[]);
+    function seatNames() returns (string a, string b);
+    function evaluate(uint192 board) returns (int256);
+}
 
 const HOME: Address = Address::repeat_byte(0x9a);
 /// Each memo is emptied at this size, which keeps a long-lived agent within some tens of megabytes.
 const MEMO_LIMIT: usize = 200_000;
+/// What a transaction pays before it runs any code.
+const BASE_GAS: u64 = 21_000;
 
-/// A game's six pure functions, run from its own bytecode. Rust knows the rules of no game.
+/// Answers, each with the gas that it took.
+type Memo<K, V> = HashMap<K, (V, u64)>;
+
+/// A game's pure functions, run from its own bytecode. Rust knows the rules of no game.
 pub struct Rules {
     evm: Evm,
     /// The width of the board.
@@ -17,39 +38,55 @@ pub struct Rules {
     pub rows: u8,
     /// The position before the first move.
     pub initial: U192,
-    turns: HashMap<U192, (Seat, Vec<u8>)>,
-    steps: HashMap<(U192, u8), (U192, Outcome)>,
+    diagram: Diagram,
+    seat_names: [String; 2],
+    turns: Memo<U192, (Seat, Vec<u8>)>,
+    steps: Memo<(U192, u8), (U192, Outcome)>,
+    work: u64,
 }
 
 impl Rules {
-    /// The rules in a game's runtime code.
+    /// The rules in the runtime code of a `Rules` contract, or of a game that has them compiled in.
     pub fn new(code: Bytes) -> Result<Self> {
         let mut evm = Evm::new();
         evm.set_code(HOME, code);
         let (shape, initial) = (evm.read(HOME, &boardShapeCall)?, evm.read(HOME, &initialBoardCall)?);
-        let (turns, steps) = Default::default();
-        Ok(Self { evm, columns: shape.columns, rows: shape.rows, initial, turns, steps })
+        let (columns, rows) = (shape.columns, shape.rows);
+        let diagram = Diagram::new(columns, Vec::new(), Vec::new());
+        let (seat_names, turns, steps) = Default::default();
+        let mut rules = Self { evm, columns, rows, initial, diagram, seat_names, turns, steps, work: 0 };
+        rules.read_labels();
+        Ok(rules)
     }
 
     /// Who moves in an unfinished position, and the legal moves.
     pub fn turn(&mut self, board: U192) -> Result<(Seat, Vec<u8>)> {
-        if let Some(known) = self.turns.get(&board) {
+        if let Some((known, gas)) = self.turns.get(&board) {
+            self.work += gas;
             return Ok(known.clone());
         }
+        let before = self.work;
         let turn = (self.ask(seatToMoveCall { board })?, self.ask(legalMovesOfCall { board })?);
-        Ok(remember(&mut self.turns, board, turn))
+        Ok(remember(&mut self.turns, board, turn, self.work - before))
     }
 
-    /// The position after a legal move, and whether it ends the match.
+    /// The position after a legal move, and whether it ends the match. Repetition is the referee's to count.
     pub fn apply(&mut self, board: U192, chosen: u8) -> Result<(U192, Outcome)> {
-        if let Some(known) = self.steps.get(&(board, chosen)) {
+        if let Some((known, gas)) = self.steps.get(&(board, chosen)) {
+            self.work += gas;
             return Ok(*known);
         }
+        let before = self.work;
         let applied = self.ask(applyMoveCall { board, r#move: chosen })?;
-        Ok(remember(&mut self.steps, (board, chosen), (applied.next, applied.outcome)))
+        Ok(remember(&mut self.steps, (board, chosen), (applied.next, applied.outcome), self.work - before))
     }
 
-    /// A position as cells, row by row from the top: 0 empty, 1 A, 2 B.
+    /// The game's opinion of an unfinished position: above zero favours A. It is zero if the game has none.
+    pub fn evaluate(&mut self, board: U192) -> I256 {
+        self.ask(evaluateCall { board }).unwrap_or_default()
+    }
+
+    /// A position as cells, row by row from the top. Each is an index into the [`legend`](Self::legend).
     pub fn cells(&mut self, board: U192) -> Result<Vec<u8>> {
         self.ask(cellsOfCall { board })
     }
@@ -64,20 +101,24 @@ impl Rules {
         moves.into_iter().map(cells_after).collect()
     }
 
-    /// Cells as lines of text.
-    pub fn draw(&self, cells: &[u8]) -> String {
-        draw_board(cells, self.columns)
+    /// The gas of all the answers so far. A remembered answer counts again, so the difference between two readings
+    /// measures a search the same way on any machine, whatever was asked before.
+    pub fn work(&self) -> u64 {
+        self.work
     }
 
     fn ask<C: SolCall>(&mut self, call: C) -> Result<C::Return> {
-        Ok(self.evm.read(HOME, &call)?)
+        let receipt = self.evm.simulate(Tx::call(Address::ZERO, HOME, call.abi_encode()));
+        // A failure has no receipt, and may have used all the gas there is.
+        self.work += receipt.as_ref().map_or(GAS_CAP, |receipt| receipt.gas_spent - BASE_GAS);
+        Ok(receipt?.returned::<C>()?)
     }
 }
 
-fn remember<K: Eq + std::hash::Hash, V: Clone>(memo: &mut HashMap<K, V>, key: K, value: V) -> V {
+fn remember<K: Eq + Hash, V: Clone>(memo: &mut Memo<K, V>, key: K, value: V, gas: u64) -> V {
     if memo.len() >= MEMO_LIMIT {
         memo.clear();
     }
-    memo.insert(key, value.clone());
+    memo.insert(key, (value.clone(), gas));
     value
 }
