@@ -6,13 +6,13 @@ mod tick;
 
 use std::time::Duration;
 
-use alloy_primitives::{Address, B256, U256, keccak256};
+use alloy_primitives::{Address, B256, U256};
 pub use matchmaking::Policy;
 pub use report::{Action, Kind, Problem, Report};
 use turngrid_bindings::{ITurnGame::*, limits::NOTE_LIMIT};
 
 use crate::{
-    Error, Game, Key, Result, Rules, offered_or_joined, opponent_of, seat_of,
+    Error, Game, Key, Note, Result, Rules, Write, Written, offered_or_joined, opponent_of, seat_of,
     strategy::{self, Choice, Context, Reflection, Strategy},
 };
 
@@ -63,6 +63,12 @@ impl<'a> Agent<'a> {
     /// Moves, within `budget` of thought. A strategy that fails, or answers illegally, is stood in for. Returns whether
     /// the move earned another turn.
     pub fn make_move(&mut self, view: &MatchView, time_left: Duration, budget: Duration) -> Result<bool> {
+        let decided = self.decide(view, time_left, budget)?;
+        let written = self.game.write(&self.key, &decided)?;
+        self.moved(view, &decided, written)
+    }
+
+    fn decide(&mut self, view: &MatchView, time_left: Duration, budget: Duration) -> Result<Write> {
         let (id, seat) = (view.matchId, seat_of(view, self.address));
         let (strategy, context) = self.brain(opponent_of(view, self.address), seat);
         let choice = strategy.choose(&mut Context { time_left, budget, ..context }, view).and_then(|choice| {
@@ -79,12 +85,15 @@ impl<'a> Agent<'a> {
             }
         };
 
-        // The clock is running, so the tag's text is published after the move.
-        let tag = self.fitted(Some(id), tag);
-        let hash = tag.as_ref().map_or(B256::ZERO, keccak256);
-        self.game.send(&self.key, submitMoveCall { id, r#move: chosen, turn: view.totalTurns, tag: hash })?;
+        let tag = self.fitted(Some(id), tag).map_or(Note::Silent, Note::Text);
+        Ok(Write::Move { id: id.saturating_to(), chosen, turn: view.totalTurns, tag })
+    }
+
+    fn moved(&mut self, view: &MatchView, decided: &Write, written: Written) -> Result<bool> {
+        let &Write::Move { chosen, .. } = decided else { return Ok(false) };
+        let (id, seat) = (view.matchId, seat_of(view, self.address));
         self.report.did(Kind::Move, id, Some(chosen));
-        self.publish(Some(id), tag)?;
+        self.report.note(Some(id), written.unpublished.map_or(Ok(()), Err));
 
         let (next, outcome) = self.rules.apply(view.board, chosen)?;
         Ok(outcome == Outcome::Ongoing && self.rules.turn(next)?.0 == seat)

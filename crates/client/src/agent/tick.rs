@@ -48,12 +48,19 @@ impl Agent<'_> {
             }
             due.sort_by_key(|view| (view.deadline, view.matchId));
             let (now, started) = (self.game.chain.head()?.now, Instant::now());
-            let mut extra_turns = Vec::new();
+            let (mut views, mut moves, mut extra_turns) = (Vec::new(), Vec::new(), Vec::new());
             for (view, waiting) in due.iter().zip((1..=due.len() as u32).rev()) {
                 let until_deadline = Duration::from_secs(view.deadline.saturating_to::<u64>().saturating_sub(now));
                 let time_left = until_deadline.saturating_sub(started.elapsed());
                 // An equal share for each match that is waiting, and one more for sending.
-                let moved = self.make_move(view, time_left, time_left / (waiting + 1));
+                let decided = self.decide(view, time_left, time_left / (waiting + 1));
+                if let Some(decided) = self.report.note(Some(view.matchId), decided) {
+                    views.push(view);
+                    moves.push(decided);
+                }
+            }
+            for ((view, decided), written) in views.iter().zip(&moves).zip(self.game.write_all(&self.key, &moves)) {
+                let moved = written.and_then(|written| self.moved(view, decided, written));
                 if self.report.note(Some(view.matchId), moved) == Some(true) {
                     extra_turns.push(view.matchId);
                 }
