@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: MIT
-pragma solidity 0.8.28;
+pragma solidity ^0.8.20;
 
-import {ERC165, IERC165} from "@openzeppelin/contracts/utils/introspection/ERC165.sol";
-import {Strings} from "@openzeppelin/contracts/utils/Strings.sol";
-import {IAppMeta} from "./interfaces/IAppMeta.sol";
+import {IAppMeta, ISupportsInterface} from "./interfaces/IAppMeta.sol";
 import {Json, JsonValue} from "./libraries/Json.sol";
+import {Text} from "./libraries/Text.sol";
 
 /// @title A `muse-app/v1` manifest for any app
 /// @notice In its constructor, an app calls `_writable` for each function that writes, then `_firstCall` and
 /// `_readVerification` once each.
 /// @dev The text is put together at deployment and kept in storage, which leaves the runtime code to the app.
-abstract contract AppMeta is IAppMeta, ERC165 {
+abstract contract AppMeta is IAppMeta {
     /// @notice The `msg.sender` that the app expects.
     enum Caller {
         Any,
@@ -37,7 +36,7 @@ abstract contract AppMeta is IAppMeta, ERC165 {
     function appInfo() external view returns (string memory) {
         return string.concat(
             '{"schema":"muse-app/v1","chain_id":',
-            Strings.toString(block.chainid),
+            Text.decimal(block.chainid),
             _members,
             ',"writable_functions":[',
             _signatures,
@@ -47,16 +46,35 @@ abstract contract AppMeta is IAppMeta, ERC165 {
         );
     }
 
-    /// @inheritdoc ERC165
-    function supportsInterface(bytes4 interfaceId) public view virtual override(ERC165, IERC165) returns (bool) {
-        return interfaceId == type(IAppMeta).interfaceId || super.supportsInterface(interfaceId);
+    /// @inheritdoc ISupportsInterface
+    function supportsInterface(bytes4 interfaceId) public view virtual returns (bool) {
+        return interfaceId == type(IAppMeta).interfaceId || interfaceId == type(ISupportsInterface).interfaceId;
     }
 
     /// @notice Lists a writable function, such as "checkIn(string)", with example arguments.
     function _writable(string memory signature, JsonValue memory args) internal {
-        string memory comma = bytes(_signatures).length == 0 ? "" : ",";
-        _signatures = string.concat(_signatures, comma, Json.text(signature).encoded);
-        _examples = string.concat(_examples, comma, _call(signature, args, ""));
+        _listWritable(signature, args, "");
+    }
+
+    /// @notice The same, for a reader who has no ABI.
+    /// @param argNames The arguments' names with commas between them, such as "id,move".
+    /// @param description What the call does, or nothing if its name says it.
+    function _writable(
+        string memory signature,
+        JsonValue memory args,
+        string memory argNames,
+        string memory description
+    ) internal {
+        string memory more = _field("arg_names", Json.split(argNames).encoded);
+        if (bytes(description).length != 0) {
+            more = string.concat(more, _field("description", Json.text(description).encoded));
+        }
+        _listWritable(signature, args, more);
+    }
+
+    /// @notice Adds a field of the app's own.
+    function _manifestField(string memory key, JsonValue memory value) internal {
+        _member(key, value.encoded);
     }
 
     /// @notice Names the call that a new account makes first, and the signature of the event that it emits.
@@ -76,6 +94,12 @@ abstract contract AppMeta is IAppMeta, ERC165 {
             _field("returns", Json.text(returnType).encoded), _field("expected_return", expected.encoded)
         );
         _member("read_verification", _call(signature, args, result));
+    }
+
+    function _listWritable(string memory signature, JsonValue memory args, string memory more) private {
+        string memory comma = bytes(_signatures).length == 0 ? "" : ",";
+        _signatures = string.concat(_signatures, comma, Json.text(signature).encoded);
+        _examples = string.concat(_examples, comma, _call(signature, args, more));
     }
 
     function _member(string memory key, string memory value) private {

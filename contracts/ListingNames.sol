@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-pragma solidity 0.8.28;
+pragma solidity ^0.8.20;
 
 import {TurnGame} from "./TurnGame.sol";
 import {MatchView, Status} from "./interfaces/ITurnGame.sol";
@@ -15,8 +15,8 @@ abstract contract ListingNames is TurnGame {
     }
 
     constructor() {
-        _writable("createGame()", Json.list());
-        _writable("joinGame(uint256)", Json.list(Json.number(1)));
+        _writable("createGame()", Json.list(), "", "createMatch");
+        _writable("joinGame(uint256)", Json.list(Json.number(1)), "gameId", "joinMatch");
     }
 
     /// @notice `createMatch`.

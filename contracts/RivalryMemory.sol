@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-pragma solidity 0.8.28;
+pragma solidity ^0.8.20;
 
 import {IRivalryMemory, MatchReflection, RivalryState} from "./interfaces/IRivalryMemory.sol";
 

@@ -80,6 +80,18 @@ abstract contract Rules {
         return 0;
     }
 
+    /// @notice Optional: what the names of moves call each cell, in the order of `cellsOf`, with "" for a cell that has
+    /// no name. Boards are drawn with these as coordinates. No referee reads them.
+    function cellNames() public pure virtual returns (string[] memory) {
+        return new string[](0);
+    }
+
+    /// @notice Optional: what people call A and B, such as "White" and "Black". Empty names stand for their symbols in
+    /// `legend`. No referee reads them.
+    function seatNames() public pure virtual returns (string memory a, string memory b) {
+        return ("", "");
+    }
+
     /// @notice All that a referee needs for a move, in one call: `applyMove`, and, if the match goes on, `seatToMove`
     /// and `repetitionKey` of the next position.
     function resolveMove(uint192 board, uint8 move)
@@ -88,7 +100,10 @@ abstract contract Rules {
         returns (uint192 next, Outcome outcome, Seat seat, uint192 key)
     {
         (next, outcome) = applyMove(board, move);
-        if (outcome == Outcome.Ongoing) (seat, key) = (seatToMove(next), repetitionKey(next));
+        if (outcome == Outcome.Ongoing) {
+            seat = seatToMove(next);
+            key = repetitionKey(next);
+        }
     }
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-pragma solidity 0.8.28;
+pragma solidity ^0.8.20;
 
 import {Outcome, Seat, TurnGame} from "../TurnGame.sol";
 import {Bits} from "../libraries/Bits.sol";
@@ -55,6 +55,12 @@ contract ConnectFour is TurnGame {
 
     function boardShape() public pure override returns (uint8 columns, uint8 rows) {
         return (7, 6);
+    }
+
+    function howToPlay() public pure override returns (string memory) {
+        return "X (seat A) and O take turns to drop a disc into one of 7 columns, where it falls to the lowest empty "
+            "of 6 rows. Four of your discs in a row, column or diagonal win, and a full board is a draw. A move is a "
+            "column that is not full, 0 to 6 from the left.";
     }
 
     /// @dev Neighbours are 1 bit apart in a row, 8 in a column, and 7 or 9 on the diagonals.

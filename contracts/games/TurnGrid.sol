@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-pragma solidity 0.8.28;
+pragma solidity ^0.8.20;
 
 import {ListingNames} from "../ListingNames.sol";
 import {Outcome, Seat, TurnGame} from "../TurnGame.sol";
@@ -54,6 +54,12 @@ contract TurnGrid is ListingNames {
 
     function boardShape() public pure override returns (uint8 columns, uint8 rows) {
         return (3, 3);
+    }
+
+    function howToPlay() public pure override returns (string memory) {
+        return "X (seat A) and O take turns to mark an empty cell of a 3 by 3 grid. Three of your marks in a row, "
+            "column or diagonal win, and a full grid is a draw. A move is a cell: 0 1 2 in the top row, 3 4 5 in the "
+            "middle and 6 7 8 at the bottom.";
     }
 
     function _freeCells(uint192 board) private pure returns (uint192) {

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
-pragma solidity 0.8.28;
+pragma solidity ^0.8.20;
 
 import {Outcome, Seat} from "../Rules.sol";
 import {IAppMeta} from "./IAppMeta.sol";
 import {IRivalryMemory} from "./IRivalryMemory.sol";
+import {ITurnGameExtras} from "./ITurnGameExtras.sol";
 
 /// @notice Where a match stands. An offer is a match that is still `Open`.
 enum Status {
@@ -49,18 +50,18 @@ struct MatchView {
     uint256 rematchOf;
     /// The latest rematch offered for this match, or zero.
     uint256 rematchId;
-    /// Row by row from the top: 0 empty, 1 A, 2 B.
+    /// Row by row from the top, as indexes into `legend`: 0 is empty, odd values are A's and even ones B's.
     uint8[] cells;
     /// Empty unless a move would succeed now.
     uint8[] legalMoves;
 }
 
 /// @title A two-player game with a lobby, clocks and memory
-/// @notice A game has no owner and no upgrades, takes no ether and calls no other contract. An unknown match id
-/// reverts everywhere.
+/// @notice A game has no owner and no upgrades, takes no ether, and calls no contract but its rules. An unknown
+/// match id reverts everywhere.
 /// @dev Paged views list the newest match first. Cursor 0 starts a list and `next` 0 ends it; a cursor stays valid
 /// whatever happens meanwhile. `limit` is 1 to 100. Work per call is bounded, so a page may be empty before the end.
-interface ITurnGame is IRivalryMemory, IAppMeta {
+interface ITurnGame is IRivalryMemory, IAppMeta, ITurnGameExtras {
     /// @notice The game was deployed with these clocks, in seconds.
     event GameDeployed(uint64 turnTimeout, uint64 offerTimeout);
     /// @notice An offer was made. Unless `ChallengeIssued` follows, the creator is A and anyone may accept.
@@ -117,7 +118,8 @@ interface ITurnGame is IRivalryMemory, IAppMeta {
     /// @notice Ends an offer. Its creator and its addressee may, and anyone once it has expired.
     function cancelMatch(uint256 id) external;
 
-    /// @notice Makes a move, through the deadline's second, and restarts the clock. A match is drawn at 1,000 turns.
+    /// @notice Makes a move, through the deadline's second, and restarts the clock. A match is drawn at 1,000
+    /// turns, and when a position's `repetitionKey` stands for the third time.
     /// @param turn Must equal `totalTurns`, so that a retried call cannot land on a later board.
     /// @param tag Logged, unless zero.
     function submitMove(uint256 id, uint8 move, uint16 turn, bytes32 tag) external;
@@ -189,21 +191,21 @@ interface ITurnGame is IRivalryMemory, IAppMeta {
     // slither-disable-end naming-convention
 
     /// @notice Rules: the position before the first move.
-    function initialBoard() external pure returns (uint192);
+    function initialBoard() external view returns (uint192);
 
     /// @notice Rules: who moves in an unfinished position.
-    function seatToMove(uint192 board) external pure returns (Seat);
+    function seatToMove(uint192 board) external view returns (Seat);
 
     /// @notice Rules: the moves of an unfinished position. There is at least one.
-    function legalMovesOf(uint192 board) external pure returns (uint8[] memory);
+    function legalMovesOf(uint192 board) external view returns (uint8[] memory);
 
     /// @notice Rules: the position after a move, and whether it ends the match. Reverts with `InvalidMove()` for any
     /// move that `legalMovesOf` does not list.
-    function applyMove(uint192 board, uint8 move) external pure returns (uint192 next, Outcome outcome);
+    function applyMove(uint192 board, uint8 move) external view returns (uint192 next, Outcome outcome);
 
-    /// @notice Rules: the position as cells, row by row from the top: 0 empty, 1 A, 2 B.
-    function cellsOf(uint192 board) external pure returns (uint8[] memory);
+    /// @notice Rules: the position as cells, row by row from the top. Each is an index into `legend`.
+    function cellsOf(uint192 board) external view returns (uint8[] memory);
 
     /// @notice Rules: the size of the grid that `cellsOf` fills.
-    function boardShape() external pure returns (uint8 columns, uint8 rows);
+    function boardShape() external view returns (uint8 columns, uint8 rows);
 }

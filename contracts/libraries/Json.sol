@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
-pragma solidity 0.8.28;
+pragma solidity ^0.8.20;
 
-import {Strings} from "@openzeppelin/contracts/utils/Strings.sol";
+import {Text} from "./Text.sol";
 
 /// @notice A well-formed piece of JSON. Build one with `Json`.
 struct JsonValue {
@@ -15,18 +15,40 @@ library Json {
 
     /// @notice A string, escaped.
     function text(string memory value) internal pure returns (JsonValue memory) {
-        return JsonValue(string.concat('"', Strings.escapeJSON(value), '"'));
+        bytes memory plain = bytes(value);
+        // The longest escape has six bytes.
+        bytes memory escaped = new bytes(6 * plain.length);
+        uint256 length = 0;
+        for (uint256 i; i < plain.length; ++i) {
+            bytes1 char = plain[i];
+            if (char >= " " && char != '"' && char != "\\") {
+                escaped[length++] = char;
+                continue;
+            }
+            bytes memory escape = _escape(char);
+            for (uint256 j; j < escape.length; ++j) {
+                escaped[length++] = escape[j];
+            }
+        }
+        // slither-disable-next-line assembly
+        assembly ("memory-safe") {
+            mstore(escaped, length)
+        }
+        return JsonValue(string.concat('"', string(escaped), '"'));
     }
 
     /// @notice An unsigned integer: a number, or a decimal string when large.
     function number(uint256 value) internal pure returns (JsonValue memory) {
-        string memory digits = Strings.toString(value);
+        string memory digits = Text.decimal(value);
         return value > MAX_EXACT ? text(digits) : JsonValue(digits);
     }
 
     /// @notice A signed integer, as a decimal string.
     function signed(int256 value) internal pure returns (JsonValue memory) {
-        return text(Strings.toStringSigned(value));
+        // Each cast is of a value that is not negative, and the magnitude of the least one fits only after the sum.
+        // forge-lint: disable-next-line(unsafe-typecast)
+        uint256 magnitude = value < 0 ? uint256(~value) + 1 : uint256(value);
+        return text(string.concat(value < 0 ? "-" : "", Text.decimal(magnitude)));
     }
 
     /// @notice `true` or `false`.
@@ -36,7 +58,7 @@ library Json {
 
     /// @notice An address.
     function account(address value) internal pure returns (JsonValue memory) {
-        return text(Strings.toChecksumHexString(value));
+        return text(Text.checksummed(value));
     }
 
     /// @notice The placeholder that a reader replaces with its own account.
@@ -51,7 +73,7 @@ library Json {
 
     /// @notice Bytes of any length.
     function data(bytes memory value) internal pure returns (JsonValue memory) {
-        return text(Strings.toHexString(value));
+        return text(string.concat("0x", string(Text.hexDigits(value))));
     }
 
     /// @notice An empty list. Lists hold arguments, arrays and tuples alike; `and` fills them.
@@ -64,11 +86,27 @@ library Json {
         return and(list(), first);
     }
 
+    /// @notice A list of the strings between commas.
+    function split(string memory words) internal pure returns (JsonValue memory items) {
+        items = list();
+        bytes memory all = bytes(words);
+        bytes memory current = "";
+        for (uint256 i; i < all.length; ++i) {
+            if (all[i] != ",") current = bytes.concat(current, all[i]);
+            if (all[i] == "," || i + 1 == all.length) (items, current) = (and(items, text(string(current))), "");
+        }
+    }
+
     /// @notice A copy of the list `items` with one more item.
     function and(JsonValue memory items, JsonValue memory item) internal pure returns (JsonValue memory) {
         bytes memory opened = abi.encodePacked(items.encoded);
         if (opened.length == 2) return JsonValue(string.concat("[", item.encoded, "]"));
         opened[opened.length - 1] = ",";
         return JsonValue(string.concat(string(opened), item.encoded, "]"));
+    }
+
+    function _escape(bytes1 char) private pure returns (bytes memory) {
+        if (char == "\n") return "\\n";
+        return char < " " ? bytes.concat("\\u00", Text.hexDigits(bytes.concat(char))) : bytes.concat("\\", char);
     }
 }

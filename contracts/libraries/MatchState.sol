@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: MIT
-pragma solidity 0.8.28;
+pragma solidity ^0.8.20;
 
 import {Outcome, Reason, Seat, Status} from "../interfaces/ITurnGame.sol";
 
 /// @notice All that a move reads or writes, in one storage slot.
 /// @dev
-///  255     64   59      58      57      56  55   54 52   51  50   49  40   39      0
-/// |  board  | exists | named | creator | result | reason | status | turns | touchedAt |
+///  255   64   62   61     60    59      58      57      56  55   54  52   51  50   49 40   39      0
+/// | board  | mover | drawOffer | exists | named | creator | result | reason | status | turns | touchedAt |
 ///
 /// `touchedAt` is the time of the last change, from which both deadlines follow. `named` marks an offer that is not to
-/// anyone, `creator` is the seat of whoever made it, and `result` is an `Outcome`.
+/// anyone, `creator` is the seat of whoever made it, and `result` is an `Outcome`. `drawOffer` has a bit for each seat.
+/// `mover` is kept so that nothing but a move has to ask the rules.
 type MatchState is uint256;
 
 using MatchStates for MatchState global;
@@ -25,33 +26,45 @@ library MatchStates {
     uint256 private constant CREATOR = 57;
     uint256 private constant NAMED = 58;
     uint256 private constant EXISTS = 59;
+    uint256 private constant DRAW_OFFER = 60;
+    uint256 private constant MOVER = 62;
     uint256 private constant BOARD = 64;
+    uint256 private constant ONE_TURN = 2 ** 40;
+    /// @dev From `turns` to `drawOffer`.
+    uint256 private constant KEPT_BY_A_MOVE = 0x3fff_ff00_0000_0000;
 
     /// @notice A new offer.
     function offered(uint192 position, bool named, Seat creator) internal view returns (MatchState) {
-        uint256 flags = 2 ** EXISTS | (named ? 2 ** NAMED : 0) | uint256(creator) << CREATOR;
-        return MatchState.wrap(uint256(position) << BOARD | flags | block.timestamp);
+        uint256 flags = (2 ** EXISTS) | (named ? 2 ** NAMED : 0) | (uint256(creator) << CREATOR);
+        return MatchState.wrap((uint256(position) << BOARD) | flags | block.timestamp);
     }
 
     /// @notice The match in another status, as of now.
     function withStatus(MatchState self, Status next) internal view returns (MatchState) {
-        uint256 kept = MatchState.unwrap(self) & ~(3 * 2 ** STATUS | TIME_MASK);
-        return MatchState.wrap(kept | uint256(next) << STATUS | block.timestamp);
+        uint256 kept = MatchState.unwrap(self) & ~((3 << STATUS) | TIME_MASK);
+        return MatchState.wrap(kept | (uint256(next) << STATUS) | block.timestamp);
     }
 
-    /// @notice The match one turn later, as of now.
-    function afterMove(MatchState self, uint192 position) internal view returns (MatchState) {
+    /// @notice The match one turn later, as of now. An offer of a draw to the player who moved has lapsed.
+    function afterMove(MatchState self, uint192 position, Seat next) internal view returns (MatchState) {
+        uint256 word = MatchState.unwrap(self);
+        uint256 lapsed = (2 << DRAW_OFFER) >> ((word >> MOVER) & 1);
         // A match ends at 1,000 turns, before the count outgrows its ten bits.
         unchecked {
-            uint256 kept = uint64(MatchState.unwrap(self)) & ~TIME_MASK;
-            return MatchState.wrap(uint256(position) << BOARD | kept + 2 ** TURNS | block.timestamp);
+            uint256 kept = (word & KEPT_BY_A_MOVE & ~lapsed) + ONE_TURN;
+            return MatchState.wrap((uint256(position) << BOARD) | (uint256(next) << MOVER) | kept | block.timestamp);
         }
+    }
+
+    /// @notice The match with a draw on offer from `seat`. The clock runs on.
+    function withDrawOffer(MatchState self, Seat seat) internal pure returns (MatchState) {
+        return MatchState.wrap(MatchState.unwrap(self) | ((2 ** DRAW_OFFER) << uint256(seat)));
     }
 
     /// @notice An active match, settled now.
     function settled(MatchState self, Outcome outcome, Reason why) internal view returns (MatchState) {
         uint256 word = MatchState.unwrap(self.withStatus(Status.Settled));
-        return MatchState.wrap(word | uint256(outcome) << RESULT | uint256(why) << REASON);
+        return MatchState.wrap(word | (uint256(outcome) << RESULT) | (uint256(why) << REASON));
     }
 
     function exists(MatchState self) internal pure returns (bool) {
@@ -67,31 +80,51 @@ library MatchStates {
     }
 
     function turns(MatchState self) internal pure returns (uint16) {
-        return uint16(MatchState.unwrap(self) >> TURNS & 1023);
+        return uint16((MatchState.unwrap(self) >> TURNS) & 1023);
     }
 
     function status(MatchState self) internal pure returns (Status) {
-        return Status(MatchState.unwrap(self) >> STATUS & 3);
+        return Status((MatchState.unwrap(self) >> STATUS) & 3);
     }
 
     function isIn(MatchState self, Status expected) internal pure returns (bool) {
-        return MatchState.unwrap(self) >> STATUS & 3 == uint256(expected);
+        return (MatchState.unwrap(self) >> STATUS) & 3 == uint256(expected);
     }
 
     function reason(MatchState self) internal pure returns (Reason) {
-        return Reason(MatchState.unwrap(self) >> REASON & 7);
+        return Reason((MatchState.unwrap(self) >> REASON) & 7);
     }
 
     function result(MatchState self) internal pure returns (Outcome) {
-        return Outcome(MatchState.unwrap(self) >> RESULT & 3);
+        return Outcome((MatchState.unwrap(self) >> RESULT) & 3);
     }
 
     function creatorSeat(MatchState self) internal pure returns (Seat) {
-        return Seat(MatchState.unwrap(self) >> CREATOR & 1);
+        return Seat((MatchState.unwrap(self) >> CREATOR) & 1);
+    }
+
+    /// @notice Whether more than `timeout` seconds have passed since the last change.
+    function isLate(MatchState self, uint256 timeout) internal view returns (bool) {
+        // Both terms fit 64 bits.
+        unchecked {
+            return block.timestamp > (MatchState.unwrap(self) & TIME_MASK) + timeout;
+        }
+    }
+
+    function isAToMove(MatchState self) internal pure returns (bool) {
+        return (MatchState.unwrap(self) >> MOVER) & 1 == 0;
+    }
+
+    function isActive(MatchState self) internal pure returns (bool) {
+        return (MatchState.unwrap(self) >> STATUS) & 3 == uint256(Status.Active);
+    }
+
+    function offersDraw(MatchState self, Seat seat) internal pure returns (bool) {
+        return (MatchState.unwrap(self) >> DRAW_OFFER >> uint256(seat)) & 1 == 1;
     }
 
     function isNamed(MatchState self) internal pure returns (bool) {
-        return MatchState.unwrap(self) >> NAMED & 1 == 1;
+        return (MatchState.unwrap(self) >> NAMED) & 1 == 1;
     }
 }
 // forge-lint: disable-end(unsafe-typecast)

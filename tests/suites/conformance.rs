@@ -1,7 +1,7 @@
 //! Every game under contracts/ conforms, and the suite catches games that do not.
 
 use turngrid_bindings::Artifact;
-use turngrid_harness::{Action::Wait, Campaign, ContractRules, Fault, Seating, actions, conformance, manifest};
+use turngrid_harness::{Action::Wait, Campaign, ContractRules, Fault, Seating, actions, conformance, manifest, survey};
 use turngrid_tests as fixtures;
 
 macro_rules! conforms {
@@ -31,6 +31,11 @@ fn the_game_of_the_guide_conforms() -> Result<(), Fault> {
     conformance::check(&fixtures::Corners::ARTIFACT)
 }
 
+#[test]
+fn rules_with_names_a_legend_and_repetition_conform() -> Result<(), Fault> {
+    conformance::check(&fixtures::Ring::ARTIFACT)
+}
+
 #[track_caller]
 fn assert_caught(game: &'static Artifact, message: &str) {
     let fault = conformance::check(game).unwrap_err().to_string();
@@ -51,6 +56,41 @@ fn a_move_that_is_accepted_but_not_listed_is_caught() {
 #[test]
 fn a_position_with_no_move_and_no_outcome_is_caught() {
     assert_caught(&fixtures::GetsStuck::ARTIFACT, "there is no legal move and no outcome");
+}
+
+#[test]
+fn play_that_cannot_end_is_caught_and_its_position_shown() {
+    let fault =
+        survey::run(&fixtures::PassesForEver::ARTIFACT, 10.try_into().unwrap(), &|| {}).unwrap_err().to_string();
+    assert!(fault.starts_with("play cannot end") && fault.ends_with("\n. . T ."), "{fault}");
+    assert_caught(&fixtures::PassesForEver::ARTIFACT, "play cannot end");
+}
+
+#[test]
+fn names_that_clash_and_a_cell_with_no_symbol_are_caught() {
+    assert_caught(&fixtures::NamesClash::ARTIFACT, r#"moves 0 and 1 are both named "go""#);
+    assert_caught(&fixtures::NamesAnotherNumber::ARTIFACT, r#"move 0 is named "1", which is another move's number"#);
+    assert_caught(&fixtures::LacksASymbol::ARTIFACT, "cellsOf(0x7) gives 3, for which legend has no symbol");
+}
+
+#[test]
+fn rules_that_read_storage_the_block_or_the_caller_are_caught() {
+    assert_caught(&fixtures::Peeks::ARTIFACT, "the rules are not pure: their code has CALLER, NUMBER, SLOAD.");
+}
+
+#[test]
+fn a_view_that_no_node_would_serve_is_caught() {
+    let fault = survey::run(&fixtures::ListsDearly::ARTIFACT, 10.try_into().unwrap(), &|| {}).unwrap_err().to_string();
+    assert!(fault.starts_with("for an account with 64 matches, getMatchesFor needs"), "{fault}");
+}
+
+/// Random tic-tac-toe gives X 58.5% of the matches, O 28.8%, and draws 12.7%.
+#[test]
+fn a_survey_finds_the_known_odds_of_tic_tac_toe() {
+    let found = survey::run(&turngrid_bindings::TurnGrid::ARTIFACT, 2000.try_into().unwrap(), &|| {}).unwrap();
+    let results = [found.results.a_wins, found.results.b_wins, found.results.draws];
+    assert!(results.iter().zip([1170, 576, 254]).all(|(found, known)| found.abs_diff(known) < 70), "{found:?}");
+    assert_eq!((found.length.least, found.length.most, found.results.cut_short), (5, 9, 0));
 }
 
 #[test]

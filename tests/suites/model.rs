@@ -6,11 +6,17 @@ use turngrid_harness::{Action, Campaign, Fault, Milestone, Milestone::*, Seating
 
 use crate::rules::{CONNECT_FOUR, TIC_TAC_TOE};
 
-const EVERYTHING: [Milestone; 6] = [Win, Draw, Timeout, Resignation, Cancellation, Rematch];
+const EVERYTHING: [Milestone; 7] = [Win, Draw, AgreedDraw, Timeout, Resignation, Cancellation, Rematch];
 
 #[test]
 fn turn_grid_agrees_with_the_model() -> Result<(), Fault> {
     Campaign::new(&TurnGrid::ARTIFACT, TIC_TAC_TOE, Seating::Direct).run(64, actions(100))?.require(&EVERYTHING)
+}
+
+#[test]
+fn the_same_rules_behind_a_referee_agree_with_the_model() -> Result<(), Fault> {
+    let campaign = Campaign::new(&turngrid_tests::TurnGridRules::ARTIFACT, TIC_TAC_TOE, Seating::Direct);
+    campaign.run(24, actions(80))?.require(&EVERYTHING)
 }
 
 #[test]
@@ -28,5 +34,5 @@ fn a_run_in_which_nearly_every_call_reverts_fails() {
     });
     let coverage = Campaign::new(&TurnGrid::ARTIFACT, TIC_TAC_TOE, Seating::Direct).run(8, hopeless).unwrap();
     let fault = coverage.require(&EVERYTHING).unwrap_err().to_string();
-    assert!(fault.contains("Win, Draw, Timeout, Resignation") && fault.contains("Rematch"), "{fault}");
+    assert!(fault.contains("Win, Draw, AgreedDraw, Timeout, Resignation") && fault.contains("Rematch"), "{fault}");
 }

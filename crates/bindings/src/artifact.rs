@@ -1,14 +1,38 @@
-use std::sync::LazyLock;
+use std::{ops::Deref, sync::OnceLock};
 
 use alloy_json_abi::JsonAbi;
-use alloy_primitives::Bytes;
+use alloy_primitives::{Address, B256, Bytes, address};
 use alloy_sol_types::SolValue;
 use serde_json::Value;
 
-use crate::ARTIFACTS;
+use crate::{ARTIFACTS, Referee};
+
+/// The standard CREATE2 factory: Nick Johnson's deterministic deployment proxy, which anvil and most chains have.
+pub const CREATE2_FACTORY: Address = address!("0x4e59b44847b379578588920cA78FbF26c0B4956C");
+/// The salt of every deployment.
+pub const CREATE2_SALT: B256 = B256::ZERO;
 
 /// An ABI that is parsed on first use.
-pub type LazyAbi = LazyLock<JsonAbi>;
+#[derive(Debug)]
+pub struct LazyAbi {
+    json: &'static str,
+    parsed: OnceLock<JsonAbi>,
+}
+
+impl LazyAbi {
+    /// `json` must be a valid ABI.
+    pub const fn new(json: &'static str) -> Self {
+        Self { json, parsed: OnceLock::new() }
+    }
+}
+
+impl Deref for LazyAbi {
+    type Target = JsonAbi;
+
+    fn deref(&self) -> &JsonAbi {
+        self.parsed.get_or_init(|| serde_json::from_str(self.json).expect("the build wrote a valid ABI"))
+    }
+}
 
 /// A compiled contract.
 #[derive(Debug)]
@@ -17,8 +41,12 @@ pub struct Artifact {
     pub name: &'static str,
     /// Its file, relative to foundry.toml.
     pub source: &'static str,
-    /// Whether it inherits `TurnGame`.
+    /// The source or the forge artifact that it was read from at run time. A contract of the build has none.
+    pub file: Option<&'static str>,
+    /// Whether it can be played: it inherits `TurnGame` or `Rules`.
     pub is_game: bool,
+    /// Whether it inherits `Rules`. The ABI and the code here are then the rules' own, and matches are a `Referee`'s.
+    pub is_rules: bool,
     /// Its whole ABI.
     pub abi: &'static LazyAbi,
     /// The code that deploys it, less the constructor's arguments.
@@ -47,8 +75,22 @@ impl Default for Clocks {
 }
 
 impl Artifact {
-    /// The code that deploys the contract. Only a game takes the clocks.
+    /// The contract that users call: the referee for a `Rules` contract, and otherwise this one.
+    pub fn front(&self) -> &Self {
+        if self.is_rules { &Referee::ARTIFACT } else { self }
+    }
+
+    /// Where a `Rules` contract is deployed, on any chain.
+    pub fn rules_address(&self) -> Option<Address> {
+        self.is_rules.then(|| CREATE2_FACTORY.create2_from_code(CREATE2_SALT, self.creation_code))
+    }
+
+    /// The code that deploys [`Self::front`]. Only a game takes the clocks, and a referee needs its rules to be at
+    /// [`Self::rules_address`] first.
     pub fn init_code(&self, clocks: Clocks) -> Bytes {
+        if let Some(rules) = self.rules_address() {
+            return referee_init_code(rules, clocks);
+        }
         let arguments = if self.is_game { (clocks.turn, clocks.offer).abi_encode_params() } else { Vec::new() };
         [self.creation_code, &arguments].concat().into()
     }
@@ -64,6 +106,11 @@ impl Artifact {
     }
 }
 
+/// The code that deploys a referee for the `Rules` contract at an address.
+pub fn referee_init_code(rules: Address, clocks: Clocks) -> Bytes {
+    [Referee::ARTIFACT.creation_code, &(rules, clocks.turn, clocks.offer).abi_encode_params()].concat().into()
+}
+
 /// The games of this build, by name.
 pub fn games() -> impl Iterator<Item = &'static Artifact> {
     ARTIFACTS.iter().copied().filter(|artifact| artifact.is_game)
@@ -72,9 +119,4 @@ pub fn games() -> impl Iterator<Item = &'static Artifact> {
 /// The contract of this build with a name, in any letter case.
 pub fn find(name: &str) -> Option<&'static Artifact> {
     ARTIFACTS.iter().copied().find(|artifact| artifact.name.eq_ignore_ascii_case(name))
-}
-
-#[doc(hidden)]
-pub fn parse_abi(json: &str) -> JsonAbi {
-    serde_json::from_str(json).expect("the build wrote a valid ABI")
 }

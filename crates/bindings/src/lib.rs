@@ -17,11 +17,13 @@ mod artifact;
 mod board;
 pub mod limits;
 mod signed_call;
+mod size;
 
 pub use alloy_sol_types as sol_types;
-pub use artifact::{Artifact, Clocks, LazyAbi, find, games, parse_abi};
+pub use artifact::{Artifact, CREATE2_FACTORY, CREATE2_SALT, Clocks, LazyAbi, find, games, referee_init_code};
 pub use board::{Coordinates, DEFAULT_LEGEND, Diagram, draw_board, mark};
 pub use signed_call::call_digest;
+pub use size::TooLarge;
 
 /// What a client adds to its gas estimate. It exceeds the ceiling of every write whose cost can rise between the estimate
 /// and the block, so the gas sent suffices whatever happens meanwhile.

@@ -9,6 +9,15 @@ use crate::ITurnGame::{
 /// The most bytes that a note can hold.
 pub const NOTE_LIMIT: usize = 1024;
 
+/// The most bytes that a player's name can have.
+pub const NAME_LIMIT: usize = 32;
+
+/// The most characters of a move's or a seat's name that clients show.
+pub const LABEL_LIMIT: usize = 32;
+
+/// The same for a symbol of the legend, and for a cell's name.
+pub const SYMBOL_LIMIT: usize = 8;
+
 /// The most matches that a page can hold.
 pub const PAGE_LIMIT: usize = 100;
 
@@ -17,6 +26,12 @@ pub const LIVE_LIMIT: usize = 64;
 
 /// The turn at which a match is drawn.
 pub const TURN_LIMIT: u16 = 1000;
+
+/// The most bytes of runtime code that a contract may have (EIP-170).
+pub const CODE_SIZE_LIMIT: usize = 24_576;
+
+/// The same for the code that deploys it (EIP-3860).
+pub const INIT_CODE_SIZE_LIMIT: usize = 2 * CODE_SIZE_LIMIT;
 
 /// The gas by which a call to a game can outgrow its estimate, beyond the margin that every call gets.
 pub fn headroom(calldata: &[u8]) -> u64 {

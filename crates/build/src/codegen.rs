@@ -18,8 +18,8 @@ pub(crate) fn write(contracts: &BTreeMap<String, Contract>, out: &Path) -> Resul
     let each = |kinds: &[Kind], item: fn(&str) -> String| -> String {
         contracts.values().filter(|contract| kinds.contains(&contract.kind)).map(|c| item(&c.name)).collect()
     };
-    let artifacts = each(&[Kind::App, Kind::Game], |name| format!("&{name}::ARTIFACT,"));
-    let games = each(&[Kind::Game], |name| format!("$each!({name});"));
+    let artifacts = each(&[Kind::App, Kind::Game, Kind::Rules, Kind::Referee], |name| format!("&{name}::ARTIFACT,"));
+    let games = each(&[Kind::Game, Kind::Rules], |name| format!("$each!({name});"));
     code += &format!(
         "/// Every contract that can be deployed, by name.
         #[allow(dead_code)]
@@ -41,7 +41,8 @@ fn module(contract: &Contract, artifact: &str) -> String {
         .enum_definitions(contract.enums.clone());
     let interface = own_abi(contract).to_sol(name, Some(config));
     // Games share one set of types, so that a `MatchView` is the same whichever game it came from.
-    let shared = if contract.kind == Kind::Game { "pub use ::turngrid_bindings::ITurnGame::*;" } else { "" };
+    let is_played = contract.kind.is_game() || contract.kind == Kind::Referee;
+    let shared = if is_played { "pub use ::turngrid_bindings::ITurnGame::*;" } else { "" };
     format!(
         "/// Bindings for `{name}`, from `{source}`.
         #[allow(missing_docs, non_snake_case, unused, ambiguous_glob_reexports, clippy::all)]
@@ -57,7 +58,7 @@ fn module(contract: &Contract, artifact: &str) -> String {
             {shared}
             /// The whole ABI.
             pub static ABI: ::turngrid_bindings::LazyAbi =
-                ::turngrid_bindings::LazyAbi::new(|| ::turngrid_bindings::parse_abi(include_str!(\"{name}.abi.json\")));
+                ::turngrid_bindings::LazyAbi::new(include_str!(\"{name}.abi.json\"));
             {artifact}
         }}\n"
     )
@@ -78,13 +79,15 @@ fn artifact(contract: &Contract, out: &Path) -> Result<String, Error> {
     save(out, &format!("{name}.creation.bin"), &contract.creation_code)?;
     save(out, &format!("{name}.runtime.bin"), &contract.runtime_code)?;
     save(out, &format!("{name}.input.json"), &contract.standard_json)?;
-    let is_game = contract.kind == Kind::Game;
+    let (is_game, is_rules) = (contract.kind.is_game(), contract.kind == Kind::Rules);
     Ok(format!(
         "/// The compiled contract.
         pub static ARTIFACT: ::turngrid_bindings::Artifact = ::turngrid_bindings::Artifact {{
             name: {name:?},
             source: {source:?},
+            file: None,
             is_game: {is_game},
+            is_rules: {is_rules},
             abi: &ABI,
             creation_code: include_bytes!(\"{name}.creation.bin\"),
             runtime_code: include_bytes!(\"{name}.runtime.bin\"),

@@ -16,8 +16,31 @@ pub enum Kind {
     Interface,
     /// It can be deployed.
     App,
-    /// It can be deployed, and inherits `TurnGame`.
+    /// It inherits `TurnGame`, and has its rules compiled in.
     Game,
+    /// It inherits `Rules`, and is a game once it has a referee.
+    Rules,
+    /// It is the referee that every `Rules` contract gets.
+    Referee,
+}
+
+impl Kind {
+    /// By the ABI, which is all that a forge artifact shows of what a contract inherits.
+    fn of(name: &str, abi: &JsonAbi) -> Self {
+        let has = |functions: &[&str]| functions.iter().all(|function| abi.functions.contains_key(*function));
+        if has(&["submitMove", "getMatch", "claimTimeout", "applyMove"]) {
+            if name == "Referee" { Self::Referee } else { Self::Game }
+        } else if has(&["about", "resolveMove"]) {
+            Self::Rules
+        } else {
+            Self::App
+        }
+    }
+
+    /// Whether it can be played.
+    pub fn is_game(self) -> bool {
+        matches!(self, Self::Game | Self::Rules)
+    }
 }
 
 /// A compiled contract or interface.
@@ -39,10 +62,49 @@ pub struct Contract {
     pub compiler: String,
     /// The standard JSON input that reproduces it.
     pub standard_json: String,
-    /// For a game, the part of the ABI that `ITurnGame` already has bindings for.
+    /// For a game, the part of the ABI that `ITurnGame` or `Rules` already has bindings for.
     pub(crate) shared_abi: JsonAbi,
     /// The members of each enum in scope, which a JSON ABI leaves out.
     pub(crate) enums: BTreeMap<String, Vec<String>>,
+}
+
+/// What both solc and forge say of a contract.
+pub(crate) struct Parts<'a> {
+    pub name: String,
+    pub source: String,
+    pub abi: JsonAbi,
+    pub is_interface: bool,
+    /// The creation code and the runtime code, each with an `object`.
+    pub code: [&'a Value; 2],
+    pub compiler: &'a str,
+    pub standard_json: &'a str,
+}
+
+impl Contract {
+    pub(crate) fn new(parts: Parts<'_>) -> Result<Self, Error> {
+        let Parts { name, source, abi, is_interface, code: [creation, runtime], compiler, standard_json } = parts;
+        let kind = if is_interface { Kind::Interface } else { Kind::of(&name, &abi) };
+        let refuse =
+            |problem: &str| Error::Contract { file: source.clone(), name: name.clone(), problem: problem.into() };
+        let code = |part: &Value| {
+            serde_json::from_value::<Bytes>(part["object"].clone())
+                .map_err(|_| refuse("needs a linked library: make the library's functions internal"))
+        };
+        let (creation_code, runtime_code) = (code(creation)?, code(runtime)?);
+        if creation_code.is_empty() && !is_interface {
+            return Err(refuse("is abstract, so it has no code"));
+        }
+        let arguments: Vec<_> = abi.constructor.iter().flat_map(|it| &it.inputs).map(|it| it.ty.as_str()).collect();
+        if kind == Kind::Game && arguments != ["uint64", "uint64"] {
+            return Err(refuse("is a game, so it needs `constructor(uint64 turnTimeout, uint64 offerTimeout)`"));
+        }
+        if kind == Kind::Rules && !arguments.is_empty() {
+            return Err(refuse("holds rules, so its constructor cannot take arguments"));
+        }
+        let (compiler, standard_json) = (compiler.to_owned(), standard_json.to_owned());
+        let (shared_abi, enums) = Default::default();
+        Ok(Self { name, source, kind, abi, creation_code, runtime_code, compiler, standard_json, shared_abi, enums })
+    }
 }
 
 #[derive(Deserialize)]
@@ -71,13 +133,11 @@ struct SourceOutput {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Node {
-    id: u64,
     node_type: String,
     name: String,
     canonical_name: String,
     contract_kind: String,
     r#abstract: bool,
-    linearized_base_contracts: Vec<u64>,
     members: Vec<Node>,
     nodes: Vec<Node>,
 }
@@ -87,55 +147,55 @@ struct ContractOutput {
     abi: JsonAbi,
     #[serde(default)]
     evm: Value,
+    #[serde(default)]
+    metadata: String,
 }
 
 impl SolcOutput {
+    /// The long version of the compiler that wrote this, unless it compiled no contract.
+    pub fn compiler(&self) -> Option<String> {
+        self.contracts.values().flat_map(BTreeMap::values).find_map(|output| {
+            let metadata: Value = serde_json::from_str(&output.metadata).ok()?;
+            metadata["compiler"]["version"].as_str().map(str::to_owned)
+        })
+    }
+
     /// The interfaces and deployable contracts in the files named `own`.
-    pub fn contracts(&self, own: &BTreeSet<&str>, compiler: &str, standard_json: &str) -> Result<Vec<Contract>, Error> {
+    pub fn contracts(&self, own: &BTreeSet<&str>, standard_json: &str) -> Result<Vec<Contract>, Error> {
         let definitions = || self.sources.iter().flat_map(|(file, out)| out.ast.nodes.iter().map(move |n| (file, n)));
         let enums: BTreeMap<_, _> = definitions()
             .flat_map(|(_, node)| node.nodes.iter().chain([node]))
             .filter(|node| node.node_type == "EnumDefinition")
             .map(|node| (node.canonical_name.clone(), node.members.iter().map(|member| member.name.clone()).collect()))
             .collect();
-        let referee = definitions().find(|(_, node)| node.name == "TurnGame").map(|(_, node)| node.id);
-        let game_abi = self.contracts.values().find_map(|file| file.get("ITurnGame")).map(|output| &output.abi);
+        let abi_of = |name: &str| self.contracts.values().find_map(|file| Some(file.get(name)?.abi.clone()));
+        let compiler = self.compiler().unwrap_or_default();
 
         let mut contracts = Vec::new();
-        for (file, node) in definitions().filter(|(file, node)| own.contains(file.as_str()) && !node.r#abstract) {
-            let kind = match node.contract_kind.as_str() {
-                "interface" => Kind::Interface,
-                "contract" if referee.is_some_and(|id| node.linearized_base_contracts.contains(&id)) => Kind::Game,
-                "contract" => Kind::App,
+        for (file, node) in definitions().filter(|(file, _)| own.contains(file.as_str())) {
+            let Some(output) = self.contracts.get(file).and_then(|file| file.get(&node.name)) else { continue };
+            let is_interface = match (node.contract_kind.as_str(), node.r#abstract) {
+                ("interface", _) => true,
+                // Its functions are called on every contract that inherits it.
+                ("contract", true) if node.name == "Rules" => true,
+                ("contract", false) => false,
                 _ => continue,
             };
-            let refuse = |problem: &str| Error::Contract {
-                file: file.clone(),
-                name: node.name.clone(),
-                problem: problem.into(),
-            };
-            let output = self.contracts.get(file).and_then(|file| file.get(&node.name));
-            let output = output.ok_or_else(|| refuse("is missing from solc's output"))?;
-            let code = |part: &str| {
-                serde_json::from_value::<Bytes>(output.evm[part]["object"].clone())
-                    .map_err(|_| refuse("needs a linked library: make the library's functions internal"))
-            };
-            let arguments = output.abi.constructor.iter().flat_map(|constructor| &constructor.inputs);
-            if kind == Kind::Game && !arguments.map(|input| input.ty.as_str()).eq(["uint64", "uint64"]) {
-                return Err(refuse("is a game, so it needs `constructor(uint64 turnTimeout, uint64 offerTimeout)`"));
-            }
-            contracts.push(Contract {
+            let contract = Contract::new(Parts {
                 name: node.name.clone(),
                 source: file.clone(),
-                kind,
                 abi: output.abi.clone(),
-                creation_code: code("bytecode")?,
-                runtime_code: code("deployedBytecode")?,
-                compiler: compiler.to_owned(),
-                standard_json: standard_json.to_owned(),
-                shared_abi: game_abi.filter(|_| kind == Kind::Game).cloned().unwrap_or_default(),
-                enums: enums.clone(),
-            });
+                is_interface,
+                code: [&output.evm["bytecode"], &output.evm["deployedBytecode"]],
+                compiler: &compiler,
+                standard_json,
+            })?;
+            let shared_abi = match contract.kind {
+                Kind::Game | Kind::Referee => abi_of("ITurnGame"),
+                Kind::Rules => abi_of("Rules"),
+                Kind::Interface | Kind::App => None,
+            };
+            contracts.push(Contract { shared_abi: shared_abi.unwrap_or_default(), enums: enums.clone(), ..contract });
         }
         Ok(contracts)
     }

@@ -21,7 +21,7 @@ pub enum Error {
     /// The sources do not compile. Holds solc's own messages.
     #[error("{0}")]
     Solidity(String),
-    /// A contract compiled, but cannot be given bindings.
+    /// A contract compiled, but cannot be used.
     #[error("{file}: {name} {problem}")]
     Contract {
         /// The source file.
@@ -30,6 +30,22 @@ pub enum Error {
         name: String,
         /// What is wrong with it.
         problem: String,
+    },
+    /// A JSON file is not what `forge build` writes.
+    #[error("{} is not a forge artifact, as out/Game.sol/Game.json is: {problem}", path.display())]
+    NotAnArtifact {
+        /// The file.
+        path: PathBuf,
+        /// What it lacks.
+        problem: String,
+    },
+    /// A source was edited after forge built the artifact.
+    #[error("{changed} has changed since {} was built: run `forge build`", path.display())]
+    StaleArtifact {
+        /// The artifact.
+        path: PathBuf,
+        /// The source.
+        changed: String,
     },
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]

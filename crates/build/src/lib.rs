@@ -11,10 +11,14 @@
 #[cfg(feature = "compile")]
 mod codegen;
 #[cfg(feature = "compile")]
+mod compiler;
+#[cfg(feature = "compile")]
 mod config;
 #[cfg(feature = "compile")]
 mod contract;
 mod error;
+#[cfg(feature = "compile")]
+mod forge_artifact;
 #[cfg(feature = "compile")]
 mod project;
 #[cfg(feature = "compile")]

@@ -2,16 +2,14 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    fs,
     path::{Path, PathBuf},
 };
 
-use foundry_compilers::{
-    artifacts::{Source, remappings::Remapping},
-    resolver::parse::SolData,
-    utils::sol_source_files,
-};
+use foundry_compilers::{artifacts::remappings::Remapping, resolver::parse::SolData, utils::sol_source_files};
+use semver::VersionReq;
 
-use crate::{Error, tools};
+use crate::{Error, Project, tools};
 
 /// Files that one run of solc compiles: a source and all that it imports, by name.
 pub(crate) type Unit = BTreeMap<String, String>;
@@ -19,10 +17,11 @@ pub(crate) type Unit = BTreeMap<String, String>;
 struct File {
     content: String,
     imports: Vec<String>,
+    pragma: Option<VersionReq>,
 }
 
 pub(crate) struct Sources {
-    /// The names of the files in the source folder.
+    /// The names of the files that were asked for.
     pub own: BTreeSet<String>,
     /// What was read, for cargo to watch.
     pub paths: Vec<PathBuf>,
@@ -30,38 +29,61 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
-    pub fn read(root: &Path, folder: &str, remappings: &[Remapping]) -> Result<Self, Error> {
-        let top = root.join(folder);
-        top.read_dir().map_err(Error::at(&top))?;
-        let own: BTreeSet<String> = sol_source_files(&top)
+    /// Reads a folder of the project, or one file.
+    pub fn read(project: &Project, target: &str, remappings: &[Remapping]) -> Result<Self, Error> {
+        let top = project.root.join(target);
+        let found =
+            if top.metadata().map_err(Error::at(&top))?.is_dir() { sol_source_files(&top) } else { vec![top.clone()] };
+        let own: BTreeSet<String> = found
             .iter()
-            .filter_map(|path| Some(join("", &path.strip_prefix(root).ok()?.to_string_lossy())))
+            .filter_map(|path| Some(join("", &path.strip_prefix(&project.root).ok()?.to_string_lossy())))
             .collect();
-        let packages = tools::compiler_folder()?.join("node_modules");
 
         let mut sources = Self { own, paths: vec![top], files: BTreeMap::new() };
         let mut queue: Vec<String> = sources.own.iter().cloned().collect();
         while let Some(name) = queue.pop() {
-            // A missing import is left for solc to report, with the file and line that asked for it.
-            let Some(path) = locate(root, &packages, &name).filter(|_| !sources.files.contains_key(&name)) else {
+            if sources.files.contains_key(&name) {
                 continue;
-            };
-            let source = Source::read(&path).map_err(|error| Error::Solidity(error.to_string()))?;
-            let content = source.content.trim_start_matches('\u{feff}').to_owned();
-            let imports: Vec<String> = SolData::parse(&content, &path)
+            }
+            // A missing import is left for solc to report, with the file and line that asked for it.
+            let Some(text) = sources.fetch(project, &name)? else { continue };
+            let content = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+            let parsed = SolData::parse(&content, Path::new(&name));
+            let imports: Vec<String> = parsed
                 .imports
                 .iter()
                 .map(|import| resolve(&name, &import.data().path().to_string_lossy(), remappings))
                 .collect();
             queue.extend(imports.iter().cloned());
-            // The pinned packages never change, and a fresh installation of them would look like an edit.
-            sources.paths.extend(Some(path).filter(|path| !path.starts_with(&packages)));
-            sources.files.insert(name, File { content, imports });
+            sources.files.insert(name, File { content, imports, pragma: parsed.version_req });
         }
         Ok(sources)
     }
 
-    /// Units that together cover the source folder. Compiling them apart keeps one game's bytecode, and the time that
+    /// The project's own file, or else the copy that comes with TurnGrid.
+    fn fetch(&mut self, project: &Project, name: &str) -> Result<Option<String>, Error> {
+        let read = |path: &Path| path.is_file().then(|| fs::read_to_string(path).map_err(Error::at(path))).transpose();
+        let path = project.root.join(name);
+        if let Some(text) = read(&path)? {
+            self.paths.push(path);
+            return Ok(Some(text));
+        }
+        let package = name.trim_start_matches("node_modules/");
+        match name.strip_prefix("turngrid/") {
+            Some(file) => Ok((project.library)(file)),
+            None if package.starts_with("@openzeppelin/") => {
+                read(&tools::compiler_folder()?.join("node_modules").join(package))
+            }
+            None => Ok(None),
+        }
+    }
+
+    /// What the files of a unit ask of the compiler's version.
+    pub fn pragmas(&self, unit: &Unit) -> Vec<&VersionReq> {
+        unit.keys().filter_map(|name| self.files[name].pragma.as_ref()).collect()
+    }
+
+    /// Units that together cover the files that were asked for. Compiling them apart keeps one game's bytecode, and the time that
     /// an edit takes, independent of the other games.
     pub fn units(&self) -> Vec<Unit> {
         let mut closures: Vec<(&String, Unit)> = self.own.iter().map(|name| (name, self.closure(name))).collect();
@@ -87,15 +109,6 @@ impl Sources {
         }
         unit
     }
-}
-
-/// The project's own file, or else the copy that comes with this crate.
-fn locate(root: &Path, packages: &Path, name: &str) -> Option<PathBuf> {
-    let supplied = match name.strip_prefix("turngrid/") {
-        Some(rest) => Path::new(env!("CARGO_MANIFEST_DIR")).join("contracts").join(rest),
-        None => packages.join(name.trim_start_matches("node_modules/")),
-    };
-    [root.join(name), supplied].into_iter().find(|path| path.is_file())
 }
 
 /// solc's rule: a relative import starts from the importer, and then the most specific remapping applies.

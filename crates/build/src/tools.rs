@@ -10,12 +10,10 @@ use std::{
 
 use crate::Error;
 
-pub(crate) const PACKAGE_JSON: &str = include_str!("../package.json");
-const FILES: [(&str, &str); 3] = [
-    ("package.json", PACKAGE_JSON),
-    ("package-lock.json", include_str!("../package-lock.json")),
-    ("solc.cjs", include_str!("../solc.cjs")),
-];
+const SOLC_SCRIPT: (&str, &str) = ("solc.cjs", include_str!("../solc.cjs"));
+const PACKAGE_JSON: &str = include_str!("../package.json");
+const FILES: [(&str, &str); 3] =
+    [("package.json", PACKAGE_JSON), ("package-lock.json", include_str!("../package-lock.json")), SOLC_SCRIPT];
 
 /// `anvil`, `cast` or `forge`: the one on `PATH`, or else the pinned one.
 pub fn foundry(tool: &str) -> Result<PathBuf, Error> {
@@ -26,8 +24,8 @@ pub fn foundry(tool: &str) -> Result<PathBuf, Error> {
 pub fn pinned_foundry(tool: &str) -> Result<PathBuf, Error> {
     let os = env::consts::OS.replace("macos", "darwin");
     let arch = env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
-    let program =
-        install("foundry", "--include=dev")?.join(format!("node_modules/@foundry-rs/{tool}-{os}-{arch}/bin/{tool}"));
+    let program = install("foundry", FILES, ["ci", "--include=dev"])?
+        .join(format!("node_modules/@foundry-rs/{tool}-{os}-{arch}/bin/{tool}"));
     if !program.is_file() {
         return Err(Error::Install(format!("npm has no {tool} for {os} on {arch}: put Foundry's on PATH")));
     }
@@ -43,18 +41,41 @@ pub fn solc() -> Result<PathBuf, Error> {
     Ok(compiler_folder()?.join("solc.cjs"))
 }
 
+/// The version of solc that package.json pins.
+pub fn pinned_solc_version() -> String {
+    let pins: serde_json::Value = serde_json::from_str(PACKAGE_JSON).expect("npm accepts this file");
+    pins["dependencies"]["solc"].as_str().unwrap_or_default().to_owned()
+}
+
+/// One version of the compiler: the native build if forge has downloaded it, or else npm's.
+pub fn solc_of(version: &str) -> Result<PathBuf, Error> {
+    let home = env::home_dir().unwrap_or_default();
+    let downloads = [".svm", ".local/share/svm", "Library/Application Support/svm"];
+    let downloaded = downloads.map(|svm| home.join(svm).join(format!("{version}/solc-{version}")));
+    if let Some(native) = downloaded.into_iter().find(|path| path.is_file()) {
+        return Ok(native);
+    }
+    on_path("node").ok_or(Error::NodeMissing)?;
+    if version == pinned_solc_version() {
+        return Ok(compiler_folder()?.join(SOLC_SCRIPT.0));
+    }
+    let package = serde_json::json!({ "private": true, "dependencies": { "solc": version } }).to_string();
+    let folder = install("solc", [("package.json", &package), SOLC_SCRIPT], ["install", "--omit=dev"])?;
+    Ok(folder.join(SOLC_SCRIPT.0))
+}
+
 /// The folder whose `node_modules` holds solc and the Solidity libraries.
 pub fn compiler_folder() -> Result<PathBuf, Error> {
-    install("compiler", "--omit=dev")
+    install("compiler", FILES, ["ci", "--omit=dev"])
 }
 
 fn on_path(program: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
 }
 
-fn install(set: &str, npm_flag: &str) -> Result<PathBuf, Error> {
+fn install<const N: usize>(set: &str, files: [(&str, &str); N], command: [&str; 2]) -> Result<PathBuf, Error> {
     let mut pins = DefaultHasher::new();
-    FILES.hash(&mut pins);
+    files.hash(&mut pins);
     let cache = cache_folder()?;
     let folder = cache.join(format!("{set}-{:016x}", pins.finish()));
     if folder.is_dir() {
@@ -64,12 +85,13 @@ fn install(set: &str, npm_flag: &str) -> Result<PathBuf, Error> {
     // Installing aside and renaming means that the folder, if it exists, is whole.
     fs::create_dir_all(&cache).map_err(Error::at(&cache))?;
     let staging = tempfile::tempdir_in(&cache).map_err(Error::at(&cache))?;
-    for (name, content) in FILES {
+    for (name, content) in files {
         write_executable(&staging.path().join(name), content).map_err(Error::at(staging.path()))?;
     }
     on_path("node").and(on_path("npm")).ok_or(Error::NodeMissing)?;
     let npm = Command::new("npm")
-        .args(["ci", npm_flag, "--ignore-scripts", "--no-audit", "--no-fund"])
+        .args(command)
+        .args(["--ignore-scripts", "--no-audit", "--no-fund"])
         .current_dir(&staging)
         .stdin(Stdio::null())
         .output()
@@ -84,7 +106,8 @@ fn install(set: &str, npm_flag: &str) -> Result<PathBuf, Error> {
     }
 }
 
-fn cache_folder() -> Result<PathBuf, Error> {
+/// Where the tools, and whatever else can be made again, are kept.
+pub fn cache_folder() -> Result<PathBuf, Error> {
     let chosen = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let base = chosen.or_else(|| Some(env::home_dir()?.join(".cache")));
     base.map(|base| base.join("turngrid")).ok_or(Error::Install("set HOME or XDG_CACHE_HOME".into()))

@@ -68,7 +68,7 @@ impl Sandbox {
     }
 
     fn build(&self) -> Result<Output, Error> {
-        Project { root: self.path(""), folder: None, cache: self.path("target"), solc: self.path("solc") }.compile()
+        Project { solc: Some(self.path("solc")), ..Project::new(self.path(""), self.path("target")) }.compile()
     }
 
     fn bytecode(&self) -> Vec<u8> {
@@ -123,17 +123,21 @@ fn an_error_is_solc_s_own_with_file_and_line() {
 }
 
 #[test]
-fn a_setting_that_is_not_honoured_is_refused() {
+fn one_message_lists_every_setting_that_is_not_honoured() {
     let sandbox = Sandbox::plain();
-    sandbox.write("foundry.toml", &format!("{CONFIG}verbosity = 3\nrevert_strings = 'strip'"));
-    assert!(matches!(sandbox.build(), Err(Error::Config(message)) if message.contains("`revert_strings`")));
+    sandbox.write(
+        "foundry.toml",
+        &format!("{CONFIG}verbosity = 3\nrevert_strings = 'strip'\nextra_args = ['-x']\nlibraries = []"),
+    );
+    let message = sandbox.build().unwrap_err().to_string();
+    assert!(message.contains("does not honour `extra_args`, `revert_strings`."), "{message}");
 }
 
 #[test]
 fn a_compiler_of_another_version_is_refused() {
     let sandbox = Sandbox::plain();
-    sandbox.use_compiler("echo 'Version: 0.8.27+commit.40a35a09.Linux.g++'");
-    assert!(matches!(sandbox.build(), Err(Error::Compiler(message)) if message.contains("is 0.8.27")));
+    sandbox.write("foundry.toml", &CONFIG.replace("0.8.28", "0.8.27"));
+    assert!(matches!(sandbox.build(), Err(Error::Compiler(message)) if message.contains("is 0.8.28")));
 }
 
 #[test]

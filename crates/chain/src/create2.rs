@@ -2,12 +2,13 @@
 
 use std::{thread, time::Duration};
 
-use alloy_primitives::{Address, B256, Bytes, address, hex};
+use alloy_primitives::{Address, Bytes, address, hex};
+use turngrid_bindings::CREATE2_SALT as SALT;
 
 use crate::{Call, Chain, Error, Key, Mined, Result};
 
 /// The factory's address on every chain.
-pub const FACTORY: Address = address!("0x4e59b44847b379578588920cA78FbF26c0B4956C");
+pub const FACTORY: Address = turngrid_bindings::CREATE2_FACTORY;
 pub(crate) const FACTORY_SIGNER: Address = address!("0x3fab184622dc19b6109349b94811493bf2a45362");
 pub(crate) const FACTORY_GAS_PRICE: u64 = 100_000_000_000;
 pub(crate) const FACTORY_COST: u64 = 100_000 * FACTORY_GAS_PRICE;
@@ -20,7 +21,6 @@ pub(crate) const FACTORY_TX: [u8; 167] = hex!(
     "a02222222222222222222222222222222222222222222222222222222222222222"
 );
 
-const SALT: B256 = B256::ZERO;
 /// How long to give a deployment that an earlier run sent, in quarters of a second.
 const PATIENCE: u32 = 240;
 

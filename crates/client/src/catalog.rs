@@ -8,7 +8,7 @@ use turngrid_bindings::{Artifact, Clocks};
 use crate::{
     Error, Game, Result,
     chain::{self, Chain, Gateway},
-    deployment::{self, Record, State},
+    deployment::{self, Record},
 };
 
 /// How a person names a game.
@@ -16,13 +16,25 @@ use crate::{
 pub enum GameRef {
     /// By its name, in any letter case.
     Name(String),
+    /// By a contract that was compiled or read at run time. It is recorded under the contract's name.
+    Built(&'static Artifact),
     /// By its address.
     Address(Address),
 }
 
+impl GameRef {
+    fn name(&self) -> Option<&str> {
+        match self {
+            Self::Name(name) => Some(name),
+            Self::Built(game) => Some(game.name),
+            Self::Address(_) => None,
+        }
+    }
+}
+
 /// The games that can be named on a chain.
 pub enum Catalog {
-    /// Those in a deployment record, and this build's at their default addresses.
+    /// Those in a deployment record, and those that this build or an earlier release deploys with the default clocks.
     Recorded(Arc<dyn Chain>, Record),
     /// Those that a gateway's operator lists.
     Listed(Arc<Gateway>),
@@ -49,32 +61,36 @@ impl Catalog {
         }
     }
 
-    /// Opens a game. One that is not recorded is looked for where this build would deploy it.
+    /// Opens a game's current deployment. One that is not recorded is looked for where this build would deploy it, and
+    /// then where earlier releases did.
     pub fn open(&self, wanted: &GameRef) -> Result<Game> {
-        match (self, wanted) {
-            (_, GameRef::Address(address)) => self.at(*address),
-            (Self::Listed(gateway), GameRef::Name(name)) => {
-                let mut own = gateway.apps()?.into_iter().filter(|app| app.listed_by_operator);
-                let app = own.find(|app| app.name.eq_ignore_ascii_case(name));
-                self.at(app.ok_or_else(|| Error::NotListed(name.clone()))?.address)
+        let places = self.places(wanted)?;
+        match (self, wanted.name()) {
+            (Self::Recorded(_, record), Some(name)) if record.named(name).is_none() => {
+                let found = places.iter().find_map(|address| self.if_there(*address).transpose());
+                let (name, record) = (name.to_owned(), record.path().to_owned());
+                found.unwrap_or(Err(Error::NotRecorded { name, address: places[0], record }))
             }
-            (Self::Recorded(_, record), GameRef::Name(name)) => match record.named(name) {
-                Some(entry) => self.at(entry.address),
-                None => match self.at(deployment::address_of(built_in_game(name)?, Clocks::default())) {
-                    Err(Error::Chain(chain::Error::NoContract(address))) => {
-                        Err(Error::NotRecorded { name: name.clone(), address, record: record.path().to_owned() })
-                    }
-                    opened => opened,
-                },
-            },
+            _ => self.at(places[0]),
         }
+    }
+
+    /// Opens a game's current deployment, and then each earlier one that the chain has, latest first. Matches that
+    /// began before an upgrade go on in those. An address stands for itself alone.
+    pub fn open_with_earlier(&self, wanted: &GameRef) -> Result<Vec<Game>> {
+        let mut games = vec![self.open(wanted)?];
+        let current = games[0].address;
+        for address in self.places(wanted)?.into_iter().skip_while(|address| *address != current).skip(1) {
+            games.extend(self.if_there(address)?);
+        }
+        Ok(games)
     }
 
     /// The addresses of the current games, and then of their earlier deployments. With no record, they are those of
     /// this build's games that the chain has. A gateway's may include apps that are no games.
     pub fn addresses(&self) -> Result<Vec<Address>> {
-        let (chain, record) = match self {
-            Self::Recorded(chain, record) => (&**chain, record),
+        let record = match self {
+            Self::Recorded(_, record) => record,
             Self::Listed(gateway) => {
                 return Ok(gateway
                     .apps()?
@@ -84,16 +100,49 @@ impl Catalog {
                     .collect());
             }
         };
-        let current = record.contracts.values().filter(|entry| entry.is_game());
-        let mut games: Vec<Address> = current.clone().map(|entry| entry.address).collect();
-        for earlier in current.flat_map(|entry| &entry.previous) {
-            games.extend((!chain.code(earlier.address)?.is_empty()).then_some(earlier.address));
+        let recorded = record.contracts.iter().filter(|(_, entry)| entry.is_game()).map(|(name, _)| name.as_str());
+        let built_in = turngrid_bindings::games().filter(|_| record.contracts.is_empty()).map(|game| game.name);
+        let (mut current, mut earlier) = (Vec::new(), Vec::new());
+        for name in recorded.chain(built_in) {
+            for (rank, address) in self.places(&GameRef::Name(name.to_owned()))?.into_iter().enumerate() {
+                let is_recorded_as_current = rank == 0 && !record.contracts.is_empty();
+                if is_recorded_as_current || !self.chain().code(address)?.is_empty() {
+                    if rank == 0 { &mut current } else { &mut earlier }.push(address);
+                }
+            }
         }
-        for game in turngrid_bindings::games().filter(|_| record.contracts.is_empty()) {
-            let found = deployment::plan(chain, game, Clocks::default())?;
-            games.extend((found.state == State::Present).then_some(found.address));
+        Ok([current, earlier].concat())
+    }
+
+    /// Every address at which a game may be, latest first. There is at least one.
+    fn places(&self, wanted: &GameRef) -> Result<Vec<Address>> {
+        if let GameRef::Address(address) = wanted {
+            return Ok(vec![*address]);
         }
-        Ok(games)
+        let name = wanted.name().unwrap_or_default();
+        let mut places: Vec<Address> = match self {
+            Self::Listed(gateway) => {
+                let own = gateway.apps()?.into_iter().filter(|app| app.listed_by_operator);
+                let listed: Vec<_> =
+                    own.filter(|app| app.name.eq_ignore_ascii_case(name)).map(|app| app.address).collect();
+                return if listed.is_empty() { Err(Error::NotListed(name.to_owned())) } else { Ok(listed) };
+            }
+            Self::Recorded(_, record) => match (record.named(name), wanted) {
+                (Some(entry), _) => entry.previous.iter().chain([entry]).rev().map(|entry| entry.address).collect(),
+                (None, GameRef::Built(game)) => vec![deployment::address_of(game, Clocks::default())],
+                (None, _) => vec![deployment::address_of(built_in_game(name)?, Clocks::default())],
+            },
+        };
+        let released: Vec<_> = deployment::released_addresses(name).filter(|at| !places.contains(at)).collect();
+        places.extend(released);
+        Ok(places)
+    }
+
+    fn if_there(&self, address: Address) -> Result<Option<Game>> {
+        match self.at(address) {
+            Err(Error::Chain(chain::Error::NoContract(_))) => Ok(None),
+            opened => opened.map(Some),
+        }
     }
 
     fn at(&self, address: Address) -> Result<Game> {

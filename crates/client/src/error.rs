@@ -41,6 +41,9 @@ pub enum Error {
     /// A gateway's operator lists no game of this name.
     #[error("the gateway's operator lists no {0}: pass --address")]
     NotListed(String),
+    /// The game was deployed before draws could be offered and names chosen.
+    #[error("the game at {0} was deployed by version 0.1.0, which has no draw offers and no names")]
+    NoExtras(Address),
     /// A text has this many bytes, which is too many.
     #[error("it is {0} bytes, and a note holds {NOTE_LIMIT}")]
     NoteTooLong(usize),
@@ -51,6 +54,20 @@ pub enum Error {
     #[error("the node lacks some logs of match {0}: it may be behind, or have dropped them")]
     MissingLogs(u64),
 
+    /// A contract's code is over a limit.
+    #[error(transparent)]
+    TooLarge(#[from] turngrid_bindings::TooLarge),
+    /// A game's rules could answer one question in two ways.
+    #[error(transparent)]
+    Impure(#[from] turngrid_evm::Impure),
+    /// A deployment failed in rehearsal.
+    #[error("the constructor of {name} {cause}")]
+    Constructor {
+        /// The contract.
+        name: &'static str,
+        /// How it failed.
+        cause: String,
+    },
     /// A deployment left other code than was built.
     #[error("{name} at {address}: {difference}")]
     WrongCode {

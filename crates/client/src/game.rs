@@ -12,8 +12,9 @@ use turngrid_evm::TimedLog;
 
 use crate::{
     Error, Key, Result, Rules,
-    chain::{BlockId, Call, Chain, LogQuery, Mined},
+    chain::{BlockId, Call, Chain, Embedded, LogQuery, Mined},
     deployment,
+    game_code::GameCode,
     history::{History, PastMatch, Source},
     metrics::Metrics,
 };
@@ -24,7 +25,9 @@ pub struct Game {
     pub chain: Arc<dyn Chain>,
     /// Its address.
     pub address: Address,
-    code: Bytes,
+    code: GameCode,
+    rules_code: OnceLock<Bytes>,
+    app_info: OnceLock<String>,
     recorded_start: Option<BlockId>,
     first_block: OnceLock<u64>,
 }
@@ -32,7 +35,9 @@ pub struct Game {
 impl Game {
     /// The contract at an address, which must have code. `recorded_start` is where a record says that its logs begin.
     pub fn open(chain: Arc<dyn Chain>, address: Address, recorded_start: Option<BlockId>) -> Result<Self> {
-        Ok(Self { code: chain.contract_code(address)?, chain, address, recorded_start, first_block: OnceLock::new() })
+        let code = GameCode { address, code: chain.contract_code(address)? };
+        let (rules_code, app_info, first_block) = Default::default();
+        Ok(Self { chain, address, code, rules_code, app_info, recorded_start, first_block })
     }
 
     /// Deploys a game unless it is there already, and opens it.
@@ -41,9 +46,49 @@ impl Game {
         Self::open(chain, address, None)
     }
 
+    /// The same game with no matches, on an embedded chain of its own.
+    pub fn private_copy(&self) -> Result<Self> {
+        self.check()?;
+        let chain = Embedded::new();
+        chain.evm().set_code(self.address, self.code.code.clone());
+        if let Some(rules) = self.code.separate_rules() {
+            chain.evm().set_code(rules, self.rules_code()?);
+        }
+        // The manifest is in storage, which is not copied.
+        Ok(Self { app_info: self.app_info()?.to_owned().into(), ..Self::open(Arc::new(chain), self.address, None)? })
+    }
+
+    /// Fails unless it is a game. It asks nothing of the rules, so it passes whatever they do.
+    pub fn check(&self) -> Result<()> {
+        if self.code.is_game() { Ok(()) } else { Err(Error::NotAGame(self.address)) }
+    }
+
+    /// Whether it has draw offers, names and the rest of `ITurnGameExtras`. Games deployed by version 0.1.0 do not.
+    pub fn has_extras(&self) -> bool {
+        self.code.has_extras()
+    }
+
+    /// Its manifest as JSON text, read once.
+    pub fn app_info(&self) -> Result<&str> {
+        once(&self.app_info, || self.read(appInfoCall)).map(String::as_str)
+    }
+
     /// Its rules, running on a private EVM.
     pub fn rules(&self) -> Result<Rules> {
-        Rules::new(self.code.clone()).map_err(|_| Error::NotAGame(self.address))
+        Rules::new(self.rules_code()?).map_err(|_| Error::NotAGame(self.address))
+    }
+
+    fn rules_code(&self) -> Result<Bytes> {
+        let fetch = || match self.code.separate_rules() {
+            Some(rules) => Ok(self.chain.contract_code(rules)?),
+            None => Ok(self.code.code.clone()),
+        };
+        once(&self.rules_code, fetch).cloned()
+    }
+
+    /// Whether it has no rules to ask, but logs matches as the first essay's minimal listing does.
+    pub fn is_minimal_listing(&self) -> bool {
+        !self.code.is_game() && self.code.logs_matches()
     }
 
     /// Reads through a typed call.
@@ -120,9 +165,10 @@ impl Game {
         history.matches.remove(&id).ok_or(Error::MissingLogs(id))
     }
 
-    /// Measures a history. A contract with no rules to ask is taken for the minimal listing, and given TurnGrid's.
+    /// Measures a history. The minimal listing is given TurnGrid's rules.
     pub fn metrics(&self, history: &History) -> Result<Metrics> {
-        let mut rules = self.rules().or_else(|_| Rules::new(TurnGrid::ARTIFACT.runtime_code.into()))?;
+        let mut rules =
+            if self.is_minimal_listing() { Rules::new(TurnGrid::ARTIFACT.runtime_code.into())? } else { self.rules()? };
         Ok(Metrics::compute(history, &mut rules)?)
     }
 
@@ -132,5 +178,12 @@ impl Game {
         let mut logs = Vec::new();
         self.chain.logs(LogQuery { address: self.address, from, to, match_id: Some(id) }, &mut |log| logs.push(log))?;
         Ok(logs)
+    }
+}
+
+fn once<T>(cell: &OnceLock<T>, fetch: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(known) => Ok(known),
+        None => fetch().map(|fetched| cell.get_or_init(|| fetched)),
     }
 }

@@ -18,6 +18,7 @@ mod catalog;
 pub mod deployment;
 mod error;
 mod game;
+mod game_code;
 pub mod memory;
 pub mod strategy;
 mod writes;

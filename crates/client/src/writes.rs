@@ -66,6 +66,8 @@ pub enum Write {
     Cancel { id: u64 },
     /// Moves, if `turn` moves have been made so far.
     Move { id: u64, chosen: u8, turn: u16, tag: Note },
+    /// Offers a draw, or accepts the opponent's offer, if `turn` moves have been made so far.
+    OfferDraw { id: u64, turn: u16 },
     /// Gives a match up.
     Resign { id: u64 },
     /// Settles a match whose clock has run out.
@@ -76,6 +78,8 @@ pub enum Write {
     Rematch { id: u64, opening: Note },
     /// Announces a style.
     Doctrine(Note),
+    /// Takes a name, or drops it for an empty one.
+    Name(String),
     /// Publishes a text under its hash.
     Publish(String),
 }
@@ -103,6 +107,7 @@ impl Write {
             Self::Move { id, chosen, turn, tag } => {
                 game.call(submitMoveCall { id: word(id), r#move: *chosen, turn: *turn, tag: tag.hash() })
             }
+            Self::OfferDraw { id, turn } => game.call(offerDrawCall { id: word(id), turn: *turn }),
             Self::Resign { id } => game.call(resignCall { id: word(id) }),
             Self::Claim { id } => game.call(claimTimeoutCall { id: word(id) }),
             Self::Conclude { id, retrospective, hypothesis, rematch } => {
@@ -116,6 +121,7 @@ impl Write {
             }
             Self::Rematch { id, opening } => game.call(rematchCall::from((word(id), opening.hash()))),
             Self::Doctrine(doctrine) => game.call(setDoctrineCall { doctrine: doctrine.hash() }),
+            Self::Name(name) => game.call(setNameCall { name: name.clone() }),
             Self::Publish(text) => game.call(publishNoteCall { text: text.clone() }),
         }
     }
@@ -167,7 +173,10 @@ impl Game {
     fn send_writes(&self, key: &Key, writes: Vec<(&Write, Call)>) -> Vec<Result<Written>> {
         let (mut prepared, mut calls) = (Vec::new(), Vec::new());
         for (write, call) in &writes {
-            let published = self.publish_for(key, &write.texts(), Some(call));
+            let published = match write {
+                Write::OfferDraw { .. } | Write::Name(_) if !self.has_extras() => Err(Error::NoExtras(self.address)),
+                _ => self.publish_for(key, &write.texts(), Some(call)),
+            };
             calls.extend(published.is_ok().then(|| call.clone()));
             prepared.push(published);
         }

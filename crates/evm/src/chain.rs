@@ -107,6 +107,7 @@ pub struct Evm {
     block: u64,
     time: u64,
     logs: Vec<TimedLog>,
+    work: u64,
 }
 
 impl Default for Evm {
@@ -126,7 +127,7 @@ impl Evm {
 
     /// An empty chain with another id.
     pub fn with_chain_id(chain_id: u64) -> Self {
-        Self { state: State::default(), chain_id, block: 0, time: GENESIS_TIME, logs: Vec::new() }
+        Self { state: State::default(), chain_id, block: 0, time: GENESIS_TIME, logs: Vec::new(), work: 0 }
     }
 
     /// A chain that starts from another's state, after its block `block`. Nothing is written back.
@@ -195,6 +196,12 @@ impl Evm {
         self.set_time(self.time().saturating_add(seconds));
     }
 
+    /// The gas of all that has run, reads and failures included, beyond the 21,000 that any transaction costs. It
+    /// measures effort the same way on every machine.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
     /// Every event so far, oldest first.
     pub fn logs(&self) -> &[TimedLog] {
         &self.logs
@@ -243,6 +250,7 @@ impl Evm {
         let (block, time) = (self.block.saturating_add(1), self.time);
         let ran = machine::run(&mut self.state, Environment { chain_id: self.chain_id, block, time }, tx);
         let ran = ran.map_err(Error::NotRun)?;
+        self.work += ran.result.gas().total_gas_spent().saturating_sub(21_000);
         let receipt = match ran.result {
             ExecutionResult::Revert { output, .. } => return Err(Error::Reverted(output)),
             ExecutionResult::Halt { reason, .. } => return Err(Error::Halted(reason.to_string())),

@@ -25,5 +25,5 @@ mod state;
 
 pub use chain::{Error, Evm, Receipt, Snapshot, TimedLog, Tx};
 pub use decode::{Decoded, Decoder};
-pub use opcodes::ether_moving_opcodes;
+pub use opcodes::{Impure, check_pure, ether_moving_opcodes};
 pub use state::{Account, Remote};

@@ -1,7 +1,6 @@
-use revm::bytecode::opcode::{
-    CALL, CALLCODE, CREATE, CREATE2, DELEGATECALL, INVALID, JUMP, JUMPDEST, OpCode, PUSH1, PUSH32, RETURN, REVERT,
-    SELFDESTRUCT, STOP,
-};
+use std::collections::BTreeSet;
+
+use revm::bytecode::opcode::{self as op, OpCode};
 
 /// The instructions in runtime code that could move ether, each with its offset.
 ///
@@ -14,15 +13,15 @@ pub fn ether_moving_opcodes(code: &[u8]) -> Vec<(usize, &'static str)> {
     let mut pushed = std::collections::HashSet::new();
     let (mut offset, mut reachable, mut in_data) = (0, true, false);
     while let Some(&opcode) = code.get(offset) {
-        let width = if (PUSH1..=PUSH32).contains(&opcode) { usize::from(opcode - PUSH1) + 1 } else { 0 };
+        let width = if (op::PUSH1..=op::PUSH32).contains(&opcode) { usize::from(opcode - op::PUSH1) + 1 } else { 0 };
         match opcode {
-            JUMPDEST => reachable |= !in_data || pushed.contains(&offset),
-            INVALID if !reachable => in_data = true,
+            op::JUMPDEST => reachable |= !in_data || pushed.contains(&offset),
+            op::INVALID if !reachable => in_data = true,
             _ if !reachable => {}
-            CALL | CALLCODE | DELEGATECALL | CREATE | CREATE2 | SELFDESTRUCT => {
+            op::CALL | op::CALLCODE | op::DELEGATECALL | op::CREATE | op::CREATE2 | op::SELFDESTRUCT => {
                 found.push((offset, OpCode::name_by_op(opcode)));
             }
-            STOP | JUMP | RETURN | REVERT | INVALID => reachable = false,
+            op::STOP | op::JUMP | op::RETURN | op::REVERT | op::INVALID => reachable = false,
             _ if (1..=3).contains(&width) => {
                 let operand = code.iter().skip(offset + 1).take(width);
                 pushed.insert(operand.fold(0, |value, byte| value << 8 | usize::from(*byte)));
@@ -32,6 +31,57 @@ pub fn ether_moving_opcodes(code: &[u8]) -> Vec<(usize, &'static str)> {
         offset += 1 + width;
     }
     found
+}
+
+/// Code that can answer the same question in two ways.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "the rules are not pure: their code has {}. Rules may not read storage, the block or the caller, nor call another \
+     contract or a precompile",
+    Vec::from_iter(.0.iter().copied()).join(", ")
+)]
+pub struct Impure(pub BTreeSet<&'static str>);
+
+/// Checks that what runtime code returns follows from its calldata alone.
+///
+/// Every `JUMPDEST` counts as reachable, even among constants, since an author can aim a function pointer there. What
+/// keeps text and tables from failing by chance is that an instruction counts only if a jump or an answer can follow it.
+pub fn check_pure(code: &[u8]) -> Result<(), Impure> {
+    let (mut found, mut in_this_run) = (BTreeSet::new(), BTreeSet::new());
+    let (mut offset, mut reachable) = (0, true);
+    while let Some(&opcode) = code.get(offset) {
+        match opcode {
+            op::JUMPDEST => reachable = true,
+            _ if !reachable => {}
+            op::JUMPI => found.append(&mut in_this_run),
+            op::JUMP | op::RETURN | op::REVERT => {
+                found.append(&mut in_this_run);
+                reachable = false;
+            }
+            _ if matches!(opcode, op::STOP | op::INVALID) || OpCode::new(opcode).is_none() => {
+                in_this_run.clear();
+                reachable = false;
+            }
+            _ if !is_pure(opcode) => in_this_run.extend([OpCode::name_by_op(opcode)]),
+            _ => {}
+        }
+        offset += 1 + if (op::PUSH1..=op::PUSH32).contains(&opcode) { usize::from(opcode - op::PUSH0) } else { 0 };
+    }
+    if found.is_empty() { Ok(()) } else { Err(Impure(found)) }
+}
+
+fn is_pure(opcode: u8) -> bool {
+    matches!(
+        opcode,
+        op::ADD..=op::KECCAK256
+            | op::CALLVALUE..=op::CODECOPY
+            | op::RETURNDATASIZE
+            | op::RETURNDATACOPY
+            | op::POP..=op::MSTORE8
+            | op::PC
+            | op::MSIZE
+            | op::MCOPY..=op::SWAP16
+    )
 }
 
 #[cfg(test)]
@@ -47,5 +97,15 @@ mod tests {
         assert_eq!(ether_moving_opcodes(&hex!("00 5bf4")), [(2, "DELEGATECALL")]);
         assert_eq!(ether_moving_opcodes(&hex!("00 fe 5bf1")), []);
         assert_eq!(ether_moving_opcodes(&hex!("6004 56 fe 5bf1")), [(5, "CALL")]);
+    }
+
+    #[test]
+    fn impure_code_is_found_even_among_constants() {
+        let impure = |names: &[&'static str]| Err(Impure(names.iter().copied().collect()));
+        assert_eq!(check_pure(&hex!("5f54 33 42 5ff3")), impure(&["CALLER", "SLOAD", "TIMESTAMP"]));
+        assert_eq!(check_pure(&hex!("5f35 56 fe 5b 43 90 56")), impure(&["NUMBER"]));
+        assert_eq!(check_pure(&hex!("5a 5f57 00")), impure(&["GAS"]));
+        assert_eq!(check_pure(&hex!("615433 5ff3")), Ok(()));
+        assert_eq!(check_pure(&[&hex!("5f5ff3fe")[..], b"Cells [1, 2] of ROW A."].concat()), Ok(()));
     }
 }

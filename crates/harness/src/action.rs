@@ -29,6 +29,8 @@ pub enum Action {
     StaleMove { on: u8 },
     /// Legal moves until the match ends.
     PlayOut { on: u8, seed: u16 },
+    /// `offerDraw`. A fitting account is the one that can accept a standing offer, if there is one.
+    OfferDraw { on: u8, by: Who, stale: bool },
     /// `resign`.
     Resign { on: u8, by: Who },
     /// `claimTimeout`.
@@ -41,6 +43,8 @@ pub enum Action {
     Doctrine { by: u8, note: u8 },
     /// `publishNote` with this many bytes.
     Note { by: u8, length: u16 },
+    /// `setName` with this many bytes.
+    Name { by: u8, length: u8 },
     /// Time passes.
     Wait { seconds: u32 },
     /// Time passes until this many seconds after a match's deadline.
@@ -68,6 +72,7 @@ fn action() -> impl Strategy<Value = Action> {
         3 => (on(), prop_oneof![0..10u8, any::<u8>()]).prop_map(|(on, number)| AnyMove { on, number }),
         1 => on().prop_map(|on| StaleMove { on }),
         7 => (on(), any::<u16>()).prop_map(|(on, seed)| PlayOut { on, seed }),
+        9 => (on(), by(), proptest::bool::weighted(0.1)).prop_map(|(on, by, stale)| OfferDraw { on, by, stale }),
         3 => (on(), by()).prop_map(|(on, by)| Resign { on, by }),
         6 => (on(), by()).prop_map(|(on, by)| Claim { on, by }),
         8 => (on(), by(), note(), note(), any::<bool>())
@@ -75,6 +80,7 @@ fn action() -> impl Strategy<Value = Action> {
         6 => (on(), by(), note()).prop_map(|(on, by, note)| Rematch { on, by, note }),
         1 => (player(), note()).prop_map(|(by, note)| Doctrine { by, note }),
         1 => (player(), prop_oneof![0..40u16, 1023..1026u16]).prop_map(|(by, length)| Note { by, length }),
+        1 => (player(), prop_oneof![0..3u8, 31..34u8]).prop_map(|(by, length)| Name { by, length }),
         4 => (0..7200u32).prop_map(|seconds| Wait { seconds }),
         6 => (on(), -1..=1i8).prop_map(|(on, offset)| WaitForDeadline { on, offset }),
         1 => Just(ForceEther),

@@ -18,8 +18,10 @@ pub enum Milestone {
     PlayedOut,
     /// A match was won by the rules.
     Win,
-    /// A match was drawn.
+    /// A match was drawn by the rules.
     Draw,
+    /// The players agreed on a draw.
+    AgreedDraw,
     /// A timeout was claimed.
     Timeout,
     /// A player resigned.
@@ -44,9 +46,10 @@ impl Coverage {
 
     fn count(&mut self, game: &Match) {
         let reached = [
-            (Milestone::PlayedOut, matches!(game.reason, Reason::Win | Reason::Draw)),
+            (Milestone::PlayedOut, matches!(game.reason, Reason::Win | Reason::Draw) && !game.agreed),
             (Milestone::Win, game.reason == Reason::Win),
-            (Milestone::Draw, game.reason == Reason::Draw),
+            (Milestone::Draw, game.reason == Reason::Draw && !game.agreed),
+            (Milestone::AgreedDraw, game.agreed),
             (Milestone::Timeout, game.reason == Reason::Timeout),
             (Milestone::Resignation, game.reason == Reason::Resignation),
             (Milestone::Cancellation, game.status == Status::Cancelled),
@@ -65,13 +68,14 @@ pub struct Campaign<R> {
     start: Bookmark,
     rules: R,
     coverage: Coverage,
+    enough: Option<(&'static [Milestone], u64)>,
 }
 
 impl<R: Rules> Campaign<R> {
     /// A campaign on a new deployment of `game`.
     pub fn new(game: &'static Artifact, rules: R, seating: Seating) -> Self {
         let mut table = Table::with(game, Clocks::default(), seating);
-        Self { start: table.bookmark(), table, rules, coverage: Coverage::default() }
+        Self { start: table.bookmark(), table, rules, coverage: Coverage::default(), enough: None }
     }
 
     /// Plays `cases` of `stories`, and tells the first that fails, shrunk.
@@ -81,6 +85,24 @@ impl<R: Rules> Campaign<R> {
             return Err(Fault(format!("this story failed once and then passed, so the rules keep state: {story:?}")));
         }
         Ok(self.coverage)
+    }
+
+    /// [`Campaign::run`], which stops early once it has reached every one of `milestones` and run for `gas`. That keeps
+    /// a large game's suite as quick as a small one's. `PROPTEST_CASES` lifts the limit.
+    pub(crate) fn run_until(
+        mut self,
+        milestones: &'static [Milestone],
+        gas: u64,
+        cases: u32,
+        stories: impl Strategy<Value = Vec<Action>>,
+    ) -> Result<(), Fault> {
+        self.enough = env::var_os("PROPTEST_CASES").is_none().then_some((milestones, gas));
+        self.run(cases, stories)?.require(milestones)
+    }
+
+    fn has_done_enough(&self) -> bool {
+        self.enough
+            .is_some_and(|(milestones, gas)| self.table.evm.work() > gas && self.coverage.require(milestones).is_ok())
     }
 
     /// The first of `cases` stories that fails, shrunk. The seed is fixed; `PROPTEST_RNG_SEED` and `PROPTEST_CASES`
@@ -98,8 +120,17 @@ impl<R: Rules> Campaign<R> {
             config.rng_seed = RngSeed::Fixed(1);
         }
         let campaign = RefCell::new(&mut *self);
-        let result = TestRunner::new(config)
-            .run(&stories, |story| campaign.borrow_mut().replay(&story).map_err(|fault| TestCaseError::fail(fault.0)));
+        let result = TestRunner::new(config).run(&stories, |story| {
+            let mut campaign = campaign.borrow_mut();
+            if campaign.has_done_enough() {
+                return Ok(());
+            }
+            campaign.replay(&story).map_err(|fault| {
+                // Every attempt to shrink has to be played.
+                campaign.enough = None;
+                TestCaseError::fail(fault.0)
+            })
+        });
         match result {
             Ok(()) => Ok(None),
             Err(TestError::Fail(_, story)) => Ok(Some(self.without_idle_steps(story))),

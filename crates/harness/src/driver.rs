@@ -81,6 +81,13 @@ impl<'a> Driver<'a> {
                 let (r#move, turn) = self.legal_move(id, 0);
                 (from, Call::submitMove(submitMoveCall { id, r#move, turn: turn ^ 1, tag: B256::ZERO }))
             }
+            Action::OfferDraw { on, by, stale } => {
+                let (id, from) = self.pick(on, by, Status::Active, |game| match game.draw_offered_by {
+                    Some(player) => game.other_than(player),
+                    None => game.players[usize::from(on / 7 % 2)],
+                });
+                (from, Call::offerDraw(offerDrawCall { id, turn: self.legal_move(id, 0).1 ^ u16::from(stale) }))
+            }
             Action::Resign { on, by } => {
                 let (id, from) = self.pick(on, by, Status::Active, |game| game.players[usize::from(on / 7 % 2)]);
                 (from, Call::resign(resignCall { id }))
@@ -107,6 +114,7 @@ impl<'a> Driver<'a> {
             Action::Note { by, length } => {
                 (player(by), Call::publishNote(publishNoteCall { text: "n".repeat(length.into()) }))
             }
+            Action::Name { by, length } => (player(by), Call::setName(setNameCall { name: "n".repeat(length.into()) })),
             Action::PlayOut { on, seed } => return self.play_out(on, seed),
             Action::Wait { seconds } => return self.wait_until(self.model.now + u64::from(seconds)),
             Action::WaitForDeadline { on, offset } => {

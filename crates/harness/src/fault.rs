@@ -5,6 +5,12 @@ use std::fmt::{self, Debug};
 #[error("{0}")]
 pub struct Fault(pub String);
 
+impl Fault {
+    pub(crate) fn of(problem: impl fmt::Display) -> Self {
+        Self(problem.to_string())
+    }
+}
+
 // Tests show errors through `Debug`, and a story must keep its lines.
 impl Debug for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,10 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use alloy_json_abi::{Function, StateMutability};
-use alloy_primitives::{Address, Bytes, keccak256};
+use alloy_json_abi::{Function, Param, StateMutability};
+use alloy_primitives::{Address, Bytes, U256, keccak256};
+use alloy_sol_types::SolInterface;
 use serde_json::{Value, json};
-use turngrid_bindings::{Artifact, IAppMeta::appInfoCall};
+use turngrid_bindings::{
+    Artifact, Clocks,
+    IAppMeta::appInfoCall,
+    ITurnGame::{ITurnGameCalls, claimTimeoutCall, createMatchCall, joinMatchCall},
+};
 use turngrid_evm::{Tx, json as abi_json};
 
 use crate::{
@@ -14,7 +19,7 @@ use crate::{
 };
 
 /// The manifest is JSON, lists exactly the writable functions with an example that encodes for each, and its first
-/// call and read work for a new account.
+/// call and read work for a new account. A game's examples must succeed too.
 pub fn check(app: &'static Artifact) -> Result<(), Fault> {
     let mut table = Table::new(app);
     let newcomer = table.account("newcomer");
@@ -25,12 +30,19 @@ pub fn check(app: &'static Artifact) -> Result<(), Fault> {
 
     let writes =
         |function: &&Function| !matches!(function.state_mutability, StateMutability::View | StateMutability::Pure);
-    let writable: BTreeSet<String> = app.abi.functions().filter(writes).map(Function::signature).collect();
+    let writable: BTreeSet<String> = app.front().abi.functions().filter(writes).map(Function::signature).collect();
     let listed = items(&manifest["writable_functions"]).iter();
     let examples = items(&manifest["argument_examples"]);
     check_names("writable_functions", listed, &writable)?;
     check_names("argument_examples", examples.iter().map(|example| &example["function"]), &writable)?;
     examples.iter().try_for_each(|example| encode(example).map(drop))?;
+    let reads = items(&manifest["readable_functions"]);
+    examples.iter().chain(reads).try_for_each(|example| check_arg_names(app, example))?;
+    if app.is_game {
+        let start = table.bookmark();
+        check_game_examples(&mut table, newcomer, &manifest)?;
+        table.return_to(start);
+    }
 
     let (first, verification) = (&manifest["first_call"], &manifest["read_verification"]);
     let receipt = table.send_data(newcomer, encode(first)?.1)?;
@@ -53,6 +65,45 @@ pub(crate) fn example_calls(table: &mut Table, caller: Address) -> Vec<Bytes> {
 fn read(table: &mut Table, caller: Address) -> Result<Value, Fault> {
     let text = table.try_read(appInfoCall)?.replace("$CALLER_ACCOUNT", &caller.to_string());
     serde_json::from_str(&text).map_err(|error| Fault(format!("appInfo() is not JSON ({error}): {text}")))
+}
+
+fn check_arg_names(app: &Artifact, example: &Value) -> Result<(), Fault> {
+    let signature = &example["function"];
+    let function = app.front().abi.functions().find(|function| *signature == function.signature());
+    let function =
+        function.ok_or_else(|| Fault(format!("the manifest lists {signature}, which the contract lacks")))?;
+    let Some(names) = example["arg_names"].as_array() else { return Ok(()) };
+    // A game names the arguments of its own rules, or leaves them unnamed.
+    let is_rule = matches!(function.name.as_str(), "applyMove" | "moveNames");
+    let fits = |(name, input): (&Value, &Param)| is_rule || input.name.is_empty() || *name == input.name;
+    let agrees = names.len() == function.inputs.len() && names.iter().zip(&function.inputs).all(fits);
+    ensure!(agrees, "the manifest's arg_names for {signature} are not those of {}", function.full_signature());
+    Ok(())
+}
+
+/// Each example, as it is written, succeeds at some stage of match 1.
+fn check_game_examples(table: &mut Table, newcomer: Address, manifest: &Value) -> Result<(), Fault> {
+    let (rival, id) = (table.account("rival"), U256::ONE);
+    // What a game adds of its own may need more than a match.
+    let is_shared = |(function, _): &(Function, Bytes)| ITurnGameCalls::valid_selector(function.selector().0);
+    let examples = items(&manifest["argument_examples"]).iter().chain(items(&manifest["readable_functions"]));
+    let mut failing: Vec<_> = examples.map(encode).collect::<Result<_, _>>()?;
+    failing.retain(is_shared);
+    let mut try_the_rest = |table: &mut Table| {
+        let mut succeeds = |from, data: &Bytes| table.evm.simulate(Tx::call(from, table.address, data.clone())).is_ok();
+        failing.retain(|(_, data)| !succeeds(newcomer, data) && !succeeds(rival, data));
+    };
+    table.try_send(newcomer, createMatchCall)?;
+    try_the_rest(table);
+    table.try_send(rival, joinMatchCall { id })?;
+    try_the_rest(table);
+    table.wait(Clocks::default().turn + 1);
+    try_the_rest(table);
+    table.try_send(rival, claimTimeoutCall { id })?;
+    try_the_rest(table);
+    let failing: Vec<_> = failing.iter().map(|(function, _)| function.signature()).collect();
+    ensure!(failing.is_empty(), "the manifest's examples for {failing:?} never succeed");
+    Ok(())
 }
 
 fn check_names<'a>(field: &str, names: impl Iterator<Item = &'a Value>, abi: &BTreeSet<String>) -> Result<(), Fault> {

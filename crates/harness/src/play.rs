@@ -2,7 +2,7 @@
 
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
-use turngrid_bindings::{ITurnGame::*, draw_board};
+use turngrid_bindings::{Diagram, ITurnGame::*, Rules::cellNamesCall};
 
 use crate::{Table, story::Line};
 
@@ -39,6 +39,13 @@ impl Table {
         }
     }
 
+    /// Cells as lines of text, in the game's own symbols.
+    pub(crate) fn draw(&mut self, cells: &[u8]) -> String {
+        let columns = self.try_read(boardShapeCall).map_or(1, |shape| shape.columns);
+        let cell_names = self.evm.read(self.rules, &cellNamesCall).unwrap_or_default();
+        Diagram::new(columns, self.try_read(legendCall).unwrap_or_default(), cell_names).draw(cells)
+    }
+
     pub(crate) fn last_board(&mut self) -> Option<String> {
         let decoder = self.decoder();
         let id = self.lines.iter().rev().find_map(|line| match line {
@@ -46,7 +53,7 @@ impl Table {
             Line::Wait(_) => None,
         })?;
         let game = self.try_read(getMatchCall { id }).ok()?;
-        let board = draw_board(&game.cells, self.try_read(boardShapeCall).ok()?.columns).replace('\n', "\n    ");
+        let board = self.draw(&game.cells).replace('\n', "\n    ");
         Some(format!(
             "  Match {id} ({:?}), {} as X and {} as O:\n    {board}\n",
             game.status, game.playerA, game.playerB

@@ -1,17 +1,21 @@
 use std::collections::HashMap;
 
-use alloy_primitives::aliases::U192;
-use turngrid_bindings::{Artifact, ITurnGame::*, draw_board};
-use turngrid_evm::Error;
+use alloy_primitives::{aliases::U192, keccak256};
+use turngrid_bindings::{Artifact, ITurnGame::*};
 
-use crate::{Fault, Table, fault::ensure, story::explain};
+use crate::{Fault, fault::ensure, questions::Questions};
+
+/// In most positions, moves are tried only until they have cost this much gas. That is all 256 in a small game.
+const GAS_FOR_TRYING_MOVES: u64 = 400_000;
+/// In the first position, and in one of this many, all are tried whatever they cost.
+const THOROUGH_EVERY: u8 = 128;
 
 /// A position, as some account of the rules sees it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Position {
     /// The contract's packed form, or `None` from a model that knows nothing of it.
     pub board: Option<U192>,
-    /// Row by row from the top: 0 empty, 1 A, 2 B.
+    /// Row by row from the top, as indexes into the game's legend.
     pub cells: Vec<u8>,
     /// Who moves, if the outcome is `Ongoing`.
     pub to_move: Seat,
@@ -27,78 +31,77 @@ pub trait Rules {
     fn initial(&mut self) -> Result<Position, Fault>;
     /// The position after one of `position.moves`.
     fn after(&mut self, position: &Position, chosen: u8) -> Result<Position, Fault>;
+    /// Equal for positions that count as the same for a draw by repetition. Zero, the default, is never counted.
+    fn repetition_key(&mut self, _position: &Position) -> Result<U192, Fault> {
+        Ok(U192::ZERO)
+    }
 }
 
 /// A game's own pure functions. Each new position is checked against their contract with the referee.
 pub struct ContractRules {
-    table: Table,
+    rules: Questions,
     checked: HashMap<U192, Position>,
 }
 
 impl ContractRules {
     /// The rules of a compiled game.
+    #[track_caller]
     pub fn of(game: &'static Artifact) -> Self {
-        Self { table: Table::new(game), checked: HashMap::new() }
+        match Questions::of(game) {
+            Ok(rules) => Self { rules, checked: HashMap::new() },
+            Err(fault) => panic!("{fault}"),
+        }
     }
 
     fn position(&mut self, board: U192, outcome: Outcome) -> Result<Position, Fault> {
         if let Some(position) = self.checked.get(&board).filter(|position| position.outcome == outcome) {
             return Ok(position.clone());
         }
-        let cells = self.table.try_read(cellsOfCall { board }).map_err(self.blame("cellsOf", board))?;
-        let boardShapeReturn { columns, rows } = self.table.try_read(boardShapeCall)?;
-        let size = usize::from(columns) * usize::from(rows);
-        ensure!(cells.len() == size, "cellsOf gives {} cells, but boardShape is {columns} by {rows}", cells.len());
-        ensure!(cells.iter().all(|cell| *cell <= 2), "cellsOf gives {cells:?}, but a cell is 0, 1 or 2");
-
+        let cells = self.rules.cells(board)?;
         let mut position = Position { board: Some(board), cells, to_move: Seat::A, moves: Vec::new(), outcome };
         if outcome == Outcome::Ongoing {
-            position.to_move =
-                self.table.try_read(seatToMoveCall { board }).map_err(self.blame("seatToMove", board))?;
-            position.moves =
-                self.table.try_read(legalMovesOfCall { board }).map_err(self.blame("legalMovesOf", board))?;
-            self.check_moves(board, &position.moves).map_err(|Fault(fault)| {
-                Fault(format!("{fault}, in position {board:#x}:\n{}", draw_board(&position.cells, columns)))
-            })?;
+            position.to_move = self.rules.seat(board)?;
+            position.moves = self.rules.moves(board)?;
+            self.try_moves(board, &position.moves).map_err(|fault| self.rules.at(board, fault))?;
+            self.rules.names(board, &position.moves)?;
         }
         self.checked.insert(board, position.clone());
         Ok(position)
     }
 
-    fn check_moves(&mut self, board: U192, listed: &[u8]) -> Result<(), Fault> {
-        ensure!(!listed.is_empty(), "there is no legal move and no outcome");
-        for r#move in 0..=u8::MAX {
-            let times = listed.iter().filter(|listed| **listed == r#move).count();
-            ensure!(times <= 1, "move {move} is listed twice");
-            match self.table.try_read(applyMoveCall { board, r#move }) {
-                Ok(_) => ensure!(times == 1, "move {move} is accepted but not listed"),
-                Err(error) => {
-                    let how = || explain(&error, &self.table.decoder());
-                    ensure!(times == 0, "move {move} is listed but refused: applyMove {}", how());
-                    let proper = matches!(error.decoded(), Some(ITurnGameErrors::InvalidMove(_)));
-                    ensure!(proper, "illegal move {move} must revert with InvalidMove(), but applyMove {}", how());
-                }
+    /// What is tried follows from the position alone, so that a story fails the same way when it is replayed.
+    fn try_moves(&mut self, board: U192, listed: &[u8]) -> Result<(), Fault> {
+        let [start, stride, luck, ..] = keccak256(board.to_be_bytes::<24>()).0;
+        let thorough = board == self.rules.initial || luck % THOROUGH_EVERY == 0;
+        let past_the_last = listed.iter().max().map(|last| last.wrapping_add(1));
+        let shuffled = (0..=u8::MAX).map(|step| start.wrapping_add(step.wrapping_mul(stride | 1)));
+        let enough = self.rules.work() + GAS_FOR_TRYING_MOVES;
+        for r#move in past_the_last.into_iter().chain(shuffled) {
+            if !thorough && self.rules.work() > enough {
+                break;
             }
+            self.rules.try_move(board, r#move, listed.contains(&r#move))?;
         }
         Ok(())
-    }
-
-    fn blame(&self, function: &'static str, board: U192) -> impl FnOnce(Error) -> Fault {
-        move |error| Fault(format!("{function}({board:#x}) {}", explain(&error, &self.table.decoder())))
     }
 }
 
 impl Rules for ContractRules {
     fn initial(&mut self) -> Result<Position, Fault> {
-        let board = self.table.try_read(initialBoardCall)?;
-        let position = self.position(board, Outcome::Ongoing)?;
+        let position = self.position(self.rules.initial, Outcome::Ongoing)?;
         ensure!(position.to_move == Seat::A, "seatToMove gives the first move to B, but A moves first");
         Ok(position)
     }
 
     fn after(&mut self, position: &Position, chosen: u8) -> Result<Position, Fault> {
-        let board = position.board.unwrap_or_default();
-        let applied = self.table.try_read(applyMoveCall { board, r#move: chosen })?;
-        self.position(applied.next, applied.outcome)
+        let (next, outcome) = self.rules.apply(position.board.unwrap_or_default(), chosen)?;
+        self.position(next, outcome)
+    }
+
+    fn repetition_key(&mut self, position: &Position) -> Result<U192, Fault> {
+        match position.outcome {
+            Outcome::Ongoing => self.rules.key(position.board.unwrap_or_default()),
+            _ => Ok(U192::ZERO),
+        }
     }
 }

@@ -9,9 +9,12 @@ use turngrid_bindings::{
     MuseCallFactory::{self, accountOfCall, executeCall, nonceOfCall},
     call_digest,
 };
-use turngrid_evm::{Decoder, Error, Evm, Receipt, Snapshot, Tx};
+use turngrid_evm::{Decoder, Error, Evm, Receipt, Snapshot, Tx, check_pure};
 
-use crate::story::{self, Line};
+use crate::{
+    Fault,
+    story::{self, Line},
+};
 
 const DEPLOYER: Address = Address::repeat_byte(0xde);
 const RELAYER: Address = Address::repeat_byte(0x7e);
@@ -37,8 +40,12 @@ pub struct Bookmark {
 pub struct Table {
     /// The chain, for what the table has no word for.
     pub evm: Evm,
-    /// The contract.
+    /// The contract. For a `Rules` contract, its referee.
     pub address: Address,
+    /// The contract whose code holds a game's rules: a `Rules` contract, or else `address`.
+    pub rules: Address,
+    /// The gas that the dearest transaction of the deployment needed.
+    pub(crate) deployment_gas: u64,
     pub(crate) artifact: &'static Artifact,
     pub(crate) lines: Vec<Line>,
     factory: Option<Address>,
@@ -55,15 +62,22 @@ impl Table {
     /// [`Table::new`] with other clocks or seating.
     #[track_caller]
     pub fn with(artifact: &'static Artifact, clocks: Clocks, seating: Seating) -> Self {
+        match Self::try_with(artifact, clocks, seating) {
+            Ok(table) => table,
+            Err(fault) => panic!("{fault}"),
+        }
+    }
+
+    /// [`Table::with`], for a contract that may be too large, have impure rules, or fail to deploy.
+    pub fn try_with(artifact: &'static Artifact, clocks: Clocks, seating: Seating) -> Result<Self, Fault> {
         let mut evm = Evm::new();
-        let mut deploy = |artifact: &Artifact| {
-            evm.deploy(DEPLOYER, artifact.init_code(clocks)).unwrap_or_else(|error| {
-                panic!("deploying {} {}", artifact.name, story::explain(&error, &Decoder::new([&**artifact.abi])))
-            })
+        let (address, deployment_gas) = deploy(&mut evm, artifact, clocks)?;
+        let factory = match seating {
+            Seating::CallAccounts => Some(deploy(&mut evm, &MuseCallFactory::ARTIFACT, clocks)?.0),
+            Seating::Direct => None,
         };
-        let address = deploy(artifact);
-        let factory = (seating == Seating::CallAccounts).then(|| deploy(&MuseCallFactory::ARTIFACT));
-        Self { evm, address, artifact, lines: Vec::new(), factory, players: BTreeMap::new() }
+        let (rules, lines, players) = (artifact.rules_address().unwrap_or(address), Vec::new(), BTreeMap::new());
+        Ok(Self { evm, address, rules, deployment_gas, artifact, lines, factory, players })
     }
 
     /// The account with this name, which failures call it by.
@@ -147,7 +161,7 @@ impl Table {
     }
 
     pub(crate) fn decoder(&self) -> Decoder {
-        Decoder::new([&**self.artifact.abi])
+        decoder_of(self.artifact)
     }
 
     pub(crate) fn with_names(&self, text: String) -> String {
@@ -178,6 +192,30 @@ impl Table {
             Err(error) => panic!("{} {}", C::SIGNATURE, self.with_names(story::explain(&error, &self.decoder()))),
         }
     }
+}
+
+fn decoder_of(artifact: &Artifact) -> Decoder {
+    Decoder::new([&**artifact.abi, &**artifact.front().abi])
+}
+
+/// A contract's address, and the gas that deploying it needed.
+fn deploy(evm: &mut Evm, artifact: &Artifact, clocks: Clocks) -> Result<(Address, u64), Fault> {
+    artifact.check_size().map_err(Fault::of)?;
+    let blame = |error| Fault(format!("deploying {} {}", artifact.name, story::explain(&error, &decoder_of(artifact))));
+    let creation = |data| Tx { from: DEPLOYER, data, ..Tx::default() };
+    let mut rules_gas = 0;
+    if let Some(rules) = artifact.rules_address() {
+        rules_gas = evm.simulate(creation(artifact.creation_code.into())).map_err(blame)?.gas_spent;
+        evm.deploy_at(rules, artifact.creation_code.into()).map_err(blame)?;
+        check_pure(&evm.account(rules).code).map_err(Fault::of)?;
+    }
+    let receipt = evm.transact(creation(artifact.init_code(clocks))).map_err(|error| match blame(error) {
+        Fault(fault) if artifact.is_game => {
+            Fault(format!("{fault}. A deployment asks the rules for their texts, the first position and its moves"))
+        }
+        fault => fault,
+    })?;
+    Ok((receipt.created.unwrap_or_default(), receipt.gas_spent.max(rules_gas)))
 }
 
 impl Drop for Table {

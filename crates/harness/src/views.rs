@@ -45,6 +45,8 @@ impl Views<'_> {
         let found = self.table.try_read(getMatchCall { id })?;
         agree(format_args!("getLegalMoves({id})"), &self.table.try_read(getLegalMovesCall { id })?, &found.legalMoves)?;
         self.check_list("getMatch", vec![found], [game])?;
+        let offer = game.draw_offered_by.filter(|_| self.model.can_move(game)).unwrap_or_default();
+        agree(format_args!("drawOfferedBy({id})"), &self.table.try_read(drawOfferedByCall { id })?, &offer)?;
         for (seat, player) in game.players.into_iter().enumerate() {
             let expected = MatchReflection {
                 openingStrategyHash: game.openings[seat],
@@ -90,6 +92,9 @@ impl Views<'_> {
             table.try_read(getHistoryForCall { account, cursor, limit: PAGE }).map(|read| (read.page, read.next))
         })?;
         self.check_list("getHistoryFor", history, model.history_of(account))?;
+
+        let name = model.names.get(&account).cloned().unwrap_or_default();
+        agree("nameOf", &self.table.try_read(nameOfCall { account })?, &name)?;
 
         let doctrine = model.doctrines.get(&account).copied().unwrap_or_default();
         agree("currentDoctrine", &self.table.try_read(currentDoctrineCall { player: account })?, &doctrine)

@@ -6,7 +6,7 @@ use alloy_dyn_abi::{DynSolType, DynSolValue, JsonAbiExt, Specifier};
 use alloy_json_abi::{Function, StateMutability};
 use alloy_primitives::{Address, B256, Bytes, Selector, U256};
 use alloy_sol_types::SolCall;
-use turngrid_bindings::{Artifact, Clocks, ITurnGame::*};
+use turngrid_bindings::{Artifact, Clocks, ITurnGame::*, Referee::repetitionKeyCall};
 use turngrid_evm::{Error, Evm, Tx, ether_moving_opcodes};
 
 use crate::{Fault, Table, fault::ensure, manifest};
@@ -20,6 +20,9 @@ pub fn check(contract: &'static Artifact) -> Result<(), Fault> {
 
 /// Nothing is payable, and there is no `receive` or `fallback`.
 pub fn check_abi(contract: &Artifact) -> Result<(), Fault> {
+    if contract.is_rules {
+        check_abi(contract.front())?;
+    }
     let abi = contract.abi;
     let payable = abi.functions().filter(|function| function.state_mutability == StateMutability::Payable);
     let payable: Vec<_> = payable.map(Function::signature).collect();
@@ -32,7 +35,8 @@ pub fn check_abi(contract: &Artifact) -> Result<(), Fault> {
 
 /// The runtime code has no instruction that can move ether.
 pub fn check_opcodes(contract: &Artifact) -> Result<(), Fault> {
-    let found = ether_moving_opcodes(contract.runtime_code);
+    // A `Rules` contract is held to more than this when it is put on a table.
+    let found = ether_moving_opcodes(contract.front().runtime_code);
     ensure!(found.is_empty(), "the runtime code can move ether, at these offsets: {found:?}");
     Ok(())
 }
@@ -59,6 +63,9 @@ pub fn check_calls(contract: &'static Artifact) -> Result<(), Fault> {
             seatToMoveCall { board }.abi_encode(),
             legalMovesOfCall { board }.abi_encode(),
             cellsOfCall { board }.abi_encode(),
+            moveNameCall { board, r#move }.abi_encode(),
+            moveNamesCall { board }.abi_encode(),
+            repetitionKeyCall { board }.abi_encode(),
         ];
         known.extend(on_this_board.map(Bytes::from));
         probe.search(&mut table.evm, players, &known)?;
@@ -79,9 +86,9 @@ pub struct Probe {
 }
 
 impl Probe {
-    /// A probe of the deployment of `contract` at `address`.
+    /// A probe of the deployment of `contract`, or of its referee, at `address`.
     pub fn new(contract: &'static Artifact, address: Address) -> Self {
-        let unproven = contract.abi.functions().map(|function| (function.selector(), function)).collect();
+        let unproven = contract.front().abi.functions().map(|function| (function.selector(), function)).collect();
         Self { contract, address, unproven }
     }
 

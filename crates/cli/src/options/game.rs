@@ -59,7 +59,7 @@ impl Place {
 
     pub fn open(&self) -> Result<Game> {
         let game = self.catalog()?.open(&self.choice.wanted())?;
-        game.rules()?;
+        game.check()?;
         Ok(game)
     }
 }
@@ -82,7 +82,9 @@ impl ClockChoice {
 
 pub fn contract(name: &str) -> Result<&'static Artifact, String> {
     let known = || ARTIFACTS.iter().map(|known| known.name).collect::<Vec<_>>().join(", ");
-    turngrid_bindings::find(name).ok_or_else(|| format!("there is no contract {name:?}: this build has {}", known()))
+    turngrid_bindings::find(name)
+        .filter(|found| found.name != "Referee")
+        .ok_or_else(|| format!("there is no contract {name:?}: this build has {}", known()))
 }
 
 /// The games of the record in this folder.

@@ -37,6 +37,12 @@ pub struct Entry {
     pub address: Address,
     /// The keccak256 of its code on chain.
     pub code_hash: B256,
+    /// The `Rules` contract, if `address` is its referee. `compiler` and `settings` are then the rules' own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<Address>,
+    /// The source or the forge artifact that it was deployed from, unless it is built in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     /// A game's clocks.
     constructor_args: Option<Arguments>,
     compiler: String,
@@ -129,6 +135,8 @@ impl Record {
         let mut entry = Entry {
             address,
             code_hash: keccak256(chain.contract_code(address)?),
+            rules: deployed.rules,
+            file: contract.file.map(str::to_owned),
             constructor_args: contract
                 .is_game
                 .then_some(Arguments { turn_timeout: clocks.turn, offer_timeout: clocks.offer }),

@@ -1,11 +1,10 @@
-use alloy_primitives::{Address, Bytes};
-use turngrid_bindings::{
-    Artifact, Clocks, IAppMeta,
-    ITurnGame::{OFFER_TIMEOUTCall, TURN_TIMEOUTCall},
-};
+use alloy_primitives::Address;
+use serde_json::Value;
+use turngrid_bindings::{Artifact, Clocks, IAppMeta::appInfoCall};
 use turngrid_evm::Evm;
 
-use crate::{Result, chain::Chain};
+use super::construct::{Site, construct};
+use crate::{Result, chain::Chain, game_code::GameCode};
 
 /// How the code on a chain differs from this build's.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,6 +15,29 @@ pub enum Difference {
     /// It is another contract of this build.
     #[error("the code is that of {0}")]
     OtherContract(&'static str),
+    /// It is a game that goes by another name.
+    #[error("the code is that of another game, which calls itself {0:?}")]
+    OtherGame(String),
+    /// It is this game as an earlier release built it.
+    #[error("the game was built with TurnGrid 0.1.0: verify it with that version, or deploy it anew")]
+    EarlierRelease,
+    /// Another version of solc compiled it.
+    #[error("the code was compiled by solc {found}, and this build by {expected}")]
+    Compiler {
+        /// The version that the code on chain names.
+        found: String,
+        /// The version that this build's code names.
+        expected: String,
+    },
+    /// Only the hash that solc appends differs.
+    #[error(
+        "only the metadata hash differs, so comments, paths or remappings do. `bytecode_hash = \"none\"` in \
+         foundry.toml keeps them out of the code"
+    )]
+    Metadata,
+    /// A referee's rules differ.
+    #[error("the rules differ: {0}")]
+    Rules(Box<Difference>),
     /// It is the same code, deployed with other clocks.
     #[error("the constructor argument {name} is {found} s on chain, not {expected} s")]
     Argument {
@@ -43,61 +65,108 @@ pub enum Difference {
     Manifest,
 }
 
-/// Compares the chain with what this build's constructor produces at `address`, immutables included.
+/// Compares the chain with what this build's constructor produces at `address`, immutables included. For a `Rules`
+/// contract, `address` is its referee, and both are compared. Impure rules are an error.
 pub fn verify(
     chain: &dyn Chain,
     address: Address,
     contract: &'static Artifact,
     clocks: Clocks,
 ) -> Result<Option<Difference>> {
-    let found = chain.code(address)?;
-    if found.is_empty() {
+    let found = GameCode { address, code: chain.code(address)? };
+    let site = Site { chain_id: chain.chain_id()?, address, rules: found.separate_rules() };
+    let mut built = construct(site, contract, clocks)?;
+    if found.code.is_empty() {
         return Ok(Some(Difference::NoCode));
     }
-    let chain_id = chain.chain_id()?;
-    let mut built = construct(chain_id, address, contract, clocks)?;
-    if built.account(address).code != found
-        && let Some(difference) = recognise(chain_id, address, &found, contract, clocks)
-    {
+    let Some(difference) = first_difference(chain, &built, site)? else {
+        return Ok(match built.read(address, &appInfoCall) {
+            Ok(manifest) if chain.view(address, &appInfoCall)? != manifest => Some(Difference::Manifest),
+            _ => None,
+        });
+    };
+    if let Some(known) = recognise(chain, site, &found, contract, clocks)? {
+        return Ok(Some(known));
+    }
+    if !found.is_game() {
         return Ok(Some(difference));
     }
-    for made in built.contracts() {
-        let (found, expected) =
-            (if made == address { found.clone() } else { chain.code(made)? }, built.account(made).code);
+    let name_in = |manifest: String| Some(serde_json::from_str::<Value>(&manifest).ok()?["name"].as_str()?.to_owned());
+    let expected = built.read(address, &appInfoCall).ok().and_then(name_in);
+    Ok(Some(match name_in(chain.view(address, &appInfoCall)?) {
+        Some(name) if Some(&name) != expected.as_ref() => Difference::OtherGame(name),
+        _ if !found.has_extras() => Difference::EarlierRelease,
+        _ => difference,
+    }))
+}
+
+/// The rules come first, since a referee's code holds their first position.
+fn first_difference(chain: &dyn Chain, built: &Evm, site: Site) -> Result<Option<Difference>> {
+    let mut made = built.contracts();
+    made.sort_by_key(|address| (Some(*address) != site.rules, *address != site.address));
+    for address in made {
+        let (found, expected) = (chain.code(address)?, built.account(address).code);
         if found != expected {
-            let offset = found.iter().zip(&expected).take_while(|(a, b)| a == b).count();
-            return Ok(Some(Difference::Code { address: made, offset, found: found.len(), expected: expected.len() }));
+            let difference = compare(address, &found, &expected);
+            return Ok(Some(if Some(address) == site.rules {
+                Difference::Rules(difference.into())
+            } else {
+                difference
+            }));
         }
     }
-    match built.read(address, &IAppMeta::appInfoCall) {
-        Ok(manifest) if chain.view(address, &IAppMeta::appInfoCall)? != manifest => Ok(Some(Difference::Manifest)),
-        _ => Ok(None),
+    Ok(None)
+}
+
+fn compare(address: Address, found: &[u8], expected: &[u8]) -> Difference {
+    match (Trailer::of(found), Trailer::of(expected)) {
+        (Some(found), Some(expected)) if found.compiler != expected.compiler => {
+            Difference::Compiler { found: found.compiler, expected: expected.compiler }
+        }
+        (Some(found), Some(expected)) if found.code == expected.code => Difference::Metadata,
+        _ => {
+            let offset = found.iter().zip(expected).take_while(|(a, b)| a == b).count();
+            Difference::Code { address, offset, found: found.len(), expected: expected.len() }
+        }
     }
 }
 
-fn construct(chain_id: u64, address: Address, contract: &Artifact, clocks: Clocks) -> Result<Evm> {
-    let mut evm = Evm::with_chain_id(chain_id);
-    evm.deploy_at(address, contract.init_code(clocks))?;
-    Ok(evm)
+/// What solc appends to runtime code: a CBOR map that ends with its own version, and then that map's length.
+struct Trailer<'a> {
+    /// All that comes before.
+    code: &'a [u8],
+    compiler: String,
+}
+
+impl<'a> Trailer<'a> {
+    fn of(runtime_code: &'a [u8]) -> Option<Self> {
+        let (rest, length) = runtime_code.split_last_chunk::<2>()?;
+        let (code, map) = rest.split_at_checked(rest.len().checked_sub(u16::from_be_bytes(*length).into())?)?;
+        let (keys, [major, minor, patch]) = map.split_last_chunk::<3>()?;
+        keys.ends_with(b"dsolcC").then(|| Self { code, compiler: format!("{major}.{minor}.{patch}") })
+    }
 }
 
 /// Names code that this build does produce, from another contract or other arguments.
-fn recognise(chain_id: u64, address: Address, code: &Bytes, wanted: &Artifact, expected: Clocks) -> Option<Difference> {
-    let mut evm = Evm::new();
-    evm.set_code(address, code.clone());
-    let clocks = Clocks {
-        turn: evm.read(address, &TURN_TIMEOUTCall).unwrap_or(expected.turn),
-        offer: evm.read(address, &OFFER_TIMEOUTCall).unwrap_or(expected.offer),
-    };
+fn recognise(
+    chain: &dyn Chain,
+    site: Site,
+    found: &GameCode,
+    wanted: &Artifact,
+    expected: Clocks,
+) -> Result<Option<Difference>> {
+    let clocks = found.clocks().unwrap_or(expected);
+    let rules_code = site.rules.map(|rules| chain.code(rules)).transpose()?;
     let produces = |contract: &Artifact| {
-        construct(chain_id, address, contract, clocks).is_ok_and(|built| built.account(address).code == *code)
+        construct(site, contract, clocks).is_ok_and(|built| {
+            built.account(site.address).code == found.code && site.rules.map(|at| built.account(at).code) == rules_code
+        })
     };
     if !produces(wanted) {
-        let other = turngrid_bindings::ARTIFACTS.iter().find(|contract| produces(contract))?;
-        return Some(Difference::OtherContract(other.name));
+        let other = turngrid_bindings::ARTIFACTS.iter().find(|contract| produces(contract));
+        return Ok(other.map(|other| Difference::OtherContract(other.name)));
     }
-    Some(match clocks.turn == expected.turn {
-        true => Difference::Argument { name: "offerTimeout", found: clocks.offer, expected: expected.offer },
-        false => Difference::Argument { name: "turnTimeout", found: clocks.turn, expected: expected.turn },
-    })
+    let arguments = [("turnTimeout", clocks.turn, expected.turn), ("offerTimeout", clocks.offer, expected.offer)];
+    let differing = arguments.into_iter().find(|(_, found, expected)| found != expected);
+    Ok(differing.map(|(name, found, expected)| Difference::Argument { name, found, expected }))
 }

@@ -2,14 +2,13 @@
 
 use alloy_primitives::{Address, B256, LogData, U256, keccak256};
 use alloy_sol_types::{SolError, SolEvent, SolValue};
-use turngrid_bindings::ITurnGame::*;
+use turngrid_bindings::{
+    ITurnGame::*,
+    limits::{LIVE_LIMIT, NAME_LIMIT, NOTE_LIMIT, TURN_LIMIT},
+};
 
 use super::{Match, Model};
 use crate::{Fault, Rules};
-
-const MAX_LIVE: usize = 64;
-const MAX_TURNS: u16 = 1000;
-const MAX_NOTE: usize = 1024;
 
 /// Why a call does not go through.
 pub(crate) enum Stop {
@@ -73,6 +72,8 @@ impl Run<'_> {
             Call::cancelMatch(c) => self.cancel(c.id)?,
             Call::playMove(c) => self.play(c.id, c.r#move)?,
             Call::submitMove(c) => self.submit(c)?,
+            Call::offerDraw(c) => self.offer_draw(c.id, c.turn)?,
+            Call::setName(c) => self.set_name(&c.name)?,
             Call::resign(c) => self.resign(c.id)?,
             Call::claimTimeout(c) => self.claim(c.id)?,
             Call::conclude(c) => self.conclude(c.id, c.retrospectiveHash, c.hypothesisHash)?,
@@ -98,6 +99,7 @@ impl Run<'_> {
         self.require_room()?;
         let id = U256::from(self.model.matches.len() + 1);
         let named = !players[1].is_zero();
+        let position = self.rules.initial()?;
         self.model.matches.push(Match {
             id,
             players,
@@ -105,7 +107,10 @@ impl Run<'_> {
             named,
             status: Status::Open,
             deadline: self.model.now + self.model.clocks.offer,
-            position: self.rules.initial()?,
+            keys: vec![self.rules.repetition_key(&position)?],
+            position,
+            draw_offered_by: None,
+            agreed: false,
             turns: 0,
             winner: Address::ZERO,
             reason: Reason::None,
@@ -164,14 +169,44 @@ impl Run<'_> {
 
         let position = self.rules.after(&game.position, chosen)?;
         let (outcome, turns, [a, b]) = (position.outcome, game.turns + 1, game.players);
-        *self.at(id) = Match { position, turns, deadline: self.model.now + self.model.clocks.turn, ..game };
+        let key = self.rules.repetition_key(&position)?;
+        let keys = [&game.keys[..], &[key]].concat();
+        let repeated = !key.is_zero() && keys.iter().filter(|earlier| **earlier == key).count() == 3;
+        let draw_offered_by = game.draw_offered_by.filter(|player| *player == self.sender);
+        let deadline = self.model.now + self.model.clocks.turn;
+        *self.at(id) = Match { position, turns, keys, draw_offered_by, deadline, ..game };
         self.emit(MovePlayed { gameId: id, player: self.sender, cell: chosen });
         match outcome {
             Outcome::AWins => self.settle(id, a, Reason::Win),
             Outcome::BWins => self.settle(id, b, Reason::Win),
-            Outcome::Ongoing if turns < MAX_TURNS => {}
+            Outcome::Ongoing if turns < TURN_LIMIT && !repeated => {}
             _ => self.settle(id, Address::ZERO, Reason::Draw),
         }
+        Ok(())
+    }
+
+    fn offer_draw(&mut self, id: U256, turn: u16) -> Result<(), Stop> {
+        let (game, player) = (self.find_in(id, Status::Active)?, self.sender);
+        require(turn == game.turns, WrongTurn { id, turn, totalTurns: game.turns })?;
+        require(game.seat_of(player).is_some(), NotAPlayer { id, account: player })?;
+        require(self.model.can_move(&game), DeadlinePassed { id, deadline: U256::from(game.deadline) })?;
+        if game.draw_offered_by == Some(game.other_than(player)) {
+            self.at(id).agreed = true;
+            self.settle(id, Address::ZERO, Reason::Draw);
+        } else {
+            self.at(id).draw_offered_by = Some(player);
+            self.emit(DrawOffered { id, player, turn });
+        }
+        Ok(())
+    }
+
+    fn set_name(&mut self, name: &str) -> Result<(), Stop> {
+        require(
+            name.len() <= NAME_LIMIT,
+            NameTooLong { length: U256::from(name.len()), limit: U256::from(NAME_LIMIT) },
+        )?;
+        self.model.names.insert(self.sender, name.to_owned());
+        self.emit(NameSet { account: self.sender, name: name.to_owned() });
         Ok(())
     }
 
@@ -221,7 +256,10 @@ impl Run<'_> {
     }
 
     fn publish(&mut self, text: &str) -> Result<B256, Stop> {
-        require(text.len() <= MAX_NOTE, NoteTooLong { length: U256::from(text.len()), limit: U256::from(MAX_NOTE) })?;
+        require(
+            text.len() <= NOTE_LIMIT,
+            NoteTooLong { length: U256::from(text.len()), limit: U256::from(NOTE_LIMIT) },
+        )?;
         let hash = keccak256(text);
         self.model.notes.insert(hash, text.to_owned());
         self.emit(NotePublished { noteHash: hash, author: self.sender });
@@ -237,8 +275,8 @@ impl Run<'_> {
     }
 
     fn require_room(&self) -> Result<(), Stop> {
-        let room = self.model.live_for(self.sender).count() < MAX_LIVE;
-        require(room, TooManyMatches { account: self.sender, limit: U256::from(MAX_LIVE) })
+        let room = self.model.live_for(self.sender).count() < LIVE_LIMIT;
+        require(room, TooManyMatches { account: self.sender, limit: U256::from(LIVE_LIMIT) })
     }
 
     fn find(&self, id: U256) -> Result<Match, Stop> {

@@ -4,7 +4,7 @@ mod calls;
 
 use std::collections::HashMap;
 
-use alloy_primitives::{Address, B256, U256};
+use alloy_primitives::{Address, B256, U256, aliases::U192};
 use turngrid_bindings::{Clocks, ITurnGame::*};
 
 use crate::Position;
@@ -20,6 +20,11 @@ pub(crate) struct Match {
     pub deadline: u64,
     pub position: Position,
     pub turns: u16,
+    /// The `repetitionKey` of every position so far.
+    pub keys: Vec<U192>,
+    pub draw_offered_by: Option<Address>,
+    /// Whether the players settled it as a draw themselves.
+    pub agreed: bool,
     pub winner: Address,
     pub reason: Reason,
     /// When it started or, later, was settled.
@@ -53,11 +58,13 @@ pub(crate) struct Model {
     pub started: Vec<U256>,
     pub doctrines: HashMap<Address, B256>,
     pub notes: HashMap<B256, String>,
+    pub names: HashMap<Address, String>,
 }
 
 impl Model {
     pub fn new(clocks: Clocks, now: u64) -> Self {
-        Self { clocks, now, matches: Vec::new(), started: Vec::new(), doctrines: HashMap::new(), notes: HashMap::new() }
+        let (matches, started, doctrines, notes, names) = Default::default();
+        Self { clocks, now, matches, started, doctrines, notes, names }
     }
 
     pub fn get(&self, id: U256) -> Option<&Match> {

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.20;
+
+import {Outcome, Rules, Seat} from "./Rules.sol";
+import {TurnGameCore} from "./TurnGameCore.sol";
+
+/// @dev A base of its own, so that these are set before `TurnGameCore`'s constructor asks the rules for the manifest.
+abstract contract KnowsRules {
+    // slither-disable-start naming-convention
+    Rules internal immutable RULES;
+    uint192 internal immutable INITIAL_BOARD;
+    // slither-disable-end naming-convention
+
+    constructor(Rules gameRules) {
+        RULES = gameRules;
+        INITIAL_BOARD = gameRules.initialBoard();
+    }
+}
+
+// Each view of a list of matches asks the rules about every match in it.
+// slither-disable-start calls-loop
+
+/// @title A game whose rules are another contract
+/// @notice Every call to the rules is static, so they cannot write to a match or a record. Of the writes, only a move
+/// asks them anything: whatever they do, a match can be offered, resigned, drawn by agreement and claimed.
+contract Referee is KnowsRules, TurnGameCore {
+    constructor(Rules gameRules, uint64 turnTimeout, uint64 offerTimeout)
+        KnowsRules(gameRules)
+        TurnGameCore(_nameIn(gameRules), _purposeIn(gameRules), turnTimeout, offerTimeout)
+    {}
+
+    function rules() external view override returns (address) {
+        return address(RULES);
+    }
+
+    function initialBoard() public view override returns (uint192) {
+        return INITIAL_BOARD;
+    }
+
+    function seatToMove(uint192 board) public view override returns (Seat) {
+        return RULES.seatToMove(board);
+    }
+
+    function legalMovesOf(uint192 board) public view override returns (uint8[] memory) {
+        return RULES.legalMovesOf(board);
+    }
+
+    function applyMove(uint192 board, uint8 move) public view override returns (uint192 next, Outcome outcome) {
+        (next, outcome) = RULES.applyMove(board, move);
+    }
+
+    function cellsOf(uint192 board) public view override returns (uint8[] memory) {
+        return RULES.cellsOf(board);
+    }
+
+    function boardShape() public view override returns (uint8 columns, uint8 rows) {
+        (columns, rows) = RULES.boardShape();
+    }
+
+    function howToPlay() public view override returns (string memory) {
+        return RULES.howToPlay();
+    }
+
+    function legend() public view override returns (string[] memory) {
+        return RULES.legend();
+    }
+
+    function moveName(uint192 board, uint8 move) public view override returns (string memory) {
+        return RULES.moveName(board, move);
+    }
+
+    function moveNames(uint192 board) public view override returns (string[] memory) {
+        return RULES.moveNames(board);
+    }
+
+    function repetitionKey(uint192 board) public view override returns (uint192) {
+        return RULES.repetitionKey(board);
+    }
+
+    /// @dev `RULES.resolveMove(board, move)`, without the compiler's general-purpose encoder and decoder.
+    // slither-disable-next-line assembly
+    function _resolveMove(uint192 board, uint8 move)
+        internal
+        view
+        override
+        returns (uint192 next, Outcome outcome, Seat seat, uint192 key)
+    {
+        (Rules target, bytes4 selector) = (RULES, Rules.resolveMove.selector);
+        assembly ("memory-safe") {
+            let at := mload(0x40)
+            mstore(at, selector)
+            mstore(add(at, 0x04), board)
+            mstore(add(at, 0x24), move)
+            if iszero(staticcall(gas(), target, at, 0x44, at, 0x80)) {
+                returndatacopy(at, 0, returndatasize())
+                revert(at, returndatasize())
+            }
+            next := mload(at)
+            outcome := mload(add(at, 0x20))
+            seat := mload(add(at, 0x40))
+            key := mload(add(at, 0x60))
+            // An answer that is short, or wider than its types, would spill into the other fields of the match's slot.
+            let excess := or(shr(192, or(next, key)), or(shr(2, outcome), shr(1, seat)))
+            if or(excess, lt(returndatasize(), 0x80)) { revert(0, 0) }
+        }
+    }
+
+    // slither-disable-start unused-return
+    function _nameIn(Rules gameRules) private pure returns (string memory name) {
+        (name,) = gameRules.about();
+    }
+
+    function _purposeIn(Rules gameRules) private pure returns (string memory purpose) {
+        (, purpose) = gameRules.about();
+    }
+    // slither-disable-end unused-return
+}
+// slither-disable-end calls-loop

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.20;
+
+/// @title Numbers and bytes as text
+/// @dev These stand in for OpenZeppelin's `Strings`, so that a game's project needs no second library.
+library Text {
+    bytes16 private constant DIGITS = "0123456789abcdef";
+
+    /// @notice In decimal.
+    function decimal(uint256 value) internal pure returns (string memory) {
+        uint256 length = 1;
+        for (uint256 rest = value; rest > 9; rest /= 10) {
+            ++length;
+        }
+        bytes memory digits = new bytes(length);
+        for (; length != 0; value /= 10) {
+            digits[--length] = DIGITS[value % 10];
+        }
+        return string(digits);
+    }
+
+    /// @notice Two lower-case digits for each byte, with no prefix.
+    function hexDigits(bytes memory value) internal pure returns (bytes memory digits) {
+        digits = new bytes(2 * value.length);
+        for (uint256 i; i < value.length; ++i) {
+            digits[2 * i] = DIGITS[uint8(value[i]) >> 4];
+            digits[2 * i + 1] = DIGITS[uint8(value[i]) & 15];
+        }
+    }
+
+    /// @notice With `0x`, and the letter case of EIP-55.
+    function checksummed(address value) internal pure returns (string memory) {
+        bytes memory digits = hexDigits(abi.encodePacked(value));
+        uint256 hash = uint256(keccak256(digits));
+        for (uint256 i; i < 40; ++i) {
+            if (digits[i] >= "a" && (hash >> (255 - 4 * i)) & 1 == 1) digits[i] ^= 0x20;
+        }
+        return string.concat("0x", string(digits));
+    }
+}

@@ -1,0 +1,41 @@
+//! Deployments made on a private EVM, to see what they would leave on a chain.
+
+use alloy_primitives::Address;
+use turngrid_bindings::{Artifact, Clocks};
+use turngrid_evm::{Decoder, Evm};
+
+use crate::{Error, Result};
+
+/// Where a contract stands.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub chain_id: u64,
+    pub address: Address,
+    /// Where its referee looks for a `Rules` contract.
+    pub rules: Option<Address>,
+}
+
+/// Runs the constructors of a contract and, for a `Rules` contract, of its referee.
+pub(super) fn construct(site: Site, contract: &Artifact, clocks: Clocks) -> Result<Evm> {
+    let failed = |error| {
+        let cause = match error {
+            turngrid_evm::Error::Reverted(data) => {
+                let decoder = Decoder::new([&**contract.abi, &**contract.front().abi]);
+                format!("reverted with {}", decoder.explain_revert(&data))
+            }
+            other => other.to_string(),
+        };
+        Error::Constructor { name: contract.name, cause }
+    };
+    let mut evm = Evm::with_chain_id(site.chain_id);
+    let init_code = match site.rules.or(contract.rules_address()).filter(|_| contract.is_rules) {
+        Some(rules) => {
+            evm.deploy_at(rules, contract.creation_code.into()).map_err(failed)?;
+            turngrid_evm::check_pure(&evm.account(rules).code)?;
+            turngrid_bindings::referee_init_code(rules, clocks)
+        }
+        None => contract.init_code(clocks),
+    };
+    evm.deploy_at(site.address, init_code).map_err(failed)?;
+    Ok(evm)
+}
