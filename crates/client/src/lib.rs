@@ -20,6 +20,7 @@ mod error;
 mod game;
 mod game_code;
 pub mod memory;
+pub mod observation;
 pub mod strategy;
 mod writes;
 

@@ -1,0 +1,322 @@
+//! What a player is shown. Engines, models, MCP and the gateway all get this, as JSON or as [text](Observation::prompt).
+
+mod prompt;
+
+use alloy_primitives::{Address, U256};
+use alloy_sol_types::sol;
+use serde::Serialize;
+use serde_json::Value;
+use turngrid_bindings::ITurnGame::{MatchView, Seat, Status, appInfoCall};
+
+use crate::{
+    Game, Result, Rules,
+    memory::{Rivalry, Tally},
+    opponent_of, reason_name, seat_of,
+};
+
+sol! {
+    function drawOfferedBy(uint256 id) returns (address);
+}
+
+const PROTOCOL_VERSION: u32 = 1;
+
+/// How many of a pair's latest matches a player is reminded of.
+pub const REMEMBERED_MATCHES: usize = 5;
+
+/// One player's view of a match, or of a match to come. It is version 1 of the engine protocol.
+#[derive(Clone, Debug, Serialize)]
+pub struct Observation {
+    /// The protocol's version.
+    pub version: u32,
+    /// What is asked of the player.
+    pub request: Request,
+    /// The game's address.
+    pub contract: Address,
+    /// The game.
+    pub game: About,
+    /// The width of the board.
+    pub columns: u8,
+    /// The height of the board.
+    pub rows: u8,
+    /// The player.
+    pub you: Address,
+    /// `A`, who moves first, or `B`.
+    pub seat: &'static str,
+    /// What people call that seat, such as `X` or `White`.
+    pub seat_name: String,
+    /// The other player, unless the offer is to anyone.
+    pub opponent: Option<Address>,
+    /// The match, unless the request is for an opening.
+    #[serde(flatten)]
+    pub position: Option<Position>,
+    /// What the contract remembers of the pair, where it was read.
+    #[serde(flatten)]
+    pub past: Option<Past>,
+    /// The seconds in which an engine or a model must answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub think_time_s: Option<f64>,
+    /// What was wrong with the last answer to this same question.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous_error: Option<String>,
+}
+
+/// What is asked of a player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// A plan for a match to come.
+    Opening,
+    /// A move.
+    Move,
+    /// Its thoughts on a settled match.
+    Reflection,
+    /// Nothing for now. An engine is never sent this.
+    Wait,
+}
+
+/// A game in its own words.
+#[derive(Clone, Debug, Serialize)]
+pub struct About {
+    /// Its name.
+    pub name: String,
+    /// One sentence on what it is.
+    pub purpose: String,
+    /// Its rules and notation, if it gives them.
+    pub how_to_play: Option<String>,
+    /// The symbol of each cell value. 0 is empty, odd values are A's and even ones B's.
+    pub legend: Vec<String>,
+}
+
+/// Where a match stands.
+#[derive(Clone, Debug, Serialize)]
+pub struct Position {
+    /// Its id.
+    pub match_id: u64,
+    /// Where it stands, in a few words.
+    pub summary: String,
+    /// The number of moves made so far.
+    pub turn: u16,
+    /// The cells, row by row from the top.
+    pub board: Vec<u8>,
+    /// The board, drawn with its coordinates.
+    pub board_text: String,
+    /// The moves that the player to move can make now.
+    pub legal_moves: Vec<u8>,
+    /// Their names, in the same order.
+    pub legal_move_names: Vec<String>,
+    /// The moves made so far.
+    pub moves: Vec<u8>,
+    /// Their names.
+    pub history: Vec<String>,
+    /// The seconds until the deadline.
+    pub time_left_s: u64,
+    /// Whether the game has draws by agreement.
+    pub can_offer_draw: bool,
+    /// Whether the opponent's offer of a draw stands.
+    pub draw_offered: bool,
+    /// Who won.
+    pub winner: Option<Address>,
+    /// `None`, `Win`, `Resignation`, `Timeout` or `Draw`.
+    pub reason: &'static str,
+}
+
+/// What a `MatchView` does not tell.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    /// The moves made so far.
+    pub moves: Vec<u8>,
+    /// The chain's time.
+    pub now: u64,
+    /// Whose offer of a draw stands, or zero. `None` if the game has no such offers.
+    pub draw_offered_by: Option<Address>,
+}
+
+/// What the contract remembers of a pair.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Past {
+    /// The record, from the player's side.
+    pub rivalry: Tally,
+    /// What each has said.
+    pub memory: Memory,
+}
+
+/// Each side's words, kept apart.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Memory {
+    /// The player's own.
+    pub you: Words,
+    /// The opponent's, which may lie, or try to steer a model.
+    pub opponent: Words,
+}
+
+/// What one side has said. Each text may instead be a hash whose text was never published.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Words {
+    /// Its public style.
+    pub doctrine: Option<String>,
+    /// Its latest prediction about the other.
+    pub hypothesis: Option<String>,
+    /// The pair's latest matches, newest first.
+    pub notes: Vec<Remembered>,
+}
+
+/// A match, from one side.
+#[derive(Clone, Debug, Serialize)]
+pub struct Remembered {
+    /// Its id.
+    pub match_id: u64,
+    /// That side's seat.
+    pub seat: &'static str,
+    /// `won`, `lost` or `drawn`, once it is settled.
+    pub result: Option<&'static str>,
+    /// Why it was settled.
+    pub reason: &'static str,
+    /// What that side planned.
+    pub opening: Option<String>,
+    /// What it said afterwards.
+    pub retrospective: Option<String>,
+}
+
+impl Observation {
+    /// Before a match, with no memory. `opponent` is zero in an offer to anyone.
+    pub fn opening(game: About, contract: Address, rules: &Rules, you: Address, opponent: Address, seat: Seat) -> Self {
+        Self {
+            version: PROTOCOL_VERSION,
+            request: Request::Opening,
+            contract,
+            game,
+            columns: rules.columns,
+            rows: rules.rows,
+            you,
+            seat: seat_letter(seat),
+            seat_name: rules.seat_name(seat).to_owned(),
+            opponent: Some(opponent).filter(|opponent| !opponent.is_zero()),
+            position: None,
+            past: None,
+            think_time_s: None,
+            previous_error: None,
+        }
+    }
+
+    /// A match as `you` see it, with no memory. It asks nothing of a chain.
+    pub fn of_match(
+        game: About,
+        contract: Address,
+        rules: &mut Rules,
+        view: &MatchView,
+        you: Address,
+        progress: Progress,
+    ) -> Result<Self> {
+        let (opponent, Progress { mut moves, now, draw_offered_by }) = (opponent_of(view, you), progress);
+        // The logs may have been read after the view.
+        moves.truncate(view.totalTurns.into());
+        let position = Position {
+            match_id: view.matchId.saturating_to(),
+            summary: rules.summary(view),
+            turn: view.totalTurns,
+            board: view.cells.clone(),
+            board_text: rules.draw(&view.cells),
+            legal_moves: view.legalMoves.clone(),
+            legal_move_names: view.legalMoves.iter().map(|chosen| rules.move_name(view.board, *chosen)).collect(),
+            history: rules.names_of_line(moves.iter().copied())?,
+            moves,
+            time_left_s: view.deadline.saturating_to::<u64>().saturating_sub(now),
+            can_offer_draw: draw_offered_by.is_some(),
+            draw_offered: !opponent.is_zero() && draw_offered_by == Some(opponent),
+            winner: Some(view.winner).filter(|winner| !winner.is_zero()),
+            reason: reason_name(view.reason),
+        };
+        let request = match view.status {
+            Status::Active if view.currentTurn == you && !view.expired => Request::Move,
+            Status::Settled if !has_concluded(view, you) => Request::Reflection,
+            _ => Request::Wait,
+        };
+        let before = Self::opening(game, contract, rules, you, opponent, seat_of(view, you));
+        Ok(Self { request, position: Some(position), ..before })
+    }
+
+    /// Reads a match as `you` see it, with the memory of the opponent.
+    pub fn read(game: &Game, rules: &mut Rules, view: &MatchView, you: Address) -> Result<Self> {
+        let (about, progress) = (About::read(game, rules)?, Progress::read(game, view)?);
+        let past = Past::read(game, you, opponent_of(view, you))?;
+        Ok(Self { past: Some(past), ..Self::of_match(about, game.address, rules, view, you, progress)? })
+    }
+}
+
+impl About {
+    /// From a manifest's name and purpose.
+    pub fn new(name: &str, purpose: &str, rules: &mut Rules) -> Self {
+        let (how_to_play, legend) = (rules.how_to_play(), rules.legend().to_vec());
+        Self { name: name.to_owned(), purpose: purpose.to_owned(), how_to_play, legend }
+    }
+
+    /// From the game's own manifest.
+    pub fn read(game: &Game, rules: &mut Rules) -> Result<Self> {
+        let manifest: Value = serde_json::from_str(&game.read(appInfoCall)?).unwrap_or_default();
+        let field = |name| manifest[name].as_str().unwrap_or_default();
+        Ok(Self::new(field("name"), field("purpose"), rules))
+    }
+}
+
+impl Progress {
+    /// Reads it from the chain and the match's logs.
+    pub fn read(game: &Game, view: &MatchView) -> Result<Self> {
+        let id: U256 = view.matchId;
+        let moves = if view.totalTurns == 0 { Vec::new() } else { game.past_match(id.saturating_to())?.line() };
+        if moves.len() < view.totalTurns.into() {
+            return Err(crate::Error::MissingLogs(id.saturating_to()));
+        }
+        let draw_offered_by = match game.read(drawOfferedByCall { id }) {
+            Err(error) if error.is_from_contract() => None,
+            offered => Some(offered?),
+        };
+        Ok(Self { moves, now: game.chain.head()?.now, draw_offered_by })
+    }
+}
+
+impl Past {
+    /// Reads what `you` and `opponent` have said, and their latest matches.
+    pub fn read(game: &Game, you: Address, opponent: Address) -> Result<Self> {
+        Ok(Self::from(&Rivalry::read(game, you, opponent, REMEMBERED_MATCHES)?))
+    }
+}
+
+impl From<&Rivalry> for Past {
+    fn from(rivalry: &Rivalry) -> Self {
+        let [you, opponent] = [0, 1].map(|side| {
+            let stance = &rivalry.sides[side];
+            let notes = rivalry.encounters.iter().map(|encounter| Remembered {
+                match_id: encounter.view.matchId.saturating_to(),
+                seat: seat_letter(seat_of(&encounter.view, stance.address)),
+                result: result_for(&encounter.view, stance.address),
+                reason: reason_name(encounter.view.reason),
+                opening: encounter.thoughts[side].opening.clone(),
+                retrospective: encounter.thoughts[side].retrospective.clone(),
+            });
+            Words { doctrine: stance.doctrine.clone(), hypothesis: stance.hypothesis.clone(), notes: notes.collect() }
+        });
+        Self { rivalry: rivalry.tally, memory: Memory { you, opponent } }
+    }
+}
+
+/// `won`, `lost` or `drawn`, for a player of a settled match.
+pub fn result_for(view: &MatchView, player: Address) -> Option<&'static str> {
+    (view.status == Status::Settled).then(|| result_word(view.winner, player))
+}
+
+/// Whether a player has used up its reflection on a match.
+pub fn has_concluded(view: &MatchView, player: Address) -> bool {
+    if view.playerA == player { view.concludedA } else { view.concludedB }
+}
+
+pub(crate) fn result_word(winner: Address, player: Address) -> &'static str {
+    match winner {
+        Address::ZERO => "drawn",
+        _ if winner == player => "won",
+        _ => "lost",
+    }
+}
+
+fn seat_letter(seat: Seat) -> &'static str {
+    if seat == Seat::A { "A" } else { "B" }
+}
