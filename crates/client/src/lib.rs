@@ -21,6 +21,7 @@ mod game;
 mod game_code;
 pub mod memory;
 pub mod observation;
+mod past;
 pub mod strategy;
 mod writes;
 
