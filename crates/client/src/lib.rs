@@ -29,6 +29,8 @@ pub use catalog::{Catalog, GameRef, built_in_game};
 pub use error::{Error, Result};
 pub use game::Game;
 pub use turngrid_chain::{self as chain, DECODER, Key, keys, wire};
-pub use turngrid_index::{Match, Rules, history, metrics, opponent_of, reason_name, seat_of, short, summary};
+pub use turngrid_index::{
+    Match, Rules, history, metrics, opponent_of, reason_name, seat_of, short, standings, summary,
+};
 pub use turngrid_manifest as manifest;
 pub use writes::{Note, Write, Written, offered_or_joined};

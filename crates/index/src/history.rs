@@ -152,6 +152,12 @@ impl PastMatch {
         matches!(self.status, Status::Active | Status::Settled)
     }
 
+    /// Whether it counts towards ratings: it is settled, and both players moved in it.
+    pub fn is_rated(&self) -> bool {
+        let has_moved = |by_a| self.moves.iter().any(|made| made.by_a == by_a);
+        self.status == Status::Settled && has_moved(true) && has_moved(false)
+    }
+
     /// The moves' numbers.
     pub fn line(&self) -> Vec<u8> {
         self.moves.iter().map(|made| made.chosen).collect()

@@ -4,6 +4,7 @@ pub mod history;
 mod json;
 pub mod metrics;
 mod rules;
+pub mod standings;
 mod view;
 
 pub use json::{Match, reason_name};

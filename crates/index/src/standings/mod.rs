@@ -1,0 +1,135 @@
+//! Bradley–Terry ratings on the Elo scale. They depend on each pair's totals alone, so not on the order of the matches.
+
+mod fit;
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use alloy_primitives::Address;
+use serde::Serialize;
+
+use crate::history::PastMatch;
+
+/// The mean rating of every group.
+pub const MEAN_RATING: i32 = 1500;
+/// A lead of 400 points means odds of ten to one.
+const POINTS_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
+/// Standard errors on each side of a 95% interval.
+const Z_95: f64 = 1.96;
+
+/// A player's rating and record, over the matches that [count](PastMatch::is_rated).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Rated {
+    /// Its account.
+    pub address: Address,
+    /// What it is called. A name proves nothing.
+    pub name: Option<String>,
+    /// Its rating.
+    pub rating: i32,
+    /// The lower end of the 95% interval.
+    pub low: i32,
+    /// The upper end.
+    pub high: i32,
+    /// Matches won.
+    pub wins: u32,
+    /// Matches lost.
+    pub losses: u32,
+    /// Matches drawn.
+    pub draws: u32,
+    /// Players whom a path of matches joins share a group, numbered from 1 by size. Ratings compare only within one.
+    pub group: u32,
+    /// Its place in its group, from 1. Equal ratings share a place.
+    pub rank: u32,
+}
+
+/// The results between each pair of players.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Results {
+    /// By pair, lower address first: the wins of each, and the draws.
+    pairs: BTreeMap<[Address; 2], [u32; 3]>,
+}
+
+/// Rates everyone who has a match that counts: group by group, best first. The names are for the caller to fill in.
+pub fn of<'a>(matches: impl IntoIterator<Item = &'a PastMatch>) -> Vec<Rated> {
+    let mut results = Results::default();
+    matches.into_iter().filter(|game| game.is_rated()).for_each(|game| results.add(game.players, game.winner));
+    results.standings()
+}
+
+impl Results {
+    /// Counts one match. With no winner it is a draw.
+    pub fn add(&mut self, [a, b]: [Address; 2], winner: Option<Address>) {
+        // Only the minimal listing lets an account play itself.
+        if a != b {
+            let pair = [a.min(b), a.max(b)];
+            self.pairs.entry(pair).or_default()[winner.map_or(2, |winner| usize::from(winner == pair[1]))] += 1;
+        }
+    }
+
+    /// Rates everyone: group by group, best first.
+    pub fn standings(&self) -> Vec<Rated> {
+        self.groups().iter().zip(1..).flat_map(|(members, group)| self.rate(members, group)).collect()
+    }
+
+    /// The sets of players whom matches connect, largest first, and each in the order of its addresses.
+    fn groups(&self) -> Vec<Vec<Address>> {
+        let mut unvisited = BTreeMap::<Address, Vec<Address>>::new();
+        for [a, b] in self.pairs.keys() {
+            unvisited.entry(*a).or_default().push(*b);
+            unvisited.entry(*b).or_default().push(*a);
+        }
+        let mut groups = Vec::new();
+        while let Some((first, mut reached)) = unvisited.pop_first() {
+            let mut members = vec![first];
+            while let Some(player) = reached.pop() {
+                if let Some(rivals) = unvisited.remove(&player) {
+                    members.push(player);
+                    reached.extend(rivals);
+                }
+            }
+            members.sort_unstable();
+            groups.push(members);
+        }
+        groups.sort_by_key(|members| Reverse(members.len()));
+        groups
+    }
+
+    fn rate(&self, members: &[Address], group: u32) -> Vec<Rated> {
+        let (mut pairings, mut records) = (Vec::new(), vec![[0; 3]; members.len()]);
+        for (a, address) in members.iter().enumerate() {
+            let as_lower = self.pairs.range([*address, Address::ZERO]..).take_while(|(pair, _)| pair[0] == *address);
+            for ([_, rival], &[wins, losses, draws]) in as_lower {
+                let b = members.partition_point(|member| member < rival);
+                pairings.push(fit::Pairing { a, b, wins: wins.into(), losses: losses.into(), draws: draws.into() });
+                for (player, record) in [(a, [wins, losses, draws]), (b, [losses, wins, draws])] {
+                    records[player].iter_mut().zip(record).for_each(|(total, more)| *total += more);
+                }
+            }
+        }
+
+        let points = |logits: f64| MEAN_RATING + (logits * POINTS_PER_LOGIT).round() as i32;
+        let estimates = fit::estimate(members.len(), &pairings);
+        let mut players: Vec<Rated> = (members.iter().zip(records).zip(estimates))
+            .map(|((address, [wins, losses, draws]), fit::Estimate { strength, error })| Rated {
+                address: *address,
+                name: None,
+                rating: points(strength),
+                low: points(strength - Z_95 * error),
+                high: points(strength + Z_95 * error),
+                wins,
+                losses,
+                draws,
+                group,
+                rank: 0,
+            })
+            .collect();
+        players.sort_by_key(|player| Reverse(player.rating));
+        for place in 0..players.len() {
+            let rating = players[place].rating;
+            players[place].rank = players.partition_point(|player| player.rating > rating) as u32 + 1;
+        }
+        players
+    }
+}
+
+#[cfg(test)]
+mod tests;
