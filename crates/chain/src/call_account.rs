@@ -1,13 +1,16 @@
 //! Acting through a call account, as its owner.
 
+use std::sync::{LazyLock, Mutex};
+
 use alloy_primitives::{Address, Bytes, U256};
 use turngrid_bindings::{
     Clocks,
     MuseCallFactory::{self, accountOfCall, executeCall, nonceOfCall},
     call_digest,
 };
+use turngrid_evm::Evm;
 
-use crate::{Call, Chain, Key, Result, create2, keys};
+use crate::{Call, Chain, Key, Result, create2, keys, lock, node::wall_clock};
 
 /// How long a signed call stays good, in seconds.
 const VALIDITY: u64 = 600;
@@ -19,12 +22,24 @@ pub fn factory(chain: &dyn Chain, payer: &Key) -> Result<Address> {
     Ok(create2::address_of(&init_code))
 }
 
+/// An owner's account with that factory. It follows from the factory's code, so no chain is asked.
+pub fn account_of(owner: Address) -> Result<Address> {
+    static FACTORY: LazyLock<(Address, Mutex<Evm>)> = LazyLock::new(|| {
+        let (init_code, mut evm) = (MuseCallFactory::ARTIFACT.init_code(Clocks::default()), Evm::new());
+        let address = create2::address_of(&init_code);
+        evm.deploy_at(address, init_code).expect("this build's factory deploys");
+        (address, Mutex::new(evm))
+    });
+    Ok(lock(&FACTORY.1).read(FACTORY.0, &accountOfCall { owner })?)
+}
+
 /// Signs `call` for the call account of `key`, with its next nonce.
 pub fn authorize(chain: &dyn Chain, factory: Address, key: &Key, call: &Call) -> Result<executeCall> {
     let owner = key.address();
     let account = chain.view(factory, &accountOfCall { owner })?;
     let nonce = chain.view(factory, &nonceOfCall { owner })?;
-    let expiry = U256::from(chain.head()?.now.saturating_add(VALIDITY));
+    // The next block may come long after the last, and a node may not show that.
+    let expiry = U256::from(chain.head()?.now.max(wall_clock()).saturating_add(VALIDITY));
     let unsigned =
         executeCall { owner, target: call.to, data: call.data.clone(), nonce, expiry, signature: Bytes::new() };
     Ok(executeCall { signature: keys::sign(key, call_digest(&unsigned, account, chain.chain_id()?)), ..unsigned })

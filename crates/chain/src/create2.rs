@@ -1,7 +1,5 @@
 //! The standard CREATE2 factory: Nick Johnson's deterministic deployment proxy, which anvil and most chains have.
 
-use std::{thread, time::Duration};
-
 use alloy_primitives::{Address, Bytes, address, hex};
 use turngrid_bindings::CREATE2_SALT as SALT;
 
@@ -21,9 +19,6 @@ pub(crate) const FACTORY_TX: [u8; 167] = hex!(
     "a02222222222222222222222222222222222222222222222222222222222222222"
 );
 
-/// How long to give a deployment that an earlier run sent, in quarters of a second.
-const PATIENCE: u32 = 240;
-
 /// The runtime code within [`FACTORY_TX`].
 pub(crate) fn factory_code() -> Bytes {
     Bytes::copy_from_slice(&FACTORY_TX[31..100])
@@ -40,12 +35,13 @@ pub fn deploy(chain: &dyn Chain, key: &Key, init_code: &[u8]) -> Result<Option<M
     if !chain.code(address)?.is_empty() {
         return Ok(None);
     }
+    chain.require_cancun()?;
     ensure_factory(chain, key)?;
     let call = Call { to: FACTORY, data: [SALT.as_slice(), init_code].concat().into(), ..Call::default() };
     match chain.send(key, &call) {
         Ok(mined) => Ok(Some(mined)),
-        // The address is taken, or is about to be: by an earlier run's transaction, or by somebody else's.
-        Err(_) if arrives(chain, address)? => Ok(None),
+        // An earlier run's transaction, or somebody else's, got there first.
+        Err(error) if error.is_from_contract() && !chain.code(address)?.is_empty() => Ok(None),
         Err(error) => Err(error),
     }
 }
@@ -59,21 +55,4 @@ fn ensure_factory(chain: &dyn Chain, key: &Key) -> Result<()> {
         return Err(Error::ForeignFactory);
     }
     Ok(())
-}
-
-fn arrives(chain: &dyn Chain, address: Address) -> Result<bool> {
-    // Reads see pending transactions. An address with no code accepts empty calldata, and ours refuse it.
-    let is_coming =
-        || chain.read(&Call { to: address, ..Call::default() }).is_err_and(|error| error.is_from_contract());
-    for _ in 0..PATIENCE {
-        let coming = is_coming();
-        if !chain.code(address)?.is_empty() {
-            return Ok(true);
-        }
-        if !coming {
-            return Ok(false);
-        }
-        thread::sleep(Duration::from_millis(250));
-    }
-    Err(Error::NotMined(format!("an earlier deployment at {address} is still waiting to be mined")))
 }

@@ -1,12 +1,12 @@
 use std::sync::{
-    Arc, Mutex, MutexGuard, PoisonError,
+    Arc, Mutex, MutexGuard,
     atomic::{AtomicU32, Ordering},
 };
 
 use alloy_primitives::{Address, B256, Bytes, U256};
 use turngrid_evm::{Account, Evm, Remote, TimedLog, Tx};
 
-use crate::{BlockId, Call, Chain, Head, Key, LogQuery, Mined, Result, create2};
+use crate::{BlockId, Call, Chain, Head, Key, LogQuery, Mined, Result, create2, lock};
 
 /// A stranger's contract must not keep a simulation asking the node for ever.
 const MAX_REMOTE_READS: u32 = 2000;
@@ -34,7 +34,7 @@ impl Embedded {
 
     /// The chain itself.
     pub fn evm(&self) -> MutexGuard<'_, Evm> {
-        self.evm.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.evm)
     }
 }
 
@@ -81,7 +81,7 @@ impl Chain for Embedded {
         call.check_premise(|read| self.read(read))?;
         let mut evm = self.evm();
         let receipt = evm.transact(transaction(key, call))?;
-        Ok(Mined { hash: None, block: evm.block(), gas_used: receipt.gas_used, logs: receipt.logs })
+        Ok(Mined { hash: None, block: evm.block(), gas_used: receipt.gas_used, cost: 0, logs: receipt.logs })
     }
 
     fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()> {

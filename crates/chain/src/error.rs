@@ -68,13 +68,43 @@ pub enum Error {
     /// A call was not sent, because its premise no longer holds.
     #[error("another run with this key has acted meanwhile")]
     Outdated,
-    /// A transaction was mined and failed, and simulating it again gave no reason.
-    #[error("transaction {0} failed")]
-    Failed(B256),
-    /// A transaction was not mined.
-    #[error("{0}")]
-    NotMined(String),
+    /// A call was not sent, because gas is too dear.
+    #[error("gas costs {} gwei, which is above the cap of {} gwei: wait, or raise --max-fee", gwei(*price), gwei(*cap))]
+    FeeAboveCap {
+        /// What a unit of gas would cost, in wei.
+        price: u128,
+        /// The most that is allowed.
+        cap: u128,
+    },
+    /// A call was not sent, because this account cannot pay for it.
+    #[error("{0} cannot pay for the transaction: fund it, or use a gateway")]
+    NoFunds(Address),
+    /// A transaction was held back by its sender's own check.
+    #[error("the transaction was held back")]
+    Withheld,
+    /// A call was not mined, because other transactions from this account kept using its nonce.
+    #[error("other transactions from {0} keep taking the nonce")]
+    Contended(Address),
+    /// A transaction was mined and failed.
+    #[error("transaction {hash} was mined, and reverted: {}", DECODER.explain_revert(revert))]
+    Failed {
+        /// The transaction.
+        hash: B256,
+        /// What running its call again reverts with, if anything.
+        revert: Bytes,
+    },
+    /// A call was sent, and its fate is not known.
+    #[error("{} may yet be mined, or have been: {cause}", hash.map_or("the call".into(), |hash| format!("transaction {hash}")))]
+    Unsettled {
+        /// Its latest transaction, if that is known.
+        hash: Option<B256>,
+        /// Why it was given up.
+        cause: String,
+    },
 
+    /// The chain cannot run the contracts.
+    #[error("this chain has not had the Cancun fork, whose instructions the contracts use")]
+    BeforeCancun,
     /// The chain lacks the CREATE2 factory, for this reason.
     #[error(
         "this chain lacks the CREATE2 factory at {FACTORY}, and it cannot be deployed: {0}. \
@@ -89,19 +119,31 @@ pub enum Error {
 impl Error {
     /// The revert as one of a contract's errors, such as `ITurnGameErrors`.
     pub fn decoded<E: SolInterface>(&self) -> Option<E> {
-        if let Self::Reverted(data) = self { E::abi_decode(data).ok() } else { None }
+        E::abi_decode(self.revert_data()?).ok()
+    }
+
+    /// What a contract reverted with, in a simulation or in a block.
+    pub fn revert_data(&self) -> Option<&Bytes> {
+        match self {
+            Self::Reverted(data) | Self::Failed { revert: data, .. } => Some(data),
+            _ => None,
+        }
     }
 
     /// Whether a transaction may still be waiting in a pool. Another one sent now would take its place.
     pub fn is_unsettled(&self) -> bool {
-        matches!(self, Self::NotMined(_))
+        matches!(self, Self::Unsettled { .. })
     }
 
     /// Whether a contract failed the call, as opposed to anything on the way to it.
     pub fn is_from_contract(&self) -> bool {
         use turngrid_evm::Error::{BadReturn, Halted};
-        matches!(self, Self::Reverted(_) | Self::Execution(BadReturn(_) | Halted(_)))
+        matches!(self, Self::Reverted(_) | Self::Failed { .. } | Self::Execution(BadReturn(_) | Halted(_)))
     }
+}
+
+fn gwei(wei: u128) -> f64 {
+    wei as f64 / 1e9
 }
 
 impl From<turngrid_evm::Error> for Error {

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use alloy_primitives::{Address, B256, Bytes, Log, U256};
 use reqwest::{Method, StatusCode};
 use serde::de::DeserializeOwned;
@@ -14,9 +16,13 @@ use turngrid_evm::{
 
 use crate::{
     BlockId, Call, Chain, Error, Head, Key, LogQuery, Mined, NONCE_RACES, Result, call_account,
-    http::{Server, block_on, with_retries},
+    http::{REQUEST_TIME_LIMIT, Server, block_on, with_retries},
     keys, wire,
 };
+
+const CALL_ROUTE: &str = "v1/call";
+/// A call is answered when it is mined, and a gateway gives that up before this.
+const CALL_TIME_LIMIT: Duration = Duration::from_secs(130);
 
 /// A gateway. Calls go through the key's call account, so the key needs no funds.
 pub struct Gateway {
@@ -28,7 +34,7 @@ pub struct Gateway {
 impl Gateway {
     /// Connects to the gateway at a URL.
     pub fn connect(url: &str) -> Result<Self> {
-        let mut gateway = Self { server: Server::new(url)?, chain_id: 0, factory: Address::ZERO };
+        let mut gateway = Self { server: Server::new(url, REQUEST_TIME_LIMIT)?, chain_id: 0, factory: Address::ZERO };
         let chain: wire::ChainInfo = gateway.get("v1/chain")?;
         (gateway.chain_id, gateway.factory) = (chain.chain_id, chain.factory);
         Ok(gateway)
@@ -56,7 +62,11 @@ impl Gateway {
             call_account::authorize(self, self.factory, key, call)?;
         call.check_premise(|read| self.read(read))?;
         let wire::ReadRequest { contract, function, args, .. } = by_name(call)?;
-        self.post("v1/call", json!(wire::CallRequest { contract, function, args, owner, nonce, expiry, signature }))
+        let request = wire::CallRequest { contract, function, args, owner, nonce, expiry, signature };
+        self.post(CALL_ROUTE, json!(request)).map_err(|error| match error {
+            Error::Unreachable { .. } => Error::Unsettled { hash: None, cause: error.to_string() },
+            other => other,
+        })
     }
 
     fn get<R: DeserializeOwned>(&self, route: &str) -> Result<R> {
@@ -74,6 +84,7 @@ impl Gateway {
         with_retries(|| {
             let request = self.server.client.request(method.clone(), url.clone());
             let request = if let Some(body) = &body { request.json(body) } else { request };
+            let request = if route == CALL_ROUTE { request.timeout(CALL_TIME_LIMIT) } else { request };
             let answer = block_on(async {
                 let response = request.send().await?;
                 Ok((response.status(), response.bytes().await?))
@@ -83,14 +94,13 @@ impl Gateway {
             if status.is_success() {
                 return serde_json::from_slice(&bytes).map_err(unexpected);
             }
-            let problem = serde_json::from_slice::<wire::Failure>(&bytes).map_err(unexpected)?.error;
-            Err(match problem.data {
-                Some(data) => Error::Reverted(data),
-                None if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                    self.server.unreachable(&std::io::Error::other(problem.message))
-                }
-                None => self.server.refused(route, &problem.message),
-            })
+            let problem = serde_json::from_slice::<wire::Failure>(&bytes).map(|failure| failure.error);
+            if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
+                let cause = problem.map_or(status.to_string(), |problem| problem.message);
+                return Err(self.server.unreachable(&std::io::Error::other(cause)));
+            }
+            let problem = problem.map_err(unexpected)?;
+            Err(problem.data.map_or_else(|| self.server.refused(route, &problem.message), Error::Reverted))
         })
     }
 }
@@ -153,7 +163,7 @@ impl Chain for Gateway {
         }
         let done = answer?;
         let logs = done.events.into_iter().map(to_log).collect();
-        Ok(Mined { hash: Some(done.tx_hash), block: done.block, gas_used: done.gas_used, logs })
+        Ok(Mined { hash: Some(done.tx_hash), block: done.block, gas_used: done.gas_used, cost: 0, logs })
     }
 
     fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()> {

@@ -7,7 +7,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::{Error, Result};
 
-const REQUEST_TIME_LIMIT: Duration = Duration::from_secs(15);
+pub(crate) const REQUEST_TIME_LIMIT: Duration = Duration::from_secs(15);
 const RETRY_DELAYS_MS: [u64; 3] = [100, 400, 1600];
 /// Shorter parts of a URL, such as `v3`, are no secrets, and blanking them would garble messages.
 const MIN_SECRET_LENGTH: usize = 5;
@@ -34,7 +34,7 @@ pub(crate) fn with_retries<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<
 
 /// The document at a URL. Reading stops soon after `limit` bytes.
 pub fn download(url: &str, limit: usize) -> Result<Vec<u8>> {
-    let server = Server::new(url)?;
+    let server = Server::new(url, REQUEST_TIME_LIMIT)?;
     let unreachable = |error: reqwest::Error| server.unreachable(&error);
     with_retries(|| {
         block_on(async {
@@ -58,14 +58,14 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub fn new(url: &str) -> Result<Self> {
+    pub fn new(url: &str, time_limit: Duration) -> Result<Self> {
         let url = Url::parse(url.trim()).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
         let url = url.ok_or(Error::BadUrl)?;
         let origin = url.origin();
         let same_origin = redirect::Policy::custom(move |hop| {
             if hop.url().origin() == origin && hop.previous().len() < 5 { hop.follow() } else { hop.stop() }
         });
-        let mut client = Client::builder().timeout(REQUEST_TIME_LIMIT).redirect(same_origin);
+        let mut client = Client::builder().timeout(time_limit).redirect(same_origin);
         if is_loopback(&url) {
             client = client.no_proxy();
         }
@@ -94,7 +94,7 @@ impl Server {
     }
 
     /// Servers quote tokens back in their errors.
-    fn scrub(&self, text: &str) -> String {
+    pub fn scrub(&self, text: &str) -> String {
         let url = &self.url;
         let query = url.query().unwrap_or_default().split('&').map(|pair| pair.split_once('=').map_or(pair, |p| p.1));
         let secrets = url.path().split('/').chain(query).chain([url.username()]).chain(url.password());

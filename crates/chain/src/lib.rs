@@ -10,7 +10,7 @@ pub mod keys;
 mod node;
 pub mod wire;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use alloy_primitives::{Address, B256, Bytes, Log, U256};
 use alloy_sol_types::{SolCall, SolEvent};
@@ -18,7 +18,7 @@ pub use embedded::Embedded;
 pub use error::{DECODER, Error, Result};
 pub use gateway::Gateway;
 pub use keys::Key;
-pub use node::{Node, SignedTx};
+pub use node::{Node, Sender, SignedTx};
 use serde::{Deserialize, Serialize};
 use turngrid_evm::{Account, TimedLog};
 
@@ -26,7 +26,12 @@ use turngrid_evm::{Account, TimedLog};
 const DEVELOPMENT_CHAINS: [u64; 2] = [31337, 1337];
 
 /// How often to sign again when something else with the same key takes the nonce.
-pub const NONCE_RACES: usize = 6;
+const NONCE_RACES: usize = 6;
+
+/// Nothing that is kept under a lock is left half-changed by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// A call to a contract.
 #[derive(Clone, Default)]
@@ -43,6 +48,8 @@ pub struct Call {
     pub gas: Option<u64>,
     /// Gas to add to the estimate, for a call whose cost can jump before it is mined.
     pub headroom: u64,
+    /// Whether it is a deadline that allows the call, so that it must be simulated at the next block's time.
+    pub awaits_time: bool,
     /// What must still be so for the call to be signed.
     pub premise: Option<Arc<Premise>>,
 }
@@ -86,6 +93,8 @@ pub struct Mined {
     pub block: u64,
     /// Whole-transaction gas.
     pub gas_used: u64,
+    /// What its sender paid for it, in wei.
+    pub cost: u128,
     /// Its events.
     pub logs: Vec<Log>,
 }
@@ -185,6 +194,11 @@ pub trait Chain: Send + Sync {
     /// between blocks.
     fn may_have_passed(&self, _deadline: u64) -> Result<bool> {
         Ok(false)
+    }
+
+    /// Fails on a chain that cannot run the contracts.
+    fn require_cancun(&self) -> Result<()> {
+        Ok(())
     }
 
     /// Puts the standard CREATE2 factory on the chain.

@@ -1,85 +1,38 @@
-//! The devnet's anvil, and the folder in which its chain outlives it.
+//! The devnet's anvil, whose chain is saved whenever it has grown.
 
 use std::{
-    fs::{self, File},
-    io,
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex},
-    time::Duration,
+    io::Read,
+    path::Path,
+    sync::Arc,
+    time::{Duration, Instant},
 };
 
 use alloy_node_bindings::{Anvil, AnvilInstance};
+use alloy_primitives::Bytes;
 use anyhow::{Context, Result, bail, ensure};
-use nix::fcntl::{FcntlArg, FdFlag, fcntl};
-use serde::de::IgnoredAny;
+use flate2::read::GzDecoder;
 use serde_json::{Value, json};
 use turngrid_client::{
     Key,
-    chain::{Chain, Node},
+    chain::{BlockId, Chain, Node},
 };
 
-const FORMAT: &str = "turngrid devnet 1\n";
-const SAVE_INTERVAL_S: u64 = 5;
+use crate::devnet_folder::Folder;
+
+const SAVE_INTERVAL: Duration = Duration::from_secs(2);
+/// A large chain is slow to dump, and anvil must have time for its users too.
+const REST_FOR_EACH_SAVE: u32 = 4;
+const DUMP_TIME_LIMIT: Duration = Duration::from_secs(600);
 const STARTUP_MS: u64 = 60_000;
-
-/// anvil overwrites its dump in place, so a crash can tear it. It therefore dumps to one file and loads from another,
-/// and a dump is copied over only when it is whole.
-struct Folder {
-    saved: PathBuf,
-    dump: PathBuf,
-    copying: Mutex<()>,
-    _lock: File,
-}
-
-impl Folder {
-    fn open(path: &Path) -> Result<Self> {
-        fs::create_dir_all(path)?;
-        let format = path.join("format");
-        if !format.exists() {
-            fs::write(&format, FORMAT)?;
-        }
-        let lock = File::open(&format)?;
-        ensure!(lock.try_lock().is_ok(), "another devnet is using it, or the anvil of one that was killed");
-        // anvil inherits the lock, so that one left behind by `kill -9` cannot write over a later devnet's chain.
-        fcntl(&lock, FcntlArg::F_SETFD(FdFlag::empty()))?;
-        let found = io::read_to_string(&lock)?;
-        ensure!(found.trim() == FORMAT.trim(), "its format is {found:?}, and this turngrid reads {FORMAT:?}");
-
-        let (saved, dump) = (path.join("chain.json"), path.join("chain.dump.json"));
-        let folder = Self { saved, dump, copying: Mutex::new(()), _lock: lock };
-        folder.keep_last_dump()?;
-        let usable = !folder.saved.exists() || read_whole(&folder.saved).is_some();
-        ensure!(usable, "chain.json is damaged: move it away to start anew");
-        Ok(folder)
-    }
-
-    fn keep_dump(&self) -> io::Result<()> {
-        let _alone = self.copying.lock();
-        let Some(json) = read_whole(&self.dump) else { return Ok(()) };
-        let staging = self.saved.with_extension("new");
-        fs::write(&staging, json)?;
-        File::open(&staging)?.sync_all()?;
-        fs::rename(&staging, &self.saved)
-    }
-
-    /// For when no anvil is writing.
-    fn keep_last_dump(&self) -> io::Result<()> {
-        self.keep_dump()?;
-        if self.dump.exists() { fs::remove_file(&self.dump) } else { Ok(()) }
-    }
-}
-
-fn read_whole(path: &Path) -> Option<Vec<u8>> {
-    fs::read(path).ok().filter(|json| serde_json::from_slice::<IgnoredAny>(json).is_ok())
-}
 
 /// A running anvil. Dropping it stops the process.
 pub struct LocalChain {
     pub node: Arc<Node>,
     pub url: String,
     pub keys: Vec<Key>,
+    pub folder: Arc<Folder>,
     process: AnvilInstance,
-    folder: Arc<Folder>,
+    saved: BlockId,
 }
 
 impl LocalChain {
@@ -91,7 +44,8 @@ impl LocalChain {
             .timeout(STARTUP_MS)
             // Unpruned, anvil writes a copy of the state to the home folder for each block.
             .args(["--hardfork", "cancun", "--no-cors", "--prune-history", "16"])
-            .args(["--state-interval", &SAVE_INTERVAL_S.to_string()])
+            // Its own dumps come whether or not anything has changed, so it is left only the one on exit.
+            .args(["--state-interval", &u32::MAX.to_string()])
             .arg("--dump-state")
             .arg(&folder.dump);
         if folder.saved.exists() {
@@ -102,29 +56,53 @@ impl LocalChain {
         let node = Arc::new(Node::new(&url)?);
 
         // anvil restarts on the wall clock, even if its chain had travelled past that.
-        let _: Value = node.request("evm_setTime", json!([node.head()?.now]))?;
-        Ok(Self { node, url, keys: process.keys().iter().cloned().map(Key::from).collect(), process, folder })
+        let head = node.head()?;
+        let _: Value = node.request("evm_setTime", json!([head.now]))?;
+        let keys = process.keys().iter().cloned().map(Key::from).collect();
+        Ok(Self { node, url, keys, folder, process, saved: head.block })
     }
 
-    /// Keeps anvil's dumps as they come. It ends, with an error, if anvil does.
-    pub async fn watch(&mut self) -> Result<()> {
+    /// Saves the chain and its record as they change. It ends, with an error, if that fails or anvil stops.
+    pub async fn watch(&mut self, record: &Path) -> Result<()> {
+        let node = Arc::new(Node::with_time_limit(&self.url, DUMP_TIME_LIMIT)?);
+        let mut rest = Duration::ZERO;
         loop {
-            tokio::time::sleep(Duration::from_secs(SAVE_INTERVAL_S)).await;
+            tokio::time::sleep(rest.max(SAVE_INTERVAL)).await;
             if let Some(status) = self.process.child_mut().try_wait()? {
-                bail!("anvil stopped with {status}");
+                bail!("anvil stopped with {status}, and {}", self.loss());
             }
-            let folder = self.folder.clone();
-            tokio::task::spawn_blocking(move || folder.keep_dump()).await?.context("saving the chain")?;
+            let (node, folder, saved, started) = (node.clone(), self.folder.clone(), self.saved, Instant::now());
+            let saving = tokio::task::spawn_blocking(move || save_if_grown(&node, &folder, saved));
+            self.saved = saving.await?.with_context(|| format!("the chain cannot be saved, and {}", self.loss()))?;
+            self.folder.keep_record(record).context("saving the record")?;
+            rest = started.elapsed() * REST_FOR_EACH_SAVE;
         }
     }
 
     /// Stops anvil, which dumps its chain, and keeps the dump.
-    pub fn stop(mut self) -> Result<()> {
+    pub fn stop(mut self, record: &Path) -> Result<()> {
         // A block records the time that reads have seen. After Ctrl-C anvil may be gone already.
         if self.process.child_mut().try_wait()?.is_none() {
-            self.node.request_once::<Value>("evm_mine", json!([])).ok();
+            self.node.request::<Value>("evm_mine", json!([])).ok();
         }
+        let failure = format!("the chain cannot be saved, and {}", self.loss());
         drop(self.process);
-        self.folder.keep_last_dump().context("saving the chain")
+        let is_kept = self.folder.keep_dump().context(failure.clone())?;
+        ensure!(is_kept, "{failure}: anvil wrote no whole dump, as happens on a full disk");
+        self.folder.keep_record(record).context("saving the record")
     }
+
+    fn loss(&self) -> String {
+        format!("its folder holds it only up to block {}", self.saved.number)
+    }
+}
+
+fn save_if_grown(node: &Node, folder: &Folder, saved: BlockId) -> Result<BlockId> {
+    let latest = node.head()?.block;
+    if latest != saved {
+        let (packed, mut json): (Bytes, _) = (node.request("anvil_dumpState", json!([]))?, Vec::new());
+        GzDecoder::new(&packed[..]).read_to_end(&mut json)?;
+        folder.save(&json)?;
+    }
+    Ok(latest)
 }

@@ -2,6 +2,7 @@
 
 mod anvil;
 mod commands;
+mod devnet_folder;
 mod options;
 mod output;
 mod service;

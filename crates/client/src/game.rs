@@ -100,7 +100,8 @@ impl Game {
     /// A typed call to this game, with the gas to spare that it needs.
     pub fn call<C: SolCall>(&self, call: C) -> Call {
         let call = Call::new(self.address, &call);
-        Call { headroom: limits::headroom(&call.data), ..call }
+        let awaits_time = C::SELECTOR == claimTimeoutCall::SELECTOR;
+        Call { headroom: limits::headroom(&call.data), awaits_time, ..call }
     }
 
     /// One match.

@@ -107,11 +107,20 @@ pub fn decode_args(function: &Function, calldata: &[u8]) -> Option<Vec<Value>> {
 
 /// Return data as JSON: the result itself if there is one, and `null` if there is none. `None` if it does not decode.
 pub fn decode_result(function: &Function, data: &[u8]) -> Option<Value> {
+    if !is_proportionate(function, data) {
+        return None;
+    }
     Some(match function.abi_decode_output(data).ok()?.as_slice() {
         [] => Value::Null,
         [only] => write(only, &function.outputs[0].components),
         several => write_fields(several, &function.outputs),
     })
+}
+
+/// Whether return data would decode to no more than its own size. Offsets that all point at one array multiply it.
+pub fn is_proportionate(function: &Function, data: &[u8]) -> bool {
+    let types = types_of(&function.outputs).unwrap_or_default();
+    crate::extent::fits(&types, data)
 }
 
 fn types_of(params: &[Param]) -> Result<Vec<DynSolType>, FieldError> {

@@ -33,7 +33,9 @@ pub(crate) fn run(
     at: Environment,
     Tx { from, to, data, value }: Tx,
 ) -> Result<ResultAndState, String> {
-    let mut machine = IDLE.take().unwrap_or_else(build);
+    // Another chain's apps may use whatever the newest fork has.
+    let is_fork = state.remote.is_some();
+    let mut machine = if is_fork { build(SpecId::OSAKA) } else { IDLE.take().unwrap_or_else(|| build(SpecId::CANCUN)) };
     machine.ctx.cfg.chain_id = at.chain_id;
     machine.ctx.block.number = U256::from(at.block);
     machine.ctx.block.timestamp = U256::from(at.time);
@@ -44,12 +46,15 @@ pub(crate) fn run(
     let ran = machine.transact(tx);
     mem::swap(state, &mut machine.ctx.journaled_state.database);
 
-    IDLE.set(Some(machine));
+    if !is_fork {
+        IDLE.set(Some(machine));
+    }
     ran.map_err(|error| error.to_string())
 }
 
-fn build() -> Box<Machine> {
-    let mut config = CfgEnv::new_with_spec(SpecId::CANCUN);
+fn build(spec: SpecId) -> Box<Machine> {
+    let mut config = CfgEnv::new_with_spec(spec);
+    config.tx_gas_limit_cap = Some(GAS_LIMIT);
     config.disable_nonce_check = true;
     // Lets a contract, such as a call account, be named as the sender.
     config.disable_eip3607 = true;

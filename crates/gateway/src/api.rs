@@ -12,12 +12,13 @@ use axum::{
     },
     http::StatusCode,
 };
-use turngrid_bindings::{
-    ARTIFACTS, GAS_CAP,
-    MuseCallFactory::{accountOfCall, executeCall},
-    call_digest,
+use turngrid_bindings::{ARTIFACTS, GAS_CAP, MuseCallFactory::executeCall, call_digest};
+use turngrid_client::{
+    Game,
+    chain::{Call, call_account},
+    keys,
+    wire::*,
 };
-use turngrid_client::{Game, chain::Call, keys, wire::*};
 use turngrid_evm::json::{self as abi_json, FieldError};
 use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -47,7 +48,9 @@ pub(crate) fn routes() -> OpenApiRouter<Arc<Gateway>> {
 
 /// Runs a call on any contract without sending it.
 #[utoipa::path(post, path = "/v1/read", request_body = ReadRequest,
-    responses((status = OK, body = ReadResponse), (status = "default", body = Failure)))]
+    responses(
+        (status = OK, body = ReadResponse, description = "What the call returned"),
+        (status = "default", body = Failure, description = "What went wrong")))]
 async fn read(State(gateway): Shared, body: Body<ReadRequest>) -> Answer<ReadResponse> {
     let Json(request) = body?;
     gateway
@@ -57,6 +60,10 @@ async fn read(State(gateway): Shared, body: Body<ReadRequest>) -> Answer<ReadRes
             let data = gateway.node.read_with_gas(&Call { to: request.contract, data, ..Call::default() }, GAS_CAP)?;
             if data.is_empty() {
                 gateway.chain().contract_code(request.contract)?;
+            }
+            if !abi_json::is_proportionate(&function, &data) {
+                let why = "returns: the data points at the same values over and over, so it would decode to far more than its size";
+                return Err(ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, why));
             }
             let decoded =
                 abi_json::decode_result(&function, &data).filter(|result| !result.is_null() || data.is_empty());
@@ -68,15 +75,18 @@ async fn read(State(gateway): Shared, body: Body<ReadRequest>) -> Answer<ReadRes
 /// Simulates a signed call to a listed app, relays it through the owner's call account, and waits until it is mined.
 /// Repeating a request is safe: it is answered with the first one's result.
 #[utoipa::path(post, path = "/v1/call", request_body = CallRequest,
-    responses((status = OK, body = CallResponse), (status = "default", body = Failure)))]
+    responses(
+        (status = OK, body = CallResponse, description = "The call was mined"),
+        (status = "default", body = Failure, description = "What went wrong")))]
 async fn call(State(gateway): Shared, body: Body<CallRequest>) -> Answer<CallResponse> {
     let Json(CallRequest { contract, function, args, owner, nonce, expiry, signature }) = body?;
     gateway
         .work(move |gateway| {
-            gateway.apps.get(contract)?;
+            gateway.apps.admit(contract)?;
+            let signature = keys::canonical(&signature).unwrap_or(signature);
             let data = abi_json::encode_call(&resolve(gateway, contract, &function, None)?, &args)?;
             let signed = executeCall { owner, target: contract, data, nonce, expiry, signature };
-            let account = gateway.chain().view(gateway.relay.factory, &accountOfCall { owner })?;
+            let account = call_account::account_of(owner)?;
             let digest = call_digest(&signed, account, gateway.chain_id);
             if keys::signer_of(digest, &signed.signature) != Some(owner) {
                 let why =
@@ -93,7 +103,10 @@ async fn call(State(gateway): Shared, body: Body<CallRequest>) -> Answer<CallRes
 }
 
 /// Lists the apps, with their manifests and their call and caller counts.
-#[utoipa::path(get, path = "/v1/apps", responses((status = OK, body = Apps), (status = "default", body = Failure)))]
+#[utoipa::path(get, path = "/v1/apps",
+    responses(
+        (status = OK, body = Apps, description = "The apps"),
+        (status = "default", body = Failure, description = "What went wrong")))]
 async fn apps(State(gateway): Shared) -> Answer<Apps> {
     let (chain_id, factory) = (gateway.chain_id, gateway.relay.factory);
     gateway.work(move |gateway| Ok(Json(Apps { chain_id, factory, apps: gateway.apps.all()? }))).await
@@ -101,7 +114,9 @@ async fn apps(State(gateway): Shared) -> Answer<Apps> {
 
 /// Publishes a manifest, which lists its app and gives it a page. Only the first publisher may replace it.
 #[utoipa::path(post, path = "/v1/sites", request_body = SiteRequest,
-    responses((status = OK, body = App), (status = "default", body = Failure)))]
+    responses(
+        (status = OK, body = App, description = "The app as it is now listed"),
+        (status = "default", body = Failure, description = "What went wrong")))]
 async fn sites(State(gateway): Shared, body: Body<SiteRequest>) -> Answer<App> {
     let Json(SiteRequest { publisher, manifest, revision, signature }) = body?;
     gateway
@@ -116,7 +131,10 @@ async fn sites(State(gateway): Shared, body: Body<SiteRequest>) -> Answer<App> {
 }
 
 /// The chain's id, its latest block and its time.
-#[utoipa::path(get, path = "/v1/chain", responses((status = OK, body = ChainInfo), (status = "default", body = Failure)))]
+#[utoipa::path(get, path = "/v1/chain",
+    responses(
+        (status = OK, body = ChainInfo, description = "Where the chain stands"),
+        (status = "default", body = Failure, description = "What went wrong")))]
 async fn chain(State(gateway): Shared) -> Answer<ChainInfo> {
     let (chain_id, factory) = (gateway.chain_id, gateway.relay.factory);
     let head = gateway.work(|gateway| Ok(gateway.chain().head()?)).await?;
@@ -125,7 +143,9 @@ async fn chain(State(gateway): Shared) -> Answer<ChainInfo> {
 
 /// An account. With its code, a client can search a game's rules or simulate a call.
 #[utoipa::path(get, path = "/v1/accounts/{address}", params(("address" = String, Path)),
-    responses((status = OK, body = AccountInfo), (status = "default", body = Failure)))]
+    responses(
+        (status = OK, body = AccountInfo, description = "The account"),
+        (status = "default", body = Failure, description = "What went wrong")))]
 async fn account(State(gateway): Shared, params: Params<Address>) -> Answer<AccountInfo> {
     let Path(address) = params?;
     let found = gateway.work(move |gateway| Ok(gateway.chain().account(address)?)).await?;
@@ -135,7 +155,9 @@ async fn account(State(gateway): Shared, params: Params<Address>) -> Answer<Acco
 /// A storage slot.
 #[utoipa::path(get, path = "/v1/accounts/{address}/storage/{slot}",
     params(("address" = String, Path), ("slot" = String, Path)),
-    responses((status = OK, body = Slot), (status = "default", body = Failure)))]
+    responses(
+        (status = OK, body = Slot, description = "The slot"),
+        (status = "default", body = Failure, description = "What went wrong")))]
 async fn storage(State(gateway): Shared, params: Params<(Address, U256)>) -> Answer<Slot> {
     let Path((address, slot)) = params?;
     gateway.work(move |gateway| Ok(Json(Slot { value: gateway.chain().storage(address, slot)? }))).await
@@ -144,7 +166,9 @@ async fn storage(State(gateway): Shared, params: Params<(Address, U256)>) -> Ans
 /// The events of one match of a listed game, oldest first.
 #[utoipa::path(get, path = "/v1/apps/{address}/matches/{id}/events",
     params(("address" = String, Path), ("id" = u64, Path)),
-    responses((status = OK, body = Vec<TimedEvent>), (status = "default", body = Failure)))]
+    responses(
+        (status = OK, body = Vec<TimedEvent>, description = "The events"),
+        (status = "default", body = Failure, description = "What went wrong")))]
 async fn match_events(State(gateway): Shared, params: Params<(Address, u64)>) -> Answer<Vec<TimedEvent>> {
     let Path((address, id)) = params?;
     let logs = gateway.work(move |gateway| Ok(gateway.game(address)?.logs_of(id)?)).await?;

@@ -30,11 +30,20 @@ pub(crate) struct Listing {
 pub(crate) struct Apps {
     chain: Arc<dyn Chain>,
     store: Arc<Store>,
+    operator: Address,
+    /// Whether anyone may list an app, and have calls to it relayed.
+    is_open: bool,
     listings: RwLock<Vec<Arc<Listing>>>,
 }
 
 impl Apps {
-    pub fn open(chain: Arc<dyn Chain>, store: Arc<Store>, operator: Address, own: &[Address]) -> Result<Self, Error> {
+    pub fn open(
+        chain: Arc<dyn Chain>,
+        store: Arc<Store>,
+        operator: Address,
+        own: &[Address],
+        is_open: bool,
+    ) -> Result<Self, Error> {
         let mut listings = Vec::new();
         for &app in own {
             let manifest = own_manifest(&*chain, app).map_err(|cause| Error::Unlistable { app, cause })?;
@@ -48,7 +57,7 @@ impl Apps {
                 put(&mut listings, Listing { manifest, publisher, revision, by_operator: own.contains(&app) });
             }
         }
-        Ok(Self { chain, store, listings: RwLock::new(listings) })
+        Ok(Self { chain, store, operator, is_open, listings: RwLock::new(listings) })
     }
 
     pub fn all(&self) -> Result<Vec<wire::App>, Error> {
@@ -60,6 +69,15 @@ impl Apps {
         let listings = self.listings.read().unwrap_or_else(PoisonError::into_inner);
         let found = listings.iter().find(|listing| listing.manifest.contract == app).cloned();
         found.ok_or_else(|| ApiError::not_found(format!("{app} is not a listed app: publish it with POST /v1/sites")))
+    }
+
+    /// Fails unless calls to an app are relayed.
+    pub fn admit(&self, app: Address) -> Result<(), ApiError> {
+        match self.get(app) {
+            Ok(listing) if listing.publisher == self.operator || self.is_open => Ok(()),
+            Err(unlisted) if self.is_open => Err(unlisted),
+            _ => Err(only_the_operators()),
+        }
     }
 
     pub fn describe(&self, listing: &Listing) -> Result<wire::App, Error> {
@@ -80,6 +98,9 @@ impl Apps {
     }
 
     pub fn publish(&self, publisher: Address, text: String, revision: u32) -> Result<wire::App, ApiError> {
+        if !self.is_open && publisher != self.operator {
+            return Err(only_the_operators());
+        }
         let manifest = Manifest::parse(&text)?;
         let app = manifest.contract;
         if manifest.fields.chain_id.is_some_and(|claimed| self.chain.chain_id().ok() != Some(claimed)) {
@@ -112,6 +133,11 @@ impl Apps {
         put(&mut listings, listing.clone());
         Ok(self.describe(&listing)?)
     }
+}
+
+fn only_the_operators() -> ApiError {
+    let why = "off a development chain, a gateway lists and relays only its operator's apps: ask for `serve --app`";
+    ApiError::new(StatusCode::FORBIDDEN, why)
 }
 
 fn own_manifest(chain: &dyn Chain, app: Address) -> manifest::Result<Manifest> {

@@ -63,7 +63,11 @@ impl From<chain::Error> for ApiError {
     fn from(error: chain::Error) -> Self {
         use chain::Error::*;
         let status = match error {
-            Reverted(_) | Execution(_) | TooMuchGas { .. } => StatusCode::UNPROCESSABLE_ENTITY,
+            Reverted(_) | Failed { .. } | Execution(_) | TooMuchGas { .. } => StatusCode::UNPROCESSABLE_ENTITY,
+            NoFunds(_) | FeeAboveCap { .. } => {
+                tracing::warn!("{error}");
+                StatusCode::PAYMENT_REQUIRED
+            }
             NoContract(_) => StatusCode::NOT_FOUND,
             _ => {
                 tracing::warn!("{error}");
@@ -71,8 +75,8 @@ impl From<chain::Error> for ApiError {
             }
         };
         let mut answer = Self::new(status, &error);
-        if let Reverted(data) = error {
-            (answer.problem.revert, answer.problem.data) = (DECODER.revert(&data), Some(data));
+        if let Some(data) = error.revert_data() {
+            (answer.problem.revert, answer.problem.data) = (DECODER.revert(data), Some(data.clone()));
         }
         answer
     }

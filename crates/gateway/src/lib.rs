@@ -4,10 +4,12 @@
 
 mod api;
 mod apps;
+mod connections;
 mod error;
 mod limits;
 mod pages;
 mod relay;
+mod schema;
 mod store;
 
 use std::{io, net::TcpListener, path::PathBuf, sync::Arc, time::Duration};
@@ -22,7 +24,10 @@ use axum::{
 };
 pub use error::Error;
 pub use limits::Limits;
-use tower_http::{set_header::SetResponseHeaderLayer, timeout::TimeoutLayer};
+use tower_http::{
+    set_header::SetResponseHeaderLayer,
+    timeout::{RequestBodyTimeoutLayer, TimeoutLayer},
+};
 use turngrid_client::{
     Key,
     chain::{Chain, Node, call_account},
@@ -61,21 +66,25 @@ pub struct Gateway {
 }
 
 impl Gateway {
-    /// Opens the database, deploys the `MuseCallFactory` if the chain lacks it, and settles the calls that were under
-    /// way when the gateway last stopped.
+    /// Opens the database, deploys the `MuseCallFactory` if the chain lacks it, and counts the calls that were mined
+    /// after the gateway last stopped.
     pub fn open(Config { node, relayer, apps, database, limits }: Config) -> Result<Self, Error> {
         let chain_id = node.chain_id()?;
         let store = Arc::new(Store::open(&database, chain_id)?);
-        let apps = Apps::open(node.clone(), store.clone(), relayer.address(), &apps)?;
+        // Where gas is worth something, strangers choose neither what it is spent on nor how much.
+        let is_open = (&*node as &dyn Chain).is_local_development_chain()?;
+        let daily_budget = limits.daily_budget.or((!is_open).then_some(Limits::DEFAULT_DAILY_BUDGET));
+        let limits = Limits { daily_budget, ..limits };
+        let apps = Apps::open(node.clone(), store.clone(), relayer.address(), &apps, is_open)?;
         let factory = call_account::factory(&*node, &relayer)?;
-        let relay = Relay::open(node.clone(), store, relayer, factory, limits.max_gas)?;
+        let relay = Relay::open(node.clone(), store, relayer, factory, limits)?;
         Ok(Self { node, chain_id, apps, relay, rates: Rates::new(limits), indexes: Indexes::default() })
     }
 
     /// Serves for as long as the future is polled. Dropping it at any moment loses nothing.
     pub async fn serve(self, listener: TcpListener) -> io::Result<()> {
         listener.set_nonblocking(true)?;
-        axum::serve(tokio::net::TcpListener::from_std(listener)?, Arc::new(self).router()).await
+        connections::serve(tokio::net::TcpListener::from_std(listener)?, Arc::new(self).router()).await
     }
 
     fn router(self: Arc<Self>) -> Router {
@@ -87,6 +96,7 @@ impl Gateway {
             .fallback(async || ApiError::not_found("there is no such route: see /openapi.json"))
             .layer(middleware::from_fn_with_state(self.clone(), limits::limit_requests))
             .layer(DefaultBodyLimit::max(BODY_LIMIT))
+            .layer(RequestBodyTimeoutLayer::new(connections::SILENCE_LIMIT))
             .layer(TimeoutLayer::with_status_code(StatusCode::GATEWAY_TIMEOUT, REQUEST_TIME_LIMIT))
             .layer(always(header::CONTENT_SECURITY_POLICY, CONTENT_POLICY))
             .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))

@@ -25,6 +25,9 @@ pub struct Limits {
     pub calls: NonZeroU32,
     /// Calls and publications from one key.
     pub calls_per_owner: NonZeroU32,
+    /// The most wei to spend in any 24 hours. With none, a local development chain has no limit, and any other has
+    /// [`Limits::DEFAULT_DAILY_BUDGET`].
+    pub daily_budget: Option<u128>,
 }
 
 impl Limits {
@@ -34,7 +37,11 @@ impl Limits {
         requests: NonZeroU32::new(2000).unwrap(),
         calls: NonZeroU32::new(200).unwrap(),
         calls_per_owner: NonZeroU32::new(25).unwrap(),
+        daily_budget: None,
     };
+
+    /// A tenth of an ether.
+    pub const DEFAULT_DAILY_BUDGET: u128 = 100_000_000_000_000_000;
 }
 
 pub(crate) struct Rates {

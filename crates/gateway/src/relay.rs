@@ -1,67 +1,139 @@
 //! Carries signed calls to the chain, each once.
 //!
-//! A call's transaction is stored before it is broadcast. A repeated request, even after a crash, finds it: if the node
-//! has it, the answer is its receipt, and if not, the call is relayed afresh. The call account's own nonce stands
-//! behind all this, so no failure here can make a call act twice.
+//! Every transaction that carries a call is stored before it is broadcast. A repeated request, even after a crash, finds
+//! them: if one was mined, the answer is its receipt, and if not, the call is relayed afresh. The call account's own
+//! nonce stands behind all this, so no failure here can make a call act twice.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
-use alloy_primitives::{Address, B256};
-use turngrid_bindings::MuseCallFactory::executeCall;
-use turngrid_client::{
-    Key,
-    chain::{Call, Error as ClientError, Mined, NONCE_RACES, Node, SignedTx},
+use std::{
+    cell::Cell,
+    collections::HashSet,
+    sync::{Arc, Condvar, Mutex, PoisonError},
+    thread,
+    time::Duration,
 };
 
-use crate::{Error, store::Store};
+use alloy_primitives::{Address, B256, utils::format_ether};
+use axum::http::StatusCode;
+use turngrid_bindings::{MuseCallAccount::WrongNonce, MuseCallFactory::executeCall, limits, sol_types::SolError};
+use turngrid_client::{
+    Key,
+    chain::{self, Call, Mined, Node, Sender, SignedTx},
+};
+
+use crate::{Error, Limits, error::ApiError, store::Store};
+
+/// How long to give a backend that is behind to show a receipt.
+const RECEIPT_PAUSES_MS: [u64; 5] = [100, 400, 1000, 2000, 4000];
 
 pub(crate) struct Relay {
     pub factory: Address,
     node: Arc<Node>,
     store: Arc<Store>,
-    /// Held from reading the nonce until the node has the transaction, which keeps nonces in order with no gap.
-    key: Mutex<Key>,
-    max_gas: u64,
+    key: Key,
+    limits: Limits,
+    /// The owners who have a call under way. A second one could only revert, at the relayer's cost.
+    busy: Mutex<HashSet<Address>>,
+    freed: Condvar,
+}
+
+struct Turn<'a>(&'a Relay, Address);
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.0.busy.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.1);
+        self.0.freed.notify_all();
+    }
 }
 
 impl Relay {
-    pub fn open(node: Arc<Node>, store: Arc<Store>, key: Key, factory: Address, max_gas: u64) -> Result<Self, Error> {
-        for (digest, tx) in store.unsettled()? {
-            if node.knows(&tx)? && node.wait(&tx, &Call::default()).is_ok() {
-                store.mark_mined(digest)?;
-            }
+    pub fn open(node: Arc<Node>, store: Arc<Store>, key: Key, factory: Address, limits: Limits) -> Result<Self, Error> {
+        let relay = Self { factory, node, store, key, limits, busy: Mutex::default(), freed: Condvar::new() };
+        // Those that are not mined hold nothing up: new calls take their nonces.
+        for digest in relay.store.unsettled()? {
+            relay.find_mined(digest, &relay.store.carriers_of(digest)?)?;
         }
-        Ok(Self { factory, node, store, key: Mutex::new(key), max_gas })
+        Ok(relay)
     }
 
     /// Returns the mined call, and whether it had been relayed before.
-    pub fn relay(&self, digest: B256, signed: &executeCall) -> Result<(Mined, bool), Error> {
-        let call = Call::new(self.factory, signed);
-        let (tx, repeated) = self.submit(digest, signed, &call)?;
-        let mined = self.node.wait(&tx, &call);
-        match &mined {
-            Ok(_) => self.store.mark_mined(digest)?,
-            // The state moved after the simulation. The account's nonce is unused, so the request may be made again.
-            Err(ClientError::Reverted(_) | ClientError::Failed(_)) => self.store.forget_call(digest, &tx)?,
-            Err(_) => {}
+    pub fn relay(&self, digest: B256, signed: &executeCall) -> Result<(Mined, bool), ApiError> {
+        let _turn = self.wait_for_turn(signed.owner);
+        let earlier = self.store.carriers_of(digest)?;
+        if let Some(mined) = self.find_mined(digest, &earlier)? {
+            return Ok((mined, true));
         }
-        Ok((mined?, repeated))
+
+        let held_back = Cell::new(None);
+        let may_broadcast =
+            |tx: &SignedTx| self.record(digest, signed, tx).map_err(|refusal| held_back.set(Some(refusal))).is_ok();
+        let sender = Sender {
+            max_gas: self.limits.max_gas,
+            may_broadcast: &may_broadcast,
+            ..Sender::new(&self.node, &self.key)
+        };
+        let error =
+            match sender.send(&Call { headroom: limits::headroom(&signed.data), ..Call::new(self.factory, signed) }) {
+                Ok(mined) => {
+                    self.store.mark_mined(digest, &mined)?;
+                    return Ok((mined, false));
+                }
+                Err(error) => error,
+            };
+        match &error {
+            chain::Error::Withheld => return Err(held_back.take().unwrap_or_else(|| error.into())),
+            // The state moved after the simulation. The account's nonce is unused, so the request may be made again.
+            chain::Error::Failed { hash, .. } => self.store.mark_failed(*hash)?,
+            chain::Error::Unsettled { .. } => {}
+            _ => self.store.release(digest, &earlier)?,
+        }
+        if !earlier.is_empty() && error.revert_data().is_some_and(|data| data.starts_with(&WrongNonce::SELECTOR)) {
+            return self.await_receipt(digest, &earlier).map(|mined| (mined, true));
+        }
+        Err(error.into())
     }
 
-    fn submit(&self, digest: B256, signed: &executeCall, call: &Call) -> Result<(SignedTx, bool), Error> {
-        let key = self.key.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(earlier) = self.store.carrier_of(digest)?
-            && self.node.knows(&earlier)?
-        {
-            return Ok((earlier, true));
+    fn wait_for_turn(&self, owner: Address) -> Turn<'_> {
+        let busy = self.busy.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut busy =
+            self.freed.wait_while(busy, |busy| busy.contains(&owner)).unwrap_or_else(PoisonError::into_inner);
+        busy.insert(owner);
+        Turn(self, owner)
+    }
+
+    fn record(&self, digest: B256, signed: &executeCall, tx: &SignedTx) -> Result<(), ApiError> {
+        let budget = self.limits.daily_budget;
+        if self.store.put_transaction(digest, signed.target, signed.owner, tx, budget)? {
+            return Ok(());
         }
-        for _ in 0..NONCE_RACES {
-            let tx = self.node.prepare(&key, call, self.max_gas)?;
-            self.store.put_call(digest, signed.target, signed.owner, &tx)?;
-            if self.node.broadcast(&tx)? {
-                return Ok((tx, false));
+        let budget = format_ether(budget.unwrap_or_default());
+        let why = format!(
+            "the relayer's budget of {} ether a day is spent",
+            budget.trim_end_matches('0').trim_end_matches('.')
+        );
+        tracing::warn!("{why}");
+        Err(ApiError::new(StatusCode::PAYMENT_REQUIRED, why))
+    }
+
+    fn find_mined(&self, digest: B256, carriers: &[B256]) -> Result<Option<Mined>, Error> {
+        for hash in carriers {
+            if let Some(mined) = self.node.mined(*hash)? {
+                self.store.mark_mined(digest, &mined)?;
+                return Ok(Some(mined));
             }
         }
-        Err(ClientError::NotMined("something else keeps taking the relayer's nonce".into()).into())
+        Ok(None)
+    }
+
+    /// The account's nonce is used, most likely by this very call. To answer `WrongNonce` would have it signed again.
+    fn await_receipt(&self, digest: B256, carriers: &[B256]) -> Result<Mined, ApiError> {
+        for pause in RECEIPT_PAUSES_MS {
+            thread::sleep(Duration::from_millis(pause));
+            if let Some(mined) = self.find_mined(digest, carriers)? {
+                return Ok(mined);
+            }
+        }
+        let why = "this call was relayed before and its nonce is used, but the node shows no receipt: \
+                   read the app's state before you sign it again";
+        Err(ApiError::new(StatusCode::CONFLICT, why))
     }
 }

@@ -1,4 +1,4 @@
-//! What the gateway keeps: published manifests, and the transaction that carries each signed call.
+//! What the gateway keeps: published manifests, and the transactions that carry each signed call.
 
 use std::{
     fs,
@@ -7,20 +7,12 @@ use std::{
 };
 
 use alloy_primitives::{Address, B256};
-use rusqlite::{Connection, OptionalExtension, Row, params};
-use turngrid_client::chain::SignedTx;
+use rusqlite::{Connection, Row, params};
+use turngrid_client::chain::{Mined, SignedTx};
 
-use crate::Error;
+use crate::{Error, schema};
 
-const VERSION: i64 = 1;
-const TABLES: &str = "
-    CREATE TABLE chain (id TEXT NOT NULL);
-    CREATE TABLE sites (app BLOB PRIMARY KEY, publisher BLOB NOT NULL, revision INTEGER NOT NULL, manifest TEXT NOT NULL);
-    CREATE TABLE calls (
-        digest BLOB PRIMARY KEY, app BLOB NOT NULL, owner BLOB NOT NULL,
-        relayer BLOB NOT NULL, nonce INTEGER NOT NULL, raw BLOB NOT NULL, mined INTEGER NOT NULL DEFAULT 0
-    );
-    CREATE INDEX calls_by_app ON calls (app, mined, owner);";
+const GWEI: u128 = 1_000_000_000;
 
 #[derive(Clone)]
 pub(crate) struct Site {
@@ -36,27 +28,16 @@ impl Store {
     pub fn open(path: &Path, chain_id: u64) -> Result<Self, Error> {
         let refuse = |problem: String| Error::Database(format!("{}: {problem}", path.display()));
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| refuse(error.to_string()))?;
-        let (connection, version) = Self::connect(path, chain_id).map_err(|error| refuse(error.to_string()))?;
-        if version != VERSION {
-            return Err(refuse(format!("its version is {version}, and this turngrid reads version {VERSION}")));
+        let mut connection = Connection::open(path).map_err(|error| refuse(error.to_string()))?;
+        let version = schema::migrate(&mut connection, chain_id).map_err(|error| refuse(error.to_string()))?;
+        if version != schema::VERSION {
+            return Err(refuse(format!("its version is {version}, and this turngrid reads up to {}", schema::VERSION)));
         }
         let stored: String = connection.query_row("SELECT id FROM chain", [], |row| row.get(0))?;
         if stored != chain_id.to_string() {
             return Err(refuse(format!("it belongs to chain {stored}, not {chain_id}")));
         }
         Ok(Self(Mutex::new(connection)))
-    }
-
-    fn connect(path: &Path, chain_id: u64) -> rusqlite::Result<(Connection, i64)> {
-        let connection = Connection::open(path)?;
-        let mut version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        if version == 0 {
-            connection.pragma_update(None, "journal_mode", "WAL")?;
-            let chain = format!("INSERT INTO chain VALUES ('{chain_id}'); PRAGMA user_version = {VERSION};");
-            connection.execute_batch(&format!("BEGIN; {TABLES} {chain} COMMIT;"))?;
-            version = VERSION;
-        }
-        Ok((connection, version))
     }
 
     /// In the order in which they were first published.
@@ -88,32 +69,80 @@ impl Store {
         Ok(self.lock().query_row(query, [app.as_slice()], |row| Ok((unsigned(row, 0)?, unsigned(row, 1)?)))?)
     }
 
-    pub fn carrier_of(&self, digest: B256) -> Result<Option<SignedTx>, Error> {
-        let query = "SELECT relayer, nonce, raw FROM calls WHERE digest = ?1";
-        Ok(self.lock().query_row(query, [digest.as_slice()], transaction).optional()?)
+    /// The hashes of the transactions that may have made a call, the likeliest first.
+    pub fn carriers_of(&self, digest: B256) -> Result<Vec<B256>, Error> {
+        self.hashes("SELECT hash FROM transactions WHERE digest = ?1 ORDER BY rowid DESC", [digest.as_slice()])
     }
 
-    pub fn unsettled(&self) -> Result<Vec<(B256, SignedTx)>, Error> {
+    /// The digests of the calls that were under way in the last day.
+    pub fn unsettled(&self) -> Result<Vec<B256>, Error> {
+        let query = "SELECT DISTINCT digest FROM calls JOIN transactions USING (digest)
+                     WHERE mined = 0 AND signed_at > unixepoch('now', '-1 day')";
+        self.hashes(query, [])
+    }
+
+    /// Stores a transaction, unless the most that it can cost would take the last 24 hours over `budget`.
+    pub fn put_transaction(
+        &self,
+        digest: B256,
+        app: Address,
+        owner: Address,
+        tx: &SignedTx,
+        budget: Option<u128>,
+    ) -> Result<bool, Error> {
+        let mut connection = self.lock();
+        let change = connection.transaction()?;
+        let (digest, nonce) = (digest.as_slice(), tx.nonce.cast_signed());
+        change.execute(
+            "INSERT OR IGNORE INTO calls VALUES (?1, ?2, ?3, 0)",
+            [digest, app.as_slice(), owner.as_slice()],
+        )?;
+        // Of the transactions at one nonce only one is paid for, and this one bids the most.
+        change.execute("UPDATE transactions SET gwei = 0 WHERE digest = ?1 AND nonce = ?2", params![digest, nonce])?;
+        change.execute(
+            "INSERT OR REPLACE INTO transactions VALUES (?1, ?2, ?3, unixepoch(), ?4)",
+            params![tx.hash().as_slice(), digest, nonce, gwei(tx.most_cost)],
+        )?;
+        if let Some(budget) = budget {
+            let query =
+                "SELECT total(gwei) FROM transactions WHERE gwei > 0 AND signed_at > unixepoch('now', '-1 day')";
+            if change.query_row(query, [], |row| row.get::<_, f64>(0))? > gwei(budget) as f64 {
+                return Ok(false);
+            }
+        }
+        change.commit()?;
+        Ok(true)
+    }
+
+    /// Notes which transaction made a call, and what it really cost.
+    pub fn mark_mined(&self, digest: B256, mined: &Mined) -> Result<(), Error> {
+        let mut connection = self.lock();
+        let change = connection.transaction()?;
+        let (digest, hash) = (digest.as_slice(), mined.hash.unwrap_or_default());
+        change.execute("UPDATE calls SET mined = 1 WHERE digest = ?1", [digest])?;
+        change.execute("DELETE FROM transactions WHERE digest = ?1 AND hash != ?2", [digest, hash.as_slice()])?;
+        change
+            .execute("UPDATE transactions SET gwei = ?2 WHERE hash = ?1", params![hash.as_slice(), gwei(mined.cost)])?;
+        Ok(change.commit()?)
+    }
+
+    /// The transactions at a failed one's nonce carry the call no more. Their cost still counts.
+    pub fn mark_failed(&self, hash: B256) -> Result<(), Error> {
+        let same_nonce = "(digest, nonce) = (SELECT digest, nonce FROM transactions WHERE hash = ?1)";
+        self.run(&format!("UPDATE transactions SET digest = NULL WHERE {same_nonce}"), [hash.as_slice()])
+    }
+
+    /// Forgets a call's transactions, other than `kept`, once the node has refused them.
+    pub fn release(&self, digest: B256, kept: &[B256]) -> Result<(), Error> {
+        let mut refused = self.carriers_of(digest)?.into_iter().filter(|hash| !kept.contains(hash));
+        refused.try_for_each(|hash| self.run("DELETE FROM transactions WHERE hash = ?1", [hash.as_slice()]))
+    }
+
+    fn hashes(&self, query: &str, values: impl rusqlite::Params) -> Result<Vec<B256>, Error> {
         let connection = self.lock();
-        let mut query = connection.prepare("SELECT relayer, nonce, raw, digest FROM calls WHERE mined = 0")?;
-        let rows = query.query_map([], |row| Ok((B256::new(row.get(3)?), transaction(row)?)))?;
+        let mut query = connection.prepare(query)?;
+        let rows = query.query_map(values, |row| row.get(0).map(B256::new))?;
         Ok(rows.collect::<Result<_, _>>()?)
-    }
-
-    pub fn put_call(&self, digest: B256, app: Address, owner: Address, tx: &SignedTx) -> Result<(), Error> {
-        let nonce = tx.nonce.cast_signed();
-        self.run(
-            "INSERT OR REPLACE INTO calls VALUES (?1, ?2, ?3, ?4, ?5, ?6, 0)",
-            params![digest.as_slice(), app.as_slice(), owner.as_slice(), tx.from.as_slice(), nonce, &tx.raw[..]],
-        )
-    }
-
-    pub fn mark_mined(&self, digest: B256) -> Result<(), Error> {
-        self.run("UPDATE calls SET mined = 1 WHERE digest = ?1", params![digest.as_slice()])
-    }
-
-    pub fn forget_call(&self, digest: B256, tx: &SignedTx) -> Result<(), Error> {
-        self.run("DELETE FROM calls WHERE digest = ?1 AND raw = ?2", params![digest.as_slice(), &tx.raw[..]])
     }
 
     fn run(&self, statement: &str, values: impl rusqlite::Params) -> Result<(), Error> {
@@ -133,6 +162,6 @@ fn unsigned(row: &Row, column: usize) -> rusqlite::Result<u64> {
     row.get(column).map(i64::cast_unsigned)
 }
 
-fn transaction(row: &Row) -> rusqlite::Result<SignedTx> {
-    Ok(SignedTx { from: address(row, 0)?, nonce: unsigned(row, 1)?, raw: row.get::<_, Vec<u8>>(2)?.into() })
+fn gwei(wei: u128) -> i64 {
+    wei.div_ceil(GWEI).try_into().unwrap_or(i64::MAX)
 }

@@ -1,18 +1,18 @@
 use std::sync::Arc;
 
-use alloy_primitives::{Bytes, hex};
+use alloy_primitives::{Bytes, Log, hex};
 use serde_json::Value;
 use turngrid_bindings::MuseCallFactory;
 use turngrid_chain::{Call, Chain, Embedded, Error::NoContract, Key, call_account};
 use turngrid_evm::json as abi_json;
 
-use crate::{Caller, Error, Manifest, Receipt, Result, Target, bytecode, source};
+use crate::{Caller, Error, Manifest, Receipt, Result, Target, bytecode, source, tokens};
 
 /// Longer return data is shown cut, and is not decoded by a stranger's type.
 const MAX_SHOWN_BYTES: usize = 2048;
 
 /// Follows an app's manifest, as `key`. The first call runs on a private fork; with `execute`, and only if every check
-/// passed there, it is then sent. Value is never sent.
+/// passed there, it is then sent. Value is never sent, nor is a call that approves or moves tokens.
 pub fn inspect(chain: Arc<dyn Chain>, target: &Target, key: &Key, execute: bool) -> Result<Receipt> {
     let mut receipt = Receipt::default();
     match follow(chain, target, key, execute, &mut receipt) {
@@ -50,7 +50,17 @@ fn follow(chain: Arc<dyn Chain>, target: &Target, key: &Key, execute: bool, rece
     let relayed = chain.actor(key.address())? != key.address();
     let needs_account = manifest.fields.caller == Caller::CallAccount;
     let before_rehearsal = receipt.clone();
-    make_first_call(&fork, &manifest, key, relayed || needs_account, receipt)?;
+    let logs = make_first_call(&fork, &manifest, key, relayed || needs_account, receipt)?;
+    let caller = receipt.caller.unwrap_or_default();
+    if let Some(risk) =
+        tokens::put_at_risk(&manifest.first_call(caller)?, &logs, [caller, key.address()], &*chain, &fork)?
+    {
+        let finding = format!("it approves or moves the caller's tokens, so --execute never sends it: {risk}");
+        match execute {
+            true => receipt.check("first_call", false, finding),
+            false => receipt.warnings.push(format!("first_call: {finding}")),
+        }
+    }
     if execute && receipt.ok {
         *receipt = before_rehearsal;
         make_first_call(&*chain, &manifest, key, !relayed && needs_account, receipt)?;
@@ -97,13 +107,14 @@ fn compare_with_app_info(chain: &dyn Chain, manifest: &Manifest, receipt: &mut R
     Ok(())
 }
 
+/// Returns what the call logged.
 fn make_first_call(
     chain: &dyn Chain,
     manifest: &Manifest,
     key: &Key,
     via_account: bool,
     receipt: &mut Receipt,
-) -> Result<()> {
+) -> Result<Vec<Log>> {
     let factory = via_account.then(|| call_account::factory(chain, key)).transpose()?;
     let caller = match factory {
         Some(factory) => chain.view(factory, &MuseCallFactory::accountOfCall { owner: key.address() })?,
@@ -128,7 +139,7 @@ fn make_first_call(
         Ok(mined) => mined,
         Err(failure) => {
             receipt.check("first_call", false, format!("{}: {failure}", first.function));
-            return Ok(());
+            return Ok(Vec::new());
         }
     };
     receipt.tx_hash = mined.hash;
@@ -151,7 +162,7 @@ fn make_first_call(
     if before.is_ok_and(|data| data == expected) {
         receipt.warnings.push("read_verification: it held before the call too, so it does not show its effect".into());
     }
-    Ok(())
+    Ok(mined.logs)
 }
 
 /// The app's own failure is a finding. Any other ends the inspection.

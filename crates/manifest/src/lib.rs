@@ -6,6 +6,7 @@ mod inspect;
 mod receipt;
 mod schema;
 mod source;
+mod tokens;
 
 use alloy_json_abi::{Event, Function};
 use alloy_primitives::{Address, Bytes};

@@ -91,7 +91,15 @@ pub fn sign(key: &Key, digest: B256) -> Bytes {
 
 /// Who signed a digest, or `None` if the signature is malformed.
 pub fn signer_of(digest: B256, signature: &[u8]) -> Option<Address> {
-    Signature::from_raw(signature).ok()?.recover_address_from_prehash(&digest).ok()
+    Signature::from_raw(&canonical(signature)?).ok()?.recover_address_from_prehash(&digest).ok()
+}
+
+/// A signature in the one form that contracts take: 65 bytes, with a low s and a v of 27 or 28. Libraries also write
+/// a v of 0 or 1, a high s, and the 64 bytes of ERC-2098.
+pub fn canonical(signature: &[u8]) -> Option<Bytes> {
+    let parsed =
+        if signature.len() == 64 { Signature::from_erc2098(signature) } else { Signature::from_raw(signature).ok()? };
+    Some(parsed.normalized_s().as_bytes().into())
 }
 
 /// A file's text, without the byte-order mark that some editors put first.

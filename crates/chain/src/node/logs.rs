@@ -1,10 +1,14 @@
 //! Reading logs from nodes that limit ranges and results, each in words of its own.
 
-use alloy_primitives::{B256, Log, U64, U256};
-use serde::Deserialize;
-use serde_json::json;
+use alloy::{
+    eips::BlockNumberOrTag as Tag,
+    providers::Provider,
+    rpc::types::{Filter, Log},
+};
+use alloy_primitives::U256;
 use turngrid_evm::TimedLog;
 
+use super::blocks::despite_lag;
 use crate::{Error, LogQuery, Node, Result};
 
 const FIRST_SPAN: u64 = 5_000;
@@ -13,28 +17,20 @@ const COMFORTABLE_RESULTS: usize = 5_000;
 /// After a refusal, this many ranges must succeed before a larger one is tried.
 const SUCCESSES_BEFORE_GROWING: u32 = 8;
 
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct NodeLog {
-    #[serde(flatten)]
-    log: Log,
-    block_number: U64,
-    block_timestamp: Option<U64>,
-    #[serde(default)]
-    removed: bool,
-}
-
 impl Node {
     /// Any refusal halves the range. The node's text is not parsed: no two agree, and some suggest the failed range.
     pub(super) fn logs_in_ranges(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
-        let topics = query.match_id.map_or(json!([]), |id| json!([null, B256::from(U256::from(id))]));
+        let filter = Filter::new().address(query.address);
+        let filter = query.match_id.map_or(filter.clone(), |id| filter.topic1(U256::from(id)));
         let (mut from, mut span, mut patience) = (query.from, FIRST_SPAN, 0u32);
         while from <= query.to {
             let to = from.saturating_add(span - 1).min(query.to);
-            let (from_block, to_block) = (U64::from(from), U64::from(to));
-            let filter =
-                json!({ "address": query.address, "fromBlock": from_block, "toBlock": to_block, "topics": topics });
-            match self.request::<Vec<NodeLog>>("eth_getLogs", json!([filter])) {
+            let range = filter.clone().from_block(from).to_block(to);
+            let answer = match to > from {
+                true => self.ask("eth_getLogs", || self.hasty.get_logs(&range)),
+                false => self.ask("eth_getLogs", || self.provider.get_logs(&range)),
+            };
+            match answer {
                 Ok(logs) => {
                     patience = patience.saturating_sub(1);
                     if logs.len() > 2 * COMFORTABLE_RESULTS {
@@ -45,7 +41,9 @@ impl Node {
                     self.deliver(logs, each)?;
                     from = to + 1;
                 }
-                Err(error) if to > from && self.may_be_too_large(&error) => {
+                Err(_) if to > from => {
+                    // This waits out a busy node and fails on a dead one. Any other has choked on the range.
+                    self.ask("eth_blockNumber", || self.provider.get_block_number())?;
                     (span, patience) = ((to - from).div_ceil(2), SUCCESSES_BEFORE_GROWING);
                 }
                 Err(Error::Refused { reason, .. }) => {
@@ -57,24 +55,19 @@ impl Node {
         Ok(())
     }
 
-    /// A node that gives no answer to a range, yet answers a small request, has choked on the range.
-    fn may_be_too_large(&self, error: &Error) -> bool {
-        matches!(error, Error::Refused { .. }) || self.request_once::<U64>("eth_blockNumber", json!([])).is_ok()
-    }
-
-    fn deliver(&self, logs: Vec<NodeLog>, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
-        let mut looked_up: Option<(U64, U64)> = None;
+    fn deliver(&self, logs: Vec<Log>, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
+        let mut looked_up: Option<(u64, u64)> = None;
         for entry in logs.into_iter().filter(|entry| !entry.removed) {
-            let time = match (entry.block_timestamp.filter(|time| !time.is_zero()), looked_up) {
+            let block = entry.block_number.unwrap_or_default();
+            let time = match (entry.block_timestamp.filter(|time| *time != 0), looked_up) {
                 (Some(time), _) => time,
-                (None, Some((block, time))) if block == entry.block_number => time,
+                (None, Some((known, time))) if known == block => time,
                 (None, _) => {
-                    let gone = || self.server.refused("eth_getBlockByNumber", "a log's block is gone: try again");
-                    let header = self.header(json!(entry.block_number))?.ok_or_else(gone)?;
-                    looked_up.insert((entry.block_number, header.timestamp)).1
+                    let time = despite_lag(|| self.known_block(Tag::Number(block)))?.header.timestamp;
+                    looked_up.insert((block, time)).1
                 }
             };
-            each(TimedLog { log: entry.log, block: entry.block_number.to(), time: time.to() });
+            each(TimedLog { log: entry.inner, block, time });
         }
         Ok(())
     }

@@ -1,40 +1,48 @@
+//! A JSON-RPC node. Any request may be throttled, late, lost, or answered by a backend that is a few blocks behind.
+
+mod blocks;
+mod factory;
+mod fees;
+mod flight;
+mod lane;
 mod logs;
+mod phrases;
+mod rpc;
 mod send;
+mod transaction;
 
-use std::{sync::OnceLock, time::SystemTime};
-
-use alloy::{
-    rpc::{client::RpcClient, json_rpc::RpcRecv},
-    transports::{RpcError, TransportError},
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, OnceLock, atomic::AtomicBool},
+    time::{Duration, Instant},
 };
-use alloy_primitives::{Address, B256, Bytes, U64, U128, U256};
-pub use send::SignedTx;
-use serde::Deserialize;
-use serde_json::{Value, json};
+
+use alloy::{eips::BlockNumberOrTag as Tag, providers::Provider};
+use alloy_primitives::{Address, B256, Bytes, U256};
+pub(crate) use blocks::wall_clock;
+pub use send::Sender;
+pub use transaction::SignedTx;
+use transaction::request;
 use turngrid_evm::{Account, TimedLog};
 
 use crate::{
-    BlockId, Call, Chain, Error, Head, Key, LogQuery, Mined, Result,
-    http::{Server, block_on, with_retries},
+    Call, Chain, Error, Head, Key, LogQuery, Mined, Result,
+    http::{REQUEST_TIME_LIMIT, Server},
 };
 
-/// A JSON-RPC node. Every request has a time limit, and one that gets no answer is repeated.
+/// A JSON-RPC node.
 pub struct Node {
-    pub(super) server: Server,
-    rpc: RpcClient,
-    chain_id: OnceLock<u64>,
+    server: Server,
+    provider: rpc::Provider,
+    /// For requests that are better made smaller than made again.
+    hasty: rpc::Provider,
     fee_cap: u128,
-}
-
-/// Only the fields in use, so that any node's blocks parse, pending ones included.
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Header {
-    pub number: Option<U64>,
-    pub hash: Option<B256>,
-    pub timestamp: U64,
-    pub gas_limit: U64,
-    pub base_fee_per_gas: Option<U128>,
+    chain_id: OnceLock<u64>,
+    refuses_pending: AtomicBool,
+    /// The newest block in which a transaction was seen, and when.
+    floor: Mutex<Option<(u64, Instant)>>,
+    market: Mutex<Option<(fees::Fees, Instant)>>,
+    lanes: Mutex<HashMap<Address, Arc<lane::Lane>>>,
 }
 
 impl Node {
@@ -43,9 +51,23 @@ impl Node {
 
     /// A node at an HTTP or HTTPS URL. Nothing is sent yet.
     pub fn new(url: &str) -> Result<Self> {
-        let server = Server::new(url)?;
-        let rpc = RpcClient::new_http_with_client(server.client.clone(), server.url.clone());
-        Ok(Self { server, rpc, chain_id: OnceLock::new(), fee_cap: Self::DEFAULT_FEE_CAP })
+        Self::with_time_limit(url, REQUEST_TIME_LIMIT)
+    }
+
+    /// The same, for requests that may take longer than usual.
+    pub fn with_time_limit(url: &str, time_limit: Duration) -> Result<Self> {
+        let server = Server::new(url, time_limit)?;
+        Ok(Self {
+            provider: rpc::patient(&server),
+            hasty: rpc::hasty(&server),
+            server,
+            fee_cap: Self::DEFAULT_FEE_CAP,
+            chain_id: OnceLock::new(),
+            refuses_pending: AtomicBool::new(false),
+            floor: Mutex::default(),
+            market: Mutex::default(),
+            lanes: Mutex::default(),
+        })
     }
 
     /// Pays no more than this for a unit of gas, in wei.
@@ -53,57 +75,19 @@ impl Node {
         Self { fee_cap, ..self }
     }
 
-    /// Any JSON-RPC method that is safe to repeat.
-    pub fn request<R: RpcRecv>(&self, method: &'static str, params: Value) -> Result<R> {
-        with_retries(|| self.request_once(method, params.clone()))
-    }
-
     /// [`Chain::read`] with a limit on the gas that the call may use.
     pub fn read_with_gas(&self, call: &Call, gas: u64) -> Result<Bytes> {
-        self.request("eth_call", json!([{ "to": call.to, "data": call.data, "gas": U64::from(gas) }, "pending"]))
+        self.at_present(Tag::Pending, |tag| self.call(&request(None, call).gas_limit(gas), tag))
     }
 
-    /// The node's price for gas, in wei.
-    pub fn gas_price(&self) -> Result<u128> {
-        Ok(self.request::<U128>("eth_gasPrice", json!([]))?.to())
+    fn code_at(&self, address: Address, tag: Tag) -> Result<Bytes> {
+        self.ask("eth_getCode", || self.provider.get_code_at(address).block_id(tag.into()))
     }
+}
 
-    /// Any JSON-RPC method, tried once.
-    pub fn request_once<R: RpcRecv>(&self, method: &'static str, params: Value) -> Result<R> {
-        block_on(async { self.rpc.request(method, params).await }).map_err(|error| self.classify(method, error))
-    }
-
-    pub(super) fn header(&self, block: Value) -> Result<Option<Header>> {
-        self.request("eth_getBlockByNumber", json!([block, false]))
-    }
-
-    pub(super) fn latest(&self) -> Result<Header> {
-        self.header(json!("latest"))?.ok_or_else(|| self.server.refused("eth_getBlockByNumber", "it has no block"))
-    }
-
-    /// Some nodes build no pending block.
-    fn pending_time(&self) -> Result<u64> {
-        match self.header(json!("pending")) {
-            Ok(pending) => Ok(pending.map_or(0, |header| header.timestamp.to())),
-            Err(Error::Refused { .. }) => Ok(0),
-            Err(error) => Err(error),
-        }
-    }
-
-    fn classify(&self, method: &str, error: TransportError) -> Error {
-        match &error {
-            RpcError::ErrorResp(payload) if payload.message.contains("revert") => {
-                Error::Reverted(payload.as_revert_data().unwrap_or_default())
-            }
-            RpcError::ErrorResp(payload) if payload.code == 429 => self.server.unreachable(&error),
-            RpcError::ErrorResp(payload) => self.server.refused(method, &payload.message),
-            RpcError::Transport(kind) => match kind.as_http_error() {
-                Some(http) if http.status < 500 && http.status != 429 => self.server.refused(method, &http.to_string()),
-                _ => self.server.unreachable(&error),
-            },
-            _ => self.server.refused(method, "its answer is not the JSON-RPC that was expected"),
-        }
-    }
+/// A pause that grows with the time already waited, so that a quick chain is not kept waiting, nor a slow one pestered.
+fn pause_after(started: Instant) -> Duration {
+    (started.elapsed() / 4).clamp(Duration::from_millis(2), Duration::from_secs(1))
 }
 
 impl Chain for Node {
@@ -111,8 +95,8 @@ impl Chain for Node {
         if let Some(known) = self.chain_id.get() {
             return Ok(*known);
         }
-        let id: U64 = self.request("eth_chainId", json!([]))?;
-        Ok(*self.chain_id.get_or_init(|| id.to()))
+        let id = self.ask("eth_chainId", || self.provider.get_chain_id())?;
+        Ok(*self.chain_id.get_or_init(|| id))
     }
 
     fn is_local(&self) -> bool {
@@ -120,40 +104,51 @@ impl Chain for Node {
     }
 
     fn head(&self) -> Result<Head> {
-        let latest = self.latest()?;
-        let block = BlockId { number: latest.number.unwrap_or_default().to(), hash: latest.hash.unwrap_or_default() };
-        Ok(Head { block, now: self.pending_time()?.max(latest.timestamp.to()) })
+        Ok(self.latest()?.head)
     }
 
     fn block_hash(&self, number: u64) -> Result<Option<B256>> {
-        Ok(self.header(json!(U64::from(number)))?.and_then(|header| header.hash))
+        let block = match self.block(Tag::Number(number))? {
+            None if self.latest()?.number() >= number => {
+                blocks::despite_lag(|| self.known_block(Tag::Number(number))).ok()
+            }
+            block => block,
+        };
+        Ok(block.map(|block| block.header.hash))
     }
 
     fn account(&self, address: Address) -> Result<Account> {
-        let nonce: U64 = self.request("eth_getTransactionCount", json!([address, "latest"]))?;
-        let balance = self.request("eth_getBalance", json!([address, "latest"]))?;
-        Ok(Account { balance, nonce: nonce.to(), code: self.code(address)? })
+        self.at_present(Tag::Latest, |tag| {
+            let balance = self.ask("eth_getBalance", || self.provider.get_balance(address).block_id(tag.into()))?;
+            Ok(Account { balance, nonce: self.nonce(address, tag)?, code: self.code_at(address, tag)? })
+        })
     }
 
     fn code(&self, address: Address) -> Result<Bytes> {
-        self.request("eth_getCode", json!([address, "latest"]))
+        self.at_present(Tag::Latest, |tag| self.code_at(address, tag))
     }
 
     fn storage(&self, address: Address, slot: U256) -> Result<U256> {
-        self.request("eth_getStorageAt", json!([address, slot, "latest"]))
+        self.at_present(Tag::Latest, |tag| {
+            self.ask("eth_getStorageAt", || self.provider.get_storage_at(address, slot).block_id(tag.into()))
+        })
     }
 
     fn read(&self, call: &Call) -> Result<Bytes> {
-        self.request("eth_call", json!([{ "to": call.to, "data": call.data }, "pending"]))
+        self.at_present(Tag::Pending, |tag| self.call(&request(None, call), tag))
     }
 
     fn rehearse(&self, key: &Key, call: &Call) -> Result<()> {
-        self.request::<Bytes>("eth_call", json!([send::as_request(key.address(), call), "pending"]))?;
+        self.at_present(Tag::Pending, |tag| self.call(&request(Some(key.address()), call), tag))?;
         Ok(())
     }
 
     fn send(&self, key: &Key, call: &Call) -> Result<Mined> {
-        self.send_and_wait(key, call)
+        Sender::new(self, key).send(call)
+    }
+
+    fn send_all(&self, key: &Key, calls: &[Call]) -> Vec<Result<Mined>> {
+        Sender::new(self, key).send_all(calls)
     }
 
     fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
@@ -161,10 +156,10 @@ impl Chain for Node {
     }
 
     fn first_block_of(&self, address: Address) -> Result<u64> {
-        let (mut earliest, mut latest) = (0, self.latest()?.number.unwrap_or_default().to::<u64>());
+        let (mut earliest, mut latest) = (0, self.latest()?.number());
         while earliest < latest {
             let middle = earliest.midpoint(latest);
-            match self.request::<Bytes>("eth_getCode", json!([address, U64::from(middle)])) {
+            match self.code_at(address, Tag::Number(middle)) {
                 Ok(code) if code.is_empty() => earliest = middle + 1,
                 Ok(_) => latest = middle,
                 // The node has dropped that state. What is known so far is still a safe place to start.
@@ -176,8 +171,11 @@ impl Chain for Node {
     }
 
     fn may_have_passed(&self, deadline: u64) -> Result<bool> {
-        let wall_clock = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-        Ok(wall_clock > deadline && self.pending_time()? <= self.latest()?.timestamp.to())
+        Ok(wall_clock() > deadline && self.head()?.now > deadline)
+    }
+
+    fn require_cancun(&self) -> Result<()> {
+        self.probe_cancun()
     }
 
     fn install_create2_factory(&self, payer: &Key) -> Result<()> {

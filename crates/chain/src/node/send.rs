@@ -1,183 +1,145 @@
-//! Sending through a node. Nonces come from the node each time, so a send that fails leaves no gap.
+//! The one sender, which agents, deployments and the relay all use.
 
 use std::{
     thread,
     time::{Duration, Instant},
 };
 
-use alloy::{
-    consensus::{SignableTransaction, TxEip1559, TxEnvelope, TxLegacy},
-    eips::Encodable2718,
-    network::TxSignerSync,
+use alloy::eips::BlockNumberOrTag as Tag;
+use turngrid_bindings::GAS_CAP;
+
+use super::{
+    blocks::despite_lag,
+    flight::{Flight, Landing},
+    lane::Look,
+    transaction::{SignedTx, request},
 };
-use alloy_primitives::{Address, B256, Bytes, Log, Signature, U64, U256, keccak256};
-use serde::Deserialize;
-use serde_json::{Value, json};
-use turngrid_bindings::{GAS_CAP, GAS_HEADROOM};
+use crate::{Call, Error, Key, Mined, NONCE_RACES, Node, Result, lock};
 
-use crate::{Call, Chain, Error, Key, Mined, NONCE_RACES, Node, Result, create2};
+pub(super) const MINING_TIME_LIMIT: Duration = Duration::from_secs(90);
+/// Each of these is a request that has been repeated already.
+const MOST_SILENCES: u32 = 3;
+/// Calls that are sent together share one look at the chain.
+const LOOK_SHELF_LIFE: Duration = Duration::from_secs(1);
+/// With an eighth of the estimate, this covers a few slots that change before the call is mined.
+const LEAST_MARGIN: u64 = 15_000;
 
-const MINING_TIME_LIMIT: Duration = Duration::from_secs(90);
-
-/// A transaction that is ready to broadcast. Broadcasting it again can never make it act twice.
-#[derive(Clone, Debug)]
-pub struct SignedTx {
-    /// Its sender.
-    pub from: Address,
-    /// The sender's nonce in it.
-    pub nonce: u64,
-    /// Its encoding.
-    pub raw: Bytes,
+/// Sends calls from one key.
+pub struct Sender<'a> {
+    /// The node.
+    pub node: &'a Node,
+    /// The key, which pays.
+    pub key: &'a Key,
+    /// A call that needs more gas than this is refused.
+    pub max_gas: u64,
+    /// Is shown each transaction before the node is, and may hold it back.
+    pub may_broadcast: &'a dyn Fn(&SignedTx) -> bool,
 }
 
-impl SignedTx {
-    /// Its hash.
-    pub fn hash(&self) -> B256 {
-        keccak256(&self.raw)
-    }
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Receipt {
-    status: U64,
-    block_number: U64,
-    gas_used: U64,
-    logs: Vec<Log>,
-}
-
-impl Node {
-    /// Simulates a call and signs it, with gas to spare for whatever happens before it is mined. A call that needs more
-    /// than `max_gas` is refused.
-    pub fn prepare(&self, key: &Key, call: &Call, max_gas: u64) -> Result<SignedTx> {
-        // The nonce is read first. If another run with this key gets in after the simulation, the two collide.
-        let from = key.address();
-        let nonce = self.nonce(from, "pending")?;
-        call.check_premise(|read| self.read(read))?;
-        let latest = self.latest()?;
-        let most = latest.gas_limit.to::<u64>().min(GAS_CAP);
-        let needed = call.gas.map_or_else(|| self.estimate(from, call, most), Ok)?;
-        if needed > max_gas {
-            return Err(Error::TooMuchGas { needed, limit: max_gas });
-        }
-        let headroom = if call.data.is_empty() { 0 } else { GAS_HEADROOM };
-        let gas_limit = needed.saturating_add(headroom).min(most).max(needed);
-        let gas_price = self.gas_price()?;
-        let (chain_id, to, value, input) = (self.chain_id()?, call.to.into(), call.value, call.data.clone());
-
-        let raw = match latest.base_fee_per_gas.map(|fee| fee.to::<u128>()) {
-            None => sign(key, TxLegacy { chain_id: Some(chain_id), nonce, gas_price, gas_limit, to, value, input }),
-            Some(base_fee) => {
-                let tip = gas_price.saturating_sub(base_fee);
-                let max_fee_per_gas = base_fee.saturating_mul(2).saturating_add(tip).min(self.fee_cap);
-                let fees = TxEip1559 { max_fee_per_gas, max_priority_fee_per_gas: tip, ..TxEip1559::default() };
-                sign(key, TxEip1559 { chain_id, nonce, gas_limit, to, value, input, ..fees })
-            }
-        };
-        Ok(SignedTx { from, nonce, raw })
+impl<'a> Sender<'a> {
+    /// A sender with no limits but the node's fee cap.
+    pub fn new(node: &'a Node, key: &'a Key) -> Self {
+        Self { node, key, max_gas: u64::MAX, may_broadcast: &|_| true }
     }
 
-    /// Hands a transaction to the node. It is `false` if another transaction has taken the nonce.
-    pub fn broadcast(&self, tx: &SignedTx) -> Result<bool> {
-        let Err(error) = self.request::<B256>("eth_sendRawTransaction", json!([tx.raw])) else { return Ok(true) };
-        // The node may have taken an attempt whose answer was lost, or mined it and reported its revert.
-        let nonce_taken = self.nonce(tx.from, "pending")? > tx.nonce;
-        if self.knows(tx)? {
-            return Ok(true);
-        }
-        if nonce_taken { Ok(false) } else { Err(error) }
+    /// Sends a call, and waits until it is mined.
+    pub fn send(&self, call: &Call) -> Result<Mined> {
+        self.send_all(std::slice::from_ref(call)).pop().expect("each call has a result")
     }
 
-    /// Whether the node has a transaction, mined or waiting.
-    pub fn knows(&self, tx: &SignedTx) -> Result<bool> {
-        Ok(!self.request::<Value>("eth_getTransactionByHash", json!([tx.hash()]))?.is_null())
-    }
-
-    /// Waits until a transaction is mined. If it failed, `call` is simulated again to learn why.
-    pub fn wait(&self, tx: &SignedTx, call: &Call) -> Result<Mined> {
-        let (started, hash) = (Instant::now(), tx.hash());
-        let mut overtaken = 0;
-        while started.elapsed() < MINING_TIME_LIMIT {
-            if let Some(receipt) = self.request::<Option<Receipt>>("eth_getTransactionReceipt", json!([hash]))? {
-                if receipt.status.is_zero() {
-                    let again = self.request::<Bytes>("eth_call", json!([as_request(tx.from, call), "latest"]));
-                    return Err(again.err().filter(Error::is_from_contract).unwrap_or(Error::Failed(hash)));
-                }
-                let (block, gas_used) = (receipt.block_number.to(), receipt.gas_used.to());
-                return Ok(Mined { hash: Some(hash), block, gas_used, logs: receipt.logs });
-            }
-            // A receipt can trail the nonce, so it takes a few sightings to believe that another transaction won.
-            if started.elapsed() > Duration::from_secs(1) && self.nonce(tx.from, "latest")? > tx.nonce {
-                overtaken += 1;
-            }
-            if overtaken > 3 {
-                return Err(Error::NotMined(format!("transaction {hash} was replaced by another from {}", tx.from)));
-            }
-            thread::sleep((started.elapsed() / 4).clamp(Duration::from_millis(1), Duration::from_secs(1)));
-        }
-        Err(Error::NotMined(format!("transaction {hash} is not mined after {} s", MINING_TIME_LIMIT.as_secs())))
-    }
-
-    pub(super) fn send_and_wait(&self, key: &Key, call: &Call) -> Result<Mined> {
+    /// Sends calls at consecutive nonces, and waits until all are mined. A call is signed at a second nonce only when a
+    /// block shows that another transaction has used its first, and then only if it still passes in simulation.
+    pub fn send_all(&self, calls: &[Call]) -> Vec<Result<Mined>> {
+        let mut results: Vec<Option<Result<Mined>>> = calls.iter().map(|_| None).collect();
         for _ in 0..NONCE_RACES {
-            let tx = self.prepare(key, call, u64::MAX)?;
-            if self.broadcast(&tx)? {
-                return self.wait(&tx, call);
+            let mut flights = Vec::new();
+            for (call, result) in calls.iter().zip(&mut results).filter(|(_, result)| result.is_none()) {
+                match self.launch(call) {
+                    Ok(flight) => flights.push((flight, result)),
+                    Err(error) => *result = Some(Err(error)),
+                }
+            }
+            if let Some(unsettled) = watch(flights) {
+                return results.into_iter().map(|result| result.unwrap_or(Err(unsettled.clone()))).collect();
             }
         }
-        Err(Error::NotMined(format!("other transactions from {} keep taking the nonce", key.address())))
+        results.into_iter().map(|result| result.unwrap_or(Err(Error::Contended(self.key.address())))).collect()
     }
 
-    /// The factory has one address everywhere because one published transaction, with a fixed sender, nonce and price,
-    /// deploys it. All that is left to do is to pay for that transaction.
-    pub(super) fn send_create2_factory(&self, payer: &Key) -> Result<()> {
-        let cannot = Error::NoFactory;
-        let tx = SignedTx { from: create2::FACTORY_SIGNER, nonce: 0, raw: create2::FACTORY_TX.into() };
-        let signer = self.account(tx.from)?;
-        if signer.nonce > 0 {
-            return Err(cannot("its one transaction has been used up".into()));
+    fn launch<'s>(&'s self, call: &'s Call) -> Result<Flight<'s>> {
+        let (node, lane) = (self.node, self.node.lane(self.key.address()));
+        let start = lane.start(node)?;
+        let (look, needed) = despite_lag(|| {
+            // The nonce, the premise and the simulation are of one block, so whatever another run does after it collides.
+            let is_alone = start.is_some() || call.premise.is_some();
+            let look = lane.look(node, if is_alone { Duration::ZERO } else { LOOK_SHELF_LIFE })?;
+            let block = Tag::Number(look.latest.number());
+            call.check_premise(|read| node.call(&request(None, read), block))?;
+            let needed = match (call.gas, &start) {
+                (Some(gas), _) => gas,
+                (None, _) if call.awaits_time => self.estimate(call, look, Tag::Pending)?,
+                // The pending state would show the effects of a transaction that this one may have to replace.
+                (None, Some(start)) if start.occupied > look.used => self.estimate(call, look, block)?,
+                (None, Some(_)) => self.estimate(call, look, look.latest.tag())?,
+                (None, None) => self.estimate_in_company(call, look)?,
+            };
+            Ok((look, needed))
+        })?;
+        if needed > self.max_gas {
+            return Err(Error::TooMuchGas { needed, limit: self.max_gas });
         }
-        if self.latest()?.base_fee_per_gas.is_some_and(|fee| fee > create2::FACTORY_GAS_PRICE) {
-            return Err(cannot("the base fee is above the 100 gwei that its transaction offers".into()));
-        }
-        let shortfall = U256::from(create2::FACTORY_COST).saturating_sub(signer.balance);
-        // Sending it unfunded costs nothing, and shows whether the node takes transactions without a chain id.
-        match self.broadcast(&tx) {
-            Err(Error::Refused { reason, .. }) if reason.contains("protected") => return Err(cannot(reason)),
-            Err(Error::Refused { .. }) if !shortfall.is_zero() => {
-                self.send(payer, &Call::payment(tx.from, shortfall))?;
-                self.broadcast(&tx).map_err(|error| cannot(error.to_string()))?
-            }
-            sent => sent?,
-        };
-        self.wait(&tx, &Call::default()).map(drop)
+        let margin = if call.data.is_empty() { 0 } else { needed / 8 + LEAST_MARGIN + call.headroom };
+        // Two runs that signed the very same transaction would both take its receipt for their own.
+        let gas = (needed + margin + rand::random_range(0..1000)).min(most_gas(look)).max(needed);
+        let fees = node.fees()?;
+
+        let _turn = lock(&lane.turn);
+        Flight::launch(self, call, lane.take(look, start), look, gas, fees)
     }
 
-    fn estimate(&self, from: Address, call: &Call, most: u64) -> Result<u64> {
-        let mut request = as_request(from, call);
-        match self.request::<U64>("eth_estimateGas", json!([request, "pending"])) {
-            // Hardhat 2 cannot estimate a call that needs over a third of the cap. If the cap suffices, send that.
-            Err(Error::Refused { .. }) => {
-                request["gas"] = json!(U64::from(most));
-                self.request::<Bytes>("eth_call", json!([request, "pending"])).map(|_| most)
-            }
-            estimate => Ok(estimate?.to()),
+    /// With other calls in flight, one request will do, unless its answer is a revert that a late backend could give.
+    fn estimate_in_company(&self, call: &Call, look: Look) -> Result<u64> {
+        match self.estimate(call, look, Tag::Pending) {
+            Err(error) if error.is_from_contract() => self.estimate(call, look, self.node.latest()?.tag()),
+            estimate => estimate,
         }
     }
 
-    fn nonce(&self, address: Address, block: &str) -> Result<u64> {
-        Ok(self.request::<U64>("eth_getTransactionCount", json!([address, block]))?.to())
+    fn estimate(&self, call: &Call, look: Look, tag: Tag) -> Result<u64> {
+        self.node.at(tag, |tag| self.node.estimate(self.key.address(), call, most_gas(look), tag))
     }
 }
 
-pub(super) fn as_request(from: Address, call: &Call) -> Value {
-    json!({ "from": from, "to": call.to, "data": call.data, "value": call.value })
+fn most_gas(look: Look) -> u64 {
+    look.latest.gas_limit.min(GAS_CAP)
 }
 
-fn sign<T: SignableTransaction<Signature>>(key: &Key, mut tx: T) -> Bytes
-where
-    TxEnvelope: From<alloy::consensus::Signed<T>>,
-{
-    let signature = key.sign_transaction_sync(&mut tx).expect("a local key with no chain id of its own signs anything");
-    TxEnvelope::from(tx.into_signed(signature)).encoded_2718().into()
+/// Gives each flight's result, but for those that are overtaken. Returns the error of any that it had to give up.
+fn watch(mut flights: Vec<(Flight, &mut Option<Result<Mined>>)>) -> Option<Error> {
+    let (started, mut silences, mut cause) = (Instant::now(), 0, None);
+    while !flights.is_empty() && silences < MOST_SILENCES && started.elapsed() < MINING_TIME_LIMIT {
+        thread::sleep(super::pause_after(started));
+        flights.retain_mut(|(flight, result)| {
+            if silences == MOST_SILENCES {
+                return true;
+            }
+            let polled = flight.poll();
+            silences = if matches!(polled, Err(Error::Unreachable { .. })) { silences + 1 } else { 0 };
+            cause = polled.as_ref().err().map(Error::to_string);
+            match polled {
+                Ok(Some(Landing::Mined(mined))) => **result = Some(mined),
+                Ok(Some(Landing::Overtaken)) => {}
+                _ => return true,
+            }
+            false
+        });
+    }
+    let cause = cause.unwrap_or_else(|| format!("it has waited {} s", MINING_TIME_LIMIT.as_secs()));
+    let mut first = None;
+    for (flight, result) in flights {
+        let error = flight.abandon(&cause);
+        first.get_or_insert_with(|| error.clone());
+        *result = Some(Err(error));
+    }
+    first
 }

@@ -47,6 +47,8 @@ impl Devnet {
         let (deployer, relayer) = chain.keys.first().zip(chain.keys.last()).context("anvil has no accounts")?;
 
         // A restart keeps the clocks, and so the addresses, that it had.
+        let record_path = options::read_record(&*node)?.path().to_owned();
+        chain.folder.restore_record(&record_path).context("restoring the record")?;
         let mut record = options::read_record(&*node)?;
         let clocks_of = |name| self.clocks.or(record.named(name).map(Entry::clocks).unwrap_or_default());
         let games: Vec<_> = turngrid_bindings::games().map(|game| (game, clocks_of(game.name))).collect();
@@ -89,9 +91,10 @@ Ctrl-C stops the devnet. Its state is kept in {}.",
         let ended = service.run(async {
             tokio::select! {
                 served = gateway.serve(listener) => Ok(served?),
-                stopped = chain.watch() => stopped,
+                stopped = chain.watch(&record_path) => stopped,
             }
         });
-        chain.stop().and(ended)
+        let stopped = chain.stop(&record_path);
+        ended.and(stopped)
     }
 }

@@ -45,6 +45,9 @@ pub struct Serve {
     /// Calls a second, from one key.
     #[arg(long, default_value_t = Limits::DEFAULT.calls_per_owner, help_heading = "Limits")]
     owner_rate: NonZeroU32,
+    /// The most ether to spend on calls in any 24 hours [default: 0.1, and no limit on a development chain].
+    #[arg(long, value_parser = options::ether, value_name = "ETHER", help_heading = "Limits")]
+    daily_budget: Option<u128>,
     #[command(flatten)]
     rpc: Rpc,
     #[command(flatten)]
@@ -63,6 +66,7 @@ impl Serve {
             requests: self.request_rate,
             calls: self.call_rate,
             calls_per_owner: self.owner_rate,
+            daily_budget: self.daily_budget,
         };
         let (url, payer) = (format!("http://{}", listener.local_addr()?), relayer.address());
         let gateway = Gateway::open(Config { node, relayer, apps, database, limits })?;

@@ -7,5 +7,5 @@ mod wallet;
 
 pub use game::{ClockChoice, DEFAULT_GAME, GameChoice, Place, catalog, contract, read_record};
 pub use network::{Fees, Network, Rpc};
-pub use values::{address, duration, strategy_names, target};
+pub use values::{address, duration, ether, strategy_names, target};
 pub use wallet::Wallet;

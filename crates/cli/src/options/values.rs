@@ -40,6 +40,11 @@ pub fn gwei(text: &str) -> Result<u128, String> {
     wei(text, "gwei")
 }
 
+/// An amount of ether, in wei.
+pub fn ether(text: &str) -> Result<u128, String> {
+    wei(text, "ether")
+}
+
 fn wei(text: &str, unit: &str) -> Result<u128, String> {
     let number = text.trim().to_lowercase();
     let number = Some(number.trim_end_matches(unit).trim_end()).filter(|number| number.starts_with(char::is_numeric));

@@ -262,7 +262,7 @@ fn a_version_1_database_opens_whole_and_a_later_one_is_left_alone() {
     drop(gateway);
 
     // The last byte of SQLite's `user_version`.
-    database[63] = 2;
+    database[63] = 3;
     world.write("new.sqlite", &database);
-    world.run(&["serve", "--port", "0", "--database", "new.sqlite"]).fails(1, "its version is 2");
+    world.run(&["serve", "--port", "0", "--database", "new.sqlite"]).fails(1, "its version is 3");
 }

@@ -1,6 +1,10 @@
-//! `cargo test --test cli load -- --nocapture` prints the throughput and the latency.
+//! `cargo test --test cli load -- --nocapture` prints the throughput and the latency. With `BASELINE` set to
+//! another `turngrid` binary, it measures that one first.
 
 use std::{
+    env,
+    path::Path,
+    process::Command,
     sync::{
         RwLock,
         atomic::{AtomicU64, Ordering},
@@ -16,7 +20,7 @@ use turngrid_client::chain::{Chain, Gateway};
 
 use crate::{
     gateway::Owner,
-    support::{World, eventually, http},
+    support::{Daemon, World, eventually, http},
 };
 
 const AGENTS: u8 = 50;
@@ -25,8 +29,23 @@ const CALLS: u64 = AGENTS as u64 * CALLS_EACH;
 
 #[test]
 fn fifty_agents_lose_and_double_nothing_across_a_kill() {
+    if let Some(baseline) = env::var_os("BASELINE") {
+        run_load(Path::new(&baseline));
+    }
+    run_load(Path::new(env!("CARGO_BIN_EXE_turngrid")));
+}
+
+fn run_load(binary: &Path) {
     let (world, game) = World::with_game();
-    let (mut gateway, url) = world.serve(&[]);
+    let serve = || {
+        let mut command = Command::new(binary);
+        command.current_dir(world.folder.path()).args(["serve", "--json", "--port", "0", "--rpc-url", &world.url]);
+        command.args(["--private-key", &world.keys[9].to_bytes().to_string()]);
+        let gateway = Daemon::start(command);
+        let url = gateway.announcement["url"].as_str().unwrap().to_owned();
+        (gateway, url)
+    };
+    let (mut gateway, url) = serve();
     let (url, done, relayer) = (RwLock::new(url), AtomicU64::new(0), world.address(9));
     let owners: Vec<Owner> = (1..=AGENTS).map(|n| Owner::new(&game, n)).collect();
     let nonce_before = world.node.account(relayer).unwrap().nonce;
@@ -47,7 +66,7 @@ fn fifty_agents_lose_and_double_nothing_across_a_kill() {
         let agents: Vec<_> = owners.iter().map(|owner| scope.spawn(move || act(owner))).collect();
         eventually(|| done.load(Ordering::SeqCst) >= CALLS / 2);
         gateway.stop(Signal::SIGKILL);
-        let restarted = world.serve(&[]);
+        let restarted = serve();
         (gateway, *url.write().unwrap()) = restarted;
         agents.into_iter().flat_map(|agent| agent.join().unwrap()).collect()
     });
@@ -55,7 +74,8 @@ fn fifty_agents_lose_and_double_nothing_across_a_kill() {
     let (rate, percentile) =
         (CALLS as f64 / started.elapsed().as_secs_f64(), |p: usize| latencies[latencies.len() * p / 100]);
     println!(
-        "{rate:.0} calls a second; latency {:.2?} at the median, {:.2?} at the 99th percentile",
+        "{}: {rate:.0} calls a second; latency {:.2?} at the median, {:.2?} at the 99th percentile",
+        binary.display(),
         percentile(50),
         percentile(99)
     );

@@ -1,0 +1,60 @@
+//! Making a node ready for deployments.
+
+use std::{thread, time::Instant};
+
+use alloy::{
+    eips::BlockNumberOrTag as Tag,
+    rpc::types::{TransactionInput, TransactionRequest},
+};
+use alloy_primitives::{U256, bytes, keccak256};
+
+use super::{send::MINING_TIME_LIMIT, transaction::Reception};
+use crate::{
+    Call, Chain, Error, Key, Node, Result,
+    create2::{FACTORY_COST, FACTORY_GAS_PRICE, FACTORY_SIGNER, FACTORY_TX},
+};
+
+impl Node {
+    pub(super) fn probe_cancun(&self) -> Result<()> {
+        // Init code that uses MCOPY, which came with Cancun.
+        let input = TransactionInput { input: None, data: Some(bytes!("5f5f5f5e00")) };
+        match self.call(&TransactionRequest { input, ..TransactionRequest::default() }, Tag::Latest) {
+            Err(error) if error.is_from_contract() => Err(Error::BeforeCancun),
+            Err(error @ Error::Unreachable { .. }) => Err(error),
+            // A node that simulates no creations says nothing of its fork.
+            _ => Ok(()),
+        }
+    }
+
+    /// The factory has one address everywhere because one published transaction, with a fixed sender, nonce and price,
+    /// deploys it. All that is left to do is to pay for that transaction.
+    pub(super) fn send_create2_factory(&self, payer: &Key) -> Result<()> {
+        let signer = self.account(FACTORY_SIGNER)?;
+        if signer.nonce > 0 {
+            return Err(Error::NoFactory("its one transaction has been used up".into()));
+        }
+        if self.latest()?.base_fee > FACTORY_GAS_PRICE.into() {
+            return Err(Error::NoFactory("the base fee is above the 100 gwei that its transaction offers".into()));
+        }
+        let (hash, started) = (keccak256(FACTORY_TX), Instant::now());
+        let mut shortfall = U256::from(FACTORY_COST).saturating_sub(signer.balance);
+        while started.elapsed() < MINING_TIME_LIMIT {
+            // Nobody has the signer's key, so it is paid only once the node has said that money is all it lacks.
+            match self.broadcast(&FACTORY_TX) {
+                Reception::Refused(error) | Reception::Underpriced(error) => {
+                    return Err(Error::NoFactory(error.to_string()));
+                }
+                Reception::Unfunded if !shortfall.is_zero() => {
+                    self.send(payer, &Call::payment(FACTORY_SIGNER, std::mem::take(&mut shortfall)))?;
+                }
+                _ => thread::sleep(super::pause_after(started)),
+            }
+            match self.receipt(hash)? {
+                Some((_, true)) => return Ok(()),
+                Some((_, false)) => return Err(Error::NoFactory(format!("its transaction {hash} failed"))),
+                None => {}
+            }
+        }
+        Err(Error::NoFactory(format!("its transaction {hash} is not mined after {} s", MINING_TIME_LIMIT.as_secs())))
+    }
+}
