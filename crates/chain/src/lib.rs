@@ -165,6 +165,16 @@ pub trait Chain: Send + Sync {
     /// Runs a call without sending it, and returns its return data.
     fn read(&self, call: &Call) -> Result<Bytes>;
 
+    /// Runs a call on the state after a recent block, to hold that block's logs against.
+    fn read_at(&self, call: &Call, _block: u64) -> Result<Bytes> {
+        self.read(call)
+    }
+
+    /// The timestamp of the block at a height, if the chain serves its blocks.
+    fn block_time(&self, _number: u64) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
     /// Runs a call as `key` would send it, and keeps nothing.
     fn rehearse(&self, key: &Key, call: &Call) -> Result<()>;
 

@@ -138,6 +138,14 @@ impl Chain for Node {
         self.at_present(Tag::Pending, |tag| self.call(&request(None, call), tag))
     }
 
+    fn read_at(&self, call: &Call, block: u64) -> Result<Bytes> {
+        self.call(&request(None, call), Tag::Number(block))
+    }
+
+    fn block_time(&self, number: u64) -> Result<Option<u64>> {
+        Ok(Some(blocks::despite_lag(|| self.known_block(Tag::Number(number)))?.header.timestamp))
+    }
+
     fn rehearse(&self, key: &Key, call: &Call) -> Result<()> {
         self.at_present(Tag::Pending, |tag| self.call(&request(Some(key.address()), call), tag))?;
         Ok(())
