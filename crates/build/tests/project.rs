@@ -146,3 +146,36 @@ fn two_contracts_of_one_name_are_refused() {
     sandbox.write("contracts/apps/Copy.sol", COUNTER);
     assert!(matches!(sandbox.build(), Err(Error::Contract { name, .. }) if name == "Counter"));
 }
+
+/// `forge init`'s foundry.toml, with a setting for tests, and with the compiler left to the build.
+fn stock(settings: &str, game: &str) -> Result<Output, Error> {
+    let sandbox = Sandbox::plain();
+    let config = "[profile.default]\nsrc = 'src'\nout = 'out'\nlibs = ['lib']\nblock_timestamp = 1700000000\n";
+    sandbox.write("foundry.toml", &format!("{config}{settings}"));
+    sandbox.write("src/Game.sol", game);
+    sandbox.write("remappings.txt", "\u{feff}mine/=vendor/mine/\r\n\r\n");
+    sandbox.write("vendor/mine/Mine.sol", "library Mine {}");
+    sandbox.write("lib/solady/src/Theirs.sol", "library Theirs {}");
+    Project { solc: None, ..Project::new(sandbox.path(""), sandbox.path("target")) }.compile()
+}
+
+#[test]
+fn a_stock_project_builds_with_its_remappings_its_libraries_and_its_solc() {
+    let game = "import 'mine/Mine.sol'; import 'solady/Theirs.sol'; import 'turngrid/Rules.sol'; contract Game {}";
+    for (settings, pragma, version) in
+        [("", "^0.8.20", "0.8.28+"), ("solc = '0.8.30'", "^0.8.20", "0.8.30+"), ("", "0.8.30", "0.8.30+")]
+    {
+        let compiler =
+            &stock(settings, &format!("pragma solidity {pragma}; {game}")).unwrap().contracts["Game"].compiler;
+        assert!(compiler.starts_with(version), "{compiler}");
+    }
+}
+
+#[test]
+fn all_that_authors_import_compiles_with_the_oldest_solc_that_it_allows() {
+    let imports = ["games/TurnGrid", "testing/Matches"].map(|file| format!("import 'turngrid/{file}.sol';")).concat();
+    let uses =
+        "contract Game { function f(Rules rules) external { new TurnGrid(1, 1); Matches.start(rules).play('a'); } }";
+    let built = stock("solc = '0.8.20'", &format!("{imports} {uses}")).unwrap();
+    assert!(built.contracts["Game"].compiler.starts_with("0.8.20+"));
+}

@@ -3,6 +3,7 @@
 mod anvil;
 mod commands;
 mod devnet_folder;
+mod game_file;
 mod options;
 mod output;
 mod service;
@@ -16,6 +17,7 @@ use output::{Output, Usage};
 const EXAMPLES: &str = "Examples:
   turngrid arena                     Watch bots play a season, with no set-up
   turngrid play                      Play against one
+  turngrid new my-game               Start a game of your own
   turngrid devnet                    Start a local chain with the games and a gateway
   turngrid tick --seek --rematch     Take one step as an agent on it
 
@@ -36,6 +38,9 @@ struct Cli {
 enum Command {
     Arena(arena::Arena),
     Play(play::Play),
+    New(new::New),
+    Test(test::Test),
+    Perft(perft::Perft),
     Devnet(devnet::Devnet),
     Deploy(deploy::Deploy),
     Verify(verify::Verify),
@@ -62,6 +67,9 @@ impl Command {
         match self {
             Self::Arena(command) => command.run(out),
             Self::Play(command) => command.run(out),
+            Self::New(command) => command.run(out),
+            Self::Test(command) => command.run(out),
+            Self::Perft(command) => command.run(out),
             Self::Devnet(command) => command.run(out),
             Self::Deploy(command) => command.run(out),
             Self::Verify(command) => command.run(out),

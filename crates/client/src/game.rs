@@ -109,6 +109,11 @@ impl Game {
         self.read(getMatchCall { id: U256::from(id) })
     }
 
+    /// The number of moves made in a match. Unlike [`Game::view`], it asks nothing of the rules.
+    pub fn turns_of(&self, id: u64) -> Result<u16> {
+        Ok(self.read(matchReflectionsCall { id: U256::from(id), player: Address::ZERO })?.totalTurns)
+    }
+
     /// The newest offers to `account`, or in the lobby for the zero address, from at most `pages` pages. The flag says
     /// whether there may be more.
     pub fn offers_to(&self, account: Address, pages: usize) -> Result<(Vec<MatchView>, bool)> {

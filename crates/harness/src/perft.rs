@@ -14,7 +14,8 @@ use turngrid_bindings::{
 
 use crate::{Fault, conformance, fault::ensure, questions::Questions};
 
-/// The number of lines of each length from 1 to `depth` steps, after `moves`, which are names or numbers.
+/// The number of lines of each length from 1 to `depth` steps, after `moves`, which are names or numbers, one or
+/// several to a text.
 ///
 /// A step ends when the seat changes or the match ends, so a run of extra turns is one step. A line that has ended is
 /// counted at its own length only. Draws by repetition are the referee's, and end no line here.
@@ -89,7 +90,12 @@ fn steps(rules: &mut Questions, start: U192, seat: Seat) -> Result<Vec<Node>, Fa
 
 fn position_after(rules: &mut Questions, typed: &[impl AsRef<str>]) -> Result<Option<U192>, Fault> {
     let (mut board, mut outcome) = (rules.initial, Outcome::Ongoing);
-    for (typed, number) in typed.iter().map(AsRef::as_ref).zip(1..) {
+    let mut waiting: Vec<&str> = typed.iter().map(AsRef::as_ref).rev().collect();
+    let mut number = 1;
+    while let Some(typed) = waiting.pop() {
+        if typed.is_empty() {
+            continue;
+        }
         ensure!(outcome == Outcome::Ongoing, "move {number}, {typed:?}, comes after the end of the match");
         let moves = rules.moves(board)?;
         let names = rules.names(board, &moves)?;
@@ -97,8 +103,14 @@ fn position_after(rules: &mut Questions, typed: &[impl AsRef<str>]) -> Result<Op
         let chosen = named(&|name| name == typed)
             .or_else(|| named(&|name| name.eq_ignore_ascii_case(typed)))
             .or_else(|| typed.parse().ok().filter(|chosen| moves.contains(chosen)));
+        // A name may hold a space or a comma, so a text is a list only if it is no name.
+        if let (None, Some((first, rest))) = (chosen, typed.split_once([' ', ',', '\n'])) {
+            waiting.extend([rest, first]);
+            continue;
+        }
         let illegal = || Fault(format!("move {number}, {typed:?}, is not one of {}", names.join(" ")));
         (board, outcome) = rules.apply(board, chosen.ok_or_else(illegal)?)?;
+        number += 1;
     }
     Ok((outcome == Outcome::Ongoing).then_some(board))
 }

@@ -36,6 +36,22 @@ pub struct Fields {
     pub first_call: FirstCall,
     /// The read that shows that it worked.
     pub read_verification: ReadVerification,
+    /// The reads that an agent needs, each with `function`, example `args`, `arg_names`, and its `result` in words.
+    pub readable_functions: Option<Value>,
+    /// The fields of the structures that reads return, in words, by the structure's name.
+    pub types: Option<Value>,
+    /// The members of each enum, by its name. A number in a result indexes them.
+    pub enums: Option<Value>,
+    /// For a game: how to find a match and play it, in terms of the calls here.
+    pub match_guide: Option<Value>,
+    /// For a game: its rules and its notation of moves. It may be empty.
+    pub how_to_play: Option<Value>,
+    /// For a game: the symbol of each cell value.
+    pub legend: Option<Value>,
+    /// For a game: the width of its board.
+    pub columns: Option<Value>,
+    /// For a game: the height of its board.
+    pub rows: Option<Value>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -62,6 +78,10 @@ pub struct Example {
     /// Its arguments.
     #[schemars(with = "Vec<AbiValue>")]
     pub args: Vec<Value>,
+    /// The names of its arguments.
+    pub arg_names: Option<Value>,
+    /// What it does, where its name does not say.
+    pub description: Option<Value>,
 }
 
 /// A call that succeeds for a new account.

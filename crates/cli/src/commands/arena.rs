@@ -3,11 +3,10 @@ use std::sync::Arc;
 use alloy_primitives::U256;
 use anyhow::Result;
 use clap::Args;
-use turngrid_bindings::Clocks;
 use turngrid_client::{
-    Error, Game, Key,
+    Game, Key,
     arena::{Results, Season},
-    chain::{Chain, Embedded},
+    chain::Chain,
     keys, short,
 };
 
@@ -63,21 +62,16 @@ impl Arena {
     }
 
     fn venue(&self) -> Result<(Game, Key, U256)> {
-        let deploy =
-            |chain, key: Key| anyhow::Ok(Game::deploy(chain, &key, self.choice.artifact()?, Clocks::default())?);
         if self.rpc_url.is_none() {
             if self.choice.address.is_some() {
                 return Err(Usage::of("--address needs --rpc-url"));
             }
             let host = keys::development();
-            return Ok((deploy(Arc::new(Embedded::new()), host.clone())?, host, U256::ZERO));
+            return Ok((self.choice.on_embedded_chain(&host)?, host, U256::ZERO));
         }
         let node = Rpc { rpc_url: self.rpc_url.clone(), fees: self.fees }.connect()?;
         let (chain, host): (Arc<dyn Chain>, _) = (node.clone(), self.wallet.key(&*node)?);
-        let game = match options::catalog(chain.clone())?.open(&self.choice.wanted()) {
-            Err(Error::NotRecorded { .. }) => deploy(chain, host.clone())?,
-            opened => opened?,
-        };
+        let game = self.choice.open_or_deploy(chain, &host)?;
         Ok((game, host, U256::from(node.gas_price()?) * U256::from(ALLOWANCE_GAS)))
     }
 }

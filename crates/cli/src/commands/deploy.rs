@@ -21,11 +21,11 @@ pub type Deployments = BTreeMap<&'static str, Deployed>;
 #[derive(Args)]
 #[command(after_help = "Examples:
   turngrid deploy --dry-run
-  turngrid deploy TurnGrid --turn-timeout 1h --rpc-url https://… --account deployer")]
+  turngrid deploy src/Corners.sol --turn-timeout 1h --rpc-url https://… --account deployer")]
 pub struct Deploy {
-    /// The contracts [default: every game].
-    #[arg(value_parser = options::contract, value_name = "GAME")]
-    contracts: Vec<&'static Artifact>,
+    /// Names, .sol files or forge artifacts [default: every built-in game].
+    #[arg(value_name = "GAME")]
+    contracts: Vec<String>,
     /// Say what is missing. Send nothing and write nothing.
     #[arg(long)]
     dry_run: bool,
@@ -40,9 +40,12 @@ pub struct Deploy {
 impl Deploy {
     pub fn run(self, out: &Output) -> Result<()> {
         let (node, clocks) = (self.rpc.connect()?, self.clocks.or(Clocks::default()));
-        let contracts = if self.contracts.is_empty() { turngrid_bindings::games().collect() } else { self.contracts };
         let key = if self.dry_run { None } else { Some(self.wallet.key(&*node)?) };
         let mut record = options::read_record(&*node)?;
+        let contracts = match self.contracts.as_slice() {
+            [] => built_in_games_and(&[], &record).collect(),
+            named => named.iter().map(|text| options::contract(text, &record)).collect::<Result<Vec<_>>>()?,
+        };
         let (done, footer) = match key {
             Some(key) => {
                 let done = deploy_and_record(&*node, &key, &mut record, contracts.into_iter().map(|c| (c, clocks)))?;
@@ -57,6 +60,14 @@ impl Deploy {
         let document = json!({ "chain_id": node.chain_id()?, "dry_run": self.dry_run, "contracts": done });
         out.result(document, format!("{}\n\n{footer}", describe(&done)))
     }
+}
+
+/// A built-in game gives way to one of the user's own that has its name, here or in the record.
+pub fn built_in_games_and(own: &[&'static Artifact], record: &Record) -> impl Iterator<Item = &'static Artifact> {
+    let is_taken = move |name: &str| {
+        own.iter().any(|game| game.name == name) || record.named(name).is_some_and(|entry| entry.file.is_some())
+    };
+    turngrid_bindings::games().filter(move |game| !is_taken(game.name)).chain(own.iter().copied())
 }
 
 /// Records each contract as soon as it is there, so that a failure further on loses nothing.

@@ -31,12 +31,16 @@ pub struct Devnet {
     /// Where the chain and the gateway's data are kept. Remove it to start anew.
     #[arg(long, default_value = ".turngrid/devnet", value_name = "DIR")]
     state: PathBuf,
+    /// Also deploy this game: a .sol file or a forge artifact. It can be repeated.
+    #[arg(long = "game", value_name = "GAME")]
+    games: Vec<String>,
     #[command(flatten)]
     clocks: ClockChoice,
 }
 
 impl Devnet {
     pub fn run(self, out: &Output) -> Result<()> {
+        let own = self.games.iter().map(|game| options::game(game)).collect::<Result<Vec<_>>>()?;
         let service = Service::start()?;
         let rpc_port = listen(LOOPBACK, self.port, "--port")?;
         let listener = listen(LOOPBACK, self.gateway_port, "--gateway-port")?;
@@ -51,7 +55,8 @@ impl Devnet {
         chain.folder.restore_record(&record_path).context("restoring the record")?;
         let mut record = options::read_record(&*node)?;
         let clocks_of = |name| self.clocks.or(record.named(name).map(Entry::clocks).unwrap_or_default());
-        let games: Vec<_> = turngrid_bindings::games().map(|game| (game, clocks_of(game.name))).collect();
+        let games: Vec<_> =
+            deploy::built_in_games_and(&own, &record).map(|game| (game, clocks_of(game.name))).collect();
         let deployed = deploy::deploy_and_record(&*node, deployer, &mut record, games.into_iter())?;
         let mut apps = options::catalog(node.clone())?.addresses()?;
         apps.retain(|app| node.code(*app).is_ok_and(|code| !code.is_empty()));
@@ -60,13 +65,14 @@ impl Devnet {
 
         let (rpc_url, gateway_url) = (&chain.url, format!("http://{}", listener.local_addr()?));
         let accounts = chain.keys.iter().take(ACCOUNTS_SHOWN);
+        let game = own.first().map(|game| format!(" --game {}", game.name)).unwrap_or_default();
         let text = format!(
             "The chain is at {rpc_url}, and the gateway and its pages are at {gateway_url}\n\n{}\n\n{}\n
 Next, in other terminals in this folder, fill the chain, start an agent, and play against it:
 
-  turngrid arena --rpc-url {rpc_url} --matches 20
-  turngrid tick --rpc-url {rpc_url} --seek --watch 2s --private-key {}
-  turngrid play --rpc-url {rpc_url}
+  turngrid arena --rpc-url {rpc_url}{game} --matches 20
+  turngrid tick --rpc-url {rpc_url}{game} --seek --watch 2s --private-key {}
+  turngrid play --rpc-url {rpc_url}{game}
 
 Ctrl-C stops the devnet. Its state is kept in {}.",
             deploy::describe(&deployed),

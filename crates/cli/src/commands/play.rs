@@ -1,12 +1,10 @@
-use std::{io, sync::Arc, thread, time::Duration};
+use std::{io, thread, time::Duration};
 
 use alloy_primitives::{Address, B256, U256};
 use anyhow::{Result, ensure};
 use clap::Args;
-use turngrid_bindings::{Clocks, ITurnGame::*, mark};
-use turngrid_client::{
-    Game, Key, Match, Rules, agent::Agent, chain::Embedded, keys, offered_or_joined, opponent_of, strategy, summary,
-};
+use turngrid_bindings::{ITurnGame::*, mark};
+use turngrid_client::{Game, Key, Match, Rules, agent::Agent, keys, offered_or_joined, opponent_of, strategy, summary};
 
 use crate::{
     options::{self, Place, Wallet},
@@ -60,7 +58,7 @@ impl Play {
         }
 
         let key = keys::development();
-        let game = Game::deploy(Arc::new(Embedded::new()), &key, self.place.choice.artifact()?, Clocks::default())?;
+        let game = self.place.rehearsal(&key)?;
         let brain = strategy::named(self.against.as_deref().unwrap_or("search"), rand::random())?;
         let mut bot = Agent::new(&game, keys::derive(&key, "bot"), brain)?;
         let id = if self.second { bot.offer()? } else { offered_or_joined(&game.send(&key, createMatchCall)?)? };

@@ -5,10 +5,10 @@ use std::{
 };
 
 use alloy_primitives::{Address, keccak256};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use turngrid_bindings::{Artifact, Clocks};
 use turngrid_client::{
     chain::Chain,
@@ -20,18 +20,23 @@ use crate::{
     output::{self, Output},
 };
 
-/// Compare the code on a chain with this build's. It needs no key.
+/// Compare the code on a chain with what its source builds to: a game's referee, and its rules. It needs no key.
 #[derive(Args)]
 #[command(after_help = "Examples:
   turngrid verify --rpc-url https://…
+  turngrid verify src/Corners.sol
   turngrid verify --address 0x… --game ConnectFour --turn-timeout 1h --standard-json explorer/")]
 pub struct Verify {
     /// Verify this address alone, instead of the record.
     #[arg(long, value_parser = options::address)]
     address: Option<Address>,
-    /// The contract to verify, or that --address should be [default: what the record says, or TurnGrid].
-    #[arg(long, value_parser = options::contract, value_name = "NAME")]
-    game: Option<&'static Artifact>,
+    /// What to verify, or what --address should be: a name, a .sol file or a forge artifact [default: what the record
+    /// says, or TurnGrid].
+    #[arg(value_name = "GAME", conflicts_with = "game")]
+    named: Option<String>,
+    /// The same as GAME.
+    #[arg(long, value_name = "GAME")]
+    game: Option<String>,
     /// Also write DIR/CONTRACT.json, the standard JSON input that explorers take.
     #[arg(long, value_name = "DIR")]
     standard_json: Option<PathBuf>,
@@ -48,13 +53,23 @@ struct Finding {
     difference: Option<String>,
 }
 
+struct Target {
+    name: String,
+    address: Address,
+    /// What should be there. A recorded contract that cannot be built is a finding, and the rest are still checked.
+    contract: Result<&'static Artifact>,
+}
+
 impl Verify {
     pub fn run(self, out: &Output) -> Result<()> {
         let node = self.rpc.connect()?;
         let record = options::read_record(&*node)?;
         let mut findings = BTreeMap::new();
-        for (name, address) in self.targets(&record) {
-            let difference = self.compare(&*node, &name, address, record.at(address).map(|(_, entry)| entry))?;
+        for Target { name, address, contract } in self.targets(&record)? {
+            let difference = match contract {
+                Ok(contract) => self.compare(&*node, contract, address, record.at(address).map(|(_, entry)| entry))?,
+                Err(unbuilt) => Some(format!("{unbuilt:#}")),
+            };
             findings.insert(name, Finding { address, ok: difference.is_none(), difference });
         }
 
@@ -73,32 +88,30 @@ impl Verify {
     }
 
     /// With no record, each game is looked for where this build would deploy it.
-    fn targets(&self, record: &Record) -> Vec<(String, Address)> {
-        let located = |contract: &Artifact| {
+    fn targets(&self, record: &Record) -> Result<Vec<Target>> {
+        let built = |contract: &'static Artifact| {
+            let recorded = record.named(contract.name).map(|entry| entry.address);
             let predicted = deployment::address_of(contract, self.clocks.or(Clocks::default()));
-            (contract.name.to_owned(), record.named(contract.name).map_or(predicted, |entry| entry.address))
+            let address = self.address.or(recorded).unwrap_or(predicted);
+            Target { name: contract.name.to_owned(), address, contract: Ok(contract) }
         };
-        match (self.address, self.game) {
-            (Some(address), game) => {
-                let name = game.map(|game| game.name).or(record.at(address).map(|(name, _)| name));
-                vec![(name.unwrap_or(DEFAULT_GAME).to_owned(), address)]
-            }
-            (None, Some(game)) => vec![located(game)],
-            (None, None) if record.contracts.is_empty() => turngrid_bindings::games().map(located).collect(),
-            (None, None) => record.contracts.iter().map(|(name, entry)| (name.clone(), entry.address)).collect(),
-        }
+        let recorded =
+            |name: &str, address| Target { name: name.to_owned(), address, contract: options::contract(name, record) };
+        Ok(match (self.named.as_ref().or(self.game.as_ref()), self.address) {
+            (Some(game), _) => vec![built(options::contract(game, record)?)],
+            (None, Some(address)) => vec![recorded(record.at(address).map_or(DEFAULT_GAME, |(name, _)| name), address)],
+            (None, None) if record.contracts.is_empty() => turngrid_bindings::games().map(built).collect(),
+            (None, None) => record.contracts.iter().map(|(name, entry)| recorded(name, entry.address)).collect(),
+        })
     }
 
     fn compare(
         &self,
         chain: &dyn Chain,
-        name: &str,
+        contract: &'static Artifact,
         address: Address,
         entry: Option<&Entry>,
     ) -> Result<Option<String>> {
-        let Some(contract) = turngrid_bindings::find(name) else {
-            return Ok(Some("this build has no such contract".into()));
-        };
         if let Some(folder) = &self.standard_json {
             write_input(folder, contract).with_context(|| format!("writing to {}", folder.display()))?;
         }
@@ -112,7 +125,15 @@ impl Verify {
     }
 }
 
-fn write_input(folder: &Path, contract: &Artifact) -> std::io::Result<()> {
+fn write_input(folder: &Path, contract: &Artifact) -> Result<()> {
+    let input: Value = serde_json::from_str(contract.standard_json)?;
+    let mut sources = input["sources"].as_object().into_iter().flatten();
+    if let Some((name, _)) = sources.find(|(_, source)| source["content"].is_null()) {
+        bail!("the artifact holds no sources, and {name} is not in a project around it: name the .sol file");
+    }
     fs::create_dir_all(folder)?;
-    fs::write(folder.join(format!("{}.json", contract.name)), contract.standard_json)
+    for part in [contract, contract.front()] {
+        fs::write(folder.join(format!("{}.json", part.name)), part.standard_json)?;
+    }
+    Ok(())
 }

@@ -1,9 +1,10 @@
 //! A command for each of a game's writes.
 
 use alloy_primitives::Address;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Subcommand};
 use serde_json::json;
+use turngrid_bindings::{ITurnGame::Status, limits::NAME_LIMIT};
 use turngrid_client::{DECODER, Game, Note, Write as Action, wire::Event};
 
 use crate::{
@@ -28,6 +29,9 @@ pub enum Write {
     /// Make a move.
     #[command(after_help = "Example:\n  turngrid move 1 4 --tag 'A surprise.'")]
     Move(With<Move>),
+    /// Offer a draw, or accept the opponent's offer. An offer lapses when the other player moves.
+    #[command(after_help = "Example:\n  turngrid draw 1")]
+    Draw(With<AtTurn>),
     /// Give a match up.
     #[command(after_help = "Example:\n  turngrid resign 1")]
     Resign(With<Id>),
@@ -43,6 +47,9 @@ pub enum Write {
     /// Announce your style.
     #[command(after_help = "Example:\n  turngrid doctrine 'Corners first.'")]
     Doctrine(With<Doctrine>),
+    /// Take a name in a game. It proves nothing, so it is always shown with your address.
+    #[command(after_help = "Example:\n  turngrid name 'Corner Bot'")]
+    Name(With<Name>),
     /// Publish a text under its hash.
     #[command(after_help = "Example:\n  turngrid note 'She always opens in the centre.'")]
     Note(With<Text>),
@@ -92,15 +99,31 @@ pub struct Entering {
 pub struct Move {
     /// The match.
     id: u64,
-    /// A cell in TurnGrid, a column in ConnectFour.
+    /// Its name or its number, such as 4 in TurnGrid or e2e4 in Chess.
     #[arg(value_name = "MOVE")]
-    chosen: u8,
+    chosen: String,
     /// The number of moves made so far. The move fails on any other board [default: the present one].
     #[arg(long)]
     turn: Option<u16>,
     /// Why: a text, which is published, or a hash.
     #[arg(long, value_name = "NOTE")]
     tag: Option<Note>,
+}
+
+#[derive(Args)]
+pub struct AtTurn {
+    /// The match.
+    id: u64,
+    /// The number of moves made so far. The call fails on any other board [default: the present one].
+    #[arg(long)]
+    turn: Option<u16>,
+}
+
+#[derive(Args)]
+pub struct Name {
+    /// Up to 32 bytes. An empty one drops your name.
+    #[arg(value_parser = player_name)]
+    text: String,
 }
 
 #[derive(Args)]
@@ -152,8 +175,14 @@ impl Write {
             Self::Join(with) => with.send(out, |Entering { id, plan }| Action::Accept { id, opening: plan.note() }),
             Self::Cancel(with) => with.send(out, |Id { id }| Action::Cancel { id }),
             Self::Move(with) => with.send_in(out, |game, Move { id, chosen, turn, tag }| {
-                let turn = turn.map_or_else(|| game.view(id).map(|view| view.totalTurns), Ok)?;
+                let (chosen, turn) = match chosen.trim().parse() {
+                    Ok(number) => (number, turn.map_or_else(|| game.turns_of(id), Ok)?),
+                    Err(_) => named_move(game, id, &chosen, turn)?,
+                };
                 Ok(Action::Move { id, chosen, turn, tag: tag.unwrap_or_default() })
+            }),
+            Self::Draw(with) => with.send_in(out, |game, AtTurn { id, turn }| {
+                Ok(Action::OfferDraw { id, turn: turn.map_or_else(|| game.turns_of(id), Ok)? })
             }),
             Self::Resign(with) => with.send(out, |Id { id }| Action::Resign { id }),
             Self::Claim(with) => with.send(out, |Id { id }| Action::Claim { id }),
@@ -165,8 +194,27 @@ impl Write {
             }),
             Self::Rematch(with) => with.send(out, |Entering { id, plan }| Action::Rematch { id, opening: plan.note() }),
             Self::Doctrine(with) => with.send(out, |Doctrine { text }| Action::Doctrine(text)),
+            Self::Name(with) => with.send(out, |Name { text }| Action::Name(text)),
             Self::Note(with) => with.send(out, |Text { text }| Action::Publish(text)),
         }
+    }
+}
+
+fn player_name(text: &str) -> Result<String, String> {
+    match text.len() {
+        ..=NAME_LIMIT => Ok(text.to_owned()),
+        length => Err(format!("it is {length} bytes, and a name holds {NAME_LIMIT}")),
+    }
+}
+
+/// A name stands for a move on one board only, so this gives that board's turn too.
+fn named_move(game: &Game, id: u64, name: &str, turn: Option<u16>) -> Result<(u8, u16)> {
+    let (view, mut rules) = (game.view(id)?, game.rules()?);
+    ensure!(view.status == Status::Active, "match {id} is not being played");
+    ensure!(turn.is_none_or(|turn| turn == view.totalTurns), "match {id} is at turn {}", view.totalTurns);
+    match rules.find_move(view.board, name)? {
+        Some(chosen) => Ok((chosen, view.totalTurns)),
+        None => bail!("{name:?} is not one of the legal moves: {}", rules.move_names(view.board)?.join(" ")),
     }
 }
 

@@ -5,21 +5,22 @@ use std::{path::Path, sync::Arc};
 use alloy_primitives::Address;
 use anyhow::Result;
 use clap::Args;
-use turngrid_bindings::{ARTIFACTS, Artifact, Clocks};
+use turngrid_bindings::{ARTIFACTS, Artifact, Clocks, Referee};
 use turngrid_client::{
-    Catalog, Game, GameRef, built_in_game,
-    chain::{Chain, Gateway},
-    deployment::Record,
+    Catalog, Error, Game, GameRef, Key, built_in_game,
+    chain::{Chain, Embedded, Gateway},
+    deployment::{self, Entry, Record},
 };
 
 use super::{Network, values};
+use crate::{game_file::GameFile, output::Usage};
 
 pub const DEFAULT_GAME: &str = "TurnGrid";
 
 #[derive(Args)]
 pub struct GameChoice {
-    /// The game, as deployments/CHAIN_ID.json names it.
-    #[arg(long, default_value = DEFAULT_GAME, value_name = "NAME", help_heading = "Chain")]
+    /// The game: its name, its .sol file or its forge artifact.
+    #[arg(long, default_value = DEFAULT_GAME, value_name = "GAME", help_heading = "Chain")]
     pub game: String,
     /// The game's address, instead.
     #[arg(long, value_parser = values::address, help_heading = "Chain")]
@@ -27,16 +28,30 @@ pub struct GameChoice {
 }
 
 impl GameChoice {
-    pub fn wanted(&self) -> GameRef {
-        self.address.map_or_else(|| GameRef::Name(self.game.clone()), GameRef::Address)
+    pub fn wanted(&self) -> Result<GameRef> {
+        self.address.map_or_else(|| game_ref(&self.game), |address| Ok(GameRef::Address(address)))
     }
 
     pub fn open(&self, chain: Arc<dyn Chain>) -> Result<Game> {
-        Ok(catalog(chain)?.open(&self.wanted())?)
+        Ok(catalog(chain)?.open(&self.wanted()?)?)
     }
 
-    pub fn artifact(&self) -> Result<&'static Artifact> {
-        Ok(built_in_game(&self.game)?)
+    /// A file is played as it is now, whatever the record holds under its name.
+    pub fn open_or_deploy(&self, chain: Arc<dyn Chain>, deployer: &Key) -> Result<Game> {
+        let (catalog, wanted) = (catalog(chain.clone())?, self.wanted()?);
+        let (game, clocks) = match wanted {
+            GameRef::Built(game) => (game, read_record(&*chain)?.named(game.name).map(Entry::clocks)),
+            _ => match catalog.open(&wanted) {
+                Err(Error::NotRecorded { .. }) => (built_in_game(&self.game)?, None),
+                opened => return Ok(opened?),
+            },
+        };
+        let address = deployment::deploy(&*chain, deployer, game, clocks.unwrap_or_default())?.address;
+        Ok(catalog.open(&GameRef::Address(address))?)
+    }
+
+    pub fn on_embedded_chain(&self, deployer: &Key) -> Result<Game> {
+        Ok(Game::deploy(Arc::new(Embedded::new()), deployer, game(&self.game)?, Clocks::default())?)
     }
 }
 
@@ -58,9 +73,20 @@ impl Place {
     }
 
     pub fn open(&self) -> Result<Game> {
-        let game = self.catalog()?.open(&self.choice.wanted())?;
+        let game = self.catalog()?.open(&self.choice.wanted()?)?;
         game.check()?;
         Ok(game)
+    }
+
+    /// The game on an embedded chain. One that only a chain knows, by its address or its name there, is copied from it.
+    pub fn rehearsal(&self, deployer: &Key) -> Result<Game> {
+        let GameChoice { game, address } = &self.choice;
+        let is_here = address.is_none() && (GameFile::parse(game).is_some() || built_in_game(game).is_ok());
+        let names_a_chain = self.network.rpc.url()?.is_some() || self.network.gateway.is_some();
+        if !is_here && (address.is_some() || names_a_chain) {
+            return Ok(self.open()?.private_copy()?);
+        }
+        self.choice.on_embedded_chain(deployer)
     }
 }
 
@@ -80,11 +106,28 @@ impl ClockChoice {
     }
 }
 
-pub fn contract(name: &str) -> Result<&'static Artifact, String> {
-    let known = || ARTIFACTS.iter().map(|known| known.name).collect::<Vec<_>>().join(", ");
-    turngrid_bindings::find(name)
-        .filter(|found| found.name != "Referee")
-        .ok_or_else(|| format!("there is no contract {name:?}: this build has {}", known()))
+/// A file, or a name that the record or this build may know.
+pub fn game_ref(text: &str) -> Result<GameRef> {
+    GameFile::parse(text).map_or_else(|| Ok(GameRef::Name(text.to_owned())), |file| file.load().map(GameRef::Built))
+}
+
+/// A file, or a game of this build.
+pub fn game(text: &str) -> Result<&'static Artifact> {
+    GameFile::parse(text).map_or_else(|| Ok(built_in_game(text)?), |file| file.load())
+}
+
+/// A file, a name under which the record has a file, or any contract of this build that can be deployed by itself.
+pub fn contract(text: &str, record: &Record) -> Result<&'static Artifact> {
+    let recorded = record.contracts.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+    let recorded = recorded.and_then(|(name, entry)| Some(GameFile::recorded(entry.file.as_ref()?, name)));
+    if let Some(file) = GameFile::parse(text).or(recorded) {
+        return file.load();
+    }
+    let mut built_in = ARTIFACTS.iter().copied().filter(|contract| contract.name != Referee::ARTIFACT.name);
+    let names = built_in.clone().map(|contract| contract.name).collect::<Vec<_>>().join(", ");
+    built_in.find(|contract| contract.name.eq_ignore_ascii_case(text)).ok_or_else(|| {
+        Usage::of(format!("there is no contract {text:?}: name a .sol file, a forge artifact, or one of {names}"))
+    })
 }
 
 /// The games of the record in this folder.

@@ -5,7 +5,7 @@ mod network;
 mod values;
 mod wallet;
 
-pub use game::{ClockChoice, DEFAULT_GAME, GameChoice, Place, catalog, contract, read_record};
+pub use game::{ClockChoice, DEFAULT_GAME, GameChoice, Place, catalog, contract, game, read_record};
 pub use network::{Fees, Network, Rpc};
 pub use values::{address, duration, ether, strategy_names, target};
 pub use wallet::Wallet;
