@@ -1,8 +1,11 @@
 //! The contract suites. `cargo test --test contracts NAME` runs one.
 
+mod by_name;
 mod call_accounts;
+mod chess;
 mod conformance;
 mod connect_four;
+mod draughts;
 mod exhaustive;
 mod extras;
 mod lifecycle;
