@@ -5,20 +5,10 @@ mod names;
 use std::hash::Hash;
 
 use alloy_primitives::{Address, Bytes, I256, aliases::U192, map::HashMap};
-use alloy_sol_types::{SolCall, sol};
-use turngrid_bindings::{Diagram, GAS_CAP, ITurnGame::*};
+use alloy_sol_types::SolCall;
+use turngrid_bindings::{Diagram, GAS_CAP, ITurnGame::*, Rules::evaluateCall};
 use turngrid_chain::Result;
 use turngrid_evm::{Evm, Tx};
-
-sol! {
-    // The optional functions of Rules.sol. A game may lack any of them.
-    function howToPlay() returns (string);
-    function legend() returns (string[]);
-    function moveName(uint192 board, uint8 chosen) returns (string);
-    function cellNames() returns (string[]);
-    function seatNames() returns (string a, string b);
-    function evaluate(uint192 board) returns (int256);
-}
 
 const HOME: Address = Address::repeat_byte(0x9a);
 /// Each memo is emptied at this size, which keeps a long-lived agent within some tens of megabytes.
@@ -83,7 +73,7 @@ impl Rules {
 
     /// The game's opinion of an unfinished position: above zero favours A. It is zero if the game has none.
     pub fn evaluate(&mut self, board: U192) -> I256 {
-        self.ask(evaluateCall { board }).unwrap_or_default()
+        self.ask(evaluateCall::new((board,))).unwrap_or_default()
     }
 
     /// A position as cells, row by row from the top. Each is an index into the [`legend`](Self::legend).

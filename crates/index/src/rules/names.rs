@@ -7,21 +7,19 @@ use alloy_primitives::aliases::U192;
 use turngrid_bindings::{
     DEFAULT_LEGEND, Diagram,
     ITurnGame::{MatchView, Seat},
+    Rules::{cellNamesCall, howToPlayCall, legendCall, moveNameCall, seatNamesCall},
+    limits::{LABEL_LIMIT, SYMBOL_LIMIT},
 };
 use turngrid_chain::Result;
 
-use super::{Rules, cellNamesCall, howToPlayCall, legendCall, moveNameCall, seatNamesCall};
+use super::Rules;
 use crate::view;
-
-/// In characters.
-const NAME_LIMIT: usize = 32;
-const SYMBOL_LIMIT: usize = 8;
 
 impl Rules {
     /// What a legal move is called. By default, its number.
     pub fn move_name(&mut self, board: U192, chosen: u8) -> String {
-        let name = self.ask(moveNameCall { board, chosen }).ok();
-        name.filter(|name| is_label(name, NAME_LIMIT)).unwrap_or_else(|| chosen.to_string())
+        let name = self.ask(moveNameCall::from((board, chosen))).ok();
+        name.filter(|name| is_label(name, LABEL_LIMIT)).unwrap_or_else(|| chosen.to_string())
     }
 
     /// The names of an unfinished position's moves, in the order of the legal moves.
@@ -88,7 +86,7 @@ impl Rules {
             .filter(|legend| (DEFAULT_LEGEND.len()..=256).contains(&legend.len()) && legend.iter().all(is_symbol))
             .unwrap_or_else(|| DEFAULT_LEGEND.map(String::from).into());
         self.seat_names = (self.ask(seatNamesCall).ok().map(|names| [names.a, names.b]))
-            .filter(|names| names.iter().all(|name| is_label(name, NAME_LIMIT)))
+            .filter(|names| names.iter().all(|name| is_label(name, LABEL_LIMIT)))
             .unwrap_or_else(|| [legend[1].clone(), legend[2].clone()]);
 
         let cells = usize::from(self.columns) * usize::from(self.rows);
