@@ -1,6 +1,10 @@
-//! Search through a game's own rules. It knows only wins, losses and draws, so it suits any game.
+//! Looking ahead through a game's own rules. This file proves wins and losses, and `search` also judges what it cannot
+//! prove.
+
+mod search;
 
 use alloy_primitives::{aliases::U192, map::HashMap};
+pub use search::Search;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
 
 use crate::{Result, Rules};
@@ -20,34 +24,48 @@ enum Goal {
 /// The moves that win soonest; failing that, those that do not lose; failing that, those that lose latest. It looks one
 /// turn deeper at a time, up to `depth` or until the position is too large.
 pub fn best_moves(rules: &mut Rules, board: U192, depth: u8) -> Result<Vec<u8>> {
+    Ok(sound_moves(rules, board, depth, u64::MAX)?.moves)
+}
+
+struct Sound {
+    moves: Vec<u8>,
+    /// Whether there is nothing more to choose between them.
+    settled: bool,
+}
+
+/// [`best_moves`], which also stops once it has spent `gas`.
+fn sound_moves(rules: &mut Rules, board: U192, depth: u8, gas: u64) -> Result<Sound> {
     let (me, mut best) = rules.turn(board)?;
+    let limit = rules.work().saturating_add(gas);
     for depth in 1..=depth {
-        let mut search = Search { rules, me, known: HashMap::default(), met_horizon: false };
-        let Some(winning) = search.moves_that(Goal::Win, board, &best, depth)? else { break };
+        let mut proof = Proof { rules, me, limit, known: HashMap::default(), met_horizon: false };
+        let Some(winning) = proof.moves_that(Goal::Win, board, &best, depth)? else { break };
         if !winning.is_empty() {
-            return Ok(winning);
+            return Ok(Sound { moves: winning, settled: true });
         }
-        let Some(safe) = search.moves_that(Goal::AvoidLosing, board, &best, depth)? else { break };
+        let Some(safe) = proof.moves_that(Goal::AvoidLosing, board, &best, depth)? else { break };
         if safe.is_empty() {
             break;
         }
-        best = safe;
-        if best.len() == 1 || !search.met_horizon {
-            break;
+        if safe.len() == 1 || !proof.met_horizon {
+            return Ok(Sound { moves: safe, settled: true });
         }
+        best = safe;
     }
-    Ok(best)
+    Ok(Sound { moves: best, settled: false })
 }
 
-struct Search<'a> {
+struct Proof<'a> {
     rules: &'a mut Rules,
     me: Seat,
+    /// The reading of `Rules::work` at which to stop.
+    limit: u64,
     known: HashMap<(U192, u8, Goal), bool>,
     met_horizon: bool,
 }
 
 /// In this block, `None` means that the budget ran out.
-impl Search<'_> {
+impl Proof<'_> {
     fn moves_that(&mut self, goal: Goal, board: U192, moves: &[u8], depth: u8) -> Result<Option<Vec<u8>>> {
         let mut good = Vec::new();
         for &chosen in moves {
@@ -76,7 +94,7 @@ impl Search<'_> {
         if let Some(known) = self.known.get(&(board, depth, goal)) {
             return Ok(Some(*known));
         }
-        if self.known.len() >= BUDGET {
+        if self.known.len() >= BUDGET || self.rules.work() > self.limit {
             return Ok(None);
         }
         // One move that serves its player settles the position.
@@ -106,7 +124,9 @@ mod tests {
     /// Follows every move that the search might choose, against every reply.
     fn explore(rules: &mut Rules, me: Seat, board: U192, seen: &mut HashSet<U192>) {
         let (seat, legal) = rules.turn(board).unwrap();
-        for chosen in if seat == me { best_moves(rules, board, MAX_DEPTH).unwrap() } else { legal } {
+        for chosen in
+            if seat == me { sound_moves(rules, board, MAX_DEPTH, search::PROOF_GAS).unwrap().moves } else { legal }
+        {
             let (next, outcome) = rules.apply(board, chosen).unwrap();
             assert_ne!(outcome, if me == Seat::A { Outcome::BWins } else { Outcome::AWins }, "from {board:#x}");
             if outcome == Outcome::Ongoing && seen.insert(next) {

@@ -1,0 +1,95 @@
+use rand::SeedableRng;
+use turngrid_bindings::{Artifact, Chess, ConnectFour, Draughts, TurnGrid};
+
+use super::*;
+
+/// A twentieth of a real move's, to keep these quick.
+const SOME_GAS: u64 = GAS / 20;
+
+fn rules_of(game: &Artifact) -> Rules {
+    Rules::new(game.runtime_code.into()).unwrap()
+}
+
+fn position_after(rules: &mut Rules, line: &str) -> U192 {
+    line.split_whitespace().fold(rules.initial, |board, name| {
+        let chosen = rules.find_move(board, name).unwrap().expect(name);
+        rules.apply(board, chosen).unwrap().0
+    })
+}
+
+/// How many of `matches` a way of choosing wins against random moves, with seats alternating.
+fn wins(game: &Artifact, matches: u64, choose: impl Fn(&mut Rules, U192, Vec<u8>, &mut ChaCha8Rng) -> u8) -> usize {
+    let mut rules = rules_of(game);
+    let won = |seed: &u64| {
+        let (mut rng, me) = (ChaCha8Rng::seed_from_u64(*seed), if seed % 2 == 0 { Seat::A } else { Seat::B });
+        let (mut board, mut outcome) = (rules.initial, Outcome::Ongoing);
+        while outcome == Outcome::Ongoing {
+            let (seat, moves) = rules.turn(board).unwrap();
+            let chosen =
+                if seat == me { choose(&mut rules, board, moves, &mut rng) } else { pick(&moves, &mut rng).unwrap() };
+            (board, outcome) = rules.apply(board, chosen).unwrap();
+        }
+        winner(outcome) == Some(me)
+    };
+    (0..matches).filter(won).count()
+}
+
+#[test]
+fn an_evaluation_is_noticed_even_where_it_is_zero() {
+    let noticed = [&Chess::ARTIFACT, &Draughts::ARTIFACT, &TurnGrid::ARTIFACT, &ConnectFour::ARTIFACT].map(|game| {
+        let mut rules = rules_of(game);
+        let start = rules.initial;
+        assert!(rules.evaluate(start).is_zero());
+        has_evaluation(&mut rules, start).unwrap()
+    });
+    assert_eq!(noticed, [true, true, false, false]);
+}
+
+#[test]
+fn at_chess_it_mates_takes_a_queen_and_sees_a_mate_in_two() {
+    let mut rules = rules_of(&Chess::ARTIFACT);
+    for (line, best) in [
+        ("f2f3 e7e5 g2g4", "d8h4"),
+        ("e2e4 e7e5 g1f3 d8h4", "f3h4"),
+        // Légal's mate, with the queen already given.
+        ("e2e4 e7e5 g1f3 d7d6 f1c4 c8g4 b1c3 g7g6 f3e5 g4d1", "c4f7"),
+    ] {
+        let board = position_after(&mut rules, line);
+        let chosen = choose(&mut rules, board, &mut ChaCha8Rng::seed_from_u64(0)).unwrap();
+        assert_eq!(rules.move_name(board, chosen), best, "after {line}");
+    }
+}
+
+#[test]
+fn minimax_beats_random_moves_at_both_games_with_an_evaluation() {
+    for game in [&Chess::ARTIFACT, &Draughts::ARTIFACT] {
+        let won =
+            wins(game, 2, |rules, board, moves, _| alpha_beta::best(rules, board, moves, SOME_GAS).unwrap().unwrap());
+        assert_eq!(won, 2, "{}", game.name);
+    }
+}
+
+#[test]
+fn playouts_alone_beat_random_moves() {
+    let best = |rules: &mut Rules, board, moves, rng: &mut _| playouts::best(rules, board, moves, GAS, rng).unwrap();
+    assert_eq!(wins(&ConnectFour::ARTIFACT, 10, best), 10);
+}
+
+#[test]
+fn a_search_stops_at_its_gas_and_does_not_depend_on_what_the_rules_remember() {
+    type Method = fn(&mut Rules, U192, Vec<u8>) -> Option<u8>;
+    let methods: [Method; 2] = [
+        |rules, board, moves| alpha_beta::best(rules, board, moves, SOME_GAS).unwrap(),
+        |rules, board, moves| playouts::best(rules, board, moves, SOME_GAS, &mut ChaCha8Rng::seed_from_u64(1)).ok(),
+    ];
+    for method in methods {
+        let mut rules = rules_of(&Chess::ARTIFACT);
+        let board = position_after(&mut rules, "e2e4 e7e5 g1f3");
+        let [cold, warm] = [(); 2].map(|()| {
+            let (moves, before) = (rules.turn(board).unwrap().1, rules.work());
+            (method(&mut rules, board, moves).unwrap(), rules.work() - before)
+        });
+        assert_eq!(cold, warm);
+        assert!((SOME_GAS..SOME_GAS * 11 / 10).contains(&cold.1), "{cold:?}");
+    }
+}
