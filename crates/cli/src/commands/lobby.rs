@@ -2,8 +2,8 @@ use alloy_primitives::Address;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use turngrid_bindings::ITurnGame::{MatchView, getMatchesForCall};
-use turngrid_client::{Match, short, summary};
+use turngrid_bindings::ITurnGame::{MatchView, Seat, getMatchesForCall};
+use turngrid_client::{Match, Rules, short};
 
 use crate::{
     options::{self, Place},
@@ -38,27 +38,29 @@ impl Lobby {
             lists.push(("matches", "Its matches and offers", game.read(getMatchesForCall { account })?));
         }
 
+        let rules = game.rules()?;
         let (now, mut document, mut text) = (game.chain.head()?.now, json!({ "more": more }), String::new());
         for (key, title, views) in lists {
             document[key] = json!(views.iter().map(Match::from).collect::<Vec<_>>());
-            text += &describe(title, &views, now);
+            text += &describe(title, &views, &rules, now);
         }
         out.result(document, text + if more { "There may be older offers: raise --pages." } else { "" })
     }
 }
 
-fn describe(title: &str, views: &[MatchView], now: u64) -> String {
+fn describe(title: &str, views: &[MatchView], rules: &Rules, now: u64) -> String {
     let rows = views.iter().map(|view| {
         [
             view.matchId.to_string(),
             view.playerA.to_string(),
             short(view.playerB),
             output::time_left(view, now),
-            summary(view),
+            rules.summary(view),
         ]
     });
+    let header = ["Id", rules.seat_name(Seat::A), rules.seat_name(Seat::B), "Time left", ""];
     match views.is_empty() {
         true => format!("{title}: none.\n\n"),
-        false => format!("{title}:\n{}\n\n", output::table(&["Id", "X", "O", "Time left", ""], rows)),
+        false => format!("{title}:\n{}\n\n", output::table(&header, rows)),
     }
 }

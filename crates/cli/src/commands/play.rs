@@ -3,8 +3,8 @@ use std::{io, thread, time::Duration};
 use alloy_primitives::{Address, B256, U256};
 use anyhow::{Result, ensure};
 use clap::Args;
-use turngrid_bindings::{ITurnGame::*, mark};
-use turngrid_client::{Game, Key, Match, Rules, agent::Agent, keys, offered_or_joined, opponent_of, strategy, summary};
+use turngrid_bindings::ITurnGame::*;
+use turngrid_client::{Game, Key, Match, Rules, agent::Agent, keys, offered_or_joined, opponent_of, seat_of, strategy};
 
 use crate::{
     options::{self, Place, Wallet},
@@ -17,6 +17,7 @@ const POLL: Duration = Duration::from_secs(1);
 #[derive(Args)]
 #[command(after_help = "Examples:
   turngrid play --game ConnectFour --against steady
+  turngrid play --game Chess --second
   turngrid play --rpc-url http://127.0.0.1:8545 --match 7")]
 pub struct Play {
     /// Play this bot on the embedded chain. With no node or gateway named, it is `search`.
@@ -100,9 +101,10 @@ impl Person<'_> {
         let (mut rules, mut shown) = (self.game.rules()?, None);
         loop {
             let view = self.game.read(getMatchCall { id })?;
-            let my_mark = if view.playerA == self.me { "X" } else { "O" };
-            let standing =
-                || format!("\n{}\nMatch {id}, you are {my_mark}. {}.", rules.draw(&view.cells), summary(&view));
+            let standing = || {
+                let (board, seat) = (rules.draw(&view.cells), rules.seat_name(seat_of(&view, self.me)));
+                format!("\n{board}\nMatch {id}, you are {seat}. {}.", rules.summary(&view))
+            };
             match (view.status, &mut bot) {
                 (Status::Active, _) if view.expired => drop(self.game.send(&self.key, claimTimeoutCall { id })?),
                 (Status::Active, _) if view.currentTurn == self.me => {
@@ -127,19 +129,28 @@ impl Person<'_> {
     /// Asks until it has sent a move or a resignation. It is `false` if the person left instead.
     fn take_turn(&self, view: &MatchView, rules: &mut Rules) -> Result<bool> {
         let (id, time_left) = (view.matchId, output::time_left(view, self.game.chain.head()?.now));
-        let moves = view.legalMoves.iter().map(u8::to_string).collect::<Vec<_>>().join(" ");
-        self.out.say(format!("\n{}\n{}, with {time_left} left.", with_hints(view, rules)?, summary(view)));
+        let names = rules.move_names(view.board)?;
+        // The person can move without it, and a clock is running.
+        let reply =
+            self.latest_reply(view, rules).unwrap_or_else(|error| format!("The last move is unknown: {error}\n"));
+        let board = with_hints(view, &names, rules)?;
+        self.out.say(format!("\n{reply}{board}\n{}, with {time_left} left.", rules.summary(view)));
         loop {
-            self.out.say(format!("Your move ({moves}), resign or quit:"));
+            self.out.say(format!("Your move ({}), help, resign or quit:", names.join(" ")));
             let Some(line) = io::stdin().lines().next().transpose()? else { return Ok(false) };
-            let answer = line.trim().to_ascii_lowercase();
-            let sent = match (answer.as_str(), answer.parse().ok().filter(|chosen| view.legalMoves.contains(chosen))) {
-                ("quit" | "q", _) => return Ok(false),
-                ("resign", _) => self.game.send(&self.key, resignCall { id }),
-                (_, Some(r#move)) => {
+            // A game may have a move called "q" or "help".
+            let sent = match (rules.find_move(view.board, &line)?, line.trim().to_ascii_lowercase().as_str()) {
+                (Some(r#move), _) => {
                     self.game.send(&self.key, submitMoveCall { id, r#move, turn: view.totalTurns, tag: B256::ZERO })
                 }
-                _ => {
+                (None, "quit" | "q") => return Ok(false),
+                (None, "resign") => self.game.send(&self.key, resignCall { id }),
+                (None, "help" | "?") => {
+                    let words = rules.how_to_play().unwrap_or_else(|| "Type one of the moves listed.".into());
+                    self.out.say(output::quote("How to play", &Some(words)).trim_end());
+                    continue;
+                }
+                (None, _) => {
                     self.out.say("That is not a legal move.");
                     continue;
                 }
@@ -152,17 +163,32 @@ impl Person<'_> {
             return Ok(true);
         }
     }
+
+    /// A line with what the opponent has played since the person's last move, or nothing.
+    fn latest_reply(&self, view: &MatchView, rules: &mut Rules) -> Result<String> {
+        let played = self.game.past_match(view.matchId.saturating_to())?;
+        let (names, i_am_a) = (rules.names_of_line(played.line())?, view.playerA == self.me);
+        let since = played.moves.iter().rposition(|made| made.by_a == i_am_a).map_or(0, |mine| mine + 1);
+        let opponent = rules.seat_name(if i_am_a { Seat::B } else { Seat::A });
+        Ok(match &names[since..] {
+            [] => String::new(),
+            reply => format!("{opponent} played {}.\n", reply.join(" ")),
+        })
+    }
 }
 
-/// The board, with each move's number in the empty cell that it would fill.
-fn with_hints(view: &MatchView, rules: &mut Rules) -> Result<String> {
-    let mut labels: Vec<String> = view.cells.iter().map(|cell| mark(*cell).to_owned()).collect();
-    for &chosen in &view.legalMoves {
+/// The board with its coordinates or, where moves have only numbers, with each in the empty cell that it would fill.
+fn with_hints(view: &MatchView, names: &[String], rules: &mut Rules) -> Result<String> {
+    if names.iter().any(|name| name.parse::<u8>().is_err()) {
+        return Ok(rules.draw(&view.cells));
+    }
+    let mut hints = vec![None; view.cells.len()];
+    for (&chosen, name) in view.legalMoves.iter().zip(names) {
         let (next, _) = rules.apply(view.board, chosen)?;
         let filled = view.cells.iter().zip(rules.cells(next)?).position(|(before, after)| *before == 0 && after != 0);
-        filled.into_iter().for_each(|cell| labels[cell] = chosen.to_string());
+        filled.into_iter().for_each(|cell| hints[cell] = Some(name.as_str()));
     }
-    let width = labels.iter().map(String::len).max().unwrap_or(1);
-    let row = |labels: &[String]| labels.iter().map(|label| format!("{label:>width$}")).collect::<Vec<_>>().join(" ");
-    Ok(labels.chunks(usize::from(rules.columns.max(1))).map(row).collect::<Vec<_>>().join("\n"))
+    let diagram = rules.diagram();
+    let labels = hints.into_iter().zip(&view.cells).map(|(hint, cell)| hint.unwrap_or(diagram.symbol(*cell)));
+    Ok(diagram.lay_out(&labels.collect::<Vec<_>>()))
 }

@@ -2,7 +2,8 @@ use alloy_primitives::Address;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use turngrid_client::{Match, memory, short, summary};
+use turngrid_bindings::ITurnGame::Seat;
+use turngrid_client::{Match, memory, short};
 
 use crate::{
     options::{self, Place},
@@ -29,8 +30,9 @@ pub struct Rivalry {
 
 impl Rivalry {
     pub fn run(self, out: &Output) -> Result<()> {
-        let memory::Rivalry { tally, sides, encounters } =
-            memory::Rivalry::read(&self.place.open()?, self.a, self.b, self.latest)?;
+        let game = self.place.open()?;
+        let rules = game.rules()?;
+        let memory::Rivalry { tally, sides, encounters } = memory::Rivalry::read(&game, self.a, self.b, self.latest)?;
         let names = [short(self.a), short(self.b)];
         let mut text = format!(
             "{} against {}: {} won, {} lost and {} drawn, of {} started\n",
@@ -48,11 +50,13 @@ impl Rivalry {
         let mut matches = Vec::new();
         for memory::Encounter { view, thoughts } in &encounters {
             text += &format!(
-                "\nMatch {}, X {}, O {}: {}\n",
+                "\nMatch {}, {} {}, {} {}: {}\n",
                 view.matchId,
+                rules.seat_name(Seat::A),
                 short(view.playerA),
+                rules.seat_name(Seat::B),
                 short(view.playerB),
-                summary(view)
+                rules.summary(view)
             );
             for (name, said) in names.iter().zip(thoughts) {
                 text += &quote(&format!("Opening of {name}"), &said.opening);

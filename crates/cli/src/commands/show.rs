@@ -1,10 +1,10 @@
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
+use turngrid_bindings::ITurnGame::Seat;
 use turngrid_client::{
     Match,
     memory::{self, Thoughts},
-    summary,
 };
 
 use crate::{
@@ -27,7 +27,7 @@ impl Show {
         let game = self.place.open()?;
         let (view, played, mut rules) = (game.view(self.id)?, game.past_match(self.id)?, game.rules()?);
         let mut document = json!(Match { moves: Some(played.line()), ..Match::from(&view) });
-        let mut text = format!("Match {}: {}", self.id, summary(&view));
+        let mut text = format!("Match {}: {}", self.id, rules.summary(&view));
         if !view.deadline.is_zero() && !view.expired {
             text += &format!(", with {} left", output::time_left(&view, game.chain.head()?.now));
         }
@@ -35,27 +35,30 @@ impl Show {
             text += &format!(" (the rematch of match {})", view.rematchOf);
         }
 
+        let (names, boards) = (rules.names_of_line(played.line())?, rules.replay(played.line())?);
         let (mut frames, mut tags, mut tag_text) = (Vec::new(), Vec::new(), String::new());
-        for ((made, cells), turn) in played.moves.iter().zip(rules.replay(played.line())?).zip(0..) {
-            frames.push(format!(
-                "{}. {} {}\n{}",
-                turn + 1,
-                if made.by_a { "X" } else { "O" },
-                made.chosen,
-                rules.draw(&cells)
-            ));
+        for (((made, name), cells), turn) in played.moves.iter().zip(&names).zip(&boards).zip(0..) {
+            let seat = rules.seat_name(if made.by_a { Seat::A } else { Seat::B });
+            frames.push(format!("{}. {seat} {name}\n{}", turn + 1, rules.diagram().grid(cells)));
             let tag = memory::note(&game, played.tag_of(turn))?;
             tag_text += &quote(&format!("Move {}", turn + 1), &tag);
             tags.extend(tag.map(|text| json!({ "turn": turn, "text": text })));
         }
+        if frames.is_empty() {
+            frames.push(format!("Start\n{}", rules.diagram().grid(&view.cells)));
+        }
+        frames.extend(rules.diagram().key().map(|key| format!("Cells\n{key}")));
         text += &format!("\n\n{}{tag_text}\n", output::side_by_side(&frames));
-        document["tags"] = json!(tags);
+        (document["move_names"], document["tags"]) = (json!(names), json!(tags));
+        let can_move = !view.legalMoves.is_empty();
+        document["legal_move_names"] = json!(if can_move { rules.move_names(view.board)? } else { Vec::new() });
 
-        for (key, mark, player) in [("thoughts_a", "X", view.playerA), ("thoughts_b", "O", view.playerB)] {
+        for (key, seat, player) in [("thoughts_a", Seat::A, view.playerA), ("thoughts_b", Seat::B, view.playerB)] {
             let said = Thoughts::read(&game, view.matchId, player)?;
             let name = if player.is_zero() { "anyone".into() } else { player.to_string() };
             text += &format!(
-                "{mark} {name}\n{}{}",
+                "{} {name}\n{}{}",
+                rules.seat_name(seat),
                 quote("Opening", &said.opening),
                 quote("Retrospective", &said.retrospective)
             );

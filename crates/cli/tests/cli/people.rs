@@ -15,6 +15,31 @@ fn a_match_against_a_bot_needs_no_set_up() {
 }
 
 #[test]
+fn chess_and_draughts_are_played_by_name_on_boards_with_coordinates() {
+    let play = |game, input| {
+        let args = ["play", "--game", game, "--against", "first"];
+        Run::with_input(turngrid(&std::env::temp_dir(), &args), input).ok()
+    };
+    let chess = play("Chess", "e2e5\nhelp\n E2E4 \r\nresign\n");
+    for shown in [
+        "Your move (b1a3 b1c3 ",
+        "That is not a legal move.",
+        "| Standard chess.",
+        "Black played a7a5.",
+        "5 p . . . . . . .\n4 . . . . P . . .\n",
+        "1 R N B Q K B N R\n  a b c d e f g h\n",
+        "you are White. Black won by resignation",
+    ] {
+        assert!(chess.says(shown), "{shown:?} is not in {chess:#?}");
+    }
+    let draughts = play("Draughts", "11-15\n");
+    assert!(
+        draughts.says(".   .   b   .      13    14    15    16\n") && draughts.says("Black to move"),
+        "{draughts:#?}"
+    );
+}
+
+#[test]
 fn two_people_play_on_a_node() {
     let (world, game) = World::with_game();
     world.offer(&game, 1);
