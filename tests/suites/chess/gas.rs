@@ -2,7 +2,7 @@
 
 use alloy_primitives::Address;
 use alloy_sol_types::SolCall;
-use turngrid_bindings::{GAS_CAP, ITurnGame::*, Rules::resolveMoveCall};
+use turngrid_bindings::{ITurnGame::*, Rules::resolveMoveCall};
 use turngrid_evm::Tx;
 
 use super::from_start;

@@ -40,6 +40,25 @@ fn chess_and_draughts_are_played_by_name_on_boards_with_coordinates() {
 }
 
 #[test]
+fn a_chess_match_on_a_node_is_moved_and_shown_by_name() {
+    let world = World::bare(&[]);
+    world.run(&["deploy", "Chess"]).ok();
+    let run = |player, args: &[&str]| world.run_as(player, &[args, &["--game", "Chess"]].concat());
+    run(1, &["create"]).ok();
+    run(2, &["join", "1"]).ok();
+    run(1, &["move", "1", "e2e5"]).fails(1, "e2e4");
+    run(1, &["move", "1", "f2f3"]).ok();
+    assert!(run(1, &["lobby", "--for", &world.address(1).to_string()]).ok().says("Black to move"));
+    assert_eq!(run(1, &["show", "1", "--json"]).ok().json()["legal_move_names"][0], "a7a5");
+    for (player, name) in [(2, "e7e5"), (1, "g2g4"), (2, "d8h4")] {
+        run(player, &["move", "1", name]).ok();
+    }
+    let shown = run(1, &["show", "1"]).ok();
+    assert!(shown.says("Black won in 4 moves") && shown.says("4. Black d8h4"), "{shown:#?}");
+    assert_eq!(run(1, &["show", "1", "--json"]).ok().json()["move_names"], json!(["f2f3", "e7e5", "g2g4", "d8h4"]));
+}
+
+#[test]
 fn two_people_play_on_a_node() {
     let (world, game) = World::with_game();
     world.offer(&game, 1);
