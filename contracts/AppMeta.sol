@@ -52,6 +52,8 @@ abstract contract AppMeta is IAppMeta {
     }
 
     /// @notice Lists a writable function, such as "checkIn(string)", with example arguments.
+    // It is for other people's apps.
+    // slither-disable-next-line dead-code
     function _writable(string memory signature, JsonValue memory args) internal {
         _listWritable(signature, args, "");
     }

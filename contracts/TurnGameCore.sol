@@ -112,6 +112,8 @@ abstract contract TurnGameCore is ITurnGame, RivalryMemory, GameManifest {
         if (state.isLate(TURN_TIMEOUT)) revert DeadlinePassed(id, _turnDeadline(state));
 
         bool isA = msg.sender == _player(id, Seat.A);
+        // Slither splits the condition in two, and then misses that its result is used.
+        // slither-disable-next-line unused-return
         if (state.offersDraw(isA ? Seat.B : Seat.A)) {
             _settle(id, state, Outcome.Draw, Reason.Draw);
         } else {

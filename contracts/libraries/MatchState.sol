@@ -15,8 +15,8 @@ type MatchState is uint256;
 
 using MatchStates for MatchState global;
 
-// Each cast reads a field that was masked or shifted to its own width.
-// forge-lint: disable-start(unsafe-typecast)
+// Each cast reads a field that was masked or shifted to its own width, and each shift of a literal places a mask.
+// forge-lint: disable-start(unsafe-typecast, incorrect-shift)
 library MatchStates {
     uint256 private constant TIME_MASK = 2 ** 40 - 1;
     uint256 private constant TURNS = 40;
@@ -104,6 +104,7 @@ library MatchStates {
     }
 
     /// @notice Whether more than `timeout` seconds have passed since the last change.
+    // slither-disable-next-line timestamp
     function isLate(MatchState self, uint256 timeout) internal view returns (bool) {
         // Both terms fit 64 bits.
         unchecked {
@@ -127,4 +128,4 @@ library MatchStates {
         return (MatchState.unwrap(self) >> NAMED) & 1 == 1;
     }
 }
-// forge-lint: disable-end(unsafe-typecast)
+// forge-lint: disable-end(unsafe-typecast, incorrect-shift)

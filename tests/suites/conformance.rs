@@ -25,9 +25,14 @@ macro_rules! conforms {
 turngrid_bindings::for_each_game!(conforms);
 
 #[test]
-fn the_game_of_the_guide_conforms() -> Result<(), Fault> {
+fn the_guide_shows_the_game_that_a_new_project_has() {
     let guide = include_str!("../../docs/new-game.md");
-    assert!(guide.contains(include_str!("../fixtures/Corners.sol")), "the guide shows another Corners.sol");
+    assert!(guide.contains(include_str!("../../crates/cli/template/src/Corners.sol")));
+}
+
+/// The fixture is the game of 0.1.0's guide, and must never be edited.
+#[test]
+fn a_game_written_for_the_first_release_conforms() -> Result<(), Fault> {
     conformance::check(&fixtures::Corners::ARTIFACT)
 }
 
