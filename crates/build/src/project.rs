@@ -18,6 +18,8 @@ use crate::{
     sources::{Sources, Unit},
 };
 
+/// What solc adds when an import is missing. It is given every file that exists, so this would mislead.
+const NO_CALLBACK: &str = ": File import callback not supported";
 const LIBRARY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/contracts");
 
 /// A folder with a foundry.toml.
@@ -139,7 +141,7 @@ impl Project {
             matching.map(|diagnostic| diagnostic.formatted_message.trim_end().to_owned()).collect()
         };
         if !messages("error").is_empty() {
-            return Err(Error::Solidity(messages("error").join("\n\n")));
+            return Err(Error::Solidity(messages("error").join("\n\n").replace(NO_CALLBACK, ".")));
         }
         let contracts = output.contracts(&own, &input)?;
         let compiled = Compiled { contracts, warnings: messages("warning") };

@@ -80,6 +80,13 @@ fn a_stock_project_gives_the_same_code_from_the_source_and_from_forge() {
 }
 
 #[test]
+fn the_example_s_compiled_in_game_conforms() {
+    let example = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/own-game"));
+    let tested = Run::of(turngrid(example, &["test", "contracts/Nim.sol", "--playouts", "50", "--json"])).ok().json();
+    assert_eq!((&tested["game"], &tested["results"]["draws"]), (&json!("Nim"), &json!(0)));
+}
+
+#[test]
 fn broken_rules_are_refused_and_nothing_is_sent() {
     let world = World::bare(&[]);
     world.write("Games.sol", RING);

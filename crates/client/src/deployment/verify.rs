@@ -95,7 +95,7 @@ pub fn verify(
     let expected = built.read(address, &appInfoCall).ok().and_then(name_in);
     Ok(Some(match name_in(chain.view(address, &appInfoCall)?) {
         Some(name) if Some(&name) != expected.as_ref() => Difference::OtherGame(name),
-        _ if !found.has_extras() => Difference::EarlierRelease,
+        _ if !found.has_extras() && contract.front().abi.function("rules").is_some() => Difference::EarlierRelease,
         _ => difference,
     }))
 }
