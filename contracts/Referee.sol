@@ -42,7 +42,7 @@ contract Referee is KnowsRules, TurnGameCore {
     }
 
     function legalMovesOf(uint192 board) public view override returns (uint8[] memory) {
-        return RULES.legalMovesOf(board);
+        return _listFrom(Rules.legalMovesOf.selector, board);
     }
 
     function applyMove(uint192 board, uint8 move) public view override returns (uint192 next, Outcome outcome) {
@@ -50,7 +50,7 @@ contract Referee is KnowsRules, TurnGameCore {
     }
 
     function cellsOf(uint192 board) public view override returns (uint8[] memory) {
-        return RULES.cellsOf(board);
+        return _listFrom(Rules.cellsOf.selector, board);
     }
 
     function boardShape() public view override returns (uint8 columns, uint8 rows) {
@@ -102,6 +102,26 @@ contract Referee is KnowsRules, TurnGameCore {
             // An answer that is short, or wider than its types, would spill into the other fields of the match's slot.
             let excess := or(shr(192, or(next, key)), or(shr(2, outcome), shr(1, seat)))
             if or(excess, lt(returndatasize(), 0x80)) { revert(0, 0) }
+        }
+    }
+
+    /// @dev Keeps the list where the answer lands. The compiler's decoder would copy it, and memory costs by the square:
+    /// a page of chess positions with many moves would pass the gas cap. Encoding the list again masks each item.
+    // slither-disable-next-line assembly
+    function _listFrom(bytes4 selector, uint192 board) private view returns (uint8[] memory list) {
+        Rules target = RULES;
+        assembly ("memory-safe") {
+            let at := mload(0x40)
+            mstore(at, selector)
+            mstore(add(at, 0x04), shr(64, shl(64, board)))
+            let answered := staticcall(gas(), target, at, 0x24, 0, 0)
+            returndatacopy(at, 0, returndatasize())
+            if iszero(answered) { revert(at, returndatasize()) }
+            // The answer is the offset 0x20, the length, and that many words.
+            list := add(at, 0x20)
+            let words := shr(5, returndatasize())
+            if or(lt(words, 2), or(xor(mload(at), 0x20), gt(mload(list), sub(words, 2)))) { revert(0, 0) }
+            mstore(0x40, add(at, shl(5, words)))
         }
     }
 

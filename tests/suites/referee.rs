@@ -47,6 +47,7 @@ fn hostile_rules_fail_the_move_and_change_nothing() {
     for trick in TRICKS {
         let (mut table, players @ [_, bob], id) = betrayed(trick);
         assert!(table.try_send(bob, playMoveCall { id, r#move: 0 }).is_err(), "{trick:?}");
+        assert!(table.try_read(getMatchCall { id }).is_err(), "{trick:?} passed for a list of cells");
         assert_eq!((record(&mut table, players), table.read(matchCountCall)), ([1, 0, 0], id), "{trick:?}");
     }
 }
