@@ -166,11 +166,24 @@ impl Chain for Gateway {
         Ok(Mined { hash: Some(done.tx_hash), block: done.block, gas_used: done.gas_used, cost: 0, logs })
     }
 
+    fn read_at(&self, _call: &Call, _block: u64) -> Result<Bytes> {
+        Err(Error::NeedsNode("read past state"))
+    }
+
+    /// A match's logs come whole, whatever the range.
     fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
-        let whole = || Error::NeedsNode("serve the logs of more than one match at a time");
-        let route = format!("v1/apps/{}/matches/{}/events", query.address, query.match_id.ok_or_else(whole)?);
-        for wire::TimedEvent { event, block, time } in self.get::<Vec<_>>(&route)? {
-            each(TimedLog { log: to_log(event), block, time });
+        let timed = |wire::TimedEvent { event, block, time }| TimedLog { log: to_log(event), block, time };
+        let events = |route: String| self.get::<Vec<wire::TimedEvent>>(&format!("v1/apps/{}/{route}", query.address));
+        if let Some(id) = query.match_id {
+            events(format!("matches/{id}/events"))?.into_iter().map(timed).for_each(each);
+            return Ok(());
+        }
+        let mut from = query.from;
+        while from <= query.to {
+            let page = events(format!("events/{from}"))?;
+            let Some(last) = page.last() else { break };
+            from = last.block.max(from).saturating_add(1);
+            page.into_iter().filter(|event| event.block <= query.to).map(timed).for_each(&mut *each);
         }
         Ok(())
     }

@@ -1,18 +1,18 @@
-//! A game's past, read from its logs.
+//! A game's past, read from its logs. Each answer is complete, or an error.
 
 use turngrid_bindings::TurnGrid;
-use turngrid_evm::TimedLog;
+use turngrid_index::Since;
 
 use crate::{
-    Error, Game, Result, Rules,
-    chain::LogQuery,
+    Error, Game, Match, Result, Rules, chain,
     history::{History, PastMatch, Source},
     metrics::Metrics,
+    standings::{self, Rated},
 };
 
 impl Game {
     /// The block from which to read its logs.
-    pub fn first_block(&self) -> Result<u64> {
+    pub fn first_block(&self) -> chain::Result<u64> {
         if let Some(known) = self.first_block.get() {
             return Ok(*known);
         }
@@ -30,14 +30,16 @@ impl Game {
 
     /// What happened from a block on, or since the deployment. `progress` is told the blocks read and their total.
     pub fn history(&self, from: Option<u64>, progress: &mut dyn FnMut(u64, u64)) -> Result<History> {
-        Ok(History::read(self.source(), from.map_or_else(|| self.first_block(), Ok)?, progress)?)
+        let since = match from {
+            Some(block) => Since::Block(block),
+            None => Since::Deployment(self.first_block()?),
+        };
+        Ok(self.source().history(since, progress)?)
     }
 
-    /// One match, as its logs tell it.
+    /// One match as its logs tell it, up to its end. It is at least as far on as any view that was read before.
     pub fn past_match(&self, id: u64) -> Result<PastMatch> {
-        let mut history = History::default();
-        self.logs_of(id)?.iter().for_each(|log| history.apply(log));
-        history.matches.remove(&id).ok_or(Error::MissingLogs(id))
+        Ok(self.source().past_match(id, &|| self.first_block())?)
     }
 
     /// Measures a history. The minimal listing is given TurnGrid's rules.
@@ -47,11 +49,36 @@ impl Game {
         Ok(Metrics::compute(history, &mut rules)?)
     }
 
-    /// The events of one match, oldest first.
-    pub fn logs_of(&self, id: u64) -> Result<Vec<TimedLog>> {
-        let (from, to) = (self.first_block()?, self.chain.head()?.block.number);
-        let mut logs = Vec::new();
-        self.chain.logs(LogQuery { address: self.address, from, to, match_id: Some(id) }, &mut |log| logs.push(log))?;
-        Ok(logs)
+    /// Everyone's rating and name, from all its logs.
+    pub fn standings(&self) -> Result<Vec<Rated>> {
+        self.check()?;
+        Ok(standings::named(&self.history(None, &mut |_, _| {})?))
+    }
+
+    /// Hands the started matches of a history to `each`, in the order of their ids, with their moves and names.
+    pub fn export<E: From<Error>>(
+        &self,
+        history: &History,
+        mut each: impl FnMut(Match) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (mut rules, clocks) = (self.rules()?, history.clocks.ok_or(Error::NotAGame(self.address))?);
+        let mut describe = |id: u64, played: &PastMatch| -> Result<Match> {
+            let start = rules.initial;
+            let board =
+                played.moves.iter().try_fold(start, |board, made| rules.apply(board, made.chosen).map(|next| next.0));
+            let view = played.view(id, board?, &mut rules, clocks, history.now)?;
+            Ok(Match::named(&view, Some(played.line()), &mut rules)?)
+        };
+        let mut started = history.matches.iter().filter(|(_, played)| played.has_started());
+        started.try_for_each(|(id, played)| each(describe(*id, played)?))
+    }
+}
+
+impl From<turngrid_index::Error> for Error {
+    fn from(error: turngrid_index::Error) -> Self {
+        match error {
+            turngrid_index::Error::Chain(error) => Self::Chain(error),
+            turngrid_index::Error::MissingLogs(id) => Self::MissingLogs(id),
+        }
     }
 }

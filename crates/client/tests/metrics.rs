@@ -76,6 +76,7 @@ fn a_small_history_has_the_values_worked_out_by_hand() {
     assert_eq!((m.created, m.finished, m.forfeits_without_move), (7, 3, 1));
     assert_eq!((m.open_offers, m.expired_offers, m.cancelled, m.active), (1, 1, 1, 1));
     assert_near(m.completion_rate, 3.0 / 7.0);
+    assert_near(m.completion_of_ended, 3.0 / 5.0);
     // Match 3 shares its first, fourth and fifth boards with match 2.
     assert_eq!((m.moves, m.unique_boards), (11, 5 + 2 + 1));
     assert_near(m.move_entropy, 8.0 / 11.0);
@@ -91,6 +92,16 @@ fn a_small_history_has_the_values_worked_out_by_hand() {
         m.verdicts,
         Verdicts { completion: Unhealthy, entropy: Healthy, latency: Healthy, opponents: Unhealthy }
     );
+}
+
+#[test]
+fn there_is_no_verdict_until_a_match_has_ended_or_been_abandoned() {
+    let club = Club::new();
+    club.play(club.start([0, 1]), [0, 1], &[(4, 1), (0, 1)]);
+    let undecided = Verdicts { completion: NoData, entropy: NoData, latency: NoData, opponents: NoData };
+    assert_eq!(club.metrics().verdicts, undecided);
+    club.game.chain.pass_time(Clocks::default().turn + 1);
+    assert_eq!(club.metrics().verdicts.completion, Unhealthy);
 }
 
 #[test]

@@ -171,7 +171,17 @@ async fn storage(State(gateway): Shared, params: Params<(Address, U256)>) -> Ans
         (status = "default", body = Failure, description = "What went wrong")))]
 async fn match_events(State(gateway): Shared, params: Params<(Address, u64)>) -> Answer<Vec<TimedEvent>> {
     let Path((address, id)) = params?;
-    let logs = gateway.work(move |gateway| Ok(gateway.game(address)?.logs_of(id)?)).await?;
+    let logs = gateway
+        .work(move |gateway| {
+            let (game, mut logs) = (gateway.game(address)?, Vec::new());
+            let (from, to) = (game.first_block()?, game.chain.head()?.block.number);
+            game.chain
+                .logs(turngrid_client::chain::LogQuery { address, from, to, match_id: Some(id) }, &mut |log| {
+                    logs.push(log)
+                })?;
+            Ok(logs)
+        })
+        .await?;
     Ok(Json(
         logs.iter()
             .map(|entry| TimedEvent { event: (&entry.log).into(), block: entry.block, time: entry.time })

@@ -1,23 +1,18 @@
-//! Matches as their logs tell them. It reads the minimal listing's four events too.
+//! The one place where logs are folded into matches and players. It reads the minimal listing's four events too.
 
 use std::collections::BTreeMap;
 
-use alloy_primitives::{Address, B256, U256};
+use alloy_primitives::{Address, B256, Log, U256, aliases::U192};
 use alloy_sol_types::SolEventInterface;
-use turngrid_bindings::ITurnGame::{ITurnGameEvents as Event, OFFER_TIMEOUTCall, Reason, Status};
-use turngrid_chain::{BlockId, Chain, Head, LogQuery, Result};
+use turngrid_bindings::{
+    Clocks,
+    ITurnGame::{ITurnGameEvents as Event, MatchView, Reason, Seat, Status},
+};
+use turngrid_chain::Result;
 use turngrid_evm::TimedLog;
 
-use crate::reason_name;
-
-/// Where a game's logs are.
-#[derive(Clone, Copy)]
-pub struct Source<'a> {
-    /// Its chain.
-    pub chain: &'a dyn Chain,
-    /// Its address.
-    pub address: Address,
-}
+pub use crate::source::Source;
+use crate::{Rules, reason_name};
 
 /// One move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,13 +25,28 @@ pub struct Move {
     pub time: u64,
 }
 
+/// The hashes of what a player said about a match. Zero is silence.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Said {
+    /// Before it.
+    pub opening: B256,
+    /// After it.
+    pub retrospective: B256,
+    /// What it then expected of the opponent.
+    pub hypothesis: B256,
+}
+
 /// One match.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PastMatch {
     /// A and B. B is zero while anyone may accept.
     pub players: [Address; 2],
+    /// Who offered it.
+    pub creator: Address,
     /// When it was offered.
     pub created_at: u64,
+    /// When it was last offered, started, moved in or ended. The clocks run from then.
+    pub touched_at: u64,
     /// Where it stands.
     pub status: Status,
     /// Its moves.
@@ -47,10 +57,38 @@ pub struct PastMatch {
     pub winner: Option<Address>,
     /// Why it was settled.
     pub reason: Reason,
+    /// Whose offer of a draw has not been answered by a move.
+    pub draw_offered_by: Option<Address>,
+    /// Whether A and B have reflected on it.
+    pub concluded: [bool; 2],
+    /// The match that it is the rematch of.
+    pub rematch_of: Option<u64>,
+    /// The latest rematch offered.
+    pub rematch_id: Option<u64>,
     /// Whether it is a rematch won by a player who had lost the match before it, and had reflected on that loss.
     pub is_comeback: bool,
-    loser_reflected: bool,
-    rematch_of: Option<u64>,
+    /// Boxed, since a history holds many matches in which nothing was said.
+    said: Option<Box<[Said; 2]>>,
+}
+
+/// What an account says of itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Profile {
+    /// The name that it chose. It proves nothing.
+    pub name: Option<String>,
+    /// The hash of its style, or zero.
+    pub doctrine: B256,
+}
+
+/// What a log is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    /// A match.
+    Match(u64),
+    /// An account's profile.
+    Player(Address),
+    /// The text under a hash.
+    Note(B256),
 }
 
 /// Every match of a game, by id.
@@ -58,81 +96,64 @@ pub struct PastMatch {
 pub struct History {
     /// The matches.
     pub matches: BTreeMap<u64, PastMatch>,
-    /// How long an offer stands. The listing's offers never expire.
-    pub offer_timeout: Option<u64>,
-    /// The chain's time when it was last read.
+    /// The accounts that have set a name or a doctrine.
+    pub profiles: BTreeMap<Address, Profile>,
+    /// The game's clocks. The listing's offers never expire.
+    pub clocks: Option<Clocks>,
+    /// The chain's time when it was read.
     pub now: u64,
-    read_up_to: Option<BlockId>,
+}
+
+impl Subject {
+    /// What a log is about. The offer of a rematch is about the earlier match, and then the new one.
+    pub fn of(log: &Log) -> Vec<Self> {
+        match decode(log) {
+            None | Some(Event::GameDeployed(_)) => vec![],
+            Some(Event::DoctrineSet(e)) => vec![Self::Player(e.player)],
+            Some(Event::NameSet(e)) => vec![Self::Player(e.account)],
+            Some(Event::NotePublished(e)) => vec![Self::Note(e.noteHash)],
+            Some(Event::RematchOffered(e)) => [e.id, e.rematchId].map(|id| Self::Match(id.saturating_to())).into(),
+            Some(_) => vec![Self::Match(match_id(log))],
+        }
+    }
 }
 
 impl History {
-    /// Reads what happened from a block on. `progress` is told the blocks read and their total.
-    pub fn read(game: Source, from: u64, progress: &mut dyn FnMut(u64, u64)) -> Result<Self> {
-        let mut history = Self::default();
-        history.read_from(game, from, game.chain.head()?, progress)?;
-        // Reading from a later block misses the event that gives the clock. The listing has neither.
-        if history.offer_timeout.is_none() {
-            history.offer_timeout = game.chain.view(game.address, &OFFER_TIMEOUTCall).ok();
-        }
-        Ok(history)
-    }
-
-    /// Catches up with the chain, and starts over if the chain has replaced blocks that were read.
-    pub fn refresh(&mut self, game: Source) -> Result<()> {
-        let head = game.chain.head()?;
-        // Taking the mark means that a read which fails halfway is started over too.
-        let from = match self.read_up_to.take() {
-            Some(block) if game.chain.has_block(block)? => block.number + 1,
-            _ => {
-                *self = Self::default();
-                game.chain.first_block_of(game.address)?
-            }
-        };
-        self.read_from(game, from, head, &mut |_, _| {})
-    }
-
     /// The started matches of each pair, lower address first.
     pub fn by_pair(&self) -> BTreeMap<[Address; 2], Vec<&PastMatch>> {
         let mut pairs = BTreeMap::<_, Vec<_>>::new();
         for game in self.matches.values().filter(|game| game.has_started()) {
-            let [a, b] = game.players;
-            pairs.entry([a.min(b), a.max(b)]).or_default().push(game);
+            pairs.entry(game.pair()).or_default().push(game);
         }
         pairs
     }
 
-    /// The last block that was read.
-    pub fn read_up_to(&self) -> Option<BlockId> {
-        self.read_up_to
-    }
-
-    fn read_from(&mut self, game: Source, from: u64, head: Head, progress: &mut dyn FnMut(u64, u64)) -> Result<()> {
-        let to = head.block.number;
-        game.chain.logs(LogQuery { address: game.address, from, to, match_id: None }, &mut |log| {
-            progress(log.block.saturating_sub(from), to.saturating_sub(from));
-            self.apply(&log);
-        })?;
-        (self.now, self.read_up_to) = (head.now, Some(head.block));
-        Ok(())
+    /// Whether a match is offered or being played, with time left on its clock.
+    pub fn is_running(&self, game: &PastMatch) -> bool {
+        game.deadline(self.clocks.unwrap_or(Clocks { turn: u64::MAX, offer: u64::MAX })) >= Some(self.now)
     }
 
     /// Takes in the next log. One about a match that was never offered, which the listing allows, is passed over.
     pub fn apply(&mut self, entry: &TimedLog) {
-        let Ok(event) = Event::decode_raw_log(entry.log.topics(), &entry.log.data.data) else { return };
-        let id = entry.log.topics().get(1).map_or(0, |topic| U256::from_be_bytes(topic.0).saturating_to());
+        let Some(event) = decode(&entry.log) else { return };
+        let id = match_id(&entry.log);
         match event {
-            Event::GameDeployed(e) => self.offer_timeout = Some(e.offerTimeout),
+            Event::GameDeployed(e) => self.clocks = Some(Clocks { turn: e.turnTimeout, offer: e.offerTimeout }),
+            Event::DoctrineSet(e) => self.profiles.entry(e.player).or_default().doctrine = e.doctrine,
+            Event::NameSet(e) => {
+                self.profiles.entry(e.account).or_default().name = Some(e.name).filter(|name| !name.is_empty());
+            }
             Event::GameCreated(e) => {
                 self.matches.insert(id, PastMatch::offered(e.creator, entry.time));
             }
             Event::RematchOffered(e) => {
-                if let Some(rematch) = self.matches.get_mut(&e.rematchId.saturating_to()) {
-                    rematch.rematch_of = Some(id);
-                }
+                let rematch_id = e.rematchId.saturating_to();
+                self.matches.entry(id).and_modify(|earlier| earlier.rematch_id = Some(rematch_id));
+                self.matches.entry(rematch_id).and_modify(|rematch| rematch.rematch_of = Some(id));
             }
             event => {
                 let earlier = self.matches.get(&id).and_then(|game| self.matches.get(&game.rematch_of?));
-                let avenger = earlier.filter(|earlier| earlier.loser_reflected).and_then(PastMatch::loser);
+                let avenger = earlier.and_then(PastMatch::reflective_loser);
                 if let Some(game) = self.matches.get_mut(&id) {
                     game.apply(event, entry.time, avenger);
                 }
@@ -142,9 +163,15 @@ impl History {
 }
 
 impl PastMatch {
+    /// Its players, lower address first.
+    pub fn pair(&self) -> [Address; 2] {
+        let [a, b] = self.players;
+        [a.min(b), a.max(b)]
+    }
+
     /// Who lost, if anyone did.
     pub fn loser(&self) -> Option<Address> {
-        self.winner.map(|winner| self.players[usize::from(self.players[0] == winner)])
+        self.winner.map(|winner| self.players[1 - self.side_of(winner)])
     }
 
     /// Whether it was accepted.
@@ -168,44 +195,126 @@ impl PastMatch {
         self.tags.iter().find(|(tagged, _)| *tagged == turn).map_or(B256::ZERO, |(_, tag)| *tag)
     }
 
-    fn offered(creator: Address, created_at: u64) -> Self {
+    /// What one of its players said.
+    pub fn said_by(&self, player: Address) -> Said {
+        self.said.as_ref().map(|said| said[self.side_of(player)]).unwrap_or_default()
+    }
+
+    /// The last second for accepting or moving, unless it has ended.
+    pub fn deadline(&self, clocks: Clocks) -> Option<u64> {
+        match self.status {
+            Status::Open => Some(self.touched_at.saturating_add(clocks.offer)),
+            Status::Active => Some(self.touched_at.saturating_add(clocks.turn)),
+            _ => None,
+        }
+    }
+
+    /// What `getMatch` would answer at the time `now`. `board` is the position after its moves.
+    pub fn view(&self, id: u64, board: U192, rules: &mut Rules, clocks: Clocks, now: u64) -> Result<MatchView> {
+        let deadline = self.deadline(clocks);
+        let expired = deadline.is_some_and(|deadline| now > deadline);
+        let turn = (self.status == Status::Active).then(|| rules.turn(board)).transpose()?;
+        Ok(MatchView {
+            matchId: U256::from(id),
+            playerA: self.players[0],
+            playerB: self.players[1],
+            currentTurn: turn.as_ref().map_or(Address::ZERO, |(seat, _)| self.players[usize::from(*seat == Seat::B)]),
+            deadline: U256::from(deadline.unwrap_or(0)),
+            status: self.status,
+            board,
+            creator: self.creator,
+            winner: self.winner.unwrap_or_default(),
+            reason: self.reason,
+            totalTurns: self.moves.len() as u16,
+            expired,
+            concludedA: self.concluded[0],
+            concludedB: self.concluded[1],
+            rematchOf: U256::from(self.rematch_of.unwrap_or(0)),
+            rematchId: U256::from(self.rematch_id.unwrap_or(0)),
+            cells: rules.cells(board)?,
+            legalMoves: turn.filter(|_| !expired).map(|(_, moves)| moves).unwrap_or_default(),
+        })
+    }
+
+    /// Whether it has every move of `view`, and has got at least as far.
+    pub fn covers(&self, view: &MatchView) -> bool {
+        self.moves.len() >= view.totalTurns.into() && self.status as u8 >= view.status as u8
+    }
+
+    fn offered(creator: Address, time: u64) -> Self {
         Self {
             players: [creator, Address::ZERO],
-            created_at,
+            creator,
+            created_at: time,
+            touched_at: time,
             status: Status::Open,
             moves: Vec::new(),
             tags: Vec::new(),
             winner: None,
             reason: Reason::None,
-            is_comeback: false,
-            loser_reflected: false,
+            draw_offered_by: None,
+            concluded: [false; 2],
             rematch_of: None,
+            rematch_id: None,
+            is_comeback: false,
+            said: None,
         }
+    }
+
+    fn side_of(&self, player: Address) -> usize {
+        usize::from(player != self.players[0])
+    }
+
+    fn reflective_loser(&self) -> Option<Address> {
+        let has_reflected = |said: Said| !said.retrospective.is_zero() || !said.hypothesis.is_zero();
+        self.loser().filter(|loser| has_reflected(self.said_by(*loser)))
+    }
+
+    fn said_mut(&mut self, player: Address) -> &mut Said {
+        let side = self.side_of(player);
+        &mut self.said.get_or_insert_default()[side]
     }
 
     fn apply(&mut self, event: Event, time: u64, avenger: Option<Address>) {
         match event {
             Event::ChallengeIssued(e) => self.players = [e.playerA, e.playerB],
             Event::GameJoined(e) => {
-                self.status = Status::Active;
+                (self.status, self.touched_at) = (Status::Active, time);
                 if self.players[1].is_zero() {
                     self.players[1] = e.opponent;
                 }
             }
-            Event::MatchCancelled(_) => self.status = Status::Cancelled,
-            Event::MovePlayed(e) => self.moves.push(Move { chosen: e.cell, by_a: e.player == self.players[0], time }),
+            Event::MatchCancelled(_) => (self.status, self.touched_at) = (Status::Cancelled, time),
+            Event::MovePlayed(e) => {
+                self.moves.push(Move { chosen: e.cell, by_a: e.player == self.players[0], time });
+                self.touched_at = time;
+                self.draw_offered_by.take_if(|offerer| *offerer != e.player);
+            }
             Event::MoveTagged(e) => self.tags.push((e.turn, e.tag)),
+            Event::DrawOffered(e) => self.draw_offered_by = Some(e.player),
             Event::GameFinished(e) => {
-                (self.status, self.winner) = (Status::Settled, Some(e.winner).filter(|winner| !winner.is_zero()));
+                (self.status, self.touched_at, self.draw_offered_by) = (Status::Settled, time, None);
+                self.winner = Some(e.winner).filter(|winner| !winner.is_zero());
                 let reasons = [Reason::Win, Reason::Draw, Reason::Timeout, Reason::Resignation];
                 self.reason =
                     reasons.into_iter().find(|reason| reason_name(*reason) == e.reason).unwrap_or(Reason::None);
                 self.is_comeback = self.winner.is_some() && self.winner == avenger;
             }
-            Event::MatchConcluded(e) if Some(e.player) == self.loser() => {
-                self.loser_reflected = !e.retrospectiveHash.is_zero() || !e.hypothesisHash.is_zero();
+            Event::OpeningCommitted(e) => self.said_mut(e.player).opening = e.openingStrategyHash,
+            Event::MatchConcluded(e) => {
+                self.concluded[self.side_of(e.player)] = true;
+                let said = self.said_mut(e.player);
+                (said.retrospective, said.hypothesis) = (e.retrospectiveHash, e.hypothesisHash);
             }
             _ => {}
         }
     }
+}
+
+fn decode(log: &Log) -> Option<Event> {
+    Event::decode_raw_log(log.topics(), &log.data.data).ok()
+}
+
+fn match_id(log: &Log) -> u64 {
+    log.topics().get(1).map_or(0, |topic| U256::from_be_bytes(topic.0).saturating_to())
 }

@@ -4,7 +4,7 @@ use alloy_primitives::{Address, U256};
 use serde::Serialize;
 use turngrid_bindings::ITurnGame::{MatchView, Reason, Status};
 
-use crate::summary;
+use crate::{Rules, summary};
 
 /// A match in JSON. What the contract gives as zero is null here.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -44,6 +44,25 @@ pub struct Match {
     /// Its moves, where the logs were read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moves: Option<Vec<u8>>,
+    /// The names of `legal_moves`, where the rules were asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub legal_move_names: Option<Vec<String>>,
+    /// The names of `moves`, where the rules were asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub move_names: Option<Vec<String>>,
+}
+
+impl Match {
+    /// A match in its game's own words, with its moves if they were read.
+    pub fn named(view: &MatchView, moves: Option<Vec<u8>>, rules: &mut Rules) -> turngrid_chain::Result<Self> {
+        Ok(Self {
+            summary: rules.summary(view),
+            legal_move_names: Some(view.legalMoves.iter().map(|chosen| rules.move_name(view.board, *chosen)).collect()),
+            move_names: moves.as_ref().map(|moves| rules.names_of_line(moves.iter().copied())).transpose()?,
+            moves,
+            ..Self::from(view)
+        })
+    }
 }
 
 impl From<&MatchView> for Match {
@@ -68,6 +87,8 @@ impl From<&MatchView> for Match {
             rematch_of: number(view.rematchOf),
             rematch_id: number(view.rematchId),
             moves: None,
+            legal_move_names: None,
+            move_names: None,
         }
     }
 }

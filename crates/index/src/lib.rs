@@ -1,12 +1,18 @@
-//! From a game's logs to its matches and metrics, with its rules run from its own bytecode.
+//! From a game's logs to its matches, metrics and standings, with its rules run from its own bytecode.
 
+mod error;
 pub mod history;
 mod json;
 pub mod metrics;
 mod rules;
+mod source;
 pub mod standings;
+#[cfg(feature = "sqlite")]
+pub mod store;
 mod view;
 
+pub use error::{Error, Result};
 pub use json::{Match, reason_name};
 pub use rules::Rules;
+pub use source::Since;
 pub use view::{opponent_of, seat_of, short, summary};

@@ -43,9 +43,8 @@ impl Indexes {
     pub(super) fn overview(&self, game: &Game) -> Result<Overview> {
         let shared = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(game.address).or_default().clone();
         let Index { history, metrics: cached } = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let (before, earlier) = (history.read_up_to(), cached.take());
-        history.refresh(game.source())?;
-        let metrics = earlier.filter(|_| history.read_up_to() == before).map_or_else(|| game.metrics(history), Ok)?;
+        *history = game.history(None, &mut |_, _| {})?;
+        let metrics = game.metrics(history)?;
         *cached = Some(metrics.clone());
 
         let columns = game.rules()?.columns;

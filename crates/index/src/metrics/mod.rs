@@ -43,7 +43,7 @@ pub enum Verdict {
 /// The verdict on each metric.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Verdicts {
-    /// On `completion_rate`: above 60%.
+    /// On `completion_of_ended`: above 60%.
     pub completion: Verdict,
     /// On `choice_entropy`: above 0.5.
     pub entropy: Verdict,
@@ -75,6 +75,8 @@ pub struct Metrics {
     pub finished: u64,
     /// `finished` over `created`.
     pub completion_rate: Option<f64>,
+    /// `finished` over the offers whose fate is known: those that are settled, cancelled or out of time.
+    pub completion_of_ended: Option<f64>,
     /// Settled by timeout or resignation before any move.
     pub forfeits_without_move: u64,
     /// Offers that can still be accepted.
@@ -136,9 +138,8 @@ impl Metrics {
         let ratio = |part: u64, whole: u64| (whole > 0).then(|| part as f64 / whole as f64);
 
         let (created, finished) = (history.matches.len() as u64, in_status(Status::Settled));
-        let lapsed =
-            |game: &PastMatch| history.offer_timeout.is_some_and(|t| history.now > game.created_at.saturating_add(t));
-        let expired_offers = count(&|game| game.status == Status::Open && lapsed(game));
+        let expired_offers = count(&|game| game.status == Status::Open && !history.is_running(game));
+        let ended = count(&|game| !history.is_running(game));
         let moves = matches().map(|game| game.moves.len() as u64).sum();
         let choices = choices::measure(matches(), rules)?;
         let mut latencies: Vec<u64> = matches().flat_map(replies).map(|(_, seconds)| seconds).collect();
@@ -149,7 +150,10 @@ impl Metrics {
         let mut first_moves = BTreeMap::<u8, u64>::new();
         matches().filter_map(|game| game.moves.first()).for_each(|m| *first_moves.entry(m.chosen).or_default() += 1);
 
-        let completion_rate = ratio(finished, created);
+        let completion_of_ended = ratio(finished, ended);
+        // While the first matches are under way, none of the four says anything yet.
+        let verdict =
+            |value: Option<f64>, is_healthy: fn(f64) -> bool| Verdict::on(value.filter(|_| ended > 0), is_healthy);
         let (median_latency_s, median_opponents) = (spread::median(&mut latencies), spread::median(&mut opponents));
         let endings = [
             ("won", ended_by(Reason::Win)),
@@ -161,7 +165,8 @@ impl Metrics {
         Ok(Self {
             created,
             finished,
-            completion_rate,
+            completion_rate: ratio(finished, created),
+            completion_of_ended,
             forfeits_without_move: count(&|game| {
                 matches!(game.reason, Reason::Timeout | Reason::Resignation) && game.moves.is_empty()
             }),
@@ -180,10 +185,10 @@ impl Metrics {
             comebacks: count(&|game| game.is_comeback),
             suspects: pairs.iter().filter_map(|(players, matches)| pairs::judge(*players, matches)).collect(),
             verdicts: Verdicts {
-                completion: Verdict::on(completion_rate, |rate| rate > MIN_COMPLETION),
-                entropy: Verdict::on(choices.entropy, |entropy| entropy > MIN_CHOICE_ENTROPY),
-                latency: Verdict::on(median_latency_s, |seconds| HEALTHY_LATENCY_S.contains(&seconds)),
-                opponents: Verdict::on(median_opponents, |opponents| opponents > MIN_OPPONENTS),
+                completion: verdict(completion_of_ended, |rate| rate > MIN_COMPLETION),
+                entropy: verdict(choices.entropy, |entropy| entropy > MIN_CHOICE_ENTROPY),
+                latency: verdict(median_latency_s, |seconds| HEALTHY_LATENCY_S.contains(&seconds)),
+                opponents: verdict(median_opponents, |opponents| opponents > MIN_OPPONENTS),
             },
             charts: Charts {
                 endings: endings.map(Bar::from).into(),

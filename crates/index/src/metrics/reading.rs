@@ -35,12 +35,12 @@ impl Metrics {
         [
             Reading {
                 name: "Completion",
-                value: show(self.completion_rate, &|rate| format!("{:.0}%", 100.0 * rate)),
+                value: show(self.completion_of_ended, &|rate| format!("{:.0}%", 100.0 * rate)),
                 healthy: "above 60%",
                 verdict: self.verdicts.completion,
                 detail: format!(
-                    "{} of {} settled; {} forfeited unplayed; {} open",
-                    self.finished, self.created, self.forfeits_without_move, self.open_offers
+                    "{} of {} settled; {} forfeited unplayed; {} active; {} open",
+                    self.finished, self.created, self.forfeits_without_move, self.active, self.open_offers
                 ),
                 bars: &self.charts.endings,
                 caption: "Matches by ending",

@@ -30,7 +30,7 @@ pub(super) fn estimate(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
     for _ in 0..MAX_STEPS {
         let mut slope: Vec<f64> = strengths.iter().map(|strength| -PRIOR * strength).collect();
         for pairing in pairings {
-            let surplus = pairing.wins + pairing.draws / 2.0 - pairing.played() * pairing.expected_score(&strengths);
+            let surplus = pairing.surplus(&strengths);
             slope[pairing.a] += surplus;
             slope[pairing.b] -= surplus;
         }
@@ -44,6 +44,25 @@ pub(super) fn estimate(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
     }
     let errors = variances(&strengths, pairings).into_iter().map(f64::sqrt);
     strengths.iter().zip(errors).map(|(strength, error)| Estimate { strength: *strength, error }).collect()
+}
+
+/// The likeliest strength of one player, from a guess and its wins, losses and draws against rivals of known strength.
+pub(super) fn alone(mut strength: f64, records: impl Iterator<Item = (f64, [u32; 3])> + Clone) -> f64 {
+    for _ in 0..MAX_STEPS {
+        let (mut slope, mut curvature) = (-PRIOR * strength, PRIOR);
+        for (rival, record) in records.clone() {
+            let [wins, losses, draws] = record.map(f64::from);
+            let (pairing, strengths) = (Pairing { a: 0, b: 1, wins, losses, draws }, [strength, rival]);
+            slope += pairing.surplus(&strengths);
+            curvature += pairing.information(&strengths);
+        }
+        let step = slope / curvature;
+        strength += step.clamp(-1.0, 1.0);
+        if step.abs() < SETTLED {
+            break;
+        }
+    }
+    strength
 }
 
 /// How far each strength moves with the luck of every pairing, and with the prior: the sandwich estimate.
@@ -69,6 +88,11 @@ impl Pairing {
 
     fn expected_score(&self, strengths: &[f64]) -> f64 {
         1.0 / (1.0 + (strengths[self.b] - strengths[self.a]).exp())
+    }
+
+    /// How much more `a` scored than these strengths predict.
+    fn surplus(&self, strengths: &[f64]) -> f64 {
+        self.wins + self.draws / 2.0 - self.played() * self.expected_score(strengths)
     }
 
     /// The variance of the total score if no match could be drawn.

@@ -7,7 +7,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use alloy_primitives::Address;
 use serde::Serialize;
 
-use crate::history::PastMatch;
+use crate::history::{History, PastMatch};
 
 /// The mean rating of every group.
 pub const MEAN_RATING: i32 = 1500;
@@ -55,13 +55,50 @@ pub fn of<'a>(matches: impl IntoIterator<Item = &'a PastMatch>) -> Vec<Rated> {
     results.standings()
 }
 
+/// Rates the players of a history, under the names that they chose.
+pub fn named(history: &History) -> Vec<Rated> {
+    let name_of = |player| history.profiles.get(&player).and_then(|profile| profile.name.clone());
+    of(history.matches.values()).into_iter().map(|rated| Rated { name: name_of(rated.address), ..rated }).collect()
+}
+
+/// One player's rating before and after each of its latest matches, oldest first, with its rivals' ratings held fixed.
+/// `records` has a rival's rating with the wins, losses and draws against it. `latest` has a rival's rating with an index
+/// into such a record, newest first.
+pub fn trail(records: impl Iterator<Item = (i32, [u32; 3])>, latest: &[(i32, usize)]) -> Vec<i32> {
+    let mut by_rating = BTreeMap::<i32, [u32; 3]>::new();
+    records.for_each(|(rating, record)| add_to(by_rating.entry(rating).or_default(), record));
+    let (mut trail, mut strength, mut latest) = (Vec::new(), 0.0, latest.iter());
+    loop {
+        let logits = |rating: i32| f64::from(rating - MEAN_RATING) / POINTS_PER_LOGIT;
+        strength = fit::alone(strength, by_rating.iter().map(|(rating, record)| (logits(*rating), *record)));
+        trail.push(points(strength));
+        let Some((rating, result)) = latest.next() else { break };
+        by_rating.entry(*rating).and_modify(|record| record[*result] = record[*result].saturating_sub(1));
+    }
+    trail.reverse();
+    trail
+}
+
+fn points(logits: f64) -> i32 {
+    MEAN_RATING + (logits * POINTS_PER_LOGIT).round() as i32
+}
+
+fn add_to(total: &mut [u32; 3], record: [u32; 3]) {
+    total.iter_mut().zip(record).for_each(|(total, more)| *total += more);
+}
+
 impl Results {
     /// Counts one match. With no winner it is a draw.
     pub fn add(&mut self, [a, b]: [Address; 2], winner: Option<Address>) {
+        self.add_record([a, b], [Some(a), Some(b), None].map(|possible| u32::from(possible == winner)));
+    }
+
+    /// Counts the wins, losses and draws of one player against another.
+    pub fn add_record(&mut self, [a, b]: [Address; 2], [wins, losses, draws]: [u32; 3]) {
         // Only the minimal listing lets an account play itself.
-        if a != b {
-            let pair = [a.min(b), a.max(b)];
-            self.pairs.entry(pair).or_default()[winner.map_or(2, |winner| usize::from(winner == pair[1]))] += 1;
+        if a != b && wins + losses + draws > 0 {
+            let (pair, record) = if a < b { ([a, b], [wins, losses, draws]) } else { ([b, a], [losses, wins, draws]) };
+            add_to(self.pairs.entry(pair).or_default(), record);
         }
     }
 
@@ -100,13 +137,11 @@ impl Results {
             for ([_, rival], &[wins, losses, draws]) in as_lower {
                 let b = members.partition_point(|member| member < rival);
                 pairings.push(fit::Pairing { a, b, wins: wins.into(), losses: losses.into(), draws: draws.into() });
-                for (player, record) in [(a, [wins, losses, draws]), (b, [losses, wins, draws])] {
-                    records[player].iter_mut().zip(record).for_each(|(total, more)| *total += more);
-                }
+                add_to(&mut records[a], [wins, losses, draws]);
+                add_to(&mut records[b], [losses, wins, draws]);
             }
         }
 
-        let points = |logits: f64| MEAN_RATING + (logits * POINTS_PER_LOGIT).round() as i32;
         let estimates = fit::estimate(members.len(), &pairings);
         let mut players: Vec<Rated> = (members.iter().zip(records).zip(estimates))
             .map(|((address, [wins, losses, draws]), fit::Estimate { strength, error })| Rated {

@@ -1,0 +1,175 @@
+//! The tables that follow from the logs.
+
+use alloy_primitives::{Address, B256, aliases::U192};
+use rusqlite::params;
+use turngrid_bindings::ITurnGame::Status;
+
+use super::{Reader, Result, address, logs::Placed, signed};
+use crate::{
+    Rules,
+    history::{History, PastMatch, Subject},
+};
+
+/// What a match adds to its pair's totals.
+struct Counted {
+    pair: [Address; 2],
+    status: u8,
+    winner: Option<Address>,
+    is_rated: bool,
+}
+
+/// A match's moves, and the positions that they were worked out to give.
+#[derive(Default)]
+struct Replayed {
+    line: Vec<u8>,
+    boards: Vec<U192>,
+}
+
+pub(super) fn unpack_boards(bytes: &[u8]) -> Vec<U192> {
+    bytes.chunks_exact(U192::BYTES).map(U192::from_be_slice).collect()
+}
+
+impl Reader<'_> {
+    /// Makes the rows of a subject what its logs now say.
+    pub(super) fn derive(&self, subject: Subject, rules: &mut Rules) -> Result<()> {
+        let logs = self.logs_about(subject)?;
+        match subject {
+            Subject::Match(id) => self.derive_match(id, &logs, rules),
+            Subject::Player(player) => self.derive_profile(player, &logs),
+            Subject::Note(hash) => self.derive_note(hash, &logs),
+        }
+    }
+
+    fn derive_match(&self, id: u64, logs: &[Placed], rules: &mut Rules) -> Result<()> {
+        let (mut history, mut last_change) = (History::default(), None);
+        for (place, log) in logs {
+            history.apply(log);
+            let status = history.matches.get(&id).map(|game| game.status);
+            if status != last_change.map(|(status, _)| status) {
+                last_change = status.map(|status| (status, *place));
+            }
+        }
+        let (known, (game, id)) = (self.remove_match(id)?, (history.matches.remove(&id), signed(id)));
+        let Some((game, (_, place))) = game.zip(last_change) else { return Ok(()) };
+
+        let counted =
+            Counted { pair: game.pair(), status: game.status as u8, winner: game.winner, is_rated: game.is_rated() };
+        let Replayed { line, boards } = known.extended(game.line(), rules)?;
+        self.run(
+            "INSERT INTO matches VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+            params![
+                self.game.row,
+                id,
+                counted.pair[0].as_slice(),
+                counted.pair[1].as_slice(),
+                counted.status,
+                counted.winner.as_ref().map(|winner| winner.as_slice()),
+                counted.is_rated,
+                game.deadline(self.game.clocks).map(signed),
+                signed(logs[0].0),
+                signed(place),
+                line,
+                boards.iter().flat_map(U192::to_be_bytes::<{ U192::BYTES }>).collect::<Vec<u8>>(),
+            ],
+        )?;
+        self.run("INSERT INTO unchecked VALUES (?1, ?2)", params![self.game.row, id])?;
+        self.count(&counted, 1)?;
+        self.add_hypotheses(id, &game)
+    }
+
+    /// Takes a match out of every table.
+    fn remove_match(&self, id: u64) -> Result<Replayed> {
+        let (game, id) = (self.game.row, signed(id));
+        let sql =
+            "DELETE FROM matches WHERE game = ?1 AND id = ?2 RETURNING low, high, status, winner, rated, line, boards";
+        let mut removed = self.all(sql, params![game, id], |row| {
+            let (pair, winner) = ([address(row, 0)?, address(row, 1)?], row.get::<_, Option<_>>(3)?.map(Address::new));
+            let replayed = Replayed { line: row.get(5)?, boards: unpack_boards(row.get_ref(6)?.as_blob()?) };
+            Ok((Counted { pair, status: row.get(2)?, winner, is_rated: row.get(4)? }, replayed))
+        })?;
+        let Some((counted, replayed)) = removed.pop() else { return Ok(Replayed::default()) };
+
+        self.run("DELETE FROM unchecked WHERE game = ?1 AND id = ?2", params![game, id])?;
+        self.count(&counted, -1)?;
+        for [player, rival] in both_ways(counted.pair) {
+            let (player, rival) = (player.as_slice(), rival.as_slice());
+            let sql = "DELETE FROM hypotheses WHERE game = ?1 AND player = ?2 AND rival = ?3 AND id = ?4";
+            self.run(sql, params![game, player, rival, id])?;
+            let sql = "DELETE FROM pairs WHERE game = ?1 AND player = ?2 AND rival = ?3 AND met = 0";
+            self.run(sql, params![game, player, rival])?;
+        }
+        Ok(replayed)
+    }
+
+    /// Adds a match to its pair's totals `times` times.
+    fn count(&self, counted: &Counted, times: i64) -> Result<()> {
+        let is_settled = counted.status == Status::Settled as u8;
+        if !is_settled && counted.status != Status::Active as u8 {
+            return Ok(());
+        }
+        for [player, rival] in both_ways(counted.pair) {
+            let [won, lost, drawn] = [Some(player), Some(rival), None]
+                .map(|winner| times * i64::from(is_settled && counted.winner == winner));
+            self.run(
+                "INSERT INTO pairs VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?5 * ?8, ?6 * ?8, ?7 * ?8) ON CONFLICT DO UPDATE SET
+                    met = met + ?4, wins = wins + ?5, losses = losses + ?6, draws = draws + ?7,
+                    rated_wins = rated_wins + ?5 * ?8, rated_losses = rated_losses + ?6 * ?8,
+                    rated_draws = rated_draws + ?7 * ?8",
+                params![self.game.row, player.as_slice(), rival.as_slice(), times, won, lost, drawn, counted.is_rated],
+            )?;
+        }
+        Ok(())
+    }
+
+    fn add_hypotheses(&self, id: i64, game: &PastMatch) -> Result<()> {
+        for [player, rival] in both_ways(game.players) {
+            let hash = game.said_by(player).hypothesis;
+            if !hash.is_zero() {
+                let values = params![self.game.row, player.as_slice(), rival.as_slice(), id, hash.as_slice()];
+                self.run("INSERT OR REPLACE INTO hypotheses VALUES (?1, ?2, ?3, ?4, ?5)", values)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn derive_profile(&self, player: Address, logs: &[Placed]) -> Result<()> {
+        let (mut history, game) = (History::default(), self.game.row);
+        logs.iter().for_each(|(_, log)| history.apply(log));
+        let Some(profile) = history.profiles.get(&player) else {
+            return self.run("DELETE FROM profiles WHERE game = ?1 AND player = ?2", params![game, player.as_slice()]);
+        };
+        let lower_name = profile.name.as_deref().map(str::to_lowercase);
+        let values = params![game, player.as_slice(), profile.name, lower_name, profile.doctrine.as_slice()];
+        self.run("INSERT OR REPLACE INTO profiles VALUES (?1, ?2, ?3, ?4, ?5)", values)
+    }
+
+    fn derive_note(&self, hash: B256, logs: &[Placed]) -> Result<()> {
+        let sql = match logs {
+            [] => "DELETE FROM notes WHERE game = ?1 AND hash = ?2",
+            _ => "INSERT OR IGNORE INTO notes VALUES (?1, ?2, NULL)",
+        };
+        self.run(sql, params![self.game.row, hash.as_slice()])
+    }
+}
+
+impl Replayed {
+    /// The positions of another line, asking the rules only where it parts from this one. They end early if a move is
+    /// impossible, as it may be when logs are missing.
+    fn extended(mut self, line: Vec<u8>, rules: &mut Rules) -> Result<Self> {
+        let shared = self.line.iter().zip(&line).take_while(|(known, chosen)| known == chosen).count();
+        self.boards.truncate(shared + 1);
+        let mut board = self.boards.pop().unwrap_or(rules.initial);
+        for chosen in &line[self.boards.len()..] {
+            match rules.apply(board, *chosen) {
+                Err(error) if error.is_from_contract() => break,
+                applied => self.boards.push(std::mem::replace(&mut board, applied?.0)),
+            }
+        }
+        self.boards.push(board);
+        Ok(Self { line, boards: self.boards })
+    }
+}
+
+fn both_ways([a, b]: [Address; 2]) -> [[Address; 2]; 2] {
+    [[a, b], [b, a]]
+}

@@ -1,0 +1,168 @@
+//! Reading matches. No question takes longer as the game's finished matches pile up.
+
+use alloy_primitives::{Address, B256, aliases::U192};
+use rusqlite::params;
+use turngrid_bindings::{Clocks, ITurnGame::MatchView};
+
+use super::{Error, Reader, Result, derive::unpack_boards, logs::block_of, signed, unsigned};
+use crate::{
+    Rules,
+    history::{History, PastMatch},
+};
+
+/// A match in the index.
+#[derive(Clone, Debug)]
+pub struct Indexed {
+    /// Its id.
+    pub id: u64,
+    /// What its logs say.
+    pub played: PastMatch,
+    /// The position before each move, and the last one.
+    pub boards: Vec<U192>,
+    clocks: Clocks,
+}
+
+/// A list of matches. Each is in the order in which they were offered, started or settled, latest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum List {
+    /// Offers to anyone that stand at this time.
+    Lobby(u64),
+    /// The offers by or to an account that stand at this time.
+    OffersOf(Address, u64),
+    /// Matches being played.
+    Live,
+    /// Those of them that an account is in.
+    LiveOf(Address),
+    /// Settled matches.
+    Results,
+    /// The matches that an account has started.
+    Of(Address),
+    /// The matches that two accounts have started.
+    Between(Address, Address),
+}
+
+/// A page of a list.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    /// Its matches.
+    pub matches: Vec<Indexed>,
+    /// The cursor of the next page, if there is one.
+    pub next: Option<u64>,
+}
+
+impl Indexed {
+    /// What `getMatch` would answer at the time `now`.
+    pub fn view(&self, rules: &mut Rules, now: u64) -> Result<MatchView> {
+        let board = self.boards.get(self.played.moves.len()).ok_or(Error::MissingLogs(self.id))?;
+        Ok(self.played.view(self.id, *board, rules, self.clocks, now)?)
+    }
+
+    /// The names of its moves.
+    pub fn move_names(&self, rules: &mut Rules) -> Vec<String> {
+        self.played.moves.iter().zip(&self.boards).map(|(made, board)| rules.move_name(*board, made.chosen)).collect()
+    }
+}
+
+impl List {
+    /// A query for the `id` and `place` of its matches below the place ?2, and its values for ?3 and ?4.
+    fn query(self) -> (&'static str, [rusqlite::types::Value; 2]) {
+        let (blob, time) = (|account: Address| account.to_vec().into(), |now| signed(now).into());
+        let by_status = "SELECT id, place FROM matches INDEXED BY matches_by_status
+            WHERE game = ?1 AND status = ?3 AND place < ?2 AND (?4 IS NULL OR ?4 IN (low, high))";
+        let offers = "SELECT id, place FROM matches INDEXED BY matches_by_deadline
+            WHERE game = ?1 AND deadline >= ?3 AND status = 0 AND place < ?2 AND ?4 IN (low, high)";
+        match self {
+            Self::Lobby(now) => (offers, [time(now), blob(Address::ZERO)]),
+            Self::OffersOf(account, now) => (offers, [time(now), blob(account)]),
+            Self::Live => (by_status, [1.into(), rusqlite::types::Value::Null]),
+            Self::LiveOf(account) => (by_status, [1.into(), blob(account)]),
+            Self::Results => (by_status, [2.into(), rusqlite::types::Value::Null]),
+            Self::Of(account) => (
+                "SELECT id, place FROM matches INDEXED BY matches_by_low
+                    WHERE game = ?1 AND low = ?3 AND place < ?2 AND status IN (1, 2)
+                UNION ALL SELECT id, place FROM matches INDEXED BY matches_by_high
+                    WHERE game = ?1 AND high = ?4 AND place < ?2 AND status IN (1, 2)",
+                [blob(account), blob(account)],
+            ),
+            Self::Between(a, b) => (
+                "SELECT id, place FROM matches INDEXED BY matches_by_pair
+                    WHERE game = ?1 AND low = ?3 AND high = ?4 AND place < ?2 AND status IN (1, 2)",
+                [blob(a.min(b)), blob(a.max(b))],
+            ),
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// How many matches have been offered.
+    pub fn match_count(&self) -> Result<u64> {
+        Ok(self.number("SELECT max(id) FROM matches WHERE game = ?1", [self.game.row])?.unwrap_or(0))
+    }
+
+    /// One match, if it has been offered.
+    pub fn find(&self, id: u64) -> Result<Option<Indexed>> {
+        let sql = "SELECT boards FROM matches WHERE game = ?1 AND id = ?2";
+        let Some(boards) = self.value::<Vec<u8>>(sql, [self.game.row, signed(id)])? else { return Ok(None) };
+        let mut history = History::default();
+        self.logs_of(id)?.iter().for_each(|log| history.apply(log));
+        let (boards, clocks) = (unpack_boards(&boards), self.game.clocks);
+        Ok(history.matches.remove(&id).map(|played| Indexed { id, played, boards, clocks }))
+    }
+
+    /// Up to `limit` matches of a list, from its start or from a cursor.
+    pub fn list(&self, list: List, cursor: Option<u64>, limit: u32) -> Result<Listed> {
+        let mut found = self.ids(list, cursor, limit + 1)?;
+        let has_more = found.len() > limit as usize;
+        found.truncate(limit as usize);
+        let matches = found.iter().filter_map(|(id, _)| self.find(*id).transpose()).collect::<Result<_>>()?;
+        Ok(Listed { matches, next: found.last().filter(|_| has_more).map(|(_, place)| *place) })
+    }
+
+    /// The length of a list. It takes time in proportion to that.
+    pub fn length_of(&self, list: List) -> Result<u64> {
+        let (sql, [first, second]) = list.query();
+        let values = params![self.game.row, i64::MAX, first, second];
+        Ok(self.number(&format!("SELECT count(*) FROM ({sql})"), values)?.unwrap_or(0))
+    }
+
+    /// The first deadline that has not passed at a time. Until it does, only a new log can change anything.
+    pub fn next_deadline(&self, now: u64) -> Result<Option<u64>> {
+        let sql = "SELECT min(deadline) FROM matches INDEXED BY matches_by_deadline WHERE game = ?1 AND deadline >= ?2";
+        self.number(sql, [self.game.row, signed(now)])
+    }
+
+    /// The latest offers, as many as stay within both limits.
+    pub fn recent_history(&self, most_matches: u32, most_moves: u32, now: u64) -> Result<History> {
+        let sql = "SELECT min(first_place) FROM (
+            SELECT first_place, sum(moves) OVER (ORDER BY id DESC) AS moves_since FROM (
+                SELECT id, first_place, length(line) AS moves FROM matches WHERE game = ?1 ORDER BY id DESC LIMIT ?2
+            )) WHERE moves_since <= ?3";
+        let first = self.number(sql, params![self.game.row, most_matches, most_moves])?.map_or(u64::MAX, block_of);
+        let mut history = History { clocks: Some(self.game.clocks), now, ..History::default() };
+        self.logs_in(&(first..=u64::MAX))?.iter().for_each(|log| history.apply(log));
+        Ok(history)
+    }
+
+    /// Reads a hash back: its note, or the hash itself if nobody published one, or `None` for zero.
+    pub fn note(&self, hash: B256) -> Result<Option<String>> {
+        if hash.is_zero() {
+            return Ok(None);
+        }
+        let sql = "SELECT text FROM notes WHERE game = ?1 AND hash = ?2";
+        let text: Option<String> = self.value(sql, params![self.game.row, hash.as_slice()])?;
+        Ok(Some(text.filter(|text| !text.is_empty()).unwrap_or_else(|| hash.to_string())))
+    }
+
+    /// Each match's id and place.
+    pub(super) fn ids(&self, list: List, cursor: Option<u64>, limit: u32) -> Result<Vec<(u64, u64)>> {
+        let (sql, [first, second]) = list.query();
+        let values = params![self.game.row, cursor.map_or(i64::MAX, signed), first, second, limit];
+        self.all(&format!("{sql} ORDER BY place DESC LIMIT ?5"), values, |row| {
+            Ok((unsigned(row, 0)?, unsigned(row, 1)?))
+        })
+    }
+
+    pub(super) fn first_place_of(&self, id: u64) -> Result<Option<u64>> {
+        self.number("SELECT first_place FROM matches WHERE game = ?1 AND id = ?2", [self.game.row, signed(id)])
+    }
+}

@@ -1,0 +1,136 @@
+//! Games kept in SQLite: a [`Follower`] writes what the chain says, and [`Reader`]s answer without asking it.
+//!
+//! The index stores logs, and derives everything else from them by folding again whatever a changed log is about. So
+//! appending, undoing and repairing are one operation, and the result depends on nothing but the logs.
+
+mod derive;
+mod error;
+mod follower;
+mod logs;
+mod matches;
+mod players;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use alloy_primitives::Address;
+pub use error::{Error, Result};
+pub use follower::{Follower, Freshness};
+pub use matches::{Indexed, List, Listed};
+pub use players::Pair;
+use rusqlite::{Connection, Params, Row, types::FromSql};
+use turngrid_bindings::Clocks;
+
+const VERSION: i64 = 1;
+/// More than there are statements.
+const CACHED_STATEMENTS: usize = 64;
+
+/// The file that holds every game's index.
+pub struct Index {
+    path: PathBuf,
+    writer: Mutex<Connection>,
+    idle_readers: Mutex<Vec<Connection>>,
+}
+
+/// A game in an index.
+#[derive(Clone, Copy, Debug)]
+pub struct GameKey {
+    row: i64,
+    address: Address,
+    /// Its clocks.
+    pub clocks: Clocks,
+}
+
+/// One game as it stood at one moment.
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    connection: &'a Connection,
+    game: GameKey,
+}
+
+impl Index {
+    /// Opens the file, or makes it.
+    pub fn open(path: &Path) -> Result<Self> {
+        let writer = connect(path)?;
+        match writer.pragma_query_value(None, "user_version", |row| row.get(0))? {
+            0 => {
+                writer.pragma_update(None, "journal_mode", "WAL")?;
+                writer.execute_batch(concat!("BEGIN;", include_str!("schema.sql"), "COMMIT;"))?;
+            }
+            VERSION => {}
+            later => return Err(Error::LaterVersion(later)),
+        }
+        // A power cut may then undo the latest rounds, which are read again.
+        writer.pragma_update(None, "synchronous", "NORMAL")?;
+        Ok(Self { path: path.to_owned(), writer: Mutex::new(writer), idle_readers: Mutex::default() })
+    }
+
+    /// Answers questions about a game from one snapshot. It waits for no writer and no other reader.
+    pub fn read<T, E: From<Error>>(&self, game: GameKey, ask: impl FnOnce(Reader) -> Result<T, E>) -> Result<T, E> {
+        let idle = lock(&self.idle_readers).pop();
+        let mut connection = idle.map_or_else(|| connect(&self.path), Ok)?;
+        let snapshot = connection.transaction().map_err(Error::from)?;
+        let answer = ask(Reader { connection: &snapshot, game });
+        drop(snapshot);
+        lock(&self.idle_readers).push(connection);
+        answer
+    }
+
+    /// Makes changes, all or none.
+    fn write<T>(&self, game: GameKey, change: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
+        let mut connection = lock(&self.writer);
+        let transaction = connection.transaction()?;
+        let result = change(Reader { connection: &transaction, game })?;
+        transaction.commit()?;
+        Ok(result)
+    }
+}
+
+/// In every statement, `?1` is the game.
+impl Reader<'_> {
+    fn all<T>(&self, sql: &str, values: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+        Ok(self.connection.prepare_cached(sql)?.query_map(values, read)?.collect::<Result<_, _>>()?)
+    }
+
+    /// The first column of the only row, unless there is none or it is null.
+    fn value<T: FromSql>(&self, sql: &str, values: impl Params) -> Result<Option<T>> {
+        Ok(self.all(sql, values, |row| row.get::<_, Option<T>>(0))?.pop().flatten())
+    }
+
+    fn number(&self, sql: &str, values: impl Params) -> Result<Option<u64>> {
+        Ok(self.value(sql, values)?.map(i64::cast_unsigned))
+    }
+
+    fn run(&self, sql: &str, values: impl Params) -> Result<()> {
+        self.connection.prepare_cached(sql)?.execute(values)?;
+        Ok(())
+    }
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+    Ok(connection)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// SQLite's integers are signed. No id, block or time of a real chain comes near their limit.
+fn signed(number: u64) -> i64 {
+    number.try_into().unwrap_or(i64::MAX)
+}
+
+fn unsigned(row: &Row, column: usize) -> rusqlite::Result<u64> {
+    row.get(column).map(i64::cast_unsigned)
+}
+
+fn address(row: &Row, column: usize) -> rusqlite::Result<Address> {
+    row.get(column).map(Address::new)
+}
+
+#[cfg(test)]
+mod tests;

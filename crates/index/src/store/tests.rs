@@ -1,0 +1,306 @@
+//! The follower on the embedded chain, behind a node that lags, fails and changes its mind.
+
+use std::sync::{Arc, Mutex};
+
+use alloy_primitives::{B256, Bytes, U256, keccak256};
+use alloy_sol_types::SolCall;
+use rand::{Rng, SeedableRng, seq::IndexedRandom};
+use rand_chacha::ChaCha8Rng;
+use rusqlite::types::Value;
+use tempfile::TempDir;
+use turngrid_bindings::{ITurnGame::*, TurnGrid};
+use turngrid_chain::{BlockId, Call, Chain, Error as ChainError, Head, Key, LogQuery, Mined};
+use turngrid_evm::{Account, Evm, Snapshot, TimedLog, Tx};
+
+use super::*;
+use crate::{Rules, history::Source};
+
+type ChainResult<T> = turngrid_chain::Result<T>;
+
+const CLOCKS: Clocks = Clocks { turn: 3000, offer: 5000 };
+const GAME: Address = Address::repeat_byte(0x77);
+const TABLES: [&str; 6] = ["logs", "matches", "pairs", "hypotheses", "profiles", "notes"];
+
+#[derive(Clone, Copy, Default)]
+struct Faults {
+    /// The chance that a request fails.
+    failing: f64,
+    /// The chance that an answer comes from a backend that is behind, and by how many blocks at most.
+    lagging: (f64, u64),
+    /// Logs from this block on are never served.
+    hidden_from: Option<u64>,
+}
+
+struct World {
+    evm: Evm,
+    /// For each block, its hash and the state after it.
+    blocks: Vec<(B256, Snapshot)>,
+    rng: ChaCha8Rng,
+    faults: Faults,
+}
+
+struct FaultyNode(Mutex<World>);
+
+impl World {
+    fn send(&mut self, from: Address, call: impl SolCall) {
+        if self.evm.send(from, GAME, &call).is_ok() {
+            self.seal();
+        }
+    }
+
+    fn seal(&mut self) {
+        let block = (B256::new(self.rng.random()), self.evm.snapshot());
+        self.blocks.resize(self.evm.block() as usize + 1, block);
+    }
+
+    fn idle(&mut self, blocks: u64) {
+        for _ in 0..blocks {
+            self.evm.transact(Tx::call(Address::ZERO, Address::repeat_byte(0xee), [])).unwrap();
+            self.seal();
+        }
+    }
+
+    fn reorganise(&mut self, depth: usize) {
+        self.blocks.truncate(self.blocks.len().saturating_sub(depth).max(2));
+        self.evm.restore(self.blocks[self.blocks.len() - 1].1);
+    }
+
+    /// Some call that a player might make. It is no block if it reverts.
+    fn act(&mut self) {
+        let count = self.evm.read(GAME, &matchCountCall).unwrap().to::<u64>();
+        let id = U256::from(self.rng.random_range(count.saturating_sub(4).max(1)..=count.max(1)));
+        let [anyone, other] = [(); 2].map(|()| Address::repeat_byte(self.rng.random_range(1..=4)));
+        let Ok(view) = self.evm.read(GAME, &getMatchCall { id }) else { return self.send(anyone, createMatchCall) };
+        let player = *[view.playerA, view.playerB].choose(&mut self.rng).unwrap();
+        let text = format!("note {}", self.rng.random_range(0..20));
+        let (note, turn) = (keccak256(&text), view.totalTurns);
+        self.evm.wait(self.rng.random_range(0..200));
+        match (self.rng.random_range(0..20), view.status) {
+            (0, _) => self.send(anyone, createMatchCall),
+            (1, _) => self.send(anyone, issueChallengeCall::from((other, note))),
+            (2, _) => self.send(anyone, publishNoteCall { text }),
+            (3, _) => self.send(anyone, setDoctrineCall { doctrine: note }),
+            (4, _) => self.send(anyone, setNameCall { name: text }),
+            (5, Status::Open) => self.send(player, cancelMatchCall { id }),
+            (_, Status::Open) => self.send(anyone, acceptChallengeCall::from((id, note))),
+            (5, Status::Active) => self.send(player, resignCall { id }),
+            (6 | 7, Status::Active) => self.send(player, offerDrawCall { id, turn }),
+            (_, Status::Active) => match view.legalMoves.choose(&mut self.rng) {
+                Some(chosen) => self.send(view.currentTurn, submitMoveCall::from((id, *chosen, turn, note))),
+                None => self.send(anyone, claimTimeoutCall { id }),
+            },
+            (..12, _) => self.send(player, concludeCall::from((id, note, note))),
+            _ => self.send(player, rematchCall::from((id, note))),
+        }
+    }
+
+    /// The height of the backend that answers the next request.
+    fn backend(&mut self) -> ChainResult<u64> {
+        let Faults { failing, lagging: (chance, most), .. } = self.faults;
+        if self.rng.random_bool(failing) {
+            return Err(ChainError::Unreachable { server: "the node".into(), cause: "it hung up".into() });
+        }
+        let lag = if self.rng.random_bool(chance) { self.rng.random_range(1..=most) } else { 0 };
+        Ok(self.evm.block().saturating_sub(lag))
+    }
+}
+
+impl Chain for FaultyNode {
+    fn head(&self) -> ChainResult<Head> {
+        let mut world = lock(&self.0);
+        let number = world.backend()?;
+        Ok(Head { block: BlockId { number, hash: world.blocks[number as usize].0 }, now: world.evm.time() })
+    }
+
+    fn block_hash(&self, number: u64) -> ChainResult<Option<B256>> {
+        let mut world = lock(&self.0);
+        Ok((number <= world.backend()?).then(|| world.blocks[number as usize].0))
+    }
+
+    fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> ChainResult<()> {
+        let mut world = lock(&self.0);
+        let end = (query.to.min(world.backend()?) + 1).min(world.faults.hidden_from.unwrap_or(u64::MAX));
+        world.evm.logs().iter().filter(|log| (query.from..end).contains(&log.block)).cloned().for_each(each);
+        Ok(())
+    }
+
+    fn read(&self, call: &Call) -> ChainResult<Bytes> {
+        let mut world = lock(&self.0);
+        world.backend()?;
+        Ok(world.evm.simulate(Tx::call(Address::ZERO, call.to, call.data.clone()))?.output)
+    }
+
+    fn read_at(&self, call: &Call, block: u64) -> ChainResult<Bytes> {
+        if block != lock(&self.0).evm.block() {
+            let (server, request, reason) = ("the node".into(), "eth_call".into(), "missing trie node".into());
+            return Err(ChainError::Refused { server, request, reason });
+        }
+        self.read(call)
+    }
+
+    fn chain_id(&self) -> ChainResult<u64> {
+        Ok(Evm::CHAIN_ID)
+    }
+
+    fn is_local(&self) -> bool {
+        true
+    }
+
+    fn account(&self, address: Address) -> ChainResult<Account> {
+        Ok(lock(&self.0).evm.account(address))
+    }
+
+    fn storage(&self, address: Address, slot: U256) -> ChainResult<U256> {
+        Ok(lock(&self.0).evm.storage(address, slot))
+    }
+
+    fn rehearse(&self, _: &Key, _: &Call) -> ChainResult<()> {
+        panic!("a follower only reads")
+    }
+
+    fn send(&self, _: &Key, _: &Call) -> ChainResult<Mined> {
+        panic!("a follower only reads")
+    }
+}
+
+/// An index that follows a faulty node.
+struct Followed {
+    node: Arc<FaultyNode>,
+    folder: TempDir,
+    index: Arc<Index>,
+    follower: Follower,
+    rules: Rules,
+}
+
+impl Followed {
+    fn of_new_game(seed: u64) -> Self {
+        let mut evm = Evm::new();
+        evm.deploy_at(GAME, TurnGrid::ARTIFACT.init_code(CLOCKS)).unwrap();
+        let mut world = World { evm, blocks: vec![], rng: ChaCha8Rng::seed_from_u64(seed), faults: Faults::default() };
+        world.seal();
+        Self::open(Arc::new(FaultyNode(Mutex::new(world))), TempDir::new().unwrap())
+    }
+
+    fn open(node: Arc<FaultyNode>, folder: TempDir) -> Self {
+        let index = Arc::new(Index::open(&folder.path().join("index.sqlite")).unwrap());
+        let follower = Follower::new(index.clone(), Source { chain: &*node, address: GAME }, CLOCKS, 1).unwrap();
+        Self { node, folder, index, follower, rules: Rules::new(TurnGrid::ARTIFACT.runtime_code.into()).unwrap() }
+    }
+
+    fn restarted(self) -> Self {
+        Self::open(self.node, self.folder)
+    }
+
+    fn world(&self) -> MutexGuard<'_, World> {
+        lock(&self.node.0)
+    }
+
+    fn round(&mut self) -> Result<Freshness> {
+        self.follower.follow(Source { chain: &*self.node, address: GAME }, self.node.head()?, &mut self.rules)
+    }
+
+    /// Follows a node that has recovered.
+    fn catch_up(&mut self) {
+        self.world().faults = Faults::default();
+        assert!((0..50).any(|_| self.round().unwrap() == Freshness::Current), "it never caught up");
+    }
+
+    fn read<T>(&self, ask: impl FnOnce(Reader) -> Result<T>) -> T {
+        self.index.read(self.follower.game(), ask).unwrap()
+    }
+
+    fn rows(&self) -> Vec<String> {
+        let rows_of = |table| {
+            let values = |row: &Row| (0..).map_while(|column| row.get(column).ok()).collect::<Vec<Value>>();
+            let text = |row: &Row| Ok(format!("{table} {:?}", values(row)));
+            self.read(|db| db.all(&format!("SELECT * FROM {table} ORDER BY 1, 2, 3"), [], text))
+        };
+        TABLES.into_iter().flat_map(rows_of).collect()
+    }
+
+    #[track_caller]
+    fn assert_equals_a_fresh_one(&self) {
+        let mut fresh = Self::open(self.node.clone(), TempDir::new().unwrap());
+        fresh.catch_up();
+        assert_eq!(self.rows(), fresh.rows());
+    }
+}
+
+#[test]
+fn after_restarts_reorganisations_and_lagging_or_failing_answers_it_equals_a_fresh_index() {
+    for seed in 0..6 {
+        let (mut followed, mut rng) = (Followed::of_new_game(seed), ChaCha8Rng::seed_from_u64(seed));
+        for step in 1..=120 {
+            followed.world().faults = Faults { failing: 0.1, lagging: (0.3, 20), hidden_from: None };
+            match rng.random_range(0..20) {
+                0 | 1 => followed.world().reorganise(rng.random_range(1..12)),
+                2 if step % 3 == 0 => followed.world().reorganise(rng.random_range(60..200)),
+                3 => followed.world().idle(rng.random_range(1..90)),
+                4 | 5 => followed = followed.restarted(),
+                _ => (0..rng.random_range(1..9)).for_each(|_| followed.world().act()),
+            }
+            followed.round().ok();
+            if step % 40 == 0 {
+                followed.catch_up();
+                followed.assert_equals_a_fresh_one();
+            }
+        }
+    }
+}
+
+#[test]
+fn it_says_what_the_contract_says() {
+    let mut followed = Followed::of_new_game(7);
+    for _ in 0..60 {
+        (0..10).for_each(|_| followed.world().act());
+        followed.catch_up();
+        let (node, mut rules) =
+            (&*followed.node as &dyn Chain, Rules::new(TurnGrid::ARTIFACT.runtime_code.into()).unwrap());
+        let now = followed.world().evm.time();
+        for found in followed.read(|db| db.list(List::Live, None, 100)).matches {
+            let (id, view) = (U256::from(found.id), found.view(&mut rules, now).unwrap());
+            assert_eq!(view, node.view(GAME, &getMatchCall { id }).unwrap());
+            let offerer = found.played.draw_offered_by.filter(|_| !view.expired).unwrap_or_default();
+            assert_eq!(offerer, node.view(GAME, &drawOfferedByCall { id }).unwrap());
+        }
+    }
+
+    let node = &*followed.node as &dyn Chain;
+    let accounts = [1, 2, 3, 4].map(Address::repeat_byte);
+    for (a, b) in accounts.iter().flat_map(|a| accounts.map(|b| (*a, b))) {
+        let (record, pair) = (node.view(GAME, &rivalriesCall { a, b }).unwrap(), followed.read(|db| db.pair(a, b)));
+        assert_eq!((pair.met, pair.record), (record.encounters, [record.wins, record.losses, record.draws]));
+        assert_eq!(followed.read(|db| db.hypothesis(a, b)), record.lastHypothesisHash);
+        assert_eq!(followed.read(|db| db.length_of(List::Between(a, b))), u64::from(record.encounters));
+        assert_eq!(followed.read(|db| db.profile(a)).name, node.view(GAME, &nameOfCall { account: a }).ok());
+    }
+    let history = Source { chain: node, address: GAME }.history(crate::Since::Deployment(0), &mut |_, _| {}).unwrap();
+    let standings = followed.read(|db| db.standings());
+    assert!(standings.len() == 4 && history.matches.len() > 30);
+    assert_eq!(standings, crate::standings::named(&history));
+    let rating_of = |player| standings.iter().find(|rated| rated.address == player).unwrap().rating;
+    for player in accounts {
+        let trail = followed.read(|db| db.rating_trail(player, 1000, rating_of));
+        assert!(trail[0] == 1500 && trail[trail.len() - 1].abs_diff(rating_of(player)) <= 1, "{trail:?}");
+    }
+}
+
+#[test]
+fn logs_that_stay_behind_are_reported_and_then_repaired_however_far_back_they_are() {
+    let [a, b] = [1, 2].map(Address::repeat_byte);
+    let mut followed = Followed::of_new_game(0);
+    followed.world().send(a, createMatchCall);
+    followed.world().send(b, joinMatchCall { id: U256::ONE });
+    for (player, chosen) in [(a, 0), (b, 3), (a, 1), (b, 4), (a, 2)] {
+        followed.world().send(player, playMoveCall::from((U256::ONE, chosen)));
+    }
+    let hidden_from = Some(followed.world().evm.block() - 2);
+    followed.world().faults = Faults { hidden_from, ..Faults::default() };
+    assert_eq!([(); 2].map(|()| followed.round().unwrap()), [Freshness::Unconfirmed, Freshness::Doubtful(1)]);
+
+    followed.world().idle(300);
+    assert_eq!([(); 3].map(|()| followed.round().unwrap()), [Freshness::Doubtful(1); 3]);
+    followed.catch_up();
+    assert_eq!(followed.read(|db| db.find(1)).unwrap().played.line(), [0, 3, 1, 4, 2]);
+    followed.assert_equals_a_fresh_one();
+}
