@@ -1,6 +1,6 @@
 use anyhow::Result;
 use clap::Args;
-use turngrid_client::metrics;
+use turngrid_client::{Game, history::History, metrics};
 
 use crate::{
     options::{GameChoice, Rpc},
@@ -25,15 +25,17 @@ pub struct Metrics {
 impl Metrics {
     pub fn run(self, out: &Output) -> Result<()> {
         let game = self.choice.open(self.rpc.connect()?)?;
-        let bar = output::progress_bar(0, "blocks");
-        let history = game.history(self.from_block, &mut |read, total| {
-            bar.set_length(total);
-            bar.set_position(read);
-        })?;
-        drop(bar);
-        let measured = game.metrics(&history)?;
+        let measured = game.metrics(&read_history(&game, self.from_block)?)?;
         out.result(&measured, describe(&measured))
     }
+}
+
+pub fn read_history(game: &Game, from_block: Option<u64>) -> Result<History> {
+    let bar = output::progress_bar(0, "blocks");
+    Ok(game.history(from_block, &mut |read, total| {
+        bar.set_length(total);
+        bar.set_position(read);
+    })?)
 }
 
 pub fn describe(measured: &metrics::Metrics) -> String {

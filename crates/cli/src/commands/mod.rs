@@ -13,6 +13,7 @@ pub mod publish;
 pub mod rivalry;
 pub mod serve;
 pub mod show;
+pub mod standings;
 pub mod test;
 pub mod tick;
 pub mod verify;

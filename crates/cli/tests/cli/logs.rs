@@ -1,13 +1,25 @@
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering::SeqCst},
+    },
+    thread,
+};
+
 use alloy_primitives::{U64, U256};
 use serde_json::{Value, json};
-use turngrid_client::{Game, history::History};
+use turngrid_bindings::ITurnGame::{resignCall, setNameCall};
+use turngrid_client::Game;
 use turngrid_tests::ListingLogs;
 
-use crate::support::{A_WINS, Proxy, Reply, World};
+use crate::support::{A_WINS, Proxy, Reply, World, http};
+
+fn number(quantity: &Value) -> u64 {
+    serde_json::from_value::<U64>(quantity.clone()).unwrap().to()
+}
 
 fn span(params: &Value) -> u64 {
-    let block = |field: &str| serde_json::from_value::<U64>(params[0][field].clone()).unwrap().to::<u64>();
-    block("toBlock") - block("fromBlock") + 1
+    number(&params[0]["toBlock"]) - number(&params[0]["fromBlock"]) + 1
 }
 
 fn with_history() -> (World, Value) {
@@ -85,23 +97,130 @@ fn a_missing_or_zero_timestamp_is_taken_from_the_header() {
     }
 }
 
-#[test]
-fn a_history_that_follows_a_reverted_chain_equals_a_fresh_read() {
-    let (world, game) = World::with_game();
-    world.play(&game, [1, 2], &[]);
-    let mut followed = History::default();
-    let snapshot = world.rpc("evm_snapshot", json!([]));
-    world.run_as(1, &["move", "1", "4"]).ok();
-    followed.refresh(game.source()).unwrap();
-    assert_eq!(followed.matches[&1].line(), [4]);
+/// A node whose logs come from a backend that lacks the blocks from `first_lacking` on, for `answers` answers.
+pub fn lagging_logs(world: &World, first_lacking: u64, answers: Arc<AtomicU32>) -> Proxy {
+    Proxy::new(&world.url, move |method, _, node| {
+        if method != "eth_getLogs" || answers.fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1)).is_err() {
+            return Reply::Forward;
+        }
+        let is_known = |log: &&Value| number(&log["blockNumber"]) < first_lacking;
+        Reply::Result(node().as_array().unwrap().iter().filter(is_known).cloned().collect())
+    })
+}
 
-    world.rpc("evm_revert", json!([snapshot]));
-    for (player, cell, line) in [(1, "0", &[0][..]), (2, "8", &[0, 8])] {
-        world.run_as(player, &["move", "1", cell]).ok();
-        followed.refresh(game.source()).unwrap();
-        assert_eq!(followed.matches[&1].line(), line);
-        assert_eq!(followed.matches, game.history(None, &mut |_, _| {}).unwrap().matches);
+#[test]
+fn logs_from_a_backend_that_is_behind_give_the_whole_truth_or_an_error() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &A_WINS);
+    // The backend lacks three moves, or the whole match.
+    thread::scope(|scope| {
+        for (lag, command) in [(3, &["show", "1"][..]), (3, &["metrics"]), (7, &["show", "1"]), (7, &["standings"])] {
+            let world = &world;
+            scope.spawn(move || {
+                let answers = Arc::new(AtomicU32::new(2));
+                let node = lagging_logs(world, world.block() + 1 - lag, answers.clone());
+                let run = |url: &str| world.run(&[command, &["--json", "--rpc-url", url]].concat());
+                assert_eq!(run(&node.url).ok().json(), run(&world.url).ok().json());
+                answers.store(u32::MAX, SeqCst);
+                run(&node.url).fails(1, "lacks some logs of match 1");
+            });
+        }
+    });
+}
+
+/// A chain whose blocks from `gap_at` on are a month of 2-second blocks higher and whose old state is pruned, on a
+/// node that serves the logs of 2,000 blocks at a time. anvil would take minutes to mine them.
+fn aged(world: &World, gap_at: u64) -> Proxy {
+    const GAP: u64 = 1_296_000;
+    let shown = move |block: u64| json!(U64::from(if block < gap_at { block } else { block + GAP }));
+    let real = move |block: u64| block.min(block.saturating_sub(GAP).max(gap_at - 1));
+    let url = world.url.clone();
+    Proxy::new(&world.url, move |method, params, _| {
+        let ask = |params: Value| {
+            let request = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
+            serde_json::from_str::<Value>(&http(&url, Some(request.to_string())).unwrap().1).unwrap()["result"].take()
+        };
+        let refuse = |message: &str| Reply::Error { status: 200, code: -32000, message: message.into() };
+        let is_number = |tag: &Value| tag.as_str().is_some_and(|tag| tag.starts_with("0x"));
+        match method {
+            "eth_getLogs" if span(params) > 2000 => refuse("the range is too wide"),
+            "eth_getLogs" => {
+                let (mut filter, range) =
+                    (params[0].clone(), number(&params[0]["fromBlock"])..=number(&params[0]["toBlock"]));
+                (filter["fromBlock"], filter["toBlock"]) = (json!("0x0"), json!("latest"));
+                let mut logs = ask(json!([filter])).as_array().unwrap().clone();
+                logs.iter_mut().for_each(|log| log["blockNumber"] = shown(number(&log["blockNumber"])));
+                Reply::Result(logs.into_iter().filter(|log| range.contains(&number(&log["blockNumber"]))).collect())
+            }
+            "eth_getBlockByNumber" if is_number(&params[0]) => {
+                let mut block = ask(json!([U64::from(real(number(&params[0]))), false]));
+                block["number"] = params[0].clone();
+                // The blocks of the gap come after the last one before it.
+                if (gap_at..gap_at + GAP).contains(&number(&params[0])) {
+                    block["timestamp"] = json!(U64::from(number(&block["timestamp"]) + 1));
+                }
+                Reply::Result(block)
+            }
+            "eth_getBlockByNumber" => {
+                let mut block = ask(params.clone());
+                block["number"] = shown(number(&block["number"]));
+                Reply::Result(block)
+            }
+            "eth_blockNumber" => Reply::Result(shown(number(&ask(json!([]))))),
+            "eth_getCode" if is_number(&params[1]) => refuse("missing trie node"),
+            _ => Reply::Forward,
+        }
+    })
+}
+
+#[test]
+fn reading_a_match_does_not_cost_more_as_the_game_ages() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &A_WINS);
+    let gap_at = world.block() + 1;
+    world.pass_time(600);
+    world.play(&game, [2, 1], &A_WINS);
+    let (young, old) = (Proxy::new(&world.url, |_, _, _| Reply::Forward), aged(&world, gap_at));
+    let requests_to_show = |id: &str, node: &Proxy| {
+        let shown = world.run(&["show", id, "--json", "--rpc-url", &node.url]).ok().json();
+        assert_eq!(shown["moves"], json!(A_WINS));
+        node.take_requests().len()
+    };
+    let when_new = requests_to_show("2", &young);
+    assert_eq!(requests_to_show("2", &old), when_new);
+    // A match as old as the game takes a binary search of the headers too.
+    let oldest = requests_to_show("1", &old);
+    assert!(oldest <= when_new + 26, "{oldest} requests, against {when_new}");
+}
+
+#[test]
+fn standings_rate_the_matches_in_which_both_moved_and_export_every_started_one() {
+    let (world, game) = World::with_game();
+    assert!(world.run(&["standings"]).ok().says("No standings yet"));
+    for players in [[1, 2], [1, 2], [2, 3], [4, 5]] {
+        world.play(&game, players, &A_WINS);
     }
+    let unplayed = world.play(&game, [3, 4], &[4]);
+    game.send(&world.keys[4], resignCall { id: unplayed }).unwrap();
+    game.send(&world.keys[1], setNameCall { name: "Ada\u{1b}[2J".into() }).unwrap();
+    world.offer(&game, 1);
+
+    let standings = world.run(&["standings", "--json", "--export", "matches.jsonl"]).ok().json();
+    let row = |player: &Value| json!(["address", "group", "wins", "losses"].map(|key| &player[key]));
+    let expected = [(1, 1, 2, 0), (2, 1, 1, 2), (3, 1, 0, 1), (4, 2, 1, 0), (5, 2, 0, 1)];
+    let expected = expected.map(|(player, group, wins, losses)| json!([world.address(player), group, wins, losses]));
+    assert_eq!(standings["players"].as_array().unwrap().iter().map(row).collect::<Vec<_>>(), expected);
+    assert_eq!(standings["players"][0]["name"], "Ada\u{1b}[2J");
+    let text = world.run(&["standings"]).ok();
+    assert!(text.says("do not compare") && text.says("Ada") && !text.says("\u{1b}"), "{text:?}");
+
+    let exported: Vec<Value> = world.read("matches.jsonl").lines().map(|line| line.parse().unwrap()).collect();
+    let shown = world.run(&["show", "5", "--json"]).ok().json();
+    assert_eq!((exported.len(), &exported[0]["move_names"][1]), (5, &json!("3")));
+    for key in ["id", "player_a", "player_b", "status", "winner", "reason", "cells", "moves"] {
+        assert_eq!(exported[4][key], shown[key], "{key}");
+    }
+    world.run(&["standings", "--export", "no/such/folder"]).fails(1, "no/such/folder");
 }
 
 #[test]
