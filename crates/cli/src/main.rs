@@ -3,6 +3,7 @@
 mod anvil;
 mod commands;
 mod devnet_folder;
+mod export;
 mod game_file;
 mod options;
 mod output;
@@ -45,7 +46,10 @@ enum Command {
     Deploy(deploy::Deploy),
     Verify(verify::Verify),
     Tick(tick::Tick),
+    #[command(subcommand)]
+    Key(key::Key),
     Lobby(lobby::Lobby),
+    Matches(matches::Matches),
     Show(show::Show),
     Rivalry(rivalry::Rivalry),
     Standings(standings::Standings),
@@ -75,7 +79,9 @@ impl Command {
             Self::Deploy(command) => command.run(out),
             Self::Verify(command) => command.run(out),
             Self::Tick(command) => command.run(out),
+            Self::Key(command) => command.run(out),
             Self::Lobby(command) => command.run(out),
+            Self::Matches(command) => command.run(out),
             Self::Show(command) => command.run(out),
             Self::Rivalry(command) => command.run(out),
             Self::Standings(command) => command.run(out),

@@ -101,6 +101,21 @@ pub enum Error {
     /// A strategy gave no usable answer.
     #[error("{0}")]
     Strategy(String),
+    /// An engine or a model gave no usable answer.
+    #[error(transparent)]
+    NoAnswer(#[from] strategy::Failure),
+    /// A PLAYER lacks this part.
+    #[error("a player is [NAME=]STRATEGY, [NAME=]engine:CMD or [NAME=]llm:MODEL, and this one has no {0}")]
+    IncompletePlayer(&'static str),
+    /// This variable cannot be used to reach a model, for this reason.
+    #[error("{0} {1}")]
+    BadModelSetting(&'static str, &'static str),
+    /// A note was refused, because it holds the secret with this name.
+    #[error("a note was refused, because it holds {0}")]
+    SecretInNote(String),
+    /// A write was not sent, because it would have replaced one that may be waiting in a pool.
+    #[error("nothing more is sent while an earlier transaction may be waiting")]
+    Halted,
     /// A season has fewer than two players.
     #[error("a season needs at least two players")]
     TooFewPlayers,

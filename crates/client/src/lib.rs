@@ -20,14 +20,19 @@ mod error;
 mod game;
 mod game_code;
 pub mod memory;
+mod new_key;
 pub mod observation;
 mod past;
+mod secrets;
 pub mod strategy;
+pub mod transcript;
 mod writes;
 
 pub use catalog::{Catalog, GameRef, built_in_game};
 pub use error::{Error, Result};
 pub use game::Game;
+pub use new_key::NewKey;
+pub use secrets::Secrets;
 pub use turngrid_chain::{self as chain, DECODER, Key, keys, wire};
 pub use turngrid_index::{
     Match, Rules, history, metrics, opponent_of, reason_name, seat_of, short, standings, summary,

@@ -1,10 +1,12 @@
 //! What the contract remembers of two players, with hashes read back as text.
 
+use std::{cmp::Reverse, collections::BTreeSet};
+
 use alloy_primitives::{Address, B256, U256};
 use serde::Serialize;
 use turngrid_bindings::{ITurnGame::*, limits::PAGE_LIMIT};
 
-use crate::{Game, Result};
+use crate::{Game, Result, opponent_of};
 
 /// Reads a hash back: its note, or the hash itself if nobody published one, or `None` for zero.
 pub fn note(game: &Game, hash: B256) -> Result<Option<String>> {
@@ -109,5 +111,52 @@ impl Rivalry {
             }
         }
         Ok(Self { tally: Tally::from(&record), sides, encounters })
+    }
+}
+
+/// An account's latest matches in a game, and its rivals in them.
+#[derive(Clone, Debug)]
+pub struct Career {
+    /// Its offers and active matches, and then the others, each newest first.
+    pub matches: Vec<MatchView>,
+    /// Whether it has older ones.
+    pub more: bool,
+    /// The opponents of these matches, the most played first.
+    pub rivals: Vec<Rival>,
+}
+
+/// An opponent, and the whole record against it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Rival {
+    /// Its account.
+    pub address: Address,
+    /// The record.
+    #[serde(flatten)]
+    pub record: Tally,
+}
+
+impl Career {
+    /// Reads all that is live, and up to `latest` of the matches that the account has started.
+    pub fn read(game: &Game, account: Address, latest: usize) -> Result<Self> {
+        let mut matches = game.read(getMatchesForCall { account })?;
+        matches.sort_by_key(|view| Reverse(view.matchId));
+        let live: BTreeSet<U256> = matches.iter().map(|view| view.matchId).collect();
+        let (mut unread, mut cursor) = (latest, U256::ZERO);
+        while unread > 0 {
+            let read = game.read(getHistoryForCall { account, cursor, limit: U256::from(PAGE_LIMIT.min(unread)) })?;
+            (unread, cursor) = (if read.next.is_zero() { 0 } else { unread.saturating_sub(PAGE_LIMIT) }, read.next);
+            matches.extend(read.page.into_iter().filter(|view| !live.contains(&view.matchId)));
+        }
+
+        let started = matches.iter().filter(|view| view.status != Status::Open);
+        let opponents = Vec::from_iter(started.map(|view| opponent_of(view, account)).collect::<BTreeSet<_>>());
+        let mut rivals = Vec::new();
+        for some in opponents.chunks(PAGE_LIMIT) {
+            let records = game.read(rivalriesOfCall { account, opponents: some.to_vec() })?;
+            rivals
+                .extend(some.iter().zip(&records).map(|(address, it)| Rival { address: *address, record: it.into() }));
+        }
+        rivals.sort_by_key(|rival| Reverse(rival.record.encounters));
+        Ok(Self { matches, more: !cursor.is_zero(), rivals })
     }
 }

@@ -219,6 +219,18 @@ fn among_ten_thousand_offers_a_rival_comes_first_and_an_idle_tick_is_ten_request
     assert!(world.tick(1, &["--seek", "--rematch", "--rpc-url", &counting.url]).is_empty());
     let requests = counting.take_requests();
     assert!(requests.len() <= 10, "{requests:#?}");
+
+    // A limit for the day is reached, so it needs the time too. And each further game costs no more than the first.
+    world.run(&["deploy", "ConnectFour"]).ok();
+    let limited = ["--seek", "--rematch", "--max-opponents", "5", "--rpc-url", &counting.url];
+    for (games, choice) in [(1, "--game=TurnGrid"), (2, "--all")] {
+        let args = [&limited[..], &[choice]].concat();
+        world.tick(1, &args);
+        counting.take_requests();
+        assert!(world.tick(1, &args).is_empty());
+        let requests = counting.take_requests();
+        assert!(requests.len() <= 10 * games, "{requests:#?}");
+    }
 }
 
 #[test]

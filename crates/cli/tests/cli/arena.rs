@@ -1,4 +1,7 @@
+use std::fs;
+
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use crate::support::{Run, World, turngrid};
 
@@ -37,7 +40,7 @@ fn a_seed_fixes_the_output() {
 #[test]
 fn every_game_plays() {
     for game in turngrid_bindings::games() {
-        let args = ["--game", game.name, "--players", "adaptive,random", "--matches", "4", "--json"];
+        let args = ["--game", game.name, "--players", "first,random", "--matches", "4", "--json"];
         assert_eq!(arena(&args).ok().json()["metrics"]["finished"], 4);
     }
 }
@@ -61,4 +64,63 @@ fn wrong_usage_exits_with_two_and_names_the_choices() {
 #[test]
 fn a_season_of_no_matches_has_no_data() {
     assert!(arena(&["--matches", "0"]).ok().says("No data"));
+}
+
+#[test]
+fn ratings_have_intervals_and_progress_is_printed_off_a_terminal() {
+    let run = arena(&["--players", "random,search", "--matches", "40", "--json"]).ok();
+    let season = run.json();
+    let [weak, strong] =
+        [0, 1].map(|index| ["low", "rating", "high"].map(|key| season["players"][index][key].as_i64()));
+    assert!([weak, strong].concat().is_sorted() && weak[0].is_some(), "{weak:?} {strong:?}");
+    assert!(run.stderr.contains("20 of 40 matches") && run.stderr.contains("40 of 40 matches"), "{run:#?}");
+}
+
+#[test]
+fn a_player_who_keeps_failing_forfeits_is_never_stood_in_for_and_is_not_rated_on_nothing() {
+    // The second makes one move, and then only illegal ones.
+    let players =
+        ["--player", "dead=engine:exit 1", "--player", "stuck=engine:echo '{\"move\": 8}'", "--player", "first"];
+    let run = arena(&[&players[..], &["--matches", "6", "--json"]].concat()).ok();
+    let season = run.json();
+    let [dead, stuck, first] = [0, 1, 2].map(|index| &season["players"][index]);
+    assert_eq!((&dead["name"], &dead["forfeits"], &dead["rating"]), (&json!("dead"), &json!(4), &Value::Null));
+    assert_eq!([&dead["unanswered"], &dead["bad_answers"]], [4 * (1 + 3 + 1), 0]);
+    assert_eq!([&stuck["forfeits"], &stuck["bad_answers"], &stuck["unanswered"]], [2, 2 * 3, 0]);
+    assert!(stuck["time_s"].as_f64() > Some(0.0) && stuck["rating"].as_i64() < first["rating"].as_i64());
+    for played in season["matches"].as_array().unwrap() {
+        assert!(played["reason"] == "Resignation" && played["total_turns"].as_u64() <= Some(3), "{played}");
+    }
+    assert!(run.stderr.contains("warning: dead: the engine failed with exit status: 1; it forfeits"), "{run:#?}");
+}
+
+#[test]
+fn matches_run_side_by_side_with_seats_shared_and_are_exported_as_json_lines() {
+    let folder = TempDir::new().unwrap();
+    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/engine.mjs"), folder.path().join("e.mjs")).unwrap();
+    // No answer comes until four runs have begun.
+    let engine = "mine=engine:touch run.$$; until [ $(ls run.* | wc -l) -ge 4 ]; do sleep 0.1; done; node e.mjs";
+    let args =
+        ["arena", "--player", engine, "--player", "adaptive", "--matches", "6", "--export", "out.jsonl", "--json"];
+    let season = Run::of(turngrid(folder.path(), &args)).ok().json();
+    assert_eq!([&season["players"][0]["unanswered"], &season["metrics"]["finished"]], [0, 6]);
+
+    let exported = fs::read_to_string(folder.path().join("out.jsonl")).unwrap();
+    let lines: Vec<Value> = exported.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let as_a = |line: &&Value| line["names"] == json!(["mine", "adaptive"]);
+    assert_eq!((lines.len(), lines.iter().filter(as_a).count()), (6, 3));
+    for line in lines.iter().filter(as_a) {
+        let played = &season["matches"][line["id"].as_u64().unwrap() as usize - 1];
+        assert_eq!((&line["moves"], &line["player_a"]), (&played["moves"], &season["players"][0]["address"]));
+        assert!(line["game"] == "TurnGrid" && line["thoughts_a"]["retrospective"].is_string(), "{line}");
+    }
+    Run::of(turngrid(folder.path(), &args)).fails(1, "out.jsonl is there already");
+    assert_eq!(fs::read_to_string(folder.path().join("out.jsonl")).unwrap(), exported);
+}
+
+#[test]
+fn matches_run_side_by_side_on_a_node_too() {
+    let world = World::bare(&[]);
+    let args = ["arena", "--rpc-url", &world.url, "--players", "adaptive,first", "--matches", "6", "-j", "3", "--json"];
+    assert_eq!(world.run(&args).ok().json()["metrics"]["finished"], 6);
 }

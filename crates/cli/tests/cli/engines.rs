@@ -1,8 +1,25 @@
-use std::fs;
+use std::{fs, process::Stdio, thread};
 
+use alloy_primitives::U256;
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
 use serde_json::{Value, json};
+use turngrid_bindings::{Clocks, ITurnGame::*, TurnGrid};
+use turngrid_client::{Game, agent::STAND_IN_TAG};
 
-use crate::support::{A_WINS, HOSTILE, World, actions};
+use crate::support::{A_WINS, HOSTILE, Run, World, actions, eventually};
+
+/// A tick of the first player, with this engine.
+fn tick(world: &World, engine: &str, args: &[&str]) -> Run {
+    world.run_as(1, &[&["tick", "--json", "--engine", engine], args].concat())
+}
+
+fn sorted(mut actions: Vec<String>) -> Vec<String> {
+    actions.sort();
+    actions
+}
 
 #[test]
 fn the_example_engine_opens_moves_tags_and_reflects() {
@@ -29,7 +46,11 @@ fn an_engine_is_told_the_position_and_the_memory_and_no_secret() {
     world.run_as(2, &["doctrine", "$(touch pwned)"]).ok();
     world.run_as(1, &["conclude", "1"]).ok();
     world.play(&game, [2, 1], &[4]);
-    world.tick(1, &["--engine", r#"cat > question; env > environment; echo '{"move": 0}'"#]);
+    world.write(".env", "ANOTHER_SECRET=from-the-file\n");
+    let mut tick =
+        world.command_as(1, &["tick", "--engine", r#"cat > question; env > environment; echo '{"move": 0}'"#]);
+    tick.env("OPENAI_API_KEY", "sk-not-for-engines");
+    Run::of(tick).ok();
 
     let question: Value = serde_json::from_str(&world.read("question")).unwrap();
     assert_eq!(question["board"], json!([0, 0, 0, 0, 1, 0, 0, 0, 0]));
@@ -39,36 +60,206 @@ fn an_engine_is_told_the_position_and_the_memory_and_no_secret() {
     let rival = &question["memory"]["opponent"];
     assert_eq!([&rival["doctrine"], &rival["hypothesis"]], ["$(touch pwned)", "Slow to block."]);
     assert_eq!(rival["notes"][1]["retrospective"], HOSTILE);
-    assert!(!world.read("environment").contains("ETH_") && !world.path("pwned").exists());
+    assert_eq!((&rival["notes"][1]["result"], &question["history"]), (&json!("won"), &json!(["4"])));
+    assert_eq!((&question["game"]["name"], &question["think_time_s"]), (&json!("TurnGrid"), &json!(30)));
+    let environment = world.read("environment");
+    assert!(["ETH_", "sk-not", "from-the-file"].iter().all(|secret| !environment.contains(secret)), "{environment}");
+    assert!(!world.path("pwned").exists());
 }
 
 #[test]
-fn one_match_that_breaks_the_engine_gets_a_fallback_and_the_others_are_played() {
-    for (misbehaviour, report) in [
+fn a_match_that_breaks_the_engine_waits_and_the_others_are_played() {
+    let (world, game) = World::with_game();
+    let misbehaviours = [
         ("exit 3", "exit status: 3"),
-        ("sleep 600", "no answer in 2.0 s"),
+        ("nod engine.mjs", "exit status: 127"),
+        ("sleep 600", "no answer in 3.0 s"),
         ("yes", "more than 65536 bytes"),
         (r#"echo '{"move": 9}'"#, "not a legal move"),
         ("echo Let me think", "not the JSON expected"),
-    ] {
-        let (world, game) = World::with_game();
-        for opponent in 2..5 {
-            world.play(&game, [1, opponent], &[]);
-        }
-        let engine = format!(r#"if grep -q '"match_id":2,"turn"'; then {misbehaviour}; else echo '{{"move": 7}}'; fi"#);
-        let tick = world.run_as(1, &["tick", "--json", "--engine", &engine, "--engine-timeout", "2s"]).ok();
+    ];
+    let mut engine = "case $(cat) in".to_owned();
+    for ((misbehaviour, _), opponent) in misbehaviours.iter().zip(2..) {
+        engine += &format!(r#" *'"match_id":{},"turn"'*) {misbehaviour};;"#, world.play(&game, [1, opponent], &[]));
+    }
+    world.play(&game, [1, 9], &[]);
+    let run = tick(&world, &(engine + r#" *) echo '{"move": 7}';; esac"#), &["--engine-timeout", "3s"]);
+    let run = run.fails(1, "the move waits");
 
-        assert_eq!(actions(&tick), ["move 1", "move 2", "move 3"]);
-        assert_eq!([1, 2, 3].map(|id| game.past_match(id).unwrap().line()), [[7], [0], [7]]);
-        let warning = &tick.json()["warnings"][0];
-        assert!(warning["match_id"] == 2 && warning["message"].as_str().unwrap().contains(report), "{tick:#?}");
+    assert_eq!(actions(&run), ["move 7"]);
+    for ((_, cause), id) in misbehaviours.iter().zip(1..) {
+        let errors = run.json()["errors"].take();
+        let error = errors.as_array().unwrap().iter().find(|error| error["match_id"] == id).unwrap();
+        assert!(
+            error["message"].as_str().unwrap().contains(cause) && game.view(id).unwrap().totalTurns == 0,
+            "{error}"
+        );
     }
 }
 
 #[test]
-fn a_hanging_engine_is_cut_short_by_a_near_deadline() {
+fn an_engine_that_is_down_uses_up_no_reflection_and_starts_no_match() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &A_WINS);
+    for down in ["nod engine.mjs", r#"echo '{"error": "overloaded"}'"#] {
+        let run = tick(&world, down, &["--seek", "--rematch"]).fails(1, "the reflection waits");
+        assert_eq!(actions(&run), [""; 0]);
+    }
+    assert_eq!(actions(&tick(&world, r#"echo '{"retrospective": "At last."}'"#, &[]).ok()), ["conclude 1"]);
+    assert!(world.run(&["show", "1"]).ok().says("At last."));
+}
+
+#[test]
+fn answers_are_read_as_models_write_them() {
+    let (world, game) = World::with_game();
+    let answers = [
+        "```json\n{\"move\": 4}\n```",
+        "The centre is best. {\"move\": 4} Your turn!",
+        r#"{"move": "4"}"#,
+        r#""4""#,
+        r#"{"move": 4, "tag": {"why": 1}}"#,
+    ];
+    for (answer, opponent) in answers.iter().zip(2..) {
+        world.write(&format!("answer{}", world.play(&game, [1, opponent], &[])), answer);
+    }
+    tick(&world, r#"cat "answer$(sed 's/.*"match_id":\([0-9]*\),"turn".*/\1/')""#, &[]).ok();
+    assert_eq!([1, 2, 3, 4, 5].map(|id| game.past_match(id).unwrap().line()), [[4]; 5]);
+}
+
+#[test]
+fn a_bad_answer_is_asked_again_with_the_reason() {
+    let (world, game) = World::with_game();
+    world.play(&game, [2, 1], &[4]);
+    let engine = r#"if tee question | grep -q previous_error; then echo 0; else echo '{"move": 4}'; fi"#;
+    let report = tick(&world, engine, &[]).ok().json();
+    let question: Value = serde_json::from_str(&world.read("question")).unwrap();
+    assert_eq!(question["previous_error"], "\"4\" is not a legal move: choose from 0, 1, 2, 3, 5, 6, 7, 8");
+    assert_eq!([&report["effort"]["questions"], &report["effort"]["bad_answers"]], [2, 1]);
+    assert_eq!(game.past_match(1).unwrap().line(), [4, 0]);
+}
+
+#[test]
+fn a_hanging_engine_is_cut_short_by_a_near_deadline_and_its_stand_in_is_tagged() {
     let (world, game) = World::with_game();
     world.play(&game, [1, 2], &[]);
-    world.pass_time(12 * 3600 - 12);
-    assert_eq!(world.tick(1, &["--engine", "sleep 600", "--engine-timeout", "5m"]), ["move 1"]);
+    world.pass_time(12 * 3600 - 15);
+    let run = tick(&world, "sleep 600", &["--engine-timeout", "5m"]).fails(1, "a stand-in moves");
+    assert_eq!(run.json()["actions"][0]["stand_in"], true);
+    assert_eq!(world.run(&["show", "1", "--json"]).ok().json()["tags"][0]["text"], STAND_IN_TAG);
+}
+
+#[test]
+fn on_a_one_minute_clock_four_matches_are_thought_about_side_by_side_with_time_for_a_slow_engine() {
+    let world = World::bare(&[]);
+    let clocks = Clocks { turn: 60, ..Clocks::default() };
+    let game = Game::deploy(world.node.clone(), &world.keys[0], &TurnGrid::ARTIFACT, clocks).unwrap();
+    (2..6).for_each(|opponent| _ = world.play(&game, [1, opponent], &[]));
+    // No run answers until all four have begun.
+    let engine = "cat > question.$$; until [ $(ls question.* | wc -l) = 4 ]; do sleep 0.1; done; echo 4";
+    let run = tick(&world, engine, &["--address", &game.address.to_string()]).ok();
+    assert_eq!(sorted(actions(&run)), ["move 1", "move 2", "move 3", "move 4"]);
+
+    let files =
+        fs::read_dir(world.folder.path()).unwrap().map(|file| fs::read_to_string(file.unwrap().path()).unwrap());
+    let think_times: Vec<_> =
+        files.map(|text| serde_json::from_str::<Value>(&text).unwrap()["think_time_s"].take()).collect();
+    assert!(think_times.len() == 4 && think_times.iter().all(|time| time.as_u64() > Some(25)), "{think_times:?}");
+}
+
+#[test]
+fn a_move_that_is_ready_does_not_wait_for_a_slow_one() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &[]);
+    world.play(&game, [1, 3], &[]);
+    let engine = r#"if grep -q '"match_id":1,"turn"'; then until [ -e go ]; do sleep 0.1; done; fi; echo 4"#;
+    thread::scope(|scope| {
+        let run = scope.spawn(|| tick(&world, engine, &[]).ok());
+        eventually(|| game.view(2).unwrap().totalTurns == 1);
+        world.write("go", "");
+        assert_eq!(actions(&run.join().unwrap()), ["move 2", "move 1"]);
+    });
+}
+
+#[test]
+fn an_engine_ends_with_the_tick_however_that_is_stopped() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &[]);
+    for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGKILL] {
+        let engine = format!("(touch {signal}; sleep 600); echo 4");
+        let mut command = world.command_as(1, &["tick", "--engine", &engine, "--engine-timeout", "10m"]);
+        let tick = command.stderr(Stdio::piped()).spawn().unwrap();
+        eventually(|| world.path(signal.as_str()).exists());
+        kill(Pid::from_raw(tick.id().cast_signed()), signal).unwrap();
+        // The engine and its children hold the tick's standard error open for as long as any of them lives.
+        let output = thread::spawn(|| tick.wait_with_output().unwrap());
+        eventually(|| output.is_finished());
+    }
+    assert_eq!(game.view(1).unwrap().totalTurns, 0);
+}
+
+#[test]
+fn of_two_ticks_that_overlap_only_one_asks_the_engine() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &[]);
+    let engine = "echo asked >> log; until [ -e go ]; do sleep 0.1; done; echo 4";
+    thread::scope(|scope| {
+        let first = scope.spawn(|| tick(&world, engine, &[]).ok());
+        eventually(|| world.path("log").exists());
+        let second = tick(&world, engine, &["--engine-timeout", "1s"]);
+        world.write("go", "");
+        assert!(second.ok().says("another tick"));
+        assert_eq!(actions(&first.join().unwrap()), ["move 1"]);
+    });
+    assert_eq!(world.read("log"), "asked\n");
+}
+
+#[test]
+fn no_note_carries_the_key_the_password_or_an_api_key() {
+    let (world, game) = World::with_game();
+    world.write(".env", "ANTHROPIC_API_KEY=sk-ant-in-the-file\n");
+    let password = "correct horse";
+    let made = world.run(&["key", "new", "agent", "--keystore-dir", ".", "--password", password, "--json"]).ok().json();
+    world.rpc("anvil_setBalance", json!([made["address"], U256::from(10).pow(U256::from(18))]));
+    let key = turngrid_client::keys::decrypt(&world.path("agent"), password).unwrap();
+    game.send(&key, joinMatchCall { id: world.offer(&game, 2) }).unwrap();
+
+    let secrets =
+        [key.to_bytes().to_string(), password.into(), "sk-in-the-environment".into(), "sk-ant-in-the-file".into()];
+    let leak = |secret: &str, answer: Value| {
+        world.write("answer", answer.to_string());
+        let args =
+            ["tick", "--json", "--seek", "--engine", "cat answer", "--keystore", "agent", "--password", password];
+        let mut tick = world.command(&args);
+        tick.env("OPENAI_API_KEY", "sk-in-the-environment");
+        let run = Run::of(tick).fails(1, "a note was refused");
+        assert!(!run.says(secret), "{run:#?}");
+        actions(&run)
+    };
+    for secret in &secrets {
+        assert_eq!(leak(secret, json!({ "opening": format!("Mine is {secret}.") })), [""; 0]);
+    }
+    game.send(&world.keys[2], playMoveCall { id: U256::ONE, r#move: 0 }).unwrap();
+    let long = format!("{}{}", "x".repeat(1000), secrets[0]);
+    assert_eq!(leak(&secrets[0][26..], json!({ "move": 4, "tag": long, "opening": long })), ["move 1"]);
+    assert_eq!(game.past_match(1).unwrap().tags, []);
+    game.send(&world.keys[2], resignCall { id: U256::ONE }).unwrap();
+    assert_eq!(
+        leak(password, json!({ "retrospective": "Fine.", "hypothesis": password, "opening": password })),
+        [""; 0]
+    );
+}
+
+#[test]
+fn an_engine_can_offer_a_draw_accept_one_and_resign() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &[]);
+    let peaceful = r#"cat >> questions; echo '{"move": 4, "offer_draw": true}'"#;
+    assert_eq!(world.tick(1, &["--engine", peaceful]), ["draw 1", "move 1"]);
+    assert_eq!(world.tick(2, &["--engine", peaceful]), ["draw 1", "conclude 1"]);
+    assert!(world.read("questions").lines().nth(1).unwrap().contains(r#""draw_offered":true"#));
+    assert_eq!(game.view(1).unwrap().reason, Reason::Draw);
+
+    world.play(&game, [3, 4], &[]);
+    assert_eq!(world.tick(3, &["--strategy", r#"quitter=engine:echo '{"resign": true}'"#]), ["resign 2", "conclude 2"]);
+    assert_eq!(game.view(2).unwrap().winner, world.address(4));
 }

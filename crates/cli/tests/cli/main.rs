@@ -10,6 +10,8 @@ mod inspect;
 mod keys;
 mod load;
 mod logs;
+mod models;
+mod operators;
 mod own_game;
 mod people;
 mod support;

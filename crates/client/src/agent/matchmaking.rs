@@ -1,187 +1,279 @@
-//! Whom an agent plays next. Every cap is counted from the chain, so it holds across runs.
+//! Whom an agent plays next.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use alloy_primitives::{Address, U256};
+use alloy_primitives::Address;
 use turngrid_bindings::ITurnGame::*;
 
-use super::{Agent, Kind};
-use crate::{Result, memory::Tally, opponent_of};
+use super::{
+    Agent, Kind, Policy, Subject,
+    actor::{Actor, Step, is_outdated},
+    commitments::{Commitments, Obstacle, Place},
+    thinker::Entrance,
+    tick::{FAILURE_LIMIT, Leisure},
+};
+use crate::{Result, Write, opponent_of};
 
-const LOBBY_PAGES: usize = 2;
-const JOIN_ATTEMPTS: usize = 3;
+/// An opponent at its cap is declined only this soon after its last match, since declining costs gas each time.
+const DECLINING_S: u64 = 3600;
 
-/// How much an agent plays, and with whom.
-#[derive(Clone, Copy, Debug)]
-pub struct Policy {
-    /// Whether to look for opponents in the lobby.
-    pub seek: bool,
-    /// Whether to offer rematches.
-    pub rematch: bool,
-    /// The most active matches and own offers at a time. Strangers' challenges may take half.
-    pub max_matches: usize,
-    /// The most matches to start with one opponent, ever.
-    pub max_per_opponent: u32,
+pub(super) struct Matchmaker<'m, 'a> {
+    agent: &'m mut Agent<'a>,
+    policy: &'m Policy,
+    leisure: &'m Leisure<'a>,
+    history: &'m [MatchView],
+    commitments: Commitments<'m>,
+    /// The live matches that its decisions rest on.
+    known: BTreeSet<u64>,
+    failures: usize,
 }
 
-impl Default for Policy {
-    fn default() -> Self {
-        Self { seek: false, rematch: false, max_matches: 8, max_per_opponent: 10 }
-    }
-}
-
-/// An agent's commitments, kept up to date as it makes more.
-struct Books {
-    policy: Policy,
-    records: BTreeMap<Address, Tally>,
-    /// The opponent in each active match and own offer. Zero is the lobby.
-    engaged: Vec<Address>,
-    with_strangers: usize,
-}
-
-impl Books {
-    fn record(&self, opponent: Address) -> Tally {
-        self.records.get(&opponent).copied().unwrap_or_default()
+impl<'m, 'a> Matchmaker<'m, 'a> {
+    pub fn new(
+        agent: &'m mut Agent<'a>,
+        policy: &'m Policy,
+        leisure: &'m Leisure<'a>,
+        live: &[MatchView],
+        history: &'m [MatchView],
+    ) -> Result<Self> {
+        let (me, commitments) = (agent.address, Commitments::new(policy, agent.address, live, history));
+        let known = commitments.places.iter().map(|place| place.id).collect();
+        let mut matchmaker = Self { agent, policy, leisure, history, commitments, known, failures: 0 };
+        let opponents = live.iter().chain(history).map(|view| opponent_of(view, me));
+        matchmaker.look_up(opponents.chain(policy.allow.iter().copied()))?;
+        Ok(matchmaker)
     }
 
-    fn has_room(&self) -> bool {
-        self.engaged.len() < self.policy.max_matches
-    }
-
-    fn is_stranger(&self, opponent: Address) -> bool {
-        let record = self.record(opponent);
-        record.wins + record.losses + record.draws == 0
-    }
-
-    fn is_capped(&self, opponent: Address) -> bool {
-        self.record(opponent).encounters >= self.policy.max_per_opponent
-    }
-
-    /// It starts nothing of its own with an opponent whom it is playing already.
-    fn is_available(&self, opponent: Address) -> bool {
-        !self.is_capped(opponent) && !self.engaged.contains(&opponent)
-    }
-
-    /// An offer counts as an encounter, since the opponent may accept it at any time.
-    fn engage(&mut self, opponent: Address) {
-        self.engaged.push(opponent);
-        self.records.entry(opponent).or_default().encounters += 1;
-    }
-}
-
-impl Agent<'_> {
-    pub(super) fn find_matches(&mut self, policy: &Policy, live: &[MatchView], history: &[MatchView]) -> Result<()> {
-        let me = self.address;
-        let (mut challenges, maybe_buried) = self.game.offers_to(me, 1)?;
-        if maybe_buried {
-            let mut from_rivals = self.game.read(getRivalOffersForCall { account: me })?;
-            from_rivals.retain(|offer| !challenges.contains(offer));
-            challenges.extend(from_rivals);
+    /// Answers, offers and joins. Returns why it does no more.
+    pub fn run(mut self) -> Result<Vec<String>> {
+        self.withdraw_unwanted();
+        self.answer()?;
+        if self.policy.rematch {
+            self.offer_rematches()?;
         }
-        let may_seek = policy.seek && live.len() <= policy.max_matches;
-        let lobby = if may_seek { self.game.offers_to(Address::ZERO, LOBBY_PAGES)?.0 } else { Vec::new() };
+        let about_lobby = match self.policy.seek {
+            true => self.seek()?,
+            false => Some("it does not look for matches without --seek".into()),
+        };
+        let is_limit = |obstacle: &Obstacle| matches!(obstacle, Obstacle::Resting(_) | Obstacle::Capped(_));
+        let limits = self.commitments.met().filter_map(|account| self.commitments.obstacle_to(account));
+        let mut reasons: Vec<String> = limits.filter(is_limit).take(3).map(|limit| limit.to_string()).collect();
+        reasons.extend(about_lobby.filter(|reason| !reasons.iter().any(|given| reason.ends_with(given))));
+        Ok(reasons)
+    }
 
-        let others = [live, history, &challenges, &lobby].into_iter().flatten().map(|view| opponent_of(view, me));
-        let mut books = self.open_books(*policy, live, others.collect())?;
-        self.answer(&mut books, challenges);
-        if policy.rematch {
-            self.offer_rematches(&mut books, history);
+    fn withdraw_unwanted(&mut self) {
+        let closes_lobby = self.policy.seek && self.commitments.obstacle_to_lobby().is_some();
+        for place in self.commitments.places.clone().into_iter().filter(|place| place.is_own_offer) {
+            let is_off_list = !self.policy.allow.is_empty() && !self.policy.allow.contains(&place.opponent);
+            if is_off_list || self.policy.block.contains(&place.opponent) || (closes_lobby && place.opponent.is_zero())
+            {
+                self.withdraw(place.id, place.opponent);
+            }
         }
-        if policy.seek {
-            self.seek(&mut books, lobby, live, history)?;
+    }
+
+    fn answer(&mut self) -> Result<()> {
+        let mut challenges = self.challenges()?;
+        challenges
+            .retain(|offer| !self.commitments.is_stranger(offer.creator) || self.commitments.has_room_for_stranger());
+        self.look_up_creators(&challenges)?;
+        challenges.sort_by_key(|offer| (self.commitments.is_stranger(offer.creator), offer.matchId));
+
+        let mut declined = BTreeSet::new();
+        for offer in &challenges {
+            // Of two offers that have crossed, the earlier gives way.
+            let crossed = self.commitments.offer_to(offer.creator).filter(|own| offer.matchId > *own);
+            let mut without = self.commitments.clone();
+            crossed.into_iter().for_each(|own| without.remove(own));
+            let has_room =
+                if without.is_stranger(offer.creator) { without.has_room_for_stranger() } else { without.has_room() };
+            match without.obstacle_to(offer.creator) {
+                None if has_room => {
+                    self.enter(Entrance::Accept(offer), crossed)?;
+                }
+                Some(Obstacle::Capped(creator)) if declined.insert(creator) => self.decline(offer)?,
+                _ => {}
+            }
         }
         Ok(())
     }
 
-    fn open_books(&self, policy: Policy, live: &[MatchView], others: BTreeSet<Address>) -> Result<Books> {
-        let me = self.address;
-        let records = self.game.read(rivalriesOfCall { account: me, opponents: others.iter().copied().collect() })?;
-        let records = others.into_iter().zip(records.iter().map(Tally::from)).collect();
-        let mut books = Books { policy, records, engaged: Vec::new(), with_strangers: 0 };
-        for view in live {
-            let opponent = opponent_of(view, me);
-            books.with_strangers += usize::from(view.creator != me && books.is_stranger(opponent));
-            if view.status == Status::Open { books.engage(opponent) } else { books.engaged.push(opponent) }
+    /// Strangers can bury a rival's challenge in the list of all, but not in the list of rivals'.
+    fn challenges(&self) -> Result<Vec<MatchView>> {
+        let (game, account, commitments) = (self.agent.actor.game, self.agent.address, &self.commitments);
+        let welcomes_strangers =
+            commitments.has_room_for_stranger() && commitments.obstacle_to_newcomer(true).is_none();
+        let reads_all = welcomes_strangers || !self.policy.allow.is_empty();
+        let (mut challenges, maybe_buried) = if reads_all { game.offers_to(account, 1)? } else { (Vec::new(), true) };
+        if maybe_buried && !self.history.is_empty() {
+            let mut from_rivals = game.read(getRivalOffersForCall { account })?;
+            from_rivals.retain(|offer| !challenges.contains(offer));
+            challenges.extend(from_rivals);
         }
-        Ok(books)
+        Ok(challenges)
     }
 
-    fn answer(&mut self, books: &mut Books, mut challenges: Vec<MatchView>) {
-        challenges.sort_by_key(|offer| (books.is_stranger(offer.creator), offer.matchId));
-        // Failures count too, so that offers which are withdrawn in a stream cannot keep a tick busy.
-        let mut attempts = books.policy.max_matches;
-        for offer in challenges {
-            let (id, stranger) = (offer.matchId, books.is_stranger(offer.creator));
-            let welcome = books.has_room() && (!stranger || books.with_strangers < books.policy.max_matches / 2);
-            if attempts == 0 {
-                return;
-            } else if books.is_capped(offer.creator) && !books.engaged.contains(&offer.creator) {
-                self.cancel(Kind::Decline, id);
-            } else if welcome && !books.is_capped(offer.creator) {
-                let accepted = self.accept(&offer);
-                if self.report.note(Some(id), accepted).is_some() {
-                    books.engage(offer.creator);
-                    books.with_strangers += usize::from(stranger);
-                }
-            } else {
-                continue;
-            }
-            attempts -= 1;
+    fn decline(&mut self, offer: &MatchView) -> Result<()> {
+        self.read_time()?;
+        let (actor, last) = (&self.agent.actor, self.commitments.last_played_at(offer.creator));
+        if self.commitments.now < Some(last.saturating_add(DECLINING_S)) && self.leisure.remains() {
+            actor.take_all(vec![actor.step(Kind::Decline, offer, Write::Cancel { id: offer.matchId.saturating_to() })]);
         }
+        Ok(())
     }
 
     /// It asks once, and only about its latest match with each opponent.
-    fn offer_rematches(&mut self, books: &mut Books, history: &[MatchView]) {
+    fn offer_rematches(&mut self) -> Result<()> {
         let mut seen = BTreeSet::new();
-        for view in history {
-            let opponent = opponent_of(view, self.address);
+        for view in self.history {
+            let opponent = opponent_of(view, self.agent.address);
             let unasked = seen.insert(opponent) && view.status == Status::Settled && view.rematchId.is_zero();
-            if unasked && books.has_room() && books.is_available(opponent) {
-                let offered = self.rematch(view);
-                if self.report.note(Some(view.matchId), offered).is_some() {
-                    books.engage(opponent);
-                }
+            if unasked && self.commitments.has_room() && self.is_available(opponent) {
+                self.enter(Entrance::Rematch(view), None)?;
             }
         }
+        Ok(())
     }
 
-    /// Joining gives seat B and offering gives seat A, so it offers first when it has had more of B.
-    fn seek(
-        &mut self,
-        books: &mut Books,
-        mut lobby: Vec<MatchView>,
-        live: &[MatchView],
-        history: &[MatchView],
-    ) -> Result<()> {
-        let me = self.address;
-        let standing = live.iter().find(|view| view.playerB.is_zero()).map(|view| view.matchId);
-        let owed_seat_a = 2 * history.iter().filter(|view| view.playerA == me).count() < history.len();
-        lobby.retain(|offer| offer.creator != me && books.is_available(offer.creator));
-        lobby.sort_by_key(|offer| (books.record(offer.creator).encounters, offer.matchId));
-
-        match standing {
-            None if !books.has_room() => return Ok(()),
-            None if owed_seat_a => return self.offer().map(drop),
-            // Two agents whose last place is an offer would wait for each other, so the one who offered first yields.
-            Some(own) if !books.has_room() => {
-                lobby.retain(|offer| offer.matchId > own);
-                if lobby.is_empty() || !self.cancel(Kind::Withdraw, own) {
-                    return Ok(());
-                }
-            }
-            _ => {}
+    /// Joins an offer or makes one. Returns why it makes none, if it knows a reason.
+    fn seek(&mut self) -> Result<Option<String>> {
+        let (me, standing) = (self.agent.address, self.commitments.offer_to(Address::ZERO));
+        let (places, has_room) = (self.commitments.places.len(), self.commitments.has_room());
+        if places - usize::from(standing.is_some()) >= self.policy.max_matches {
+            return Ok(Some("it has as many matches as --max-matches allows".into()));
         }
-        for offer in lobby.iter().take(JOIN_ATTEMPTS) {
-            let joined = self.accept(offer);
-            if self.report.note(Some(offer.matchId), joined).is_some() {
-                return Ok(());
+        let mut lobby = self.agent.actor.game.offers_to(Address::ZERO, 1)?.0;
+        lobby.retain(|offer| offer.creator != me);
+        self.look_up_creators(&lobby)?;
+        let no_offer = self.why_no_offer(&lobby);
+        let may_offer = standing.is_none() && no_offer.is_none();
+
+        // Joining gives seat B and offering gives seat A, so it offers first when it has had more of B.
+        let owed_seat_a = 2 * self.history.iter().filter(|view| view.playerA == me).count() < self.history.len();
+        // Two agents whose last place is an offer would wait for each other, so the one who offered first gives way.
+        let giving_way = standing.filter(|_| !has_room);
+        lobby.retain(|offer| self.is_available(offer.creator) && giving_way.is_none_or(|own| offer.matchId > own));
+        lobby.sort_by_key(|offer| (self.commitments.encounters(offer.creator), offer.matchId));
+        for offer in lobby.iter().filter(|_| !(may_offer && owed_seat_a)) {
+            if self.enter(Entrance::Accept(offer), giving_way)? {
+                return Ok(None);
             }
         }
-        if standing.is_none() { self.offer().map(drop) } else { Ok(()) }
+
+        let allowed = self.policy.allow.iter().copied().filter(|account| *account != me && self.is_available(*account));
+        match allowed.min_by_key(|account| self.commitments.encounters(*account)) {
+            Some(account) if has_room => self.enter(Entrance::Offer(account), None)?,
+            _ => may_offer && self.enter(Entrance::Offer(Address::ZERO), None)?,
+        };
+        Ok(no_offer.map(|why| format!("it leaves no offer in the lobby, because {why}")))
     }
 
-    fn cancel(&mut self, kind: Kind, id: U256) -> bool {
-        let cancelled = self.game.send(&self.key, cancelMatchCall { id });
-        self.report.note(Some(id), cancelled).map(|_| self.report.did(kind, id, None)).is_some()
+    fn why_no_offer(&self, lobby: &[MatchView]) -> Option<String> {
+        let is_capped = |account| self.commitments.obstacle_to(account) == Some(Obstacle::Capped(account));
+        let nobody_is_left =
+            self.commitments.met().all(is_capped) && lobby.iter().any(|offer| is_capped(offer.creator));
+        let unwanted = nobody_is_left.then(|| "nobody whom it may play has taken the one that is there".to_owned());
+        self.commitments.obstacle_to_lobby().map(|obstacle| obstacle.to_string()).or(unwanted)
     }
+
+    fn is_available(&self, account: Address) -> bool {
+        self.commitments.obstacle_to(account).is_none()
+    }
+
+    /// Offers or starts a match, in place of an own offer if one is `giving_way`. It is `false` if that fails.
+    fn enter(&mut self, entrance: Entrance, giving_way: Option<u64>) -> Result<bool> {
+        if self.failures >= FAILURE_LIMIT || !self.leisure.remains() {
+            return Ok(false);
+        }
+        let (opponent, accepts) = (entrance.opponent(self.agent.address), matches!(entrance, Entrance::Accept(_)));
+        let place = Place { id: 0, opponent, is_own_offer: !accepts, was_offered_to_it: accepts };
+        let closing = self.lobby_offer_closed_by(place, giving_way)?;
+        let unwanted = self.commitments.places.iter().filter(|own| [giving_way, closing].contains(&Some(own.id)));
+        let unwanted: Vec<Place> = unwanted.copied().collect();
+
+        let Agent { actor, thinker, .. } = &mut *self.agent;
+        let subject = entrance.subject(actor);
+        let entered = match thinker.entry(actor, entrance) {
+            Ok(step) => {
+                let has_made_way = unwanted.iter().all(|own| self.withdraw(own.id, own.opponent));
+                has_made_way.then(|| self.take(step)).flatten()
+            }
+            Err(error) => {
+                actor.fail(subject, &error, "; no match is started without an opening");
+                None
+            }
+        };
+        match entered {
+            Some(id) => {
+                self.known.insert(id);
+                self.commitments.add(Place { id, ..place });
+            }
+            None => self.failures += 1,
+        }
+        Ok(entered.is_some())
+    }
+
+    /// Its offer in the lobby, if a new match would reach a limit that the offer could then be used to pass.
+    fn lobby_offer_closed_by(&mut self, place: Place, giving_way: Option<u64>) -> Result<Option<u64>> {
+        let mut after = self.commitments.clone();
+        giving_way.into_iter().for_each(|own| after.remove(own));
+        after.add(place);
+        if after.needs_time() {
+            after.now = Some(self.read_time()?);
+        }
+        Ok(after.offer_to(Address::ZERO).filter(|id| *id != place.id && after.obstacle_to_lobby().is_some()))
+    }
+
+    fn take(&mut self, step: Step) -> Option<u64> {
+        let (actor, subject) = (&self.agent.actor, step.subject.clone());
+        let taken = actor.take(step, Some(&self.known));
+        if taken.as_ref().is_err_and(is_outdated) {
+            self.failures = FAILURE_LIMIT;
+        }
+        actor.outcome(subject, taken)
+    }
+
+    fn withdraw(&mut self, id: u64, opponent: Address) -> bool {
+        let actor = &self.agent.actor;
+        let withdrawn = actor.take_all(vec![withdrawal(actor, id, opponent)]) == [true];
+        match withdrawn {
+            true => self.commitments.remove(id),
+            // The offer may have become a match, of which it knows nothing yet.
+            false => self.failures = FAILURE_LIMIT,
+        }
+        withdrawn
+    }
+
+    fn look_up_creators(&mut self, offers: &[MatchView]) -> Result<()> {
+        let creators = offers.iter().map(|offer| offer.creator);
+        self.look_up(creators.filter(|creator| self.is_available(*creator)).collect::<Vec<_>>())
+    }
+
+    /// Reads its records against those accounts that it has not read yet.
+    fn look_up(&mut self, accounts: impl IntoIterator<Item = Address>) -> Result<()> {
+        let is_new = |account: &Address| !account.is_zero() && !self.commitments.knows(*account);
+        let opponents = Vec::from_iter(accounts.into_iter().filter(is_new).collect::<BTreeSet<_>>());
+        if !opponents.is_empty() {
+            let call = rivalriesOfCall { account: self.agent.address, opponents: opponents.clone() };
+            let records = self.agent.actor.game.read(call)?;
+            opponents.into_iter().zip(&records).for_each(|(account, record)| self.commitments.learn(account, record));
+        }
+        if self.commitments.needs_time() {
+            self.read_time()?;
+        }
+        Ok(())
+    }
+
+    fn read_time(&mut self) -> Result<u64> {
+        Ok(match self.commitments.now {
+            Some(now) => now,
+            None => *self.commitments.now.insert(self.agent.actor.game.chain.head()?.now),
+        })
+    }
+}
+
+pub(super) fn withdrawal(actor: &Actor, id: u64, opponent: Address) -> Step {
+    let subject = Subject { match_id: Some(id), ..actor.subject(opponent) };
+    Step { write: Write::Cancel { id }, kind: Kind::Withdraw, subject, played: None, result: None }
 }

@@ -2,21 +2,19 @@
 
 mod prompt;
 
-use alloy_primitives::{Address, U256};
-use alloy_sol_types::sol;
+use alloy_primitives::Address;
 use serde::Serialize;
 use serde_json::Value;
-use turngrid_bindings::ITurnGame::{MatchView, Seat, Status, appInfoCall};
+use turngrid_bindings::{
+    ITurnGame::{MatchView, Seat, Status},
+    ITurnGameExtras::drawOfferedByCall,
+};
 
 use crate::{
-    Game, Result, Rules,
+    Error, Game, Result, Rules,
     memory::{Rivalry, Tally},
     opponent_of, reason_name, seat_of,
 };
-
-sol! {
-    function drawOfferedBy(uint256 id) returns (address);
-}
 
 const PROTOCOL_VERSION: u32 = 1;
 
@@ -54,7 +52,7 @@ pub struct Observation {
     pub past: Option<Past>,
     /// The seconds in which an engine or a model must answer.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub think_time_s: Option<f64>,
+    pub think_time_s: Option<u64>,
     /// What was wrong with the last answer to this same question.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub previous_error: Option<String>,
@@ -92,10 +90,10 @@ pub struct About {
 pub struct Position {
     /// Its id.
     pub match_id: u64,
-    /// Where it stands, in a few words.
-    pub summary: String,
     /// The number of moves made so far.
     pub turn: u16,
+    /// Where it stands, in a few words.
+    pub summary: String,
     /// The cells, row by row from the top.
     pub board: Vec<u8>,
     /// The board, drawn with its coordinates.
@@ -212,8 +210,8 @@ impl Observation {
         moves.truncate(view.totalTurns.into());
         let position = Position {
             match_id: view.matchId.saturating_to(),
-            summary: rules.summary(view),
             turn: view.totalTurns,
+            summary: rules.summary(view),
             board: view.cells.clone(),
             board_text: rules.draw(&view.cells),
             legal_moves: view.legalMoves.clone(),
@@ -252,7 +250,7 @@ impl About {
 
     /// From the game's own manifest.
     pub fn read(game: &Game, rules: &mut Rules) -> Result<Self> {
-        let manifest: Value = serde_json::from_str(&game.read(appInfoCall)?).unwrap_or_default();
+        let manifest: Value = serde_json::from_str(game.app_info()?).unwrap_or_default();
         let field = |name| manifest[name].as_str().unwrap_or_default();
         Ok(Self::new(field("name"), field("purpose"), rules))
     }
@@ -261,15 +259,12 @@ impl About {
 impl Progress {
     /// Reads it from the chain and the match's logs.
     pub fn read(game: &Game, view: &MatchView) -> Result<Self> {
-        let id: U256 = view.matchId;
+        let id = view.matchId;
         let moves = if view.totalTurns == 0 { Vec::new() } else { game.past_match(id.saturating_to())?.line() };
         if moves.len() < view.totalTurns.into() {
-            return Err(crate::Error::MissingLogs(id.saturating_to()));
+            return Err(Error::MissingLogs(id.saturating_to()));
         }
-        let draw_offered_by = match game.read(drawOfferedByCall { id }) {
-            Err(error) if error.is_from_contract() => None,
-            offered => Some(offered?),
-        };
+        let draw_offered_by = game.has_extras().then(|| game.read(drawOfferedByCall { id })).transpose()?;
         Ok(Self { moves, now: game.chain.head()?.now, draw_offered_by })
     }
 }

@@ -1,15 +1,18 @@
 //! A strategy that sees two turns ahead, and owes the rest to the hypothesis that it stored in the contract.
 
-use alloy_primitives::aliases::U192;
+use alloy_primitives::{U256, aliases::U192};
 use rand_chacha::ChaCha8Rng;
-use turngrid_bindings::ITurnGame::{MatchView, Outcome, Reason, notesCall, rivalriesCall};
+use turngrid_bindings::ITurnGame::{MatchView, Outcome, Reason, getRivalryLogCall, notesCall, rivalriesCall};
 
 use super::{
     Choice, Context, Reflection, Strategy, TACTICAL_DEPTH, best_moves,
     book::{Book, Line},
     pick,
 };
-use crate::{Result, Rules};
+use crate::{Result, Rules, observation::has_concluded, seat_of};
+
+/// How far back to look for matches that were played out of the order of their ids.
+const LATE_MATCHES: usize = 5;
 
 pub struct Adaptive {
     /// Off, it is the control that shows what memory is worth.
@@ -23,8 +26,33 @@ impl Adaptive {
             return Ok(Book::default());
         }
         let record = context.game.read(rivalriesCall { a: context.me, b: context.opponent })?;
-        Ok(Book::parse(&context.game.read(notesCall { noteHash: record.lastHypothesisHash })?))
+        let mut book = Book::parse(&context.game.read(notesCall { noteHash: record.lastHypothesisHash })?);
+        for view in dropped_lessons(context)? {
+            book.add(line_of(context, &view)?);
+        }
+        Ok(book)
     }
+}
+
+/// The contract keeps the hypothesis of the highest id, so it drops that of an old offer which was accepted late. These
+/// are such matches, oldest first, until a later hypothesis has taken them in.
+fn dropped_lessons(context: &Context) -> Result<Vec<MatchView>> {
+    let (a, b, limit) = (context.me, context.opponent, U256::from(LATE_MATCHES));
+    let mut latest = context.game.read(getRivalryLogCall { a, b, cursor: U256::ZERO, limit })?.page;
+    latest.retain(|view| teaches(view) && has_concluded(view, a));
+    let kept = latest.iter().map(|view| view.matchId).max();
+    let mut dropped: Vec<_> = latest.into_iter().take_while(|view| Some(view.matchId) != kept).collect();
+    dropped.reverse();
+    Ok(dropped)
+}
+
+fn teaches(view: &MatchView) -> bool {
+    matches!(view.reason, Reason::Win | Reason::Draw)
+}
+
+fn line_of(context: &Context, view: &MatchView) -> Result<Line> {
+    let moves = context.game.past_match(view.matchId.saturating_to())?.line();
+    Ok(Line { seat: seat_of(view, context.me), won: view.winner == context.me, moves })
 }
 
 impl Strategy for Adaptive {
@@ -56,12 +84,12 @@ impl Strategy for Adaptive {
         }
         let (seat, won, turns) = (context.seat, game.winner == context.me, game.totalTurns);
         let result = if won { "Won" } else { if game.winner.is_zero() { "Drew" } else { "Lost" } };
-        if !matches!(game.reason, Reason::Win | Reason::Draw) {
+        if !teaches(game) {
             let retrospective = format!("{result} by {:?} as {seat:?}, which says nothing about lines.", game.reason);
             return Ok(Reflection { retrospective: Some(retrospective), hypothesis: None });
         }
         let mut book = self.book(context)?;
-        book.add(Line { seat, won, moves: context.game.past_match(game.matchId.saturating_to())?.line() });
+        book.add(line_of(context, game)?);
         let lesson = if won { "I will play this line again" } else { "I will leave this line at the first chance" };
         let retrospective = format!("{result} as {seat:?} in {turns} turns. {lesson}.");
         Ok(Reflection { retrospective: Some(retrospective), hypothesis: Some(book.to_string()) })

@@ -14,19 +14,26 @@
 //! ```
 
 mod adaptive;
+mod answer;
 mod basic;
 mod book;
 mod engine;
+mod failure;
+mod interview;
 mod lookahead;
+mod model;
+mod player;
 mod process;
 
-use std::time::Duration;
+use std::{ops::AddAssign, time::Duration};
 
 use alloy_primitives::Address;
-pub use engine::Engine;
+pub use failure::Failure;
 pub use lookahead::{TACTICAL_DEPTH, best_moves};
+pub use player::{Mind, Player, Setup};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use serde::Serialize;
 use turngrid_bindings::ITurnGame::{MatchView, Seat};
 
 use crate::{Error, Game, Result, Rules};
@@ -50,6 +57,36 @@ pub struct Context<'a> {
     pub time_left: Duration,
     /// How long it may think without endangering this match or the agent's others.
     pub budget: Duration,
+    /// Where it counts what its thinking took.
+    pub effort: &'a mut Effort,
+}
+
+/// What thinking took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Effort {
+    /// Questions put to an engine or a model, repeated ones included.
+    pub questions: u64,
+    /// Those whose answer was unreadable or illegal.
+    pub bad_answers: u64,
+    /// Those that got no answer.
+    pub unanswered: u64,
+    /// The seconds spent on them.
+    pub time_s: f64,
+    /// The tokens that a model read.
+    pub prompt_tokens: u64,
+    /// The tokens that it wrote.
+    pub completion_tokens: u64,
+}
+
+impl AddAssign for Effort {
+    fn add_assign(&mut self, more: Self) {
+        self.questions += more.questions;
+        self.bad_answers += more.bad_answers;
+        self.unanswered += more.unanswered;
+        self.time_s += more.time_s;
+        self.prompt_tokens += more.prompt_tokens;
+        self.completion_tokens += more.completion_tokens;
+    }
 }
 
 /// A move.
@@ -67,6 +104,19 @@ impl From<u8> for Choice {
     }
 }
 
+/// What to do with a turn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// Move.
+    Move(Choice),
+    /// Offer a draw, and move.
+    OfferDraw(Choice),
+    /// Accept the opponent's offer of a draw.
+    AcceptDraw,
+    /// Give the match up.
+    Resign,
+}
+
 /// What a player has to say after a match. Both texts are published as notes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reflection {
@@ -80,6 +130,16 @@ pub struct Reflection {
 pub trait Strategy {
     /// Chooses among `game.legalMoves`, which is not empty.
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice>;
+
+    /// What to do with a turn. By default, to make the move that [`choose`](Self::choose) gives.
+    fn decide(&mut self, context: &mut Context, game: &MatchView) -> Result<Decision> {
+        self.choose(context, game).map(Decision::Move)
+    }
+
+    /// A copy that can think about another match at the same time. Without one, matches take turns.
+    fn fork(&self) -> Option<Box<dyn Strategy + Send>> {
+        None
+    }
 
     /// The plan to commit to before a match.
     fn opening(&mut self, _context: &mut Context) -> Result<Option<String>> {

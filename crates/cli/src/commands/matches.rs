@@ -1,0 +1,70 @@
+use std::path::PathBuf;
+
+use alloy_primitives::Address;
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use turngrid_client::{Match, memory::Career, observation::result_for, opponent_of, seat_of};
+
+use crate::{
+    export::Export,
+    options::{self, Place},
+    output::{self, Output},
+};
+
+/// List an account's matches, results and rivals.
+#[derive(Args)]
+#[command(after_help = "Example:\n  turngrid matches --for 0x70997970C51812dc3A010C7d01b50e0d17dc79C8")]
+pub struct Matches {
+    /// The account.
+    #[arg(long = "for", value_parser = options::address, value_name = "ADDRESS")]
+    account: Address,
+    /// How many of its latest matches to list. Those that are being played are always listed.
+    #[arg(long, default_value_t = 50)]
+    latest: usize,
+    /// Also write them to a new file as JSON Lines, with their moves and notes.
+    #[arg(long, value_name = "FILE")]
+    export: Option<PathBuf>,
+    #[command(flatten)]
+    place: Place,
+}
+
+impl Matches {
+    pub fn run(self, out: &Output) -> Result<()> {
+        let (game, me) = (self.place.open()?, self.account);
+        let (Career { matches, more, rivals }, rules) = (Career::read(&game, me, self.latest)?, game.rules()?);
+        if let Some(path) = &self.export {
+            let mut export = Export::create(path, &game)?;
+            matches.iter().rev().try_for_each(|view| export.add(view.matchId.saturating_to(), None))?;
+        }
+
+        let (mut listed, mut rows) = (Vec::new(), Vec::new());
+        for view in &matches {
+            let (opponent, result) = (Some(opponent_of(view, me)).filter(|it| !it.is_zero()), result_for(view, me));
+            let mut entry = json!(Match { summary: rules.summary(view), ..Match::from(view) });
+            (entry["opponent"], entry["result"]) = (json!(opponent), json!(result));
+            listed.push(entry);
+            rows.push([
+                view.matchId.to_string(),
+                rules.seat_name(seat_of(view, me)).to_owned(),
+                opponent.map_or("anyone".into(), |opponent| opponent.to_string()),
+                result.unwrap_or(if view.currentTurn == me { "its turn" } else { "" }).to_owned(),
+                rules.summary(view),
+            ]);
+        }
+        let records = rivals.iter().map(|rival| {
+            let counts = [rival.record.wins, rival.record.losses, rival.record.draws].map(|count| count.to_string());
+            [rival.address.to_string()].into_iter().chain(counts)
+        });
+        let text = match matches.is_empty() && !more {
+            true => format!("{me} has no matches in this game."),
+            false => format!(
+                "{}\n{}\n{}",
+                output::table(&["Match", "Seat", "Opponent", "Result", ""], rows),
+                if more { " There are older matches: raise --latest.\n" } else { "" },
+                output::table(&["Rival", "Won", "Lost", "Drawn"], records),
+            ),
+        };
+        out.result(json!({ "account": me, "matches": listed, "more": more, "rivals": rivals }), text)
+    }
+}

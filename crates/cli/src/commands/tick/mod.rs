@@ -1,0 +1,216 @@
+mod lock;
+mod log;
+
+use std::{thread, time::Duration};
+
+use alloy_primitives::Address;
+use anyhow::{Result, ensure};
+use clap::Args;
+use log::Log;
+use turngrid_bindings::limits::LIVE_LIMIT;
+use turngrid_client::{
+    Error, GameRef, Key, Secrets,
+    agent::{self, Agent, Journal, Policy, Venue},
+    chain,
+    keys::{self, Unlocked},
+    strategy::{Mind, Player, Setup},
+};
+
+use crate::{
+    options::{self, Place, Thinking, Wallet},
+    output::{Output, Usage},
+};
+
+/// Take one step as an agent: move, claim, conclude, answer, and look for matches. It needs nothing on disk.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  turngrid tick --all --seek --rematch --strategy adaptive
+  turngrid tick --engine 'node examples/engine.mjs' --gateway http://127.0.0.1:8787 --watch
+  turngrid tick --seek --rematch --strategy llm:MODEL")]
+pub struct Tick {
+    /// Who decides: random, first, search, steady, adaptive, forgetful, engine:CMD or llm:MODEL.
+    #[arg(long, default_value = "search", value_parser = options::player, value_name = "PLAYER")]
+    strategy: Player,
+    /// A shell command that decides instead: one JSON document in, one out.
+    #[arg(long, value_name = "CMD", conflicts_with = "strategy")]
+    engine: Option<String>,
+    #[command(flatten)]
+    thinking: Thinking,
+    /// Play every game of the record, or of the gateway.
+    #[arg(long, conflicts_with_all = ["game", "address"])]
+    all: bool,
+    /// Keep ticking, with this pause in between. With --json, each tick that has news prints a document.
+    #[arg(long, num_args = 0..=1, default_missing_value = "10s", value_parser = options::duration, value_name = "TIME")]
+    watch: Option<Duration>,
+    /// Make the strategy's choices repeatable.
+    #[arg(long)]
+    seed: Option<u64>,
+    #[command(flatten)]
+    company: Company,
+    #[command(flatten)]
+    place: Place,
+    #[command(flatten)]
+    wallet: Wallet,
+}
+
+#[derive(Args)]
+struct Company {
+    /// Join an offer in the lobby, or make one.
+    #[arg(long, help_heading = "Opponents")]
+    seek: bool,
+    /// Offer rematches.
+    #[arg(long, help_heading = "Opponents")]
+    rematch: bool,
+    /// The most active matches and own offers at a time in a game. Strangers' challenges may take half.
+    #[arg(long, default_value_t = Policy::default().max_matches as u8, value_name = "N", help_heading = "Opponents",
+        value_parser = clap::value_parser!(u8).range(..=LIVE_LIMIT as i64))]
+    max_matches: u8,
+    /// The most matches to start with one opponent, ever [default: ten a day].
+    #[arg(long, value_name = "N", help_heading = "Opponents")]
+    max_per_opponent: Option<u32>,
+    /// The most opponents in a day in a game. Strangers may be half [default: 10, or --max-matches if that is more].
+    #[arg(long, value_name = "N", help_heading = "Opponents")]
+    max_opponents: Option<usize>,
+    /// Play only these accounts. With --seek, it challenges them.
+    #[arg(long, value_delimiter = ',', value_parser = options::address, value_name = "ADDRESS,…", help_heading = "Opponents")]
+    allow: Vec<Address>,
+    /// Start nothing with these accounts.
+    #[arg(long, value_delimiter = ',', value_parser = options::address, value_name = "ADDRESS,…", help_heading = "Opponents")]
+    block: Vec<Address>,
+    /// Finish the matches, withdraw the offers and start nothing.
+    #[arg(long, help_heading = "Opponents")]
+    wind_down: bool,
+}
+
+impl Company {
+    fn policy(&self) -> Policy {
+        Policy {
+            seek: self.seek,
+            rematch: self.rematch,
+            max_matches: self.max_matches.into(),
+            max_per_opponent: self.max_per_opponent,
+            max_opponents: self.max_opponents,
+            allow: self.allow.iter().copied().collect(),
+            block: self.block.iter().copied().collect(),
+            wind_down: self.wind_down,
+        }
+    }
+}
+
+/// What is settled before the chain is reached.
+struct Plan {
+    player: Player,
+    setup: Setup,
+    /// None for every game.
+    wanted: Option<GameRef>,
+    /// The node or gateway.
+    url: String,
+}
+
+/// The games that could be opened, and why the others could not.
+struct Opened {
+    venues: Vec<Venue>,
+    failures: Vec<Error>,
+    unlocked: Unlocked,
+}
+
+impl Tick {
+    pub fn run(self, out: &Output) -> Result<()> {
+        let network = &self.place.network;
+        let plan = Plan {
+            player: self.engine.clone().map_or_else(|| self.strategy.clone(), |command| Mind::Engine(command).into()),
+            setup: self.thinking.setup()?,
+            wanted: (!self.all).then(|| self.place.choice.wanted()).transpose()?,
+            url: network.gateway.clone().or(network.rpc.url()?).unwrap_or_default(),
+        };
+        let log = Log::new(out, self.watch.is_some());
+        loop {
+            match (self.open(&plan).and_then(|opened| self.play(&plan, &opened, &log)), self.watch) {
+                (result, None) => return result,
+                (Err(error), _) if !is_passing(&error) => return Err(error),
+                (result, Some(pause)) => {
+                    result.err().iter().for_each(|error| log.failure(&format!("{error:#}")));
+                    thread::sleep(pause);
+                }
+            }
+        }
+    }
+
+    fn open(&self, plan: &Plan) -> Result<Opened> {
+        let catalog = self.place.catalog()?;
+        let (mut venues, mut failures) = (Vec::new(), Vec::new());
+        match &plan.wanted {
+            Some(wanted) => venues = Venue::open(&catalog, wanted)?,
+            None => {
+                for opened in Venue::open_all(&catalog)? {
+                    opened.map_or_else(|error| failures.push(error), |more| venues.extend(more));
+                }
+            }
+        }
+        if venues.is_empty() {
+            let no_game =
+                || Usage::of("this chain has no game: run this where the record is, or run `turngrid deploy`");
+            return Err(failures.pop().map_or_else(no_game, Into::into));
+        }
+        Ok(Opened { venues, failures, unlocked: self.wallet.unlock(&*catalog.chain())? })
+    }
+
+    /// Ticks once or, with --watch, for as long as there is no game to try opening again.
+    fn play(&self, plan: &Plan, Opened { venues, failures, unlocked }: &Opened, log: &Log) -> Result<()> {
+        let mut secrets = Secrets::of(unlocked, &plan.setup.environment);
+        secrets.add_url(&plan.url);
+        let (journal, policy) = (Journal::new(|entry| log.entry(entry)), self.company.policy());
+        let mut agents = Vec::new();
+        for venue in venues {
+            let strategy = plan.player.strategy(&plan.setup, self.seed.unwrap_or_else(rand::random))?;
+            agents.push(Agent::at(venue, unlocked.key.clone(), strategy)?.guarding(&secrets).reporting_to(&journal));
+        }
+        loop {
+            failures.iter().for_each(|error| log.failure(&error.to_string()));
+            tick_unless_busy(plan, &unlocked.key, &mut agents, &policy);
+            let report = journal.take();
+            log.report(&report, agents[0].address)?;
+            let Some(pause) = self.watch else {
+                let is_whole = report.errors.is_empty() && failures.is_empty();
+                ensure!(is_whole, "the tick could not do everything, and the next will try again");
+                return Ok(());
+            };
+            if failures.iter().any(is_passing_on_chain) {
+                return Ok(());
+            }
+            thread::sleep(pause);
+        }
+    }
+}
+
+/// Overlapping ticks never act twice, but each would put its questions, and an engine's or a model's answers cost.
+fn tick_unless_busy(plan: &Plan, key: &Key, agents: &mut [Agent], policy: &Policy) {
+    let (mut free, mut locks) = (Vec::new(), Vec::new());
+    for agent in agents {
+        match (!plan.player.is_built_in()).then(|| lock::take(key, &plan.url, agent.contract())) {
+            Some(Err(lock::Busy)) => agent.stand_by("another tick with this key is playing this game"),
+            lock => {
+                locks.push(lock);
+                free.push(agent);
+            }
+        }
+    }
+    agent::tick_all(&mut free, policy);
+}
+
+/// Whether the node or the gateway is at fault, so that waiting may help.
+fn is_passing(error: &anyhow::Error) -> bool {
+    let direct = error.downcast_ref().or(match error.downcast_ref() {
+        Some(keys::Error::Chain(error)) => Some(error),
+        _ => None,
+    });
+    direct.is_some_and(is_outage) || error.downcast_ref().is_some_and(is_passing_on_chain)
+}
+
+fn is_passing_on_chain(error: &Error) -> bool {
+    matches!(error, Error::Chain(error) if is_outage(error))
+}
+
+fn is_outage(error: &chain::Error) -> bool {
+    matches!(error, chain::Error::Unreachable { .. } | chain::Error::Refused { .. })
+}

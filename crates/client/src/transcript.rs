@@ -1,0 +1,66 @@
+//! A match with all that was said in it, for export.
+
+use alloy_primitives::Address;
+use serde::Serialize;
+
+use crate::{
+    Game, Match, Result, Rules,
+    memory::{self, Thoughts},
+    observation::About,
+};
+
+/// A match, with enough of where it was played for anyone to check it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Transcript {
+    /// The format's version.
+    pub version: u32,
+    /// The game's name.
+    pub game: String,
+    /// Its chain.
+    pub chain_id: u64,
+    /// Its address.
+    pub contract: Address,
+    /// The match, with its moves.
+    #[serde(flatten)]
+    pub played: Match,
+    /// The moves' names.
+    pub history: Vec<String>,
+    /// The moves that have a tag.
+    pub tags: Vec<Tag>,
+    /// What A said before and after.
+    pub thoughts_a: Thoughts,
+    /// What B said.
+    pub thoughts_b: Thoughts,
+    /// What A and B were called in an arena.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub names: Option<[String; 2]>,
+}
+
+/// What a player said of a move.
+#[derive(Clone, Debug, Serialize)]
+pub struct Tag {
+    /// The number of moves before it.
+    pub turn: u16,
+    /// The text, or its hash if that was never published.
+    pub text: Option<String>,
+}
+
+impl Transcript {
+    /// Reads a match from the contract and its logs.
+    pub fn read(game: &Game, rules: &mut Rules, id: u64) -> Result<Self> {
+        let (view, past) = (game.view(id)?, game.past_match(id)?);
+        let tag = |&(turn, hash)| Ok(Tag { turn, text: memory::note(game, hash)? });
+        Ok(Self {
+            version: 1,
+            game: About::read(game, rules)?.name,
+            chain_id: game.chain.chain_id()?,
+            contract: game.address,
+            played: Match { moves: Some(past.line()), summary: rules.summary(&view), ..Match::from(&view) },
+            history: rules.names_of_line(past.line())?,
+            tags: past.tags.iter().map(tag).collect::<Result<_>>()?,
+            thoughts_a: Thoughts::read(game, view.matchId, view.playerA)?,
+            thoughts_b: Thoughts::read(game, view.matchId, view.playerB)?,
+            names: None,
+        })
+    }
+}

@@ -1,0 +1,6 @@
+//! Agents on the embedded chain, where a month takes seconds.
+
+mod club;
+mod company;
+mod failures;
+mod strangers;
