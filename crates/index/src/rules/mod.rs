@@ -6,7 +6,11 @@ use std::hash::Hash;
 
 use alloy_primitives::{Address, Bytes, I256, aliases::U192, map::HashMap};
 use alloy_sol_types::SolCall;
-use turngrid_bindings::{Diagram, GAS_CAP, ITurnGame::*, Rules::evaluateCall};
+use turngrid_bindings::{
+    Diagram, GAS_CAP,
+    ITurnGame::*,
+    Rules::{evaluateCall, repetitionKeyCall},
+};
 use turngrid_chain::Result;
 use turngrid_evm::{Evm, Tx};
 
@@ -69,6 +73,11 @@ impl Rules {
         let before = self.work;
         let applied = self.ask(applyMoveCall { board, r#move: chosen })?;
         Ok(remember(&mut self.steps, (board, chosen), (applied.next, applied.outcome), self.work - before))
+    }
+
+    /// What the referee counts repetitions of an unfinished position by. It is zero if they are not counted.
+    pub fn repetition_key(&mut self, board: U192) -> U192 {
+        self.ask(repetitionKeyCall::new((board,))).unwrap_or_default()
     }
 
     /// The game's opinion of an unfinished position: above zero favours A. It is zero if the game has none.

@@ -3,16 +3,16 @@
 use alloy_primitives::{I256, aliases::U192, map::HashMap};
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
 
-use super::{MAX_DEPTH, winner};
+use super::{MAX_DEPTH, Seen, winner};
 use crate::{Result, Rules};
 
 /// Evaluations are cut to less than this, so that a win is better than any.
 const WIN: i128 = 1 << 126;
 
 /// The best of `moves`, looking one turn deeper at a time until the gas is spent or the result is certain.
-pub fn best(rules: &mut Rules, board: U192, mut moves: Vec<u8>, gas: u64) -> Result<Option<u8>> {
+pub fn best(rules: &mut Rules, seen: &Seen, board: U192, mut moves: Vec<u8>, gas: u64) -> Result<Option<u8>> {
     let (me, limit) = (rules.turn(board)?.0, rules.work() + gas);
-    let mut search = AlphaBeta { rules, me, limit, refutations: HashMap::default(), met_horizon: false };
+    let mut search = AlphaBeta { rules, seen, me, limit, refutations: HashMap::default(), met_horizon: false };
     for depth in 1..=MAX_DEPTH {
         let mut best = -i128::MAX;
         search.met_horizon = false;
@@ -35,6 +35,7 @@ pub fn best(rules: &mut Rules, board: U192, mut moves: Vec<u8>, gas: u64) -> Res
 
 struct AlphaBeta<'a> {
     rules: &'a mut Rules,
+    seen: &'a Seen,
     me: Seat,
     /// The reading of `Rules::work` at which to stop.
     limit: u64,
@@ -49,7 +50,7 @@ impl AlphaBeta<'_> {
         if self.rules.work() > self.limit {
             return Ok(None);
         }
-        match self.rules.apply(board, chosen)? {
+        match self.seen.apply(self.rules, board, chosen)? {
             (next, Outcome::Ongoing) if depth > 1 => self.within(next, depth - 1, floor, ceiling),
             (next, outcome) => {
                 self.met_horizon |= outcome == Outcome::Ongoing;
@@ -83,7 +84,7 @@ impl AlphaBeta<'_> {
         if depth > 1 && moves.len() > 1 {
             let mut scored = Vec::new();
             for chosen in moves {
-                let (next, outcome) = self.rules.apply(board, chosen)?;
+                let (next, outcome) = self.seen.apply(self.rules, board, chosen)?;
                 let score = self.score(next, outcome, depth);
                 scored.push((if mine { -score } else { score }, chosen));
             }

@@ -3,10 +3,12 @@
 
 mod alpha_beta;
 mod playouts;
+mod repetition;
 
 use alloy_primitives::aliases::U192;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
+use repetition::Seen;
 use turngrid_bindings::ITurnGame::{MatchView, Outcome, Seat};
 
 use super::{MAX_DEPTH, Sound, sound_moves};
@@ -28,20 +30,27 @@ pub struct Search {
 
 impl Strategy for Search {
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
-        choose(context.rules, game.board, &mut self.rng).map(Choice::from)
+        let mut seen = Seen::default();
+        // A match can be played without its logs, and a clock is running.
+        if !context.rules.repetition_key(game.board).is_zero()
+            && let Ok(played) = context.game.past_match(game.matchId.saturating_to())
+        {
+            seen = Seen::after(context.rules, &played.line())?;
+        }
+        choose(context.rules, &seen, game.board, &mut self.rng).map(Choice::from)
     }
 }
 
-fn choose(rules: &mut Rules, board: U192, rng: &mut ChaCha8Rng) -> Result<u8> {
+fn choose(rules: &mut Rules, seen: &Seen, board: U192, rng: &mut ChaCha8Rng) -> Result<u8> {
     if has_evaluation(rules, board)? {
         let mut moves = rules.turn(board)?.1;
         // Of equal moves the first is played.
         moves.shuffle(rng);
-        return alpha_beta::best(rules, board, moves, GAS)?.ok_or_else(no_move);
+        return alpha_beta::best(rules, seen, board, moves, GAS)?.ok_or_else(no_move);
     }
     match sound_moves(rules, board, MAX_DEPTH, PROOF_GAS)? {
         Sound { moves, settled: true } => pick(&moves, rng),
-        Sound { moves, settled: false } => playouts::best(rules, board, moves, GAS - PROOF_GAS, rng),
+        Sound { moves, settled: false } => playouts::best(rules, seen, board, moves, GAS - PROOF_GAS, rng),
     }
 }
 

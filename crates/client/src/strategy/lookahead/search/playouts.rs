@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
 
-use super::winner;
+use super::{Seen, winner};
 use crate::{
     Result, Rules,
     strategy::{no_move, pick},
@@ -17,13 +17,20 @@ const MAX_PLAYOUTS: usize = 400;
 const MAX_TURNS: usize = 200;
 
 /// The one of `moves` that the search came back to most.
-pub fn best(rules: &mut Rules, board: U192, mut moves: Vec<u8>, gas: u64, rng: &mut ChaCha8Rng) -> Result<u8> {
+pub fn best(
+    rules: &mut Rules,
+    seen: &Seen,
+    board: U192,
+    mut moves: Vec<u8>,
+    gas: u64,
+    rng: &mut ChaCha8Rng,
+) -> Result<u8> {
     moves.shuffle(rng);
     let mut root = Node::new(board, Outcome::Ongoing);
     root.turn = Some((rules.turn(board)?.0, moves));
     let limit = rules.work() + gas;
     for _ in 0..MAX_PLAYOUTS {
-        root.visit(rules, rng, limit)?;
+        root.visit(rules, seen, rng, limit)?;
         if rules.work() > limit {
             break;
         }
@@ -54,7 +61,7 @@ impl Node {
     }
 
     /// Follows the most promising branches to a move that is new, plays out from it, and returns the winner.
-    fn visit(&mut self, rules: &mut Rules, rng: &mut ChaCha8Rng, limit: u64) -> Result<Option<Seat>> {
+    fn visit(&mut self, rules: &mut Rules, seen: &Seen, rng: &mut ChaCha8Rng, limit: u64) -> Result<Option<Seat>> {
         if self.outcome != Outcome::Ongoing {
             return Ok(winner(self.outcome));
         }
@@ -68,14 +75,14 @@ impl Node {
         };
 
         let (branch, won_by) = if let Some(chosen) = untried.pop() {
-            let (next, outcome) = rules.apply(self.board, chosen)?;
+            let (next, outcome) = seen.apply(rules, self.board, chosen)?;
             let branch = Branch { chosen, visits: 0, half_points: 0, node: Self::new(next, outcome) };
             (self.branches.push_mut(branch), play_out(rules, next, outcome, rng, limit)?)
         } else {
             let visits = self.branches.iter().map(|branch| branch.visits).sum();
             let by_promise = |a: &&mut Branch, b: &&mut Branch| a.promise(visits).total_cmp(&b.promise(visits));
             let branch = self.branches.iter_mut().max_by(by_promise).ok_or_else(no_move)?;
-            let won_by = branch.node.visit(rules, rng, limit)?;
+            let won_by = branch.node.visit(rules, seen, rng, limit)?;
             (branch, won_by)
         };
         branch.visits += 1;

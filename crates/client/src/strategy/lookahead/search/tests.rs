@@ -55,23 +55,47 @@ fn at_chess_it_mates_takes_a_queen_and_sees_a_mate_in_two() {
         ("e2e4 e7e5 g1f3 d7d6 f1c4 c8g4 b1c3 g7g6 f3e5 g4d1", "c4f7"),
     ] {
         let board = position_after(&mut rules, line);
-        let chosen = choose(&mut rules, board, &mut ChaCha8Rng::seed_from_u64(0)).unwrap();
+        let chosen = choose(&mut rules, &Seen::default(), board, &mut ChaCha8Rng::seed_from_u64(0)).unwrap();
         assert_eq!(rules.move_name(board, chosen), best, "after {line}");
     }
 }
 
 #[test]
+fn it_leaves_a_repetition_when_it_is_ahead_and_seeks_one_when_it_is_behind() {
+    let mut rules = rules_of(&Chess::ARTIFACT);
+    // Black has lost the queen, and the knights can go back and forth.
+    let opening = "e2e4 e7e5 g1f3 d8h4 f3h4 g8f6 b1c3 b8c6";
+    let mut choice = |line: &str, between: [&str; 2]| {
+        let (mut board, mut moves) = (rules.initial, Vec::new());
+        for name in opening.split(' ').chain(line.split(' ')) {
+            moves.push(rules.find_move(board, name).unwrap().unwrap());
+            board = rules.apply(board, *moves.last().unwrap()).unwrap().0;
+        }
+        let between = between.map(|name| rules.find_move(board, name).unwrap().unwrap());
+        [Seen::default(), Seen::after(&mut rules, &moves).unwrap()].map(|seen| {
+            let chosen = alpha_beta::best(&mut rules, &seen, board, between.into(), SOME_GAS).unwrap().unwrap();
+            rules.move_name(board, chosen)
+        })
+    };
+    assert_eq!(choice("c3b1 c6b8", ["b1c3", "f1a6"]), ["b1c3", "f1a6"]);
+    assert_eq!(choice("h4f3 f6g8 f3h4 g8e7 h4f3", ["e7g8", "e7g6"]), ["e7g6", "e7g8"]);
+}
+
+#[test]
 fn minimax_beats_random_moves_at_both_games_with_an_evaluation() {
     for game in [&Chess::ARTIFACT, &Draughts::ARTIFACT] {
-        let won =
-            wins(game, 2, |rules, board, moves, _| alpha_beta::best(rules, board, moves, SOME_GAS).unwrap().unwrap());
+        let won = wins(game, 2, |rules, board, moves, _| {
+            alpha_beta::best(rules, &Seen::default(), board, moves, SOME_GAS).unwrap().unwrap()
+        });
         assert_eq!(won, 2, "{}", game.name);
     }
 }
 
 #[test]
 fn playouts_alone_beat_random_moves() {
-    let best = |rules: &mut Rules, board, moves, rng: &mut _| playouts::best(rules, board, moves, GAS, rng).unwrap();
+    let best = |rules: &mut Rules, board, moves, rng: &mut _| {
+        playouts::best(rules, &Seen::default(), board, moves, GAS, rng).unwrap()
+    };
     assert_eq!(wins(&ConnectFour::ARTIFACT, 10, best), 10);
 }
 
@@ -79,8 +103,10 @@ fn playouts_alone_beat_random_moves() {
 fn a_search_stops_at_its_gas_and_does_not_depend_on_what_the_rules_remember() {
     type Method = fn(&mut Rules, U192, Vec<u8>) -> Option<u8>;
     let methods: [Method; 2] = [
-        |rules, board, moves| alpha_beta::best(rules, board, moves, SOME_GAS).unwrap(),
-        |rules, board, moves| playouts::best(rules, board, moves, SOME_GAS, &mut ChaCha8Rng::seed_from_u64(1)).ok(),
+        |rules, board, moves| alpha_beta::best(rules, &Seen::default(), board, moves, SOME_GAS).unwrap(),
+        |rules, board, moves| {
+            playouts::best(rules, &Seen::default(), board, moves, SOME_GAS, &mut ChaCha8Rng::seed_from_u64(1)).ok()
+        },
     ];
     for method in methods {
         let mut rules = rules_of(&Chess::ARTIFACT);
