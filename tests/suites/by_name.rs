@@ -1,11 +1,7 @@
 //! A match whose moves are written as people write them.
 
 use alloy_primitives::{Address, B256, U256, aliases::U192};
-use turngrid_bindings::{
-    Artifact,
-    ITurnGame::*,
-    ITurnGameExtras::{legendCall, moveNamesCall},
-};
+use turngrid_bindings::{Artifact, ITurnGame::*};
 use turngrid_harness::Table;
 
 pub struct Match {

@@ -1,12 +1,12 @@
 //! What chess costs. `--nocapture` prints the figures of docs/games.md.
 
-use alloy_primitives::Address;
+use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
-use turngrid_bindings::{ITurnGame::*, Rules::resolveMoveCall};
+use turngrid_bindings::{GAS_CAP, ITurnGame::*, Rules::resolveMoveCall};
 use turngrid_evm::Tx;
 
-use super::from_start;
-use crate::NO_HASH;
+use super::{from_position, from_start};
+use crate::{NO_HASH, by_name::Match};
 
 /// The six games between Garry Kasparov and Deep Blue in 1997.
 const GAMES: [&str; 6] = [
@@ -40,6 +40,8 @@ const GAMES: [&str; 6] = [
      a2a4 c8b7 f1e1 f6d5 f4g3 d8c8 a4b5 c6b5 d1d3 b7c6 g6f5 e6f5 e1e7 f8e7 c2c4",
 ];
 
+/// Nenad Petrović's position with 218 legal moves, the most known.
+const BUSIEST: &str = "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - -";
 /// The mean and the worst of ChessFish's rules, without the transaction, over the same games.
 const CHESSFISH: (u64, u64) = (34_134, 175_261);
 
@@ -70,4 +72,43 @@ fn six_famous_games_play_as_transactions_within_the_gas_goals() {
     assert_eq!(moves, 519);
     assert!(whole.0 <= 120_000 && whole.1 <= 300_000, "{whole:?}");
     assert!(rules_alone.0 <= CHESSFISH.0 && rules_alone.1 <= CHESSFISH.1, "{rules_alone:?}");
+}
+
+#[test]
+fn every_view_fits_the_gas_cap_with_64_live_matches_in_the_busiest_position() {
+    let Match { mut table, id, players: [white, black] } = from_position(BUSIEST);
+    // Settled matches fill the rest of a page of history.
+    for _ in 0..36 {
+        let id = table.start(white, black);
+        table.send(black, resignCall { id });
+    }
+    for _ in 1..64 {
+        table.start(white, black);
+    }
+    let view = table.view(id);
+    assert_eq!(view.legalMoves.len(), 218);
+    let stranger = |n: u8| Address::repeat_byte(n);
+    for n in 1..=100 {
+        table.send(stranger(n), createMatchCall);
+        table.send(stranger(n), issueChallengeCall { opponent: white, openingStrategyHash: NO_HASH });
+    }
+
+    let (account, cursor, limit) = (white, U256::ZERO, U256::from(100));
+    fn named<C: SolCall>(call: C) -> (&'static str, Vec<u8>) {
+        (C::SIGNATURE, call.abi_encode())
+    }
+    let views = [
+        named(getMatchesForCall { account }),
+        named(getActiveMatchesForCall { account }),
+        named(getHistoryForCall { account, cursor, limit }),
+        named(getRivalryLogCall { a: white, b: black, cursor, limit }),
+        named(getOpenMatchesCall { cursor, limit }),
+        named(getChallengesForCall { account, cursor, limit }),
+        named(getRivalOffersForCall { account }),
+        named(moveNamesCall { board: view.board }),
+    ];
+    let gas =
+        views.map(|(name, data)| (name, table.evm.simulate(Tx::call(white, table.address, data)).unwrap().gas_spent));
+    println!("{gas:?}");
+    assert!(gas.iter().all(|(_, gas)| *gas < GAS_CAP), "{gas:?}");
 }

@@ -8,7 +8,6 @@ use fen::board_of;
 use turngrid_bindings::{
     Chess,
     ITurnGame::{ITurnGameErrors as Refusal, *},
-    ITurnGameExtras::moveNamesCall,
 };
 use turngrid_harness::Table;
 
