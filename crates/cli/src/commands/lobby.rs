@@ -38,10 +38,11 @@ impl Lobby {
             lists.push(("matches", "Its matches and offers", game.read(getMatchesForCall { account })?));
         }
 
-        let rules = game.rules()?;
+        let mut rules = game.rules()?;
         let (now, mut document, mut text) = (game.chain.head()?.now, json!({ "more": more }), String::new());
         for (key, title, views) in lists {
-            document[key] = json!(views.iter().map(Match::from).collect::<Vec<_>>());
+            let named = views.iter().map(|view| Match::named(view, None, &mut rules));
+            document[key] = json!(named.collect::<Result<Vec<_>, _>>()?);
             text += &describe(title, &views, &rules, now);
         }
         out.result(document, text + if more { "There may be older offers: raise --pages." } else { "" })

@@ -111,7 +111,9 @@ impl Person<'_> {
                     if !self.take_turn(&view, &mut rules)? {
                         let resume =
                             if bot.is_some() { String::new() } else { format!(" Resume it with --match {id}.") };
-                        return self.out.result(Match::from(&view), format!("You left the match.{resume}"));
+                        return self
+                            .out
+                            .result(Match::named(&view, None, &mut rules)?, format!("You left the match.{resume}"));
                     }
                 }
                 (Status::Active, Some(bot)) => drop(bot.make_move(&view, Duration::MAX, Duration::MAX)?),
@@ -121,12 +123,15 @@ impl Person<'_> {
                     }
                     thread::sleep(POLL);
                 }
-                _ => return self.out.result(Match::from(&view), standing()),
+                _ => {
+                    let text = standing();
+                    return self.out.result(Match::named(&view, None, &mut rules)?, text);
+                }
             }
         }
     }
 
-    /// Asks until it has sent a move or a resignation. It is `false` if the person left instead.
+    /// Asks until it has sent a move, an offer of a draw or a resignation. It is `false` if the person left instead.
     fn take_turn(&self, view: &MatchView, rules: &mut Rules) -> Result<bool> {
         let (id, time_left) = (view.matchId, output::time_left(view, self.game.chain.head()?.now));
         let names = rules.move_names(view.board)?;
@@ -135,8 +140,14 @@ impl Person<'_> {
             self.latest_reply(view, rules).unwrap_or_else(|error| format!("The last move is unknown: {error}\n"));
         let board = with_hints(view, &names, rules)?;
         self.out.say(format!("\n{reply}{board}\n{}, with {time_left} left.", rules.summary(view)));
+        // Games of the first release know no offers of a draw, and fail this read.
+        match self.game.read(drawOfferedByCall { id }).unwrap_or_default() {
+            Address::ZERO => {}
+            player if player == self.me => self.out.say("You have offered a draw. It is still your move."),
+            _ => self.out.say("Your opponent offers a draw. Type draw to accept it."),
+        }
         loop {
-            self.out.say(format!("Your move ({}), help, resign or quit:", names.join(" ")));
+            self.out.say(format!("Your move ({}), help, draw, resign or quit:", names.join(" ")));
             let Some(line) = io::stdin().lines().next().transpose()? else { return Ok(false) };
             // A game may have a move called "q" or "help".
             let sent = match (rules.find_move(view.board, &line)?, line.trim().to_ascii_lowercase().as_str()) {
@@ -145,6 +156,7 @@ impl Person<'_> {
                 }
                 (None, "quit" | "q") => return Ok(false),
                 (None, "resign") => self.game.send(&self.key, resignCall { id }),
+                (None, "draw") => self.game.send(&self.key, offerDrawCall { id, turn: view.totalTurns }),
                 (None, "help" | "?") => {
                     let words = rules.how_to_play().unwrap_or_else(|| "Type one of the moves listed.".into());
                     self.out.say(output::quote("How to play", &Some(words)).trim_end());

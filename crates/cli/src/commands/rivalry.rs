@@ -31,7 +31,7 @@ pub struct Rivalry {
 impl Rivalry {
     pub fn run(self, out: &Output) -> Result<()> {
         let game = self.place.open()?;
-        let rules = game.rules()?;
+        let mut rules = game.rules()?;
         let memory::Rivalry { tally, sides, encounters } = memory::Rivalry::read(&game, self.a, self.b, self.latest)?;
         let names = [short(self.a), short(self.b)];
         let mut text = format!(
@@ -62,7 +62,7 @@ impl Rivalry {
                 text += &quote(&format!("Opening of {name}"), &said.opening);
                 text += &quote(&format!("Retrospective of {name}"), &said.retrospective);
             }
-            let mut entry = json!(Match::from(view));
+            let mut entry = json!(Match::named(view, None, &mut rules)?);
             entry["thoughts"] = json!(thoughts);
             matches.push(entry);
         }

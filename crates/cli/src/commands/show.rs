@@ -26,7 +26,7 @@ impl Show {
     pub fn run(self, out: &Output) -> Result<()> {
         let game = self.place.open()?;
         let (view, played, mut rules) = (game.view(self.id)?, game.past_match(self.id)?, game.rules()?);
-        let mut document = json!(Match { moves: Some(played.line()), ..Match::from(&view) });
+        let mut document = json!(Match::named(&view, Some(played.line()), &mut rules)?);
         let mut text = format!("Match {}: {}", self.id, rules.summary(&view));
         if !view.deadline.is_zero() && !view.expired {
             text += &format!(", with {} left", output::time_left(&view, game.chain.head()?.now));
@@ -49,9 +49,7 @@ impl Show {
         }
         frames.extend(rules.diagram().key().map(|key| format!("Cells\n{key}")));
         text += &format!("\n\n{}{tag_text}\n", output::side_by_side(&frames));
-        (document["move_names"], document["tags"]) = (json!(names), json!(tags));
-        let can_move = !view.legalMoves.is_empty();
-        document["legal_move_names"] = json!(if can_move { rules.move_names(view.board)? } else { Vec::new() });
+        document["tags"] = json!(tags);
 
         for (key, seat, player) in [("thoughts_a", Seat::A, view.playerA), ("thoughts_b", Seat::B, view.playerB)] {
             let said = Thoughts::read(&game, view.matchId, player)?;

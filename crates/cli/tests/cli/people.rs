@@ -59,6 +59,17 @@ fn a_chess_match_on_a_node_is_moved_and_shown_by_name() {
 }
 
 #[test]
+fn a_person_offers_a_draw_and_another_accepts_it() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &[]);
+    let play = |player, input| Run::with_input(world.command_as(player, &["play"]), input).ok();
+    assert!(play(1, "draw\n").says("You have offered a draw."));
+    world.run_as(1, &["move", "1", "4"]).ok();
+    let accepted = play(2, "draw\n");
+    assert!(accepted.says("Your opponent offers a draw.") && accepted.says("Drawn in 1 moves"), "{accepted:#?}");
+}
+
+#[test]
 fn two_people_play_on_a_node() {
     let (world, game) = World::with_game();
     world.offer(&game, 1);
