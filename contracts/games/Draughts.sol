@@ -32,10 +32,9 @@ contract Draughts is Rules {
     }
 
     function initialBoard() public pure override returns (uint192) {
-        Position memory position;
         // Squares 1 to 12, and 21 to 32.
-        (position.blackToMove, position.ours, position.theirs) = (true, 0x1eff, 0x7fbc00000);
-        return position.pack();
+        return
+            Position({blackToMove: true, ours: 0x1eff, theirs: 0x1fef << 22, kings: 0, jumper: 0, quietMoves: 0}).pack();
     }
 
     function seatToMove(uint192 board) public pure override returns (Seat) {
@@ -43,6 +42,7 @@ contract Draughts is Rules {
     }
 
     function legalMovesOf(uint192 board) public pure override returns (uint8[] memory) {
+        // slither-disable-next-line unused-return
         (uint256 moves,) = Packing.unpack(board).legal();
         return Bits.positions(moves);
     }
@@ -50,6 +50,7 @@ contract Draughts is Rules {
     function applyMove(uint192 board, uint8 move) public pure override returns (uint192 next, Outcome outcome) {
         Position memory position = Packing.unpack(board);
         position.play(move, _isJump(position, move));
+        // slither-disable-next-line unused-return
         (uint256 replies,) = position.legal();
         if (replies == 0) outcome = position.blackToMove ? Outcome.BWins : Outcome.AWins;
         else if (position.quietMoves >= FORTY_MOVES_EACH) outcome = Outcome.Draw;

@@ -49,6 +49,7 @@ library Notation {
 
     /// @dev Squares count from the bottom rank, and cells from the top.
     function _cellAt(uint256 square) private pure returns (uint256) {
+        // slither-disable-next-line incorrect-exp
         return square ^ 56;
     }
 

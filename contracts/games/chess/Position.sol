@@ -43,6 +43,7 @@ struct Move {
 library Positions {
     using Squares for uint256;
 
+    // slither-disable-start too-many-digits
     function start() internal pure returns (Position memory position) {
         position.whiteToMove = true;
         position.ours = 0x000000000000ffff;
@@ -54,6 +55,8 @@ library Positions {
         position.straightMovers = 0x8900000000000089;
         position.castlers = 0x8100000000000081;
     }
+
+    // slither-disable-end too-many-digits
 
     /// @notice Makes a legal move, in place. A pawn's double step sets `enPassant`, whether or not it can be taken.
     function play(Position memory position, Move memory move) internal pure {

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.28;
 
+// The long numbers are sets of squares, and the divisions are exact.
+// slither-disable-start too-many-digits,divide-before-multiply
+
 /// @title Sets of squares, and the geometry of the board
 /// @dev Bit 0 of a set is a1, bit 7 is h1 and bit 63 is h8. A square is a set with one bit. Arithmetic here is bit
 /// manipulation, which wraps on purpose.
@@ -126,3 +129,4 @@ library Squares {
         }
     }
 }
+// slither-disable-end too-many-digits,divide-before-multiply

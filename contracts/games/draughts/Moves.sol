@@ -19,9 +19,10 @@ library Moves {
             (uint256 steps, uint256 jumps) = (0, 0);
             for (uint256 direction; direction < 4; ++direction) {
                 uint256 movers = (direction < 2) == position.blackToMove ? pieces : pieces & position.kings;
-                uint256 beforeEmpty = _shift(empty, direction ^ 2);
+                uint256 opposite = (direction + 2) % 4;
+                uint256 beforeEmpty = _shift(empty, opposite);
                 steps |= (movers & beforeEmpty) << (direction * SET_BITS);
-                jumps |= (movers & _shift(position.theirs & beforeEmpty, direction ^ 2)) << (direction * SET_BITS);
+                jumps |= (movers & _shift(position.theirs & beforeEmpty, opposite)) << (direction * SET_BITS);
             }
             return jumps != 0 ? (jumps, true) : (steps, false);
         }
@@ -56,7 +57,7 @@ library Moves {
         (position.ours, position.theirs) = (position.theirs, position.ours);
     }
 
-    /// @dev A set, one step on. A direction's opposite is `direction ^ 2`.
+    /// @dev A set, one step on.
     function _shift(uint256 set, uint256 direction) private pure returns (uint256) {
         uint256 bits = direction & 1 == 0 ? 4 : 5;
         return direction < 2 ? set << bits : set >> bits;

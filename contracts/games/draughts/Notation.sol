@@ -8,6 +8,7 @@ import {Position} from "./Position.sol";
 /// @title Squares 1 to 32, as in a printed diagram: Black starts at the top, on 1 to 12
 library Notation {
     function nameOf(uint256 move, bool jumping) internal pure returns (string memory) {
+        // slither-disable-next-line unused-return
         (uint256 from,, uint256 to) = Moves.path(move, jumping);
         return string.concat(_squareName(from), jumping ? "x" : "-", _squareName(to));
     }
