@@ -4,7 +4,12 @@ use alloy_primitives::{Address, B256, U256};
 use anyhow::{Result, ensure};
 use clap::Args;
 use turngrid_bindings::ITurnGame::*;
-use turngrid_client::{Game, Key, Match, Rules, agent::Agent, keys, offered_or_joined, opponent_of, seat_of, strategy};
+use turngrid_client::{
+    Game, Key, Match, Rules,
+    agent::Agent,
+    keys, offered_or_joined, opponent_of, seat_of,
+    strategy::{Mind, Player},
+};
 
 use crate::{
     options::{self, Place, Wallet},
@@ -20,9 +25,10 @@ const POLL: Duration = Duration::from_secs(1);
   turngrid play --game Chess --second
   turngrid play --rpc-url http://127.0.0.1:8545 --match 7")]
 pub struct Play {
-    /// Play this bot on the embedded chain. With no node or gateway named, it is `search`.
-    #[arg(long, value_parser = options::strategy_names(), ignore_case = true, value_name = "STRATEGY")]
-    against: Option<String>,
+    /// Play this on the embedded chain: a strategy, engine:CMD or llm:MODEL. With no node or gateway named, it is
+    /// `search`.
+    #[arg(long, value_parser = options::player, value_name = "PLAYER")]
+    against: Option<Player>,
     /// Let the bot move first.
     #[arg(long, conflicts_with_all = ["id", "opponent"])]
     second: bool,
@@ -32,6 +38,8 @@ pub struct Play {
     /// Challenge this account.
     #[arg(long, value_name = "ADDRESS", value_parser = options::address, conflicts_with = "against")]
     opponent: Option<Address>,
+    #[command(flatten)]
+    thinking: options::Thinking,
     #[command(flatten)]
     place: Place,
     #[command(flatten)]
@@ -60,7 +68,8 @@ impl Play {
 
         let key = keys::development();
         let game = self.place.rehearsal(&key)?;
-        let brain = strategy::named(self.against.as_deref().unwrap_or("search"), rand::random())?;
+        let player = self.against.unwrap_or_else(|| Mind::BuiltIn("search").into());
+        let brain = player.strategy(&self.thinking.setup()?, rand::random())?;
         let mut bot = Agent::new(&game, keys::derive(&key, "bot"), brain)?;
         let id = if self.second { bot.offer()? } else { offered_or_joined(&game.send(&key, createMatchCall)?)? };
         if self.second {
@@ -116,7 +125,7 @@ impl Person<'_> {
                             .result(Match::named(&view, None, &mut rules)?, format!("You left the match.{resume}"));
                     }
                 }
-                (Status::Active, Some(bot)) => drop(bot.make_move(&view, Duration::MAX, Duration::MAX)?),
+                (Status::Active, Some(bot)) => bot.make_move(&view, Duration::MAX, Duration::MAX)?,
                 (Status::Active | Status::Open, _) if !view.expired => {
                     if shown.replace((view.status, view.totalTurns)) != Some((view.status, view.totalTurns)) {
                         self.out.say(standing());

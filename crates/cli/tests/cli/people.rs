@@ -58,6 +58,24 @@ fn a_chess_match_on_a_node_is_moved_and_shown_by_name() {
     assert_eq!(run(1, &["show", "1", "--json"]).ok().json()["move_names"], json!(["f2f3", "e7e5", "g2g4", "d8h4"]));
 }
 
+/// A UCI program that knows one game, and answers only when it was given the whole line.
+const UCI_PROGRAM: &str = r#"while read -r line; do case "$line" in
+  uci) echo 'id name Fool'; echo uciok;;
+  isready) echo readyok;;
+  'position startpos moves f2f3') move=e7e5;;
+  'position startpos moves f2f3 e7e5 g2g4') move=d8h4;;
+  go*) echo 'info depth 1'; echo "bestmove $move ponder a2a3";;
+esac; done"#;
+
+#[test]
+fn the_example_engine_plays_a_uci_programs_moves() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("fool.sh"), UCI_PROGRAM).unwrap();
+    let engine = concat!("engine:node '", env!("CARGO_MANIFEST_DIR"), "/../../examples/uci.mjs' sh fool.sh");
+    let play = turngrid(folder.path(), &["play", "--game", "Chess", "--against", engine]);
+    assert!(Run::with_input(play, "f2f3\ng2g4\n").ok().says("Black won in 4 moves"));
+}
+
 #[test]
 fn a_person_offers_a_draw_and_another_accepts_it() {
     let (world, game) = World::with_game();
