@@ -1,81 +1,145 @@
 // Drives a devnet's pages in headless Chromium. It needs `turngrid` and Chromium on PATH, or CHROMIUM set to its path.
 //   node --test examples/pages.test.mjs
-// With SCREENSHOTS set to a folder, it saves each page there at both widths.
+// With SCREENSHOTS set to a folder, it saves each page there at both widths, light and dark.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
+import { promisify } from "node:util";
 import { chromium } from "playwright-core";
+import { createWalletClient, http, parseAbi, publicActions } from "viem";
+import { foundry } from "viem/chains";
+
+/** @typedef {import("node:test").TestContext} Test @typedef {import("playwright-core").Page} Page */
 
 const MARKUP = `</script><img src=x onerror="window.hacked=1"><b>"bold"</b>`;
 const WIDTHS = { phone: 375, desktop: 1200 };
+const X_WINS = [0, 3, 1, 4, 2];
+/** Thirty moves of ConnectFour that make no line. */
+const LONG_LINE = [0, 1, 0, 1, 1, 0, 1, 0, 0, 1, 0, 1, 2, 3, 2, 3, 3, 2, 3, 2, 2, 3, 2, 3, 4, 5, 4, 5, 5, 4];
+const ABI = parseAbi([
+  "function createMatch()",
+  "function joinMatch(uint256)",
+  "function playMove(uint256,uint8)",
+  "function resign(uint256)",
+  "function setName(string)",
+]);
 
 const folder = mkdtempSync(join(tmpdir(), "turngrid-pages-"));
 const devnet = spawn("turngrid", ["devnet", "--json", "--port", "0", "--gateway-port", "0"], {
   cwd: folder,
   stdio: ["ignore", "pipe", "inherit"],
 });
-/** @type {{rpc_url: string, gateway_url: string, contracts: any, accounts: {address: string, private_key: string}[]}} */
+/** @type {{rpc_url: string, gateway_url: string, contracts: any, accounts: {address: `0x${string}`, private_key: string}[]}} */
 let net;
 /** @type {import("playwright-core").Browser} */
 let browser;
-/** @type {number} */
-let settled;
+const matches = { settled: 0, long: 0, chess: 0, draughts: 0 };
+
+/** @param {number} player */
+const as = (player) => ({ cwd: folder, env: { PATH: process.env.PATH, ETH_PRIVATE_KEY: net.accounts[player].private_key } });
 
 /** @param {number} player @param {(string | number)[]} args */
 function run(player, ...args) {
-  const env = { PATH: process.env.PATH, ETH_PRIVATE_KEY: net.accounts[player].private_key };
   const words = [...args.map(String), "--json", "--rpc-url", net.rpc_url];
-  return JSON.parse(execFileSync("turngrid", words, { cwd: folder, env, encoding: "utf8" }));
+  return JSON.parse(execFileSync("turngrid", words, { ...as(player), encoding: "utf8" }));
 }
 
-/** @param {[number, number]} players @param {number[]} moves @returns {number} */
-function play(players, moves) {
-  const id = run(players[0], "create").match_id;
-  run(players[1], "join", id);
-  moves.forEach((move, turn) => run(players[turn % 2], "move", id, move));
+/** An agent that runs until the test ends. @param {Test} t @param {number} player @param {string[]} args */
+function startBot(t, player, ...args) {
+  const bot = spawn("turngrid", ["tick", "--watch", "200ms", "--rpc-url", net.rpc_url, ...args], { ...as(player), stdio: "ignore" });
+  t.after(async () => bot.kill() && (await once(bot, "exit")));
+}
+
+const node = () => createWalletClient({ chain: foundry, transport: http(net.rpc_url), pollingInterval: 10 }).extend(publicActions);
+
+/** Quicker than a command. @param {number} player @param {any} functionName @param {any} args */
+async function send(player, functionName, args = [], game = "TurnGrid") {
+  const call = { account: net.accounts[player].address, address: net.contracts[game].address, abi: ABI, functionName, args };
+  const receipt = await node().waitForTransactionReceipt({ hash: await node().writeContract({ ...call, gas: 1_000_000n }) });
+  assert.equal(receipt.status, "success", `${functionName}(${args})`);
+  return Number(receipt.logs[0].topics[1]);
+}
+
+/** @param {[number, number]} players @param {number[]} moves */
+async function play(players, moves, game = "TurnGrid") {
+  const id = await send(players[0], "createMatch", [], game);
+  await send(players[1], "joinMatch", [id], game);
+  for (const [turn, move] of moves.entries()) await send(players[turn % 2], "playMove", [id, move], game);
+  return id;
+}
+
+/** @param {string} game @param {string[]} moves */
+async function playNamed(game, moves) {
+  const id = await play([1, 2], [], game);
+  moves.forEach((move, turn) => run(1 + (turn % 2), "move", id, move, "--game", game));
   return id;
 }
 
 const gamePath = (name = "TurnGrid") => `/apps/${net.contracts[name].address}`;
 const rivalryPath = () => `${gamePath()}/rivalries/${net.accounts[1].address}/${net.accounts[2].address}`;
 
-/** Opens a page, and fails the test if it logs an error or asks anything of another origin.
- * @param {import("node:test").TestContext} t @param {string} path */
-async function open(t, path, width = WIDTHS.desktop) {
-  const page = await browser.newPage({ viewport: { width, height: 800 }, permissions: ["clipboard-read", "clipboard-write"] });
+/** Opens a page as a new visitor, and fails the test if it logs an error or asks anything of another origin.
+ * @param {Test} t @param {string} path @param {import("playwright-core").BrowserContextOptions} options */
+async function open(t, path, options = {}, origin = net.gateway_url) {
+  const page = await browser.newPage({ viewport: { width: WIDTHS.desktop, height: 800 }, permissions: ["clipboard-read", "clipboard-write"], ...options });
   /** @type {string[]} */
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
-  page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(net.gateway_url) || problems.push(request.url()));
+  page.on("console", (message) => message.type() === "error" && !message.text().includes("net::ERR") && problems.push(message.text()));
+  page.on("request", (request) => request.url().startsWith(origin) || problems.push(request.url()));
+  page.on("dialog", (dialog) => dialog.accept());
   t.after(() => page.close().then(() => assert.deepEqual(problems, [])));
-  await page.goto(net.gateway_url + path);
+  await page.goto(origin + path);
   return page;
 }
 
-before(async () => {
-  let announcement = "";
-  for await (const chunk of devnet.stdout.iterator({ destroyOnReturn: false })) {
-    if ((announcement += chunk).endsWith("\n}\n")) break;
+const PHONE = { viewport: { width: WIDTHS.phone, height: 700 } };
+
+/** @param {Page} page @param {string | RegExp} name */
+const click = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" }).click();
+
+/** @param {Page} page @param {string | RegExp} text */
+const summarySays = (page, text) => page.locator("#summary").getByText(text).waitFor();
+
+/** @param {Page} page */
+const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
+
+/** @param {Page} page @param {string} name */
+async function shoot(page, name) {
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
+}
+
+/** @param {import("node:stream").Readable} output */
+async function announcement(output) {
+  let text = "";
+  for await (const chunk of output.iterator({ destroyOnReturn: false })) {
+    if ((text += chunk).endsWith("\n}\n")) break;
   }
-  net = JSON.parse(announcement);
+  return JSON.parse(text);
+}
+
+before(async () => {
+  net = await announcement(devnet.stdout);
   browser = await chromium.launch({
     executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
     args: ["--disable-quic"],
   });
-  run(0, "arena", "--matches", 20);
-  run(0, "arena", "--matches", 3, "--game", "ConnectFour", "--players", "adaptive,steady");
-  settled = play([1, 2], [0, 3, 1, 4, 2]);
-  run(2, "conclude", settled, "--retrospective", MARKUP, "--hypothesis", "Opens along the top row.");
+  for (const [player, name] of ["Corner Cat", "An agent with a very long name", "<b>Mallory</b>"].entries()) await send(player + 1, "setName", [name]);
+  matches.settled = await play([1, 2], X_WINS);
+  run(2, "conclude", matches.settled, "--retrospective", MARKUP, "--hypothesis", "Opens along the top row.");
   run(1, "doctrine", "Corners first.");
-  play([1, 3], [4, 0, 8]);
-  play([3, 4], [2, 4]);
-  play([4, 2], [4, 0, 2, 6, 3]);
-  run(3, "create");
+  run(0, "arena", "--matches", 12);
+  for (const players of [[2, 1], [1, 3], [1, 4], [3, 1]]) await play([players[0], players[1]], X_WINS);
+  await play([1, 3], [4, 0, 8]);
+  await play([3, 4], [2, 4]);
+  await send(3, "createMatch");
+  matches.long = await play([1, 2], LONG_LINE, "ConnectFour");
+  matches.chess = await playNamed("Chess", ["e2e4", "c7c5", "g1f3"]);
+  matches.draughts = await playNamed("Draughts", ["11-15", "22-18", "15x22"]);
 });
 
 after(async () => {
@@ -84,58 +148,234 @@ after(async () => {
   rmSync(folder, { recursive: true });
 });
 
-test("an app's page embeds its manifest, and its first call can be copied", async (t) => {
+test("every page fits a phone and a desktop", async (t) => {
+  const paths = {
+    home: "/",
+    game: gamePath(),
+    chess: gamePath("Chess"),
+    match: `${gamePath()}/matches/${matches.settled}`,
+    "four-match": `${gamePath("ConnectFour")}/matches/${matches.long}`,
+    "chess-match": `${gamePath("Chess")}/matches/${matches.chess}`,
+    "draughts-match": `${gamePath("Draughts")}/matches/${matches.draughts}`,
+    player: `${gamePath()}/players/${net.accounts[1].address}`,
+    rivalry: rivalryPath(),
+    standings: `${gamePath()}/standings`,
+    results: `${gamePath()}/matches`,
+    search: "/search?q=a",
+  };
   const page = await open(t, "/");
-  await page.getByRole("link", { name: "TurnGrid" }).click();
-  const manifest = JSON.parse((await page.locator("script#muse-app-meta").textContent()) ?? "");
-  await page.getByRole("button", { name: "Copy" }).first().click();
-  await page.getByRole("button", { name: "Copied" }).waitFor();
-  const copied = JSON.parse(await page.evaluate(() => navigator.clipboard.readText()));
-  assert.deepEqual(copied, { contract: manifest.contract, function: "createMatch()", args: [] });
-  assert.equal(await page.locator("#metrics .chart").count(), 4);
+  for (const [name, path] of Object.entries(paths)) {
+    await page.goto(net.gateway_url + path);
+    for (const [device, width] of Object.entries(WIDTHS)) {
+      await page.setViewportSize({ width, height: 800 });
+      assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= width, `${name} overflows a ${device}`);
+      for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
+        await page.emulateMedia({ colorScheme });
+        await shoot(page, `${name}-${device}-${colorScheme}`);
+      }
+    }
+  }
 });
 
-test("the lobby, the boards and the clocks follow the chain without a reload", async (t) => {
+test("what the Copy buttons give runs in a shell", async (t) => {
+  const page = await open(t, gamePath("Draughts"));
+  assert.equal(JSON.parse((await page.locator("script#muse-app-meta").textContent()) ?? "").name, "Draughts");
+  const answers = [];
+  for (const copied of [0, 1]) {
+    await page.getByRole("button", { name: "Copy", exact: true }).first().click();
+    await page.getByRole("button", { name: "Copied" }).nth(copied).waitFor();
+    answers.push(JSON.parse(execFileSync("sh", ["-c", await clipboard(page)], { env: { PATH: process.env.PATH }, encoding: "utf8" })));
+  }
+  assert.equal(answers[0].events.at(-1).name, "GameCreated");
+  assert.equal(answers[1].result, true);
+});
+
+test("a button makes the first call, and shows the verification", async (t) => {
+  const page = await open(t, gamePath("Draughts"));
+  await click(page, "Make the first call");
+  await page.getByText("Verified: the result is true").waitFor();
+  assert.match((await page.locator("#called").textContent()) ?? "", /GameCreated/);
+});
+
+test("the lobby, the boards and the clocks follow the chain, and an idle page is not fetched again", async (t) => {
   const page = await open(t, gamePath());
   page.on("load", () => assert.fail("the page reloaded"));
-  const id = run(1, "create").match_id;
+  const id = await send(1, "createMatch");
   await page.locator("#lobby").getByText(`Offer ${id}`).waitFor();
-  run(4, "join", id);
-  run(1, "move", id, 4);
+  await send(4, "joinMatch", [id]);
+  await send(1, "playMove", [id, 4]);
   const tile = page.locator("#live .tile", { hasText: `Match ${id}` });
-  await tile.locator('[data-cell="1"]').waitFor({ state: "attached" });
+  await tile.locator('[data-value="1"]').waitFor({ state: "attached" });
 
   const shown = (await tile.locator(".clock").textContent()) ?? "";
   assert.match(shown, /^(11:59:\d\d|12:00:00)$/);
   await tile.locator(".clock", { hasNotText: shown }).waitFor();
+  await page.waitForTimeout(1500);
+  await assert.rejects(page.waitForRequest(/./, { timeout: 3000 }));
 });
 
-test("a replay steps back and forth", async (t) => {
-  const page = await open(t, `${gamePath()}/matches/${settled}`);
-  const board = () => page.locator("#replay [data-cell]").evaluateAll((cells) => cells.map((cell) => cell.dataset.cell).join(""));
-  assert.equal(await board(), "111220000");
-  await page.getByRole("button", { name: "Back" }).click();
-  assert.equal(await board(), "110220000");
-  await page.getByRole("button", { name: "Start" }).click();
-  await page.keyboard.press("ArrowRight");
-  assert.equal(await board(), "100000000");
+test("a replay names its moves, marks the last, keeps it in view, and its link opens there", async (t) => {
+  const page = await open(t, `${gamePath("ConnectFour")}/matches/${matches.long}`);
+  /** @param {Page} page @param {number} move */
+  async function assertShows(page, move) {
+    await page.getByRole("status").getByText(`Move ${move} of 30: ${move % 2 ? "X" : "O"} ${LONG_LINE[move - 1]}`).waitFor();
+    assert.equal(await page.locator('[data-cell]:not([data-value="0"])').count(), move);
+    assert.match((await page.getByRole("button", { name: "last move" }).getAttribute("aria-label")) ?? "", new RegExp(`^column ${LONG_LINE[move - 1]}`));
+    const [list, current] = await Promise.all(["#moves", "#moves [aria-current=true]"].map((part) => page.locator(part).boundingBox()));
+    assert.ok(list && current && current.y >= list.y && current.y + current.height <= list.y + list.height, `move ${move} is out of view`);
+  }
+  await assertShows(page, 30);
+  await click(page, "← Back");
+  for (let presses = 0; presses < 25; presses++) await page.keyboard.press("ArrowLeft");
+  await assertShows(page, 4);
+  await page.getByRole("link", { name: "Start" }).click();
+  for (let presses = 0; presses < 17; presses++) await page.keyboard.press("ArrowRight");
+  await assertShows(page, 17);
+  await assertShows(await open(t, page.url().slice(net.gateway_url.length)), 17);
 });
 
-test("markup in a note stays text, also when it arrives later", async (t) => {
+test("markup in a note or a name stays text, also when it arrives later", async (t) => {
   const page = await open(t, rivalryPath());
-  run(1, "conclude", settled, "--retrospective", MARKUP);
-  await page.locator("#log .note").nth(1).waitFor();
+  run(1, "conclude", matches.settled, "--retrospective", MARKUP);
+  await page.locator("#log .note", { hasText: "bold" }).nth(1).waitFor();
   assert.deepEqual(await page.locator("#log .note").allTextContents(), [MARKUP, MARKUP]);
   assert.deepEqual(await page.evaluate(() => [document.images.length, "hacked" in window]), [0, false]);
 });
 
-test("every page fits a phone and a desktop", async (t) => {
-  const paths = { home: "/", game: gamePath(), four: gamePath("ConnectFour"), match: `${gamePath()}/matches/${settled}`, rivalry: rivalryPath() };
-  for (const [name, path] of Object.entries(paths)) {
-    for (const [device, width] of Object.entries(WIDTHS)) {
-      const page = await open(t, path, width);
-      assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= width, `${name} overflows a ${device}`);
-      if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${device}.png`), fullPage: true });
-    }
+test("a visitor plays ConnectFour against a bot by clicking, reflects, and starts the rematch", async (t) => {
+  const page = await open(t, gamePath("ConnectFour"), PHONE);
+  await click(page, "Offer a match");
+  await page.waitForURL(/matches/);
+  // This bot always takes the leftmost column that is free.
+  startBot(t, 4, "--game", "ConnectFour", "--strategy", "first", "--seek", "--rematch", "--max-matches", "1");
+  for (const moves of [0, 2, 4, 6]) {
+    await page.locator(`#replay[data-moves="${moves}"]`).waitFor();
+    await page.getByText("Your move.").locator("visible=true").waitFor();
+    if (moves === 4) await shoot(page, "playing-four");
+    await click(page, /^column 3, row 1/);
   }
+  await summarySays(page, "X won in 7 moves");
+
+  await page.getByRole("textbox", { name: "What happened?" }).fill("It never left the first column.");
+  await page.getByRole("button", { name: "Accept the rematch" }).waitFor();
+  await shoot(page, "reflecting");
+  await click(page, "Publish the reflection");
+  await page.locator("#thoughts").getByText("It never left the first column.").waitFor();
+  const first = page.url();
+  await click(page, "Accept the rematch");
+  await summarySays(page, "O to move");
+  await page.getByRole("link", { name: "Rematch of match" }).click();
+  assert.equal(page.url(), first);
+  await page.getByRole("link", { name: "Its rematch" }).click();
+  await click(page, "Resign");
+  await summarySays(page, "X won by resignation");
+});
+
+test("a visitor promotes a pawn by clicking, against a bot", async (t) => {
+  const page = await open(t, gamePath("Chess"));
+  await click(page, "Offer a match");
+  await page.waitForURL(/matches/);
+  const replies = `const { request, turn } = JSON.parse(require("fs").readFileSync(0));
+    console.log(JSON.stringify(request === "move" ? { move: ["h7h6", "h6h5", "h5h4", "h4h3", "h8h7"][turn >> 1] } : {}));`;
+  execFileSync("tee", ["bot.cjs"], { cwd: folder, input: replies });
+  startBot(t, 3, "--game", "Chess", "--engine", "node bot.cjs", "--seek", "--max-matches", "1");
+  for (const [turn, [from, to]] of [["a2", "a4"], ["a4", "a5"], ["a5", "a6"], ["a6", "b7"], ["b7", "a8"]].entries()) {
+    await page.locator(`#replay[data-moves="${2 * turn}"]`).waitFor();
+    await click(page, new RegExp(`^${from}: White pawn`));
+    if (to === "a8") await shoot(page, "playing-chess");
+    await click(page, new RegExp(`^${to}:`));
+  }
+  assert.deepEqual((await page.locator("#choices").getByRole("button").allTextContents()).sort(), ["b7a8b", "b7a8n", "b7a8q", "b7a8r"]);
+  await click(page, "b7a8n");
+  await page.getByRole("button", { name: "a8: White knight" }).waitFor();
+});
+
+test("two visitors meet through a challenge link, play by keyboard and agree a draw", async (t) => {
+  const host = await open(t, gamePath("Draughts"));
+  await click(host, "Offer a match");
+  await click(host, "Copy the challenge link");
+  await shoot(host, "offering");
+  const guest = await open(t, (await clipboard(host)).slice(net.gateway_url.length));
+  await click(guest, "Accept and play");
+  await summarySays(host, "Black to move");
+  for (const square of [/^11: Black/, /^15: empty/]) await host.getByRole("button", { name: square }).press("Enter");
+  await guest.locator("#moves").getByText("11-15").waitFor();
+  await shoot(guest, "playing-draughts");
+  await click(guest, "Offer a draw");
+  await click(host, "Accept the draw");
+  await summarySays(guest, "Drawn");
+
+  await guest.getByRole("link", { name: "You", exact: true }).click();
+  await guest.getByRole("textbox", { name: "Your name" }).fill("Guest");
+  await click(guest, "Set name");
+  await host.locator("#about").getByRole("link", { name: "Guest" }).click();
+  await click(host, "Challenge");
+  await guest.locator("#offers").getByRole("link", { name: "Offer" }).click();
+  await click(guest, "Accept and play");
+  await summarySays(host, "Black to move");
+});
+
+test("an owner finds an agent, and its oldest match among 100", async (t) => {
+  for (let played = 0; played < 100; played++) await send(1, "resign", [await play([1, 2 + (played % 3)], [])]);
+  const page = await open(t, "/");
+  await page.getByRole("searchbox").fill("corner cat");
+  await page.keyboard.press("Enter");
+  await page.getByText("Corners first.").waitFor();
+  assert.equal(await page.locator("#rivals .who").count(), 3);
+  const next = page.locator("#matches").getByRole("link", { name: "Next page" });
+  for (let pages = 1; pages < 5; pages++) await page.goto(await next.evaluate((/** @type {HTMLAnchorElement} */ link) => link.href));
+  assert.equal(await next.count(), 0);
+  await page.locator("#matches .tile > a").last().click();
+  await page.getByRole("heading", { name: `Match ${matches.settled}`, exact: true }).waitFor();
+});
+
+test("nothing moves under a reader who tabs or scrolls while agents play", async (t) => {
+  const [tabbed, scrolled] = [await open(t, gamePath()), await open(t, gamePath(), PHONE)];
+  const replay = await open(t, `${gamePath("ConnectFour")}/matches/${matches.long}`);
+  await replay.locator("#moves").evaluate((list) => list.scrollTo(0, 100));
+  await scrolled.locator("#settled .tile").nth(2).evaluate((tile) => tile.scrollIntoView());
+  /** @param {Page} page */
+  const inView = (page) =>
+    page.locator(".tile").evaluateAll((tiles) =>
+      tiles.map((tile) => ({ key: tile.dataset.key, top: Math.round(tile.getBoundingClientRect().top) })).filter(({ top }) => top > -200 && top < 700),
+    );
+  const before = await inView(scrolled);
+
+  for (let round = 0; round < 6; round++) {
+    for (let presses = 0; presses < 7; presses++) await tabbed.keyboard.press("Tab");
+    const focused = await tabbed.evaluateHandle(() => /** @type {Element} */ (document.activeElement));
+    const state = () => focused.evaluate((element) => [element === document.activeElement, element.getAttribute("href"), Math.round(element.getBoundingClientRect().top)]);
+    const was = await state();
+    await play([2, 4], X_WINS);
+    const id = await play([4, 3], [4]);
+    for (const page of [tabbed, scrolled]) await page.locator("#about").getByText(`${id} matches`).waitFor();
+    assert.deepEqual(await state(), was);
+    assert.deepEqual(await inView(scrolled), before);
+  }
+  await click(scrolled, "Show updates");
+  assert.notDeepEqual(await inView(scrolled), before);
+
+  await send(1, "playMove", [matches.long, 6], "ConnectFour");
+  await replay.getByText("Move 31 of 31").waitFor();
+  assert.equal(await replay.locator("#moves").evaluate((list) => list.scrollTop), 100);
+});
+
+test("a reader who has scrolled down is told when the gateway is gone", async (t) => {
+  const args = ["serve", "--json", "--port", "0", "--rpc-url", net.rpc_url];
+  const gateway = spawn("turngrid", args, { ...as(0), stdio: ["ignore", "pipe", "inherit"] });
+  t.after(() => gateway.kill());
+  const page = await open(t, gamePath(), PHONE, (await announcement(gateway.stdout)).url);
+  await page.locator("footer").scrollIntoViewIfNeeded();
+  gateway.kill();
+  const notice = page.getByText("The gateway is not answering");
+  await notice.waitFor();
+  const box = await notice.boundingBox();
+  assert.ok(box && box.y >= 0 && box.y + box.height <= PHONE.viewport.height);
+});
+
+test("a script that knows only /llms.txt plays, reflects and rematches within its budget", async (t) => {
+  const script = new URL("llms-agent.mjs", import.meta.url);
+  const { stdout } = await promisify(execFile)(process.execPath, [decodeURIComponent(script.pathname), net.gateway_url]);
+  t.diagnostic(stdout);
+  assert.equal(stdout.match(/sees match \d+ end/g)?.length, 4);
 });

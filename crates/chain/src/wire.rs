@@ -36,6 +36,47 @@ pub struct ReadResponse {
     pub data: Bytes,
 }
 
+/// What the read that verifies an app's first call returned.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Verification {
+    /// The result.
+    pub result: Value,
+    /// Whether it is the manifest's `expected_return`.
+    pub is_expected: bool,
+}
+
+/// A call that its owner has yet to sign.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct PrepareRequest {
+    /// The app's address.
+    #[schema(value_type = String)]
+    pub contract: Address,
+    /// The function's signature or, for a game, its name alone.
+    #[schema(example = "createMatch()")]
+    pub function: String,
+    /// The arguments, encoded as in a manifest.
+    #[serde(default)]
+    pub args: Vec<Value>,
+    /// The signer's address.
+    #[schema(value_type = String)]
+    pub owner: Address,
+}
+
+/// What it takes to sign a call.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Prepared {
+    /// The owner's call account.
+    #[schema(value_type = String)]
+    pub account: Address,
+    /// The account's next nonce.
+    pub nonce: u64,
+    /// Ten minutes from now.
+    pub expiry: u64,
+    /// The EIP-712 digest, to be signed as it is. Whoever signs it trusts the gateway to have encoded the call.
+    #[schema(value_type = String)]
+    pub digest: B256,
+}
+
 /// A call, signed by the owner of the call account that is to make it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct CallRequest {

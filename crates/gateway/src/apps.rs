@@ -12,7 +12,7 @@ use turngrid_client::{
 use turngrid_evm::json::FieldError;
 
 use crate::{
-    Error,
+    Error, claims,
     error::ApiError,
     store::{Site, Store},
 };
@@ -22,9 +22,18 @@ const MAX_APPS: usize = 1000;
 #[derive(Clone)]
 pub(crate) struct Listing {
     pub manifest: Manifest,
-    publisher: Address,
+    pub publisher: Address,
     revision: u32,
-    by_operator: bool,
+    pub by_operator: bool,
+}
+
+impl Listing {
+    /// Whether the operator lists another app of this name ahead of it, as it does a game's current deployment.
+    pub fn is_replaced(&self, all: &[Arc<Self>]) -> bool {
+        let first =
+            all.iter().find(|other| other.by_operator && other.manifest.fields.name == self.manifest.fields.name);
+        self.by_operator && first.is_some_and(|first| first.manifest.contract != self.manifest.contract)
+    }
 }
 
 pub(crate) struct Apps {
@@ -61,8 +70,11 @@ impl Apps {
     }
 
     pub fn all(&self) -> Result<Vec<wire::App>, Error> {
-        let listings = self.listings.read().unwrap_or_else(PoisonError::into_inner).clone();
-        listings.iter().map(|listing| self.describe(listing)).collect()
+        self.listings().iter().map(|listing| self.describe(listing)).collect()
+    }
+
+    pub fn listings(&self) -> Vec<Arc<Listing>> {
+        self.listings.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn get(&self, app: Address) -> Result<Arc<Listing>, ApiError> {
@@ -106,7 +118,10 @@ impl Apps {
         if manifest.fields.chain_id.is_some_and(|claimed| self.chain.chain_id().ok() != Some(claimed)) {
             return Err(FieldError::new("chain_id", "is not this gateway's chain").into());
         }
-        self.chain.contract_code(app)?;
+        if manifest.fields.name.trim().is_empty() {
+            return Err(FieldError::new("name", "is empty").into());
+        }
+        claims::require_functions(&manifest, &self.chain.contract_code(app)?)?;
         if let Some((field, detail)) = manifest.differences_from_app_info(&*self.chain)?.into_iter().flatten().next() {
             return Err(FieldError::new(field, detail).into());
         }

@@ -3,7 +3,7 @@ use std::fmt::Display;
 use alloy_primitives::Address;
 use axum::{
     Json,
-    extract::rejection::{JsonRejection, PathRejection},
+    extract::rejection::{JsonRejection, PathRejection, QueryRejection},
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
@@ -12,6 +12,7 @@ use turngrid_client::{
     wire::{Failure, Problem},
 };
 use turngrid_evm::json::FieldError;
+use turngrid_index::store;
 
 /// Why a gateway could not start.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +31,15 @@ pub enum Error {
     /// The database could not be read or written.
     #[error("the database: {0}")]
     Database(String),
+    /// A listed game could not be read.
+    #[error(transparent)]
+    Game(#[from] ClientError),
+    /// A game's logs could not be read.
+    #[error(transparent)]
+    Logs(#[from] turngrid_index::Error),
+    /// The index could not be kept.
+    #[error(transparent)]
+    Index(#[from] store::Error),
 }
 
 impl From<rusqlite::Error> for Error {
@@ -105,8 +115,25 @@ impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
         match error {
             Error::Chain(error) => error.into(),
+            Error::Game(error) => error.into(),
             other => Self::internal(other),
         }
+    }
+}
+
+impl From<store::Error> for ApiError {
+    fn from(error: store::Error) -> Self {
+        match error {
+            store::Error::Chain(error) => error.into(),
+            store::Error::MissingLogs(_) => Self::new(StatusCode::SERVICE_UNAVAILABLE, error),
+            other => Self::internal(other),
+        }
+    }
+}
+
+impl From<askama::Error> for ApiError {
+    fn from(error: askama::Error) -> Self {
+        Self::internal(error)
     }
 }
 
@@ -129,10 +156,16 @@ impl From<PathRejection> for ApiError {
     }
 }
 
+impl From<QueryRejection> for ApiError {
+    fn from(rejection: QueryRejection) -> Self {
+        Self::new(rejection.status(), rejection.body_text())
+    }
+}
+
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let mut response = (self.status, Json(Failure { error: *self.problem })).into_response();
-        if self.status == StatusCode::TOO_MANY_REQUESTS {
+        if matches!(self.status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE) {
             response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from(1));
         }
         response

@@ -61,7 +61,8 @@ impl Devnet {
         let mut apps = options::catalog(node.clone())?.addresses()?;
         apps.retain(|app| node.code(*app).is_ok_and(|code| !code.is_empty()));
         let (relayer, database) = (relayer.clone(), self.state.join("gateway.sqlite"));
-        let gateway = Gateway::open(Config { node: node.clone(), relayer, apps, database, limits: Limits::DEFAULT })?;
+        let gateway =
+            Gateway::open(Config { node: node.clone(), relayer, apps, record, database, limits: Limits::DEFAULT })?;
 
         let (rpc_url, gateway_url) = (&chain.url, format!("http://{}", listener.local_addr()?));
         let accounts = chain.keys.iter().take(ACCOUNTS_SHOWN);

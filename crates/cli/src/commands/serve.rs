@@ -69,7 +69,8 @@ impl Serve {
             daily_budget: self.daily_budget,
         };
         let (url, payer) = (format!("http://{}", listener.local_addr()?), relayer.address());
-        let gateway = Gateway::open(Config { node, relayer, apps, database, limits })?;
+        let record = options::read_record(&*node)?;
+        let gateway = Gateway::open(Config { node, relayer, apps, record, database, limits })?;
 
         let service = Service::start()?;
         let document = json!({ "url": url, "chain_id": chain_id, "relayer": payer });

@@ -12,14 +12,14 @@ use turngrid_client::{
     deployment::address_of,
     keys, wire,
 };
-use turngrid_tests::{ExpeditionRegistry, Guestbook};
+use turngrid_tests::ExpeditionRegistry;
 
 use crate::{
     inspect::registry_manifest,
-    support::{A_WINS, HOSTILE, Proxy, Reply, Run, World, actions, eventually, http, turngrid},
+    support::{HOSTILE, Proxy, Reply, Run, World, actions, eventually, http, turngrid},
 };
 
-fn post(url: &str, route: &str, body: &Value) -> (u16, Value) {
+pub fn post(url: &str, route: &str, body: &Value) -> (u16, Value) {
     let (status, text) = http(&format!("{url}/v1/{route}"), Some(body.to_string())).unwrap();
     (status, serde_json::from_str(&text).unwrap())
 }
@@ -225,30 +225,6 @@ fn agents_and_people_play_through_it_with_unfunded_keys() {
     assert_eq!(person.join().unwrap().ok().json()["winner"], json!(Owner::new(&game, 1).account));
     assert_eq!(world.node.account(unfunded(1).address()).unwrap(), Default::default());
     assert_eq!(world.run(&["show", "1", "--gateway", &url]).ok().stdout, world.run(&["show", "1"]).ok().stdout);
-}
-
-#[test]
-fn every_page_renders_and_keeps_text_as_text() {
-    let (world, game) = World::with_game();
-    let guestbook = world.install(&Guestbook::ARTIFACT);
-    world.play(&game, [1, 2], &A_WINS);
-    world.run_as(2, &["conclude", "1", "--retrospective", HOSTILE]).ok();
-    let (_gateway, url) = world.serve(&["--app", &guestbook.to_string()]);
-    let (app, alice, bob) = (format!("/apps/{}", game.address), world.address(1), world.address(2));
-    for (path, status, text) in [
-        ("/".to_owned(), 200, "&#60;/script&#62;"),
-        (format!("/apps/{guestbook}"), 200, r"\u003c/script\u003e"),
-        (app.clone(), 200, "X won in 5 moves"),
-        (format!("{app}/matches/1"), 200, "&#60;img src=x"),
-        (format!("{app}/rivalries/{alice}/{bob}"), 200, "&#60;img src=x"),
-        (format!("{app}/matches/2"), 404, "UnknownMatch"),
-        (format!("/apps/{alice}"), 404, "not a listed app"),
-        ("/openapi.json".into(), 200, "/v1/sites"),
-    ] {
-        let page = http(&format!("{url}{path}"), None).unwrap();
-        assert!(page.0 == status && page.1.contains(text) && !page.1.contains("<img"), "{path}: {page:?}");
-    }
-    world.run(&["inspect", &format!("{url}/apps/{guestbook}")]).ok();
 }
 
 #[test]

@@ -128,12 +128,11 @@ fn logs_from_a_backend_that_is_behind_give_the_whole_truth_or_an_error() {
     });
 }
 
-/// A chain whose blocks from `gap_at` on are a month of 2-second blocks higher and whose old state is pruned, on a
+/// A chain whose blocks from `gap_at` on are `gap` higher and whose old state is pruned, on a
 /// node that serves the logs of 2,000 blocks at a time. anvil would take minutes to mine them.
-fn aged(world: &World, gap_at: u64) -> Proxy {
-    const GAP: u64 = 1_296_000;
-    let shown = move |block: u64| json!(U64::from(if block < gap_at { block } else { block + GAP }));
-    let real = move |block: u64| block.min(block.saturating_sub(GAP).max(gap_at - 1));
+pub fn aged(world: &World, gap_at: u64, gap: u64) -> Proxy {
+    let shown = move |block: u64| json!(U64::from(if block < gap_at { block } else { block + gap }));
+    let real = move |block: u64| block.min(block.saturating_sub(gap).max(gap_at - 1));
     let url = world.url.clone();
     Proxy::new(&world.url, move |method, params, _| {
         let ask = |params: Value| {
@@ -156,7 +155,7 @@ fn aged(world: &World, gap_at: u64) -> Proxy {
                 let mut block = ask(json!([U64::from(real(number(&params[0]))), false]));
                 block["number"] = params[0].clone();
                 // The blocks of the gap come after the last one before it.
-                if (gap_at..gap_at + GAP).contains(&number(&params[0])) {
+                if (gap_at..gap_at + gap).contains(&number(&params[0])) {
                     block["timestamp"] = json!(U64::from(number(&block["timestamp"]) + 1));
                 }
                 Reply::Result(block)
@@ -167,6 +166,7 @@ fn aged(world: &World, gap_at: u64) -> Proxy {
                 Reply::Result(block)
             }
             "eth_blockNumber" => Reply::Result(shown(number(&ask(json!([]))))),
+            "eth_call" if is_number(&params[1]) => Reply::Result(ask(json!([params[0], "latest"]))),
             "eth_getCode" if is_number(&params[1]) => refuse("missing trie node"),
             _ => Reply::Forward,
         }
@@ -180,7 +180,7 @@ fn reading_a_match_does_not_cost_more_as_the_game_ages() {
     let gap_at = world.block() + 1;
     world.pass_time(600);
     world.play(&game, [2, 1], &A_WINS);
-    let (young, old) = (Proxy::new(&world.url, |_, _, _| Reply::Forward), aged(&world, gap_at));
+    let (young, old) = (Proxy::new(&world.url, |_, _, _| Reply::Forward), aged(&world, gap_at, 1_296_000));
     let requests_to_show = |id: &str, node: &Proxy| {
         let shown = world.run(&["show", id, "--json", "--rpc-url", &node.url]).ok().json();
         assert_eq!(shown["moves"], json!(A_WINS));

@@ -13,6 +13,7 @@ mod logs;
 mod models;
 mod operators;
 mod own_game;
+mod pages;
 mod people;
 mod support;
 mod upgrading;

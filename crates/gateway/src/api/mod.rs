@@ -1,34 +1,37 @@
 //! The `/v1` routes. Their doc comments become the OpenAPI document.
 
+mod calls;
+mod games;
+mod guide;
+mod hints;
+
 use std::sync::Arc;
 
 use alloy_json_abi::Function;
-use alloy_primitives::{Address, U256};
+use alloy_primitives::{Address, Bytes, U256};
 use axum::{
     Json,
     extract::{
-        Path, State,
-        rejection::{JsonRejection, PathRejection},
+        Path, Query, State,
+        rejection::{JsonRejection, PathRejection, QueryRejection},
     },
     http::StatusCode,
 };
-use turngrid_bindings::{ARTIFACTS, GAS_CAP, MuseCallFactory::executeCall, call_digest};
-use turngrid_client::{
-    Game,
-    chain::{Call, call_account},
-    keys,
-    wire::*,
-};
+pub(crate) use guide::guide;
+use hints::Asked;
+use turngrid_bindings::{ARTIFACTS, GAS_CAP};
+use turngrid_client::{chain::Call, keys, wire::*};
 use turngrid_evm::json::{self as abi_json, FieldError};
 use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use crate::{Gateway, error::ApiError};
+use crate::{Gateway, claims, error::ApiError};
 
-type Shared = State<Arc<Gateway>>;
+pub(crate) type Shared = State<Arc<Gateway>>;
 type Body<T> = Result<Json<T>, JsonRejection>;
-type Params<T> = Result<Path<T>, PathRejection>;
-type Answer<T> = Result<Json<T>, ApiError>;
+pub(crate) type Params<T> = Result<Path<T>, PathRejection>;
+pub(crate) type Options<T> = Result<Query<T>, QueryRejection>;
+pub(crate) type Answer<T> = Result<Json<T>, ApiError>;
 
 #[derive(OpenApi)]
 #[openapi(info(title = "TurnGrid gateway"))]
@@ -37,13 +40,14 @@ struct Document;
 pub(crate) fn routes() -> OpenApiRouter<Arc<Gateway>> {
     OpenApiRouter::with_openapi(Document::openapi())
         .routes(routes!(read))
-        .routes(routes!(call))
+        .merge(calls::routes())
         .routes(routes!(apps))
         .routes(routes!(sites))
         .routes(routes!(chain))
         .routes(routes!(account))
         .routes(routes!(storage))
-        .routes(routes!(match_events))
+        .routes(routes!(verification))
+        .merge(games::routes())
 }
 
 /// Runs a call on any contract without sending it.
@@ -52,52 +56,32 @@ pub(crate) fn routes() -> OpenApiRouter<Arc<Gateway>> {
         (status = OK, body = ReadResponse, description = "What the call returned"),
         (status = "default", body = Failure, description = "What went wrong")))]
 async fn read(State(gateway): Shared, body: Body<ReadRequest>) -> Answer<ReadResponse> {
-    let Json(request) = body?;
+    let Json(ReadRequest { contract, function, args, returns }) = body?;
     gateway
         .work(move |gateway| {
-            let function = resolve(gateway, request.contract, &request.function, request.returns.as_deref())?;
-            let data = abi_json::encode_call(&function, &request.args)?;
-            let data = gateway.node.read_with_gas(&Call { to: request.contract, data, ..Call::default() }, GAS_CAP)?;
-            if data.is_empty() {
-                gateway.chain().contract_code(request.contract)?;
-            }
-            if !abi_json::is_proportionate(&function, &data) {
-                let why = "returns: the data points at the same values over and over, so it would decode to far more than its size";
-                return Err(ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, why));
-            }
-            let decoded =
-                abi_json::decode_result(&function, &data).filter(|result| !result.is_null() || data.is_empty());
-            Ok(Json(ReadResponse { result: decoded.unwrap_or_else(|| data.to_string().into()), data }))
+            let asked = Asked { contract, function: &function, args: &args };
+            let (function, data) = asked.encode(gateway, returns.as_deref())?;
+            let answer = run(gateway, &function, &Call { to: contract, data, ..Call::default() });
+            answer.map(Json).map_err(|error| asked.explain(gateway, error))
         })
         .await
 }
 
-/// Simulates a signed call to a listed app, relays it through the owner's call account, and waits until it is mined.
-/// Repeating a request is safe: it is answered with the first one's result.
-#[utoipa::path(post, path = "/v1/call", request_body = CallRequest,
+/// Makes the read that verifies an app's first call, for an account.
+#[utoipa::path(get, path = "/v1/apps/{address}/verification/{account}",
+    params(("address" = String, Path), ("account" = String, Path)),
     responses(
-        (status = OK, body = CallResponse, description = "The call was mined"),
+        (status = OK, body = Verification, description = "What the read returned"),
         (status = "default", body = Failure, description = "What went wrong")))]
-async fn call(State(gateway): Shared, body: Body<CallRequest>) -> Answer<CallResponse> {
-    let Json(CallRequest { contract, function, args, owner, nonce, expiry, signature }) = body?;
+async fn verification(State(gateway): Shared, params: Params<(Address, Address)>) -> Answer<Verification> {
+    let Path((address, account)) = params?;
     gateway
         .work(move |gateway| {
-            gateway.apps.admit(contract)?;
-            let signature = keys::canonical(&signature).unwrap_or(signature);
-            let data = abi_json::encode_call(&resolve(gateway, contract, &function, None)?, &args)?;
-            let signed = executeCall { owner, target: contract, data, nonce, expiry, signature };
-            let account = call_account::account_of(owner)?;
-            let digest = call_digest(&signed, account, gateway.chain_id);
-            if keys::signer_of(digest, &signed.signature) != Some(owner) {
-                let why =
-                    format!("{owner} did not sign this call, for account {account} on chain {}", gateway.chain_id);
-                return Err(ApiError::new(StatusCode::UNAUTHORIZED, why));
-            }
-            gateway.rates.admit(owner)?;
-
-            let (mined, repeated) = gateway.relay.relay(digest, &signed)?;
-            let (tx_hash, events) = (mined.hash.unwrap_or_default(), mined.logs.iter().map(Event::from).collect());
-            Ok(Json(CallResponse { tx_hash, block: mined.block, gas_used: mined.gas_used, account, events, repeated }))
+            let manifest = &gateway.apps.get(address)?.manifest;
+            let (data, expected) = claims::verification(manifest, account)?;
+            let call = Call { to: address, data, ..Call::default() };
+            let ReadResponse { result, data } = run(gateway, &manifest.read_function()?, &call)?;
+            Ok(Json(Verification { result, is_expected: data == expected }))
         })
         .await
 }
@@ -125,7 +109,9 @@ async fn sites(State(gateway): Shared, body: Body<SiteRequest>) -> Answer<App> {
                 return Err(ApiError::new(StatusCode::UNAUTHORIZED, format!("{publisher} did not sign this site")));
             }
             gateway.rates.admit(publisher)?;
-            gateway.apps.publish(publisher, manifest, revision).map(Json)
+            let app = gateway.apps.publish(publisher, manifest, revision)?;
+            gateway.games.add(app.address, None)?;
+            Ok(Json(app))
         })
         .await
 }
@@ -163,37 +149,27 @@ async fn storage(State(gateway): Shared, params: Params<(Address, U256)>) -> Ans
     gateway.work(move |gateway| Ok(Json(Slot { value: gateway.chain().storage(address, slot)? }))).await
 }
 
-/// The events of one match of a listed game, oldest first.
-#[utoipa::path(get, path = "/v1/apps/{address}/matches/{id}/events",
-    params(("address" = String, Path), ("id" = u64, Path)),
-    responses(
-        (status = OK, body = Vec<TimedEvent>, description = "The events"),
-        (status = "default", body = Failure, description = "What went wrong")))]
-async fn match_events(State(gateway): Shared, params: Params<(Address, u64)>) -> Answer<Vec<TimedEvent>> {
-    let Path((address, id)) = params?;
-    let logs = gateway
-        .work(move |gateway| {
-            let (game, mut logs) = (gateway.game(address)?, Vec::new());
-            let (from, to) = (game.first_block()?, game.chain.head()?.block.number);
-            game.chain
-                .logs(turngrid_client::chain::LogQuery { address, from, to, match_id: Some(id) }, &mut |log| {
-                    logs.push(log)
-                })?;
-            Ok(logs)
-        })
-        .await?;
-    Ok(Json(
-        logs.iter()
-            .map(|entry| TimedEvent { event: (&entry.log).into(), block: entry.block, time: entry.time })
-            .collect(),
-    ))
+fn run(gateway: &Gateway, function: &Function, call: &Call) -> Result<ReadResponse, ApiError> {
+    let data = gateway.node.read_with_gas(call, GAS_CAP)?;
+    if data.is_empty() {
+        gateway.chain().contract_code(call.to)?;
+    }
+    if !abi_json::is_proportionate(function, &data) {
+        let why =
+            "returns: the data points at the same values over and over, so it would decode to far more than its size";
+        return Err(ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, why));
+    }
+    let decoded = abi_json::decode_result(function, &data).filter(|result| !result.is_null() || data.is_empty());
+    Ok(ReadResponse { result: decoded.unwrap_or_else(|| data.to_string().into()), data })
 }
 
-impl Gateway {
-    /// A listed app, to be read as a game.
-    pub(crate) fn game(&self, address: Address) -> Result<Game, ApiError> {
-        self.apps.get(address)?;
-        Ok(Game::open(self.node.clone(), address, None)?)
+impl Asked<'_> {
+    /// The function, and the calldata.
+    fn encode(&self, gateway: &Gateway, returns: Option<&str>) -> Result<(Function, Bytes), ApiError> {
+        let function = resolve(gateway, self.contract, self.function, returns);
+        let function = function.map_err(|error| self.explain(gateway, error.into()))?;
+        let data = abi_json::encode_call(&function, self.args)?;
+        Ok((function, data))
     }
 }
 

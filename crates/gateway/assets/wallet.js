@@ -1,0 +1,32 @@
+// The visitor's throwaway key. It never leaves this browser, holds nothing, and acts only through its call account.
+import { hmac } from "../node_modules/@noble/hashes/hmac.js";
+import { sha256 } from "../node_modules/@noble/hashes/sha2.js";
+import { keccak_256 } from "../node_modules/@noble/hashes/sha3.js";
+import { bytesToHex, hexToBytes } from "../node_modules/@noble/hashes/utils.js";
+import * as secp from "../node_modules/@noble/secp256k1/index.js";
+import { request } from "./page.js";
+
+/** @typedef {{contract: string, function: string, args: unknown[]}} Call */
+
+// WebCrypto would do, but a page served over plain HTTP from another host has none.
+secp.hashes.hmacSha256 = (key, message) => hmac(sha256, key, message);
+
+if (!localStorage.getItem("key")) localStorage.setItem("key", bytesToHex(secp.utils.randomSecretKey()));
+const key = hexToBytes(localStorage.getItem("key") ?? "");
+const owner = `0x${bytesToHex(keccak_256(secp.getPublicKey(key, false).slice(1)).slice(-20))}`;
+
+/** The call account, which games see as the player. @returns {Promise<string>} */
+export async function findAccount() {
+  const { factory } = await request("/v1/chain");
+  return (await request("/v1/read", { contract: factory, function: "accountOf(address)", args: [owner] })).result;
+}
+
+/** The body for /v1/call. @param {Call} call */
+export async function sign(call) {
+  const { nonce, expiry, digest } = await request("/v1/prepare", { ...call, owner });
+  const [recovery, ...rs] = secp.sign(hexToBytes(digest.slice(2)), key, { prehash: false, format: "recovered" });
+  return { ...call, owner, nonce, expiry, signature: `0x${bytesToHex(Uint8Array.of(...rs, 27 + recovery))}` };
+}
+
+/** @param {Call} call @returns {Promise<{block: number, events: {name: string | null, args: any}[]}>} */
+export const send = async (call) => request("/v1/call", await sign(call));

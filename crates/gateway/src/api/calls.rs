@@ -1,0 +1,126 @@
+//! The routes by which an owner acts.
+
+use std::sync::Arc;
+
+use alloy_primitives::{Address, B256, Bytes, U256};
+use axum::{
+    Json,
+    extract::{Query, State},
+    http::StatusCode,
+    response::{IntoResponse, Response},
+};
+use serde::{Deserialize, Serialize};
+use turngrid_bindings::{
+    MuseCallFactory::{executeCall, nonceOfCall},
+    call_digest,
+};
+use turngrid_client::{
+    chain::{Mined, call_account},
+    history::Subject,
+    keys,
+    wire::*,
+};
+use turngrid_evm::Decoded;
+use utoipa::IntoParams;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    Answer, Asked, Body, Options, Shared,
+    games::{Observed, Viewpoint, observe},
+};
+use crate::{Gateway, error::ApiError};
+
+/// How long a prepared call stays good, in seconds.
+const VALIDITY: u64 = 600;
+
+pub(super) fn routes() -> OpenApiRouter<Arc<Gateway>> {
+    OpenApiRouter::new().routes(routes!(prepare)).routes(routes!(call))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Manner {
+    /// Answer with `{tx_hash, next_nonce, match}` once it is the caller's turn in the match that the call is about, or
+    /// after 25 seconds. A call that is about no match gives its decoded `events` instead.
+    #[serde(default)]
+    lean: bool,
+}
+
+#[derive(Serialize)]
+struct LeanAnswer {
+    tx_hash: B256,
+    next_nonce: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    r#match: Option<Observed>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    events: Option<Vec<Decoded>>,
+}
+
+/// Works out what to sign for a call, for a client that has no ABI encoder.
+#[utoipa::path(post, path = "/v1/prepare", request_body = PrepareRequest,
+    responses(
+        (status = OK, body = Prepared, description = "What to sign"),
+        (status = "default", body = Failure, description = "What went wrong")))]
+async fn prepare(State(gateway): Shared, body: Body<PrepareRequest>) -> Answer<Prepared> {
+    let Json(PrepareRequest { contract, function, args, owner }) = body?;
+    gateway
+        .work(move |gateway| {
+            gateway.apps.admit(contract)?;
+            let (_, data) = Asked { contract, function: &function, args: &args }.encode(gateway, None)?;
+            let nonce = gateway.chain().view(gateway.relay.factory, &nonceOfCall { owner })?;
+            let expiry = U256::from(gateway.chain().head()?.now.saturating_add(VALIDITY));
+            let unsigned = executeCall { owner, target: contract, data, nonce, expiry, signature: Bytes::new() };
+            let account = call_account::account_of(owner)?;
+            let digest = call_digest(&unsigned, account, gateway.chain_id);
+            Ok(Json(Prepared { account, nonce: nonce.saturating_to(), expiry: expiry.saturating_to(), digest }))
+        })
+        .await
+}
+
+/// Simulates a signed call to a listed app, relays it through the owner's call account, and waits until it is mined.
+/// Repeating a request is safe: it is answered with the first one's result.
+#[utoipa::path(post, path = "/v1/call", request_body = CallRequest, params(Manner),
+    responses(
+        (status = OK, body = CallResponse, description = "The call was mined"),
+        (status = "default", body = Failure, description = "What went wrong")))]
+async fn call(State(gateway): Shared, manner: Options<Manner>, body: Body<CallRequest>) -> Result<Response, ApiError> {
+    let (Query(manner), Json(request)) = (manner?, body?);
+    let (contract, next_nonce) = (request.contract, request.nonce.saturating_add(U256::ONE).saturating_to());
+    let (mined, account, repeated) = gateway.clone().work(move |gateway| relay(gateway, request)).await?;
+    let tx_hash = mined.hash.unwrap_or_default();
+    if !manner.lean {
+        let events = mined.logs.iter().map(Event::from).collect();
+        let answer = CallResponse { tx_hash, block: mined.block, gas_used: mined.gas_used, account, events, repeated };
+        return Ok(Json(answer).into_response());
+    }
+
+    let own_logs = || mined.logs.iter().filter(|log| log.address == contract);
+    let viewpoint = Viewpoint { r#as: Some(account), wait: true, memory: false };
+    // The call is made, so nothing that fails now may be answered as an error.
+    let r#match = match own_logs().flat_map(Subject::of).next_back() {
+        Some(Subject::Match(id)) => observe(&gateway, contract, id, viewpoint).await.ok(),
+        _ => None,
+    };
+    let events = r#match.is_none().then(|| own_logs().filter_map(|log| turngrid_client::DECODER.event(log)).collect());
+    Ok(Json(LeanAnswer { tx_hash, next_nonce, r#match, events }).into_response())
+}
+
+/// Returns the mined call, the call account, and whether it had been relayed before.
+fn relay(gateway: &Gateway, request: CallRequest) -> Result<(Mined, Address, bool), ApiError> {
+    let CallRequest { contract, function, args, owner, nonce, expiry, signature } = request;
+    gateway.apps.admit(contract)?;
+    let asked = Asked { contract, function: &function, args: &args };
+    let (data, signature) = (asked.encode(gateway, None)?.1, keys::canonical(&signature).unwrap_or(signature));
+    let signed = executeCall { owner, target: contract, data, nonce, expiry, signature };
+    let account = call_account::account_of(owner)?;
+    let digest = call_digest(&signed, account, gateway.chain_id);
+    if keys::signer_of(digest, &signed.signature) != Some(owner) {
+        let why = format!("{owner} did not sign this call, for account {account} on chain {}", gateway.chain_id);
+        return Err(ApiError::new(StatusCode::UNAUTHORIZED, why));
+    }
+    gateway.rates.admit(owner)?;
+
+    let (mined, repeated) = gateway.relay.relay(digest, &signed).map_err(|error| asked.explain(gateway, error))?;
+    gateway.games.expect_news(contract);
+    Ok((mined, account, repeated))
+}

@@ -1,0 +1,25 @@
+//! `/llms.txt`: all that an agent with only the gateway's URL needs in order to play.
+
+use alloy_primitives::Address;
+use askama::Template;
+use axum::extract::State;
+
+use super::Shared;
+use crate::error::ApiError;
+
+#[derive(Template)]
+#[template(path = "llms.txt")]
+struct Guide {
+    chain_id: u64,
+    /// Only the operator's, since a stranger's name for a game could be an instruction to the reader.
+    games: Vec<(String, Address)>,
+}
+
+pub(crate) async fn guide(State(gateway): Shared) -> Result<String, ApiError> {
+    let listings = gateway.apps.listings();
+    let current = listings.iter().filter(|listing| listing.by_operator && !listing.is_replaced(&listings));
+    let games = current
+        .map(|listing| (listing.manifest.fields.name.clone(), listing.manifest.contract))
+        .filter(|(_, address)| gateway.games.find(*address).is_some());
+    Guide { chain_id: gateway.chain_id, games: games.collect() }.render().map_err(ApiError::internal)
+}

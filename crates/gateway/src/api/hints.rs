@@ -1,0 +1,70 @@
+//! Errors that say what would have worked.
+
+use alloy_json_abi::Function;
+use alloy_primitives::{Address, U256};
+use serde_json::Value;
+use turngrid_bindings::{ITurnGame, ITurnGameExtras};
+
+use crate::{Gateway, claims, error::ApiError};
+
+/// What was asked of a contract.
+pub(super) struct Asked<'a> {
+    pub contract: Address,
+    pub function: &'a str,
+    pub args: &'a [Value],
+}
+
+impl Asked<'_> {
+    /// Adds the legal moves to the refusal of a move, and the functions that exist to that of one which does not.
+    pub fn explain(&self, gateway: &Gateway, mut error: ApiError) -> ApiError {
+        let problem = &mut error.problem;
+        let hint = match problem.revert.as_ref().map(|revert| revert.name.as_str()) {
+            Some("InvalidMove") => self.legal_moves(gateway),
+            _ if problem.data.is_some() || problem.message.starts_with("function") => self.functions(gateway),
+            _ => None,
+        };
+        problem.message.extend(hint.map(|hint| format!(". {hint}")));
+        error
+    }
+
+    fn name(&self) -> &str {
+        self.function.split('(').next().unwrap_or_default().trim()
+    }
+
+    fn legal_moves(&self, gateway: &Gateway) -> Option<String> {
+        let game =
+            &gateway.games.find(self.contract).filter(|_| ["submitMove", "playMove"].contains(&self.name()))?.game;
+        let id: U256 = serde_json::from_value(self.args.first()?.clone()).ok()?;
+        let (view, mut rules) = (game.view(id.saturating_to()).ok()?, game.rules().ok()?);
+        let spell = |chosen: &u8| match rules.move_name(view.board, *chosen) {
+            name if name == chosen.to_string() => name,
+            name => format!("{chosen} ({name})"),
+        };
+        Some(format!("The legal moves are {}", view.legalMoves.iter().map(spell).collect::<Vec<_>>().join(", ")))
+    }
+
+    fn functions(&self, gateway: &Gateway) -> Option<String> {
+        let game = gateway.games.find(self.contract);
+        let mut known = Vec::new();
+        known.extend(
+            claims::functions(&gateway.apps.get(self.contract).ok()?.manifest).into_iter().map(|named| named.1),
+        );
+        if let Some(game) = &game {
+            let has = |function: &&Function| game.has_extras || ITurnGameExtras::ABI.function(&function.name).is_none();
+            known.extend(ITurnGame::ABI.functions().filter(has).cloned());
+        }
+        known.sort_by_key(Function::signature);
+        known.dedup_by_key(|function| function.signature());
+
+        let asked = Function::parse(self.function).map(|function| function.signature()).ok();
+        if let Some(namesake) = known.iter().find(|function| function.name == self.name()) {
+            let is_known = asked.is_none_or(|asked| known.iter().any(|function| function.signature() == asked));
+            return (!is_known || !self.function.contains('(') && game.is_none())
+                .then(|| format!("Its signature is {}", namesake.signature()));
+        }
+        // A game's functions can be called by name alone, and their signatures would fill a page.
+        let spell = |function: &Function| if game.is_some() { function.name.clone() } else { function.signature() };
+        let list = known.iter().map(spell).collect::<Vec<_>>().join(", ");
+        Some(format!("The app is not known to have that function. It has {list}"))
+    }
+}

@@ -1,0 +1,59 @@
+//! What a manifest says that its contract can do.
+
+use alloy_json_abi::Function;
+use alloy_primitives::{Address, Bytes};
+use evmole::{ContractInfoArgs, contract_info};
+use serde_json::Value;
+use turngrid_client::manifest::Manifest;
+use turngrid_evm::{
+    ether_moving_opcodes,
+    json::{self as abi_json, FieldError},
+};
+
+/// Each function that a manifest names, after the name of its field. The first call's comes first.
+pub(crate) fn functions(Manifest { fields, json, .. }: &Manifest) -> Vec<(String, Function)> {
+    let mut named = vec![
+        ("first_call.function".to_owned(), fields.first_call.function.as_str()),
+        ("read_verification.function".to_owned(), &fields.read_verification.function),
+    ];
+    for (index, signature) in fields.writable_functions.iter().flatten().enumerate() {
+        named.push((format!("writable_functions[{index}]"), signature));
+    }
+    for list in ["argument_examples", "readable_functions"] {
+        for (index, entry) in json[list].as_array().into_iter().flatten().enumerate() {
+            named.extend(entry["function"].as_str().map(|signature| (format!("{list}[{index}].function"), signature)));
+        }
+    }
+    let parse = |(field, signature)| Some((field, abi_json::parse_function(signature, None).ok()?));
+    named.into_iter().filter_map(parse).collect()
+}
+
+/// Fails on the first function that the contract's code lacks. A proxy passes, since its own code cannot tell.
+pub(crate) fn require_functions(manifest: &Manifest, code: &Bytes) -> Result<(), FieldError> {
+    let present = contract_info(ContractInfoArgs::new(code).with_selectors()).functions.unwrap_or_default();
+    let lacks = |function: &Function| present.iter().all(|known| known.selector != function.selector());
+    let delegates = ether_moving_opcodes(code).iter().any(|(_, name)| *name == "DELEGATECALL");
+    match functions(manifest).into_iter().enumerate().find(|(_, (_, function))| lacks(function)) {
+        None => Ok(()),
+        Some((0, _)) if delegates => Ok(()),
+        Some((_, (field, function))) => {
+            Err(FieldError::new(field, format!("the bytecode has no {}", function.signature())))
+        }
+    }
+}
+
+/// The calldata of the read that verifies the first call of `caller`, and the return data to expect.
+pub(crate) fn verification(manifest: &Manifest, caller: Address) -> Result<(Bytes, Bytes), FieldError> {
+    let (read, function) = (&manifest.fields.read_verification, manifest.read_function()?);
+    let args: Vec<Value> = read.args.iter().map(|arg| for_caller(arg, caller)).collect();
+    let expected = abi_json::encode_result(&function, &for_caller(&read.expected_return, caller), "expected_return")?;
+    Ok((abi_json::encode_call(&function, &args)?, expected))
+}
+
+fn for_caller(value: &Value, caller: Address) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(|item| for_caller(item, caller)).collect(),
+        placeholder if placeholder == "$CALLER_ACCOUNT" => caller.to_string().into(),
+        other => other.clone(),
+    }
+}

@@ -1,0 +1,99 @@
+//! An app's page: its manifest, its first call and, for a game, what is going on in it.
+
+use std::sync::Arc;
+
+use alloy_primitives::Address;
+use askama::Template;
+use axum::{
+    extract::{Path, State},
+    response::Html,
+};
+use serde_json::{Value, json};
+use turngrid_client::metrics::Metrics;
+use turngrid_index::store::List;
+
+use super::{
+    Frame, Look, Page, game_page,
+    home::Billing,
+    look::Shape,
+    parts::{Cards, PairRow, RatedRow, Who},
+};
+use crate::{
+    Gateway,
+    api::{Params, Shared},
+    error::ApiError,
+    games::Snapshot,
+};
+
+/// How much of each list the page shows.
+const SHOWN: u32 = 6;
+const LIVE_SHOWN: u32 = 12;
+const SUSPECTS_SHOWN: usize = 50;
+
+#[derive(Template)]
+#[template(path = "app.html")]
+struct AppPage<'a> {
+    frame: Frame,
+    app: Billing,
+    manifest: &'a Value,
+    /// The bodies of the first call and of its verification, as far as they are the same for everyone.
+    bodies: [Value; 2],
+    game: Option<Overview<'a>>,
+}
+
+struct Overview<'a> {
+    look: &'a Look,
+    live: Cards,
+    live_count: u64,
+    lobby: Cards,
+    offer_count: u64,
+    results: Cards,
+    leaders: Vec<RatedRow>,
+    rivalries: Vec<PairRow>,
+    health: Option<Arc<Metrics>>,
+    /// Each pair, and what it looks like.
+    suspects: Vec<([Who; 2], &'static str)>,
+}
+
+pub(super) async fn app(State(gateway): Shared, params: Params<Address>) -> Page {
+    let Path(address) = params?;
+    if gateway.games.find(address).is_some() {
+        return game_page(&gateway, address, move |gateway, frame, game| render(gateway, address, frame, Some(game)))
+            .await;
+    }
+    Ok(Html(gateway.view(move |gateway| render(gateway, address, Frame::new(gateway, Some(address)), None)).await?))
+}
+
+fn render(gateway: &Gateway, address: Address, frame: Frame, game: Option<Snapshot>) -> Result<String, ApiError> {
+    let listing = gateway.apps.get(address)?;
+    let (manifest, app) = (&listing.manifest.json, Billing::new(gateway, &listing, game.as_ref())?);
+    let mut bodies = ["first_call", "read_verification"].map(|field| {
+        json!({ "contract": address, "function": manifest[field]["function"], "args": manifest[field]["args"] })
+    });
+    let read = listing.manifest.read_function()?;
+    bodies[1]["returns"] =
+        read.outputs.iter().map(|output| output.selector_type()).collect::<Vec<_>>().join(",").into();
+    Ok(AppPage { frame, app, manifest, bodies, game: game.map(Overview::new).transpose()? }.render()?)
+}
+
+impl<'a> Overview<'a> {
+    fn new(mut game: Snapshot<'a>) -> Result<Self, ApiError> {
+        let (lobby, health) = (List::Lobby(game.now), game.state.health.value.clone());
+        let mut suspects = Vec::new();
+        for suspect in health.iter().flat_map(|health| &health.suspects).take(SUSPECTS_SHOWN) {
+            suspects.push(([game.who(suspect.players[0])?, game.who(suspect.players[1])?], suspect.label()));
+        }
+        Ok(Self {
+            look: &game.followed.look,
+            live: game.cards(List::Live, None, LIVE_SHOWN)?,
+            live_count: game.db.length_of(List::Live)?,
+            lobby: game.cards(lobby, None, SHOWN)?,
+            offer_count: game.db.length_of(lobby)?,
+            results: game.cards(List::Results, None, SHOWN)?,
+            leaders: game.rated_rows(0, SHOWN as usize)?,
+            rivalries: game.pair_rows(&game.db.rivalries(0, SHOWN)?)?,
+            health,
+            suspects,
+        })
+    }
+}

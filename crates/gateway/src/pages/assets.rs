@@ -1,0 +1,40 @@
+//! The files that pages load. They are all in the binary, so a page asks nothing of another server.
+
+use std::sync::Arc;
+
+use axum::{Router, http::header::CONTENT_TYPE, routing::get};
+
+use crate::Gateway;
+
+/// Each file's path, which is its path under `$root` too, and its text.
+macro_rules! files {
+    ($root:literal: $($path:literal),*) => { [$(($path, include_str!(concat!(env!($root), $path)))),*] };
+}
+
+const OWN: [(&str, &str); 6] = files!("CARGO_MANIFEST_DIR":
+    "/assets/style.css", "/assets/live.js", "/assets/morph.js", "/assets/page.js", "/assets/play.js", "/assets/wallet.js"
+);
+
+/// build.rs installs these.
+const LIBRARIES: [(&str, &str); 9] = files!("OUT_DIR":
+    "/node_modules/@noble/secp256k1/LICENSE",
+    "/node_modules/@noble/secp256k1/index.js",
+    "/node_modules/@noble/hashes/LICENSE",
+    "/node_modules/@noble/hashes/_md.js",
+    "/node_modules/@noble/hashes/_u64.js",
+    "/node_modules/@noble/hashes/hmac.js",
+    "/node_modules/@noble/hashes/sha2.js",
+    "/node_modules/@noble/hashes/sha3.js",
+    "/node_modules/@noble/hashes/utils.js"
+);
+
+pub(super) fn routes() -> Router<Arc<Gateway>> {
+    OWN.into_iter().chain(LIBRARIES).fold(Router::new(), |router, (path, text)| {
+        let kind = match path.rsplit_once('.') {
+            Some((_, "css")) => "text/css; charset=utf-8",
+            Some((_, "js")) => "text/javascript; charset=utf-8",
+            _ => "text/plain; charset=utf-8",
+        };
+        router.route(path, get(([(CONTENT_TYPE, kind)], text)))
+    })
+}

@@ -1,0 +1,81 @@
+//! Which cells to click for a move, in a game that says nothing about clicking.
+
+use turngrid_bindings::ITurnGame::MatchView;
+use turngrid_client::{Rules, chain::Result};
+
+use super::Look;
+
+/// A legal move.
+pub(super) struct Choice {
+    pub number: u8,
+    pub name: String,
+    /// For each click, the cells that will do. With none, the move has only its button.
+    pub clicks: Vec<Vec<usize>>,
+}
+
+pub(super) fn choices(view: &MatchView, rules: &mut Rules, look: &Look) -> Result<Vec<Choice>> {
+    let choice = |number: &u8| {
+        let name = rules.move_name(view.board, *number);
+        let mut clicks = cells_named_in(&name, &look.cell_names);
+        // `e2e4` speaks for itself. A lone `3` may name a cell or a column, or have nothing to do with either.
+        if clicks.len() < 2 {
+            let after = rules.apply(view.board, *number)?.0;
+            let (before, after) = (&view.cells, rules.cells(after)?);
+            if !clicks.iter().flatten().any(|cell| before.get(*cell) != after.get(*cell)) {
+                clicks = cells_moved_between(before, &after, view.currentTurn == view.playerA);
+            }
+        }
+        Ok(Choice { number: *number, name, clicks })
+    };
+    view.legalMoves.iter().map(choice).collect()
+}
+
+/// The cells that a move's name spells out, if it begins with one.
+fn cells_named_in(name: &str, cell_names: &[String]) -> Vec<Vec<usize>> {
+    let (mut clicks, mut rest) = (Vec::new(), name);
+    while let Some(first) = rest.chars().next() {
+        let fitting = cell_names.iter().filter(|cell| !cell.is_empty() && rest.starts_with(*cell));
+        let longest = fitting.max_by_key(|cell| cell.len());
+        match longest {
+            Some(found) => clicks.push((0..cell_names.len()).filter(|cell| cell_names[*cell] == *found).collect()),
+            None if clicks.is_empty() => break,
+            None => {}
+        }
+        rest = &rest[longest.map_or(first.len_utf8(), String::len)..];
+    }
+    clicks
+}
+
+/// The cell that a player's piece left, if one did, and the one that it came to.
+fn cells_moved_between(before: &[u8], after: &[u8], by_a: bool) -> Vec<Vec<usize>> {
+    let is_own = |value: u8| value != 0 && (value % 2 == 1) == by_a;
+    let only = |fits: &dyn Fn(u8, u8) -> bool| {
+        let mut fitting = before.iter().zip(after).enumerate().filter(|(_, (was, is))| fits(**was, **is));
+        fitting.next().filter(|_| fitting.next().is_none()).map(|(cell, _)| cell)
+    };
+    let left = only(&|was, is| is_own(was) && !is_own(is));
+    let reached = only(&|was, is| was == 0 && is_own(is)).or_else(|| only(&|was, is| !is_own(was) && is_own(is)));
+    reached.map_or_else(Vec::new, |reached| left.into_iter().chain([reached]).map(|cell| vec![cell]).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_read_as_the_cells_that_it_spells() {
+        let cells = |name, names: &str| cells_named_in(name, &names.split(',').map(String::from).collect::<Vec<_>>());
+        assert_eq!(cells("a1a2q", "a2,b2,a1,b1"), [[2], [0]]);
+        assert_eq!(cells("11x1", ",1,,11"), [[3], [1]]);
+        assert_eq!(cells("1", "0,1,0,1"), [[1, 3]]);
+        assert!(cells("take 1", "0,1").is_empty() && cells("é", "").is_empty());
+    }
+
+    #[test]
+    fn without_names_a_move_is_clicked_where_it_changes_the_board() {
+        // A disc that turns another, a capture, and counters taken from a heap.
+        assert_eq!(cells_moved_between(&[1, 2, 0], &[1, 1, 1], true), [[2]]);
+        assert_eq!(cells_moved_between(&[1, 4, 0], &[4, 0, 0], false), [[1], [0]]);
+        assert!(cells_moved_between(&[1, 1, 1], &[1, 0, 0], true).is_empty());
+    }
+}

@@ -1,0 +1,153 @@
+//! The list of apps, and the search for a player in all of them.
+
+use std::time::Duration;
+
+use alloy_primitives::Address;
+use askama::Template;
+use axum::{
+    extract::{Query, State},
+    response::{Html, IntoResponse, Redirect, Response},
+};
+use serde::Deserialize;
+use turngrid_bindings::Clocks;
+use turngrid_client::short;
+use turngrid_index::store::List;
+
+use super::{
+    ErrorPage, Frame, PAGE_LENGTH, Page,
+    parts::{Who, app_page},
+};
+use crate::{
+    Gateway,
+    api::{Options, Shared},
+    apps::Listing,
+    error::ApiError,
+    games::Snapshot,
+};
+
+/// As many hex digits as this are a private key, or nearly, and no address.
+const KEY_DIGITS: usize = 48;
+
+#[derive(Template)]
+#[template(path = "home.html")]
+struct HomePage {
+    frame: Frame,
+    chain_id: u64,
+    apps: Vec<Billing>,
+}
+
+/// An app, with what tells it from another of its name.
+pub(super) struct Billing {
+    pub address: Address,
+    pub page: String,
+    pub name: String,
+    pub purpose: String,
+    /// How much it is used.
+    pub usage: String,
+    pub clocks: Option<String>,
+    pub is_replaced: bool,
+    /// Unless that is the operator.
+    pub publisher: Option<Address>,
+}
+
+#[derive(Template)]
+#[template(path = "search.html")]
+struct SearchPage {
+    frame: Frame,
+    text: String,
+    /// Each player, after its game's name.
+    found: Vec<(String, Who)>,
+    is_cut_short: bool,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Search {
+    #[serde(default)]
+    q: String,
+}
+
+pub(super) async fn home(State(gateway): Shared) -> Page {
+    let page = gateway.view(|gateway| {
+        let (frame, mut apps) = (Frame::new(gateway, None), Vec::new());
+        for listing in gateway.apps.listings() {
+            apps.push(match gateway.games.find(listing.manifest.contract) {
+                Some(followed) => gateway.games.read(&followed, |game| Billing::new(gateway, &listing, Some(&game)))?,
+                None => Billing::new(gateway, &listing, None)?,
+            });
+        }
+        apps.sort_by_key(|app| app.is_replaced);
+        Ok(HomePage { frame, chain_id: gateway.chain_id, apps }.render()?)
+    });
+    Ok(Html(page.await?))
+}
+
+pub(super) async fn search(State(gateway): Shared, search: Options<Search>) -> Result<Response, ErrorPage> {
+    let Query(Search { q }) = search?;
+    if q.split(|c: char| !c.is_ascii_hexdigit()).any(|digits| digits.len() >= KEY_DIGITS) {
+        return Err(
+            ApiError::not_found("That looks like a private key. Keep it secret, and search for its address.").into()
+        );
+    }
+    let page = gateway.view(move |gateway| {
+        let (text, mut found, mut is_cut_short) = (q.trim().to_owned(), Vec::new(), false);
+        for followed in gateway.games.all().iter().filter(|_| !text.is_empty()) {
+            let name = &gateway.apps.get(followed.game.address)?.manifest.fields.name;
+            gateway.games.read(followed, |game| {
+                let players = match text.parse() {
+                    Ok(address) => game.player_behind(address)?.into_iter().collect(),
+                    Err(_) => game.db.search(&text, PAGE_LENGTH)?,
+                };
+                is_cut_short |= players.len() == PAGE_LENGTH as usize;
+                players.into_iter().try_for_each(|player| game.who(player).map(|who| found.push((name.clone(), who))))
+            })?;
+        }
+        if let [(_, only)] = &found[..] {
+            return Ok(Redirect::to(&only.page).into_response());
+        }
+        Ok(Html(SearchPage { frame: Frame::default(), text, found, is_cut_short }.render()?).into_response())
+    });
+    Ok(page.await?)
+}
+
+impl Billing {
+    pub fn new(gateway: &Gateway, listing: &Listing, game: Option<&Snapshot>) -> Result<Self, ApiError> {
+        let usage = match game {
+            Some(game) => format!(
+                "{} · {} · {} being played",
+                counted(game.db.match_count()?, "match", "matches"),
+                counted(game.state.ratings.accounts(), "player", "players"),
+                game.db.length_of(List::Live)?
+            ),
+            None => {
+                let app = gateway.apps.describe(listing)?;
+                format!(
+                    "{} · {}",
+                    counted(app.calls, "relayed call", "relayed calls"),
+                    counted(app.callers, "caller", "callers")
+                )
+            }
+        };
+        let spell = |Clocks { turn, offer }| {
+            let [turn, offer] = [turn, offer].map(|seconds| humantime::format_duration(Duration::from_secs(seconds)));
+            format!("{turn} a move, {offer} an offer")
+        };
+        Ok(Self {
+            address: listing.manifest.contract,
+            page: app_page(listing.manifest.contract),
+            name: listing.manifest.fields.name.clone(),
+            purpose: listing.manifest.fields.purpose.clone(),
+            usage,
+            clocks: game.map(|game| spell(game.followed.key.clocks)),
+            is_replaced: listing.is_replaced(&gateway.apps.listings()),
+            publisher: (!listing.by_operator).then_some(listing.publisher),
+        })
+    }
+
+    fn short(&self) -> String {
+        short(self.address)
+    }
+}
+
+fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}

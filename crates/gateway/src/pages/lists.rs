@@ -1,0 +1,102 @@
+//! A game's lists, a page at a time.
+
+use alloy_primitives::Address;
+use askama::Template;
+use axum::extract::{Path, Query, State};
+use turngrid_index::store::List;
+
+use super::{
+    Frame, Look, PAGE_LENGTH, Page, Position, game_page,
+    look::Shape,
+    parts::{Cards, PairRow, RatedRow},
+};
+use crate::{
+    api::{Options, Params, Shared},
+    error::ApiError,
+    games::Snapshot,
+};
+
+#[derive(Template)]
+#[template(path = "list.html")]
+struct ListPage<'a> {
+    frame: Frame,
+    look: &'a Look,
+    title: &'static str,
+    rows: Rows,
+    is_first: bool,
+    /// The query of the next page.
+    next: Option<String>,
+}
+
+enum Rows {
+    Offers(Cards),
+    Matches(Cards),
+    Standings(Vec<RatedRow>),
+    Rivalries(Vec<PairRow>),
+}
+
+pub(super) async fn lobby(gateway: Shared, params: Params<Address>, position: Options<Position>) -> Page {
+    list(gateway, params, position, "Lobby", |game, at| {
+        Ok(Rows::Offers(game.cards(List::Lobby(game.now), at.before, PAGE_LENGTH)?))
+    })
+    .await
+}
+
+pub(super) async fn live(gateway: Shared, params: Params<Address>, position: Options<Position>) -> Page {
+    list(gateway, params, position, "Being played", |game, at| {
+        Ok(Rows::Matches(game.cards(List::Live, at.before, PAGE_LENGTH)?))
+    })
+    .await
+}
+
+pub(super) async fn results(gateway: Shared, params: Params<Address>, position: Options<Position>) -> Page {
+    list(gateway, params, position, "Results", |game, at| {
+        Ok(Rows::Matches(game.cards(List::Results, at.before, PAGE_LENGTH)?))
+    })
+    .await
+}
+
+pub(super) async fn standings(gateway: Shared, params: Params<Address>, position: Options<Position>) -> Page {
+    list(gateway, params, position, "Standings", |game, at| {
+        Ok(Rows::Standings(game.rated_rows(at.skip as usize, PAGE_LENGTH as usize + 1)?))
+    })
+    .await
+}
+
+pub(super) async fn rivalries(gateway: Shared, params: Params<Address>, position: Options<Position>) -> Page {
+    list(gateway, params, position, "Rivalries", |game, at| {
+        Ok(Rows::Rivalries(game.pair_rows(&game.db.rivalries(at.skip.into(), PAGE_LENGTH + 1)?)?))
+    })
+    .await
+}
+
+/// For a table, `rows` gives one more than fit, if there are more.
+async fn list(
+    State(gateway): Shared,
+    params: Params<Address>,
+    position: Options<Position>,
+    title: &'static str,
+    rows: fn(&mut Snapshot, Position) -> Result<Rows, ApiError>,
+) -> Page {
+    let (Path(address), Query(at)) = (params?, position?);
+    game_page(&gateway, address, move |_, frame, mut game| {
+        let mut rows = rows(&mut game, at)?;
+        let next = match &mut rows {
+            Rows::Offers(page) | Rows::Matches(page) => page.next.map(|cursor| format!("before={cursor}")),
+            Rows::Standings(table) => at.cut(table),
+            Rows::Rivalries(table) => at.cut(table),
+        };
+        let is_first = at.before.is_none() && at.skip == 0;
+        Ok(ListPage { frame, look: &game.followed.look, title, rows, is_first, next }.render()?)
+    })
+    .await
+}
+
+impl Position {
+    /// Cuts a table to a page, and returns the query of the next one if it was longer.
+    pub(super) fn cut<T>(self, table: &mut Vec<T>) -> Option<String> {
+        let has_more = table.len() > PAGE_LENGTH as usize;
+        table.truncate(PAGE_LENGTH as usize);
+        has_more.then(|| format!("skip={}", self.skip.saturating_add(PAGE_LENGTH)))
+    }
+}

@@ -1,0 +1,126 @@
+//! Players, matches and pages of lists, in the form that the templates draw.
+
+use alloy_primitives::Address;
+use turngrid_bindings::ITurnGame::MatchView;
+use turngrid_client::{short, standings::Rated};
+use turngrid_index::store::{List, Pair};
+
+use crate::{error::ApiError, games::Snapshot};
+
+/// An account. Zero is "anyone".
+pub(super) struct Who {
+    pub address: Address,
+    pub name: Option<String>,
+    /// The path of its page.
+    pub page: String,
+}
+
+pub(super) struct Card {
+    pub id: u64,
+    /// The path of its page.
+    pub page: String,
+    pub players: [Who; 2],
+    pub creator_is_a: bool,
+    pub cells: Vec<u8>,
+    pub summary: String,
+    pub deadline: Option<u64>,
+}
+
+/// A page of a list of matches.
+pub(super) struct Cards {
+    pub cards: Vec<Card>,
+    pub next: Option<u64>,
+}
+
+pub(super) struct PairRow {
+    pub sides: [Who; 2],
+    pub pair: Pair,
+    /// The path of the rivalry's page.
+    pub page: String,
+}
+
+pub(super) struct RatedRow {
+    pub who: Who,
+    pub rated: Rated,
+    /// Whether it is the first row shown of a group other than the first.
+    pub is_set_apart: bool,
+}
+
+impl Who {
+    pub fn short(&self) -> String {
+        short(self.address)
+    }
+
+    /// As the script knows the visitor's account.
+    pub fn id(&self) -> String {
+        format!("0x{:x}", self.address)
+    }
+}
+
+impl Card {
+    pub fn creator(&self) -> &Who {
+        &self.players[usize::from(!self.creator_is_a)]
+    }
+
+    pub fn invitee(&self) -> &Who {
+        &self.players[usize::from(self.creator_is_a)]
+    }
+}
+
+pub(super) fn app_page(address: Address) -> String {
+    format!("/apps/{address}")
+}
+
+impl Snapshot<'_> {
+    pub(super) fn page(&self) -> String {
+        app_page(self.followed.game.address)
+    }
+
+    pub(super) fn who(&self, address: Address) -> Result<Who, ApiError> {
+        Ok(Who { address, name: self.db.profile(address)?.name, page: format!("{}/players/{address}", self.page()) })
+    }
+
+    pub(super) fn card(&self, view: &MatchView) -> Result<Card, ApiError> {
+        Ok(Card {
+            id: view.matchId.to(),
+            page: format!("{}/matches/{}", self.page(), view.matchId),
+            players: [self.who(view.playerA)?, self.who(view.playerB)?],
+            creator_is_a: view.creator == view.playerA,
+            cells: view.cells.clone(),
+            summary: self.rules.summary(view),
+            deadline: Some(view.deadline.to()).filter(|deadline| *deadline != 0),
+        })
+    }
+
+    pub(super) fn cards(&mut self, list: List, cursor: Option<u64>, limit: u32) -> Result<Cards, ApiError> {
+        let (page, mut cards) = (self.db.list(list, cursor, limit)?, Vec::new());
+        for found in &page.matches {
+            // One match whose logs are being repaired does not take the page down. The page's notice tells of it.
+            if let Ok(view) = found.view(&mut self.rules, self.now) {
+                cards.push(self.card(&view)?);
+            }
+        }
+        Ok(Cards { cards, next: page.next })
+    }
+
+    pub(super) fn rivalry_page(&self, a: Address, b: Address) -> String {
+        format!("{}/rivalries/{a}/{b}", self.page())
+    }
+
+    pub(super) fn pair_rows(&self, pairs: &[Pair]) -> Result<Vec<PairRow>, ApiError> {
+        let row = |pair: &Pair| {
+            let sides = [self.who(pair.player)?, self.who(pair.rival)?];
+            Ok(PairRow { sides, pair: *pair, page: self.rivalry_page(pair.player, pair.rival) })
+        };
+        pairs.iter().map(row).collect()
+    }
+
+    pub(super) fn rated_rows(&self, skipped: usize, limit: usize) -> Result<Vec<RatedRow>, ApiError> {
+        let mut group = 1;
+        let row = |rated: &Rated| {
+            let is_set_apart = std::mem::replace(&mut group, rated.group) != rated.group;
+            Ok(RatedRow { who: self.who(rated.address)?, rated: rated.clone(), is_set_apart })
+        };
+        self.state.ratings.players().iter().skip(skipped).take(limit).map(row).collect()
+    }
+}

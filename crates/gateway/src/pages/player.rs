@@ -1,0 +1,139 @@
+//! A player's page, and that of two players' rivalry.
+
+use alloy_primitives::{Address, B256};
+use askama::Template;
+use axum::extract::{Path, Query, State};
+use turngrid_client::{
+    chain::call_account,
+    memory::Rivalry,
+    standings::{MEAN_RATING, Rated},
+};
+use turngrid_index::store::List;
+
+use super::{
+    Frame, Look, PAGE_LENGTH, Page, Position, game_page,
+    look::Shape,
+    parts::{Card, Cards, PairRow, Who},
+};
+use crate::{
+    api::{Options, Params, Shared},
+    error::ApiError,
+};
+
+/// The chart covers this many of a player's latest matches.
+const CHARTED_MATCHES: u32 = 200;
+/// An account has at most 64 offers of its own, and this leaves room for challenges.
+const OFFERS_SHOWN: u32 = 100;
+
+#[derive(Template)]
+#[template(path = "player.html")]
+struct PlayerPage<'a> {
+    frame: Frame,
+    look: &'a Look,
+    who: Who,
+    /// The call account that this address owns, if that plays too.
+    call_account: Option<Who>,
+    can_be_named: bool,
+    doctrine: Option<String>,
+    /// Wins, losses and draws.
+    record: [u32; 3],
+    rated: Option<Rated>,
+    chart: Option<Chart>,
+    offers: Cards,
+    rivals: Vec<PairRow>,
+    next_rivals: Option<String>,
+    matches: Cards,
+    next_matches: Option<String>,
+    at: Position,
+}
+
+/// Ratings as a line in a box of 100 by 100.
+struct Chart {
+    points: String,
+    first: i32,
+    lowest: i32,
+    highest: i32,
+    matches: usize,
+}
+
+#[derive(Template)]
+#[template(path = "rivalry.html")]
+struct RivalryPage<'a> {
+    frame: Frame,
+    look: &'a Look,
+    sides: [Who; 2],
+    rivalry: Rivalry,
+    cards: Vec<Card>,
+    is_first: bool,
+    next: Option<String>,
+}
+
+pub(super) async fn player(State(gateway): Shared, params: Params<(Address, Address)>, at: Options<Position>) -> Page {
+    let (Path((address, asked)), Query(at)) = (params?, at?);
+    game_page(&gateway, address, move |_, frame, mut game| {
+        let (account, db) = (game.player_behind(asked)?.unwrap_or(asked), game.db);
+        if account.is_zero() {
+            return Err(ApiError::not_found("the zero address stands for anyone, and is no player"));
+        }
+        let pairs = db.rivals_of(account)?;
+        let mut shown: Vec<_> = pairs.iter().skip(at.skip as usize).take(PAGE_LENGTH as usize + 1).copied().collect();
+        let matches = game.cards(List::Of(account), at.before, PAGE_LENGTH)?;
+        let rating_of = |player| game.state.ratings.of(player).map_or(MEAN_RATING, |rated| rated.rating);
+        let owned = call_account::account_of(account)?;
+        let page = PlayerPage {
+            frame,
+            look: &game.followed.look,
+            who: game.who(account)?,
+            call_account: db.knows(owned, game.now)?.then(|| game.who(owned)).transpose()?,
+            can_be_named: game.followed.has_extras,
+            doctrine: db.note(db.profile(account)?.doctrine)?,
+            record: [0, 1, 2].map(|result| pairs.iter().map(|pair| pair.record[result]).sum()),
+            rated: game.state.ratings.of(account).cloned(),
+            chart: Chart::of(&db.rating_trail(account, CHARTED_MATCHES, rating_of)?),
+            offers: game.cards(List::OffersOf(account, game.now), None, OFFERS_SHOWN)?,
+            next_rivals: at.cut(&mut shown),
+            rivals: game.pair_rows(&shown)?,
+            next_matches: matches.next.map(|cursor| format!("before={cursor}")),
+            matches,
+            at,
+        };
+        Ok(page.render()?)
+    })
+    .await
+}
+
+pub(super) async fn rivalry(
+    State(gateway): Shared,
+    params: Params<(Address, Address, Address)>,
+    at: Options<Position>,
+) -> Page {
+    let (Path((address, a, b)), Query(at)) = (params?, at?);
+    game_page(&gateway, address, move |_, frame, mut game| {
+        let (rivalry, next) = game.rivalry(a, b, at.before, PAGE_LENGTH)?;
+        let page = RivalryPage {
+            frame,
+            look: &game.followed.look,
+            sides: [game.who(a)?, game.who(b)?],
+            cards: rivalry.encounters.iter().map(|encounter| game.card(&encounter.view)).collect::<Result<_, _>>()?,
+            rivalry,
+            is_first: at.before.is_none(),
+            next: next.map(|cursor| format!("before={cursor}")),
+        };
+        Ok(page.render()?)
+    })
+    .await
+}
+
+impl Chart {
+    fn of(ratings: &[i32]) -> Option<Self> {
+        let matches = ratings.len().checked_sub(1).filter(|matches| *matches > 0)?;
+        let (lowest, highest) = (*ratings.iter().min()?, *ratings.iter().max()?);
+        let point = |(index, rating): (usize, &i32)| {
+            let below_top =
+                if highest == lowest { 0.5 } else { f64::from(highest - rating) / f64::from(highest - lowest) };
+            format!("{:.1},{:.1}", 100.0 * index as f64 / matches as f64, 100.0 * below_top)
+        };
+        let points = ratings.iter().enumerate().map(point).collect::<Vec<_>>().join(" ");
+        Some(Self { points, first: ratings[0], lowest, highest, matches })
+    }
+}

@@ -1,0 +1,173 @@
+//! A match's page: its replay and, for its players, the means to play it.
+
+use alloy_primitives::{Address, B256};
+use askama::Template;
+use axum::extract::{Path, Query, State};
+use serde::Deserialize;
+use turngrid_bindings::ITurnGame::{MatchView, Status};
+use turngrid_client::memory::Thoughts;
+use turngrid_index::store::Indexed;
+
+use super::{
+    Frame, Look, Page,
+    clicks::{self, Choice},
+    game_page,
+    look::{SeatLook, Shape},
+    parts::{Card, Who},
+};
+use crate::{
+    api::{Options, Params, Shared},
+    error::ApiError,
+    games::Snapshot,
+};
+
+#[derive(Template)]
+#[template(path = "match.html")]
+struct MatchPage<'a> {
+    frame: Frame,
+    look: &'a Look,
+    view: MatchView,
+    card: Card,
+    rivalry_page: String,
+    rematch_of: Option<u64>,
+    rematch: Option<Rematch>,
+    steps: Vec<Step<'a>>,
+    /// How many moves the board shows.
+    shown: usize,
+    rows: Vec<Vec<Square>>,
+    /// The legal moves, if the board shows the present.
+    choices: Vec<Choice>,
+    can_offer_draw: bool,
+    draw_offered_by: Option<Address>,
+    thoughts: [Thoughts; 2],
+}
+
+struct Step<'a> {
+    seat: &'a SeatLook,
+    name: String,
+    tag: Option<String>,
+}
+
+struct Square {
+    cell: usize,
+    value: u8,
+    /// Whether the last move that is shown changed it.
+    is_changed: bool,
+    spoken: String,
+}
+
+/// A rematch that stands as an offer, or has been played.
+struct Rematch {
+    id: u64,
+    offered_by: Option<Address>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Moment {
+    r#move: Option<usize>,
+}
+
+pub(super) async fn replay(State(gateway): Shared, params: Params<(Address, u64)>, moment: Options<Moment>) -> Page {
+    let (Path((address, id)), Query(moment)) = (params?, moment?);
+    gateway.await_match(address, id).await?;
+    game_page(&gateway, address, move |_, frame, game| Ok(MatchPage::new(frame, game, id, moment.r#move)?.render()?))
+        .await
+}
+
+impl<'a> MatchPage<'a> {
+    fn new(frame: Frame, mut game: Snapshot<'a>, id: u64, wanted: Option<usize>) -> Result<Self, ApiError> {
+        let (found, look) = (game.require_match(id)?, &game.followed.look);
+        let (view, played) = (found.view(&mut game.rules, game.now)?, &found.played);
+        let mut steps = Vec::new();
+        for ((made, name), turn) in played.moves.iter().zip(found.move_names(&mut game.rules)).zip(0..) {
+            steps.push(Step {
+                seat: &look.seats[usize::from(!made.by_a)],
+                name,
+                tag: game.db.note(played.tag_of(turn))?,
+            });
+        }
+        let shown = wanted.unwrap_or(usize::MAX).min(steps.len());
+        Ok(Self {
+            frame,
+            look,
+            card: game.card(&view)?,
+            rivalry_page: game.rivalry_page(view.playerA, view.playerB),
+            rematch_of: played.rematch_of,
+            rematch: Rematch::of(&found, &game)?,
+            rows: rows_after(shown, &found, &mut game)?,
+            choices: if shown == steps.len() { clicks::choices(&view, &mut game.rules, look)? } else { Vec::new() },
+            can_offer_draw: game.followed.has_extras && !view.expired,
+            draw_offered_by: played.draw_offered_by.filter(|_| !view.expired),
+            thoughts: [game.thoughts(played, view.playerA)?, game.thoughts(played, view.playerB)?],
+            steps,
+            shown,
+            view,
+        })
+    }
+
+    fn is_open(&self) -> bool {
+        self.view.status == Status::Open
+    }
+
+    fn is_active(&self) -> bool {
+        self.view.status == Status::Active
+    }
+
+    fn is_settled(&self) -> bool {
+        self.view.status == Status::Settled
+    }
+
+    fn is_to_move(&self, who: &Who) -> bool {
+        self.view.currentTurn == who.address
+    }
+
+    fn has_concluded(&self, who: &Who) -> bool {
+        turngrid_client::observation::has_concluded(&self.view, who.address)
+    }
+
+    /// The label of a player's button for a draw, unless it has none.
+    fn draw_label(&self, who: &Who) -> Option<&'static str> {
+        match self.draw_offered_by {
+            None => self.can_offer_draw.then_some("Offer a draw"),
+            Some(offerer) => (offerer != who.address).then_some("Accept the draw"),
+        }
+    }
+
+    fn draw_offerer(&self) -> Option<&str> {
+        self.draw_offered_by.map(|offerer| self.look.seats[usize::from(offerer != self.view.playerA)].name.as_str())
+    }
+
+    /// The label of a player's button for a rematch, unless it has none.
+    fn rematch_label(&self, who: &Who) -> Option<&'static str> {
+        match &self.rematch {
+            None => Some("Offer a rematch"),
+            Some(rematch) => rematch.offered_by.filter(|offerer| *offerer != who.address).map(|_| "Accept the rematch"),
+        }
+    }
+
+    fn last_shown(&self) -> Option<&Step<'a>> {
+        self.steps.get(self.shown.checked_sub(1)?)
+    }
+}
+
+impl Rematch {
+    fn of(found: &Indexed, game: &Snapshot) -> Result<Option<Self>, ApiError> {
+        let rematch = found.played.rematch_id.map(|id| game.db.find(id)).transpose()?.flatten();
+        Ok(rematch.and_then(|Indexed { id, played, .. }| {
+            let stands = played.status == Status::Open && played.deadline(game.followed.key.clocks) >= Some(game.now);
+            (stands || played.has_started()).then_some(Self { id, offered_by: stands.then_some(played.creator) })
+        }))
+    }
+}
+
+fn rows_after(moves: usize, found: &Indexed, game: &mut Snapshot) -> Result<Vec<Vec<Square>>, ApiError> {
+    let look = &game.followed.look;
+    let before = game.rules.cells(found.boards[moves.saturating_sub(1)])?;
+    let square = |(cell, value): (usize, u8)| {
+        let is_changed = before.get(cell) != Some(&value);
+        let spoken = look.spoken(cell, value) + if is_changed { ", last move" } else { "" };
+        Square { cell, value, is_changed, spoken }
+    };
+    let mut squares = game.rules.cells(found.boards[moves])?.into_iter().enumerate().map(square);
+    Ok((0..look.rows).map(|_| squares.by_ref().take(look.columns).collect()).collect())
+}
