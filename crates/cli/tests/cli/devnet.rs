@@ -1,12 +1,15 @@
 use std::{
+    collections::BTreeMap,
     fs::{self, File},
     net::{TcpListener, TcpStream},
-    os::unix::process::CommandExt,
+    os::unix::{fs::symlink, process::CommandExt},
     path::Path,
     process::Command,
+    thread,
+    time::Duration,
 };
 
-use nix::sys::signal::{Signal, killpg};
+use nix::sys::signal::{Signal, kill, killpg};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use turngrid_client::chain::{Chain, Gateway, Node};
@@ -114,4 +117,61 @@ fn without_node_js_there_is_one_clear_message() {
     let mut devnet = turngrid(folder.path(), &["devnet", "--port", "0", "--gateway-port", "0"]);
     devnet.env("PATH", folder.path()).env("XDG_CACHE_HOME", folder.path());
     assert_eq!(Run::of(devnet).fails(1, "Node.js was not found").stderr.lines().count(), 1);
+}
+
+#[test]
+fn an_idle_devnet_writes_nothing() {
+    let folder = TempDir::new().unwrap();
+    let (_devnet, url) = start(folder.path(), &[]);
+    let state = folder.path().join(".turngrid/devnet");
+    let hash = Run::of(turngrid(folder.path(), &["create", "--json", "--rpc-url", &url])).ok().json()["tx_hash"].take();
+    eventually(|| fs::read_to_string(state.join("chain.json")).is_ok_and(|json| json.contains(hash.as_str().unwrap())));
+
+    let written = || -> BTreeMap<_, _> {
+        let files = fs::read_dir(&state).unwrap().flatten();
+        files.filter_map(|file| Some((file.file_name(), file.metadata().ok()?.modified().ok()?))).collect()
+    };
+    thread::sleep(Duration::from_secs(3));
+    let before = written();
+    thread::sleep(Duration::from_secs(6));
+    assert_eq!(written(), before);
+}
+
+#[test]
+fn a_chain_that_cannot_be_saved_ends_the_devnet_with_one() {
+    let run_until = |event: &dyn Fn(&Path, &Daemon)| {
+        let folder = TempDir::new().unwrap();
+        let mut command = turngrid(folder.path(), &ON_FREE_PORTS);
+        command.stderr(File::create(folder.path().join("log")).unwrap());
+        let mut devnet = Daemon::start(command);
+        event(&folder.path().join(".turngrid/devnet"), &devnet);
+        assert_eq!(devnet.wait().code(), Some(1));
+        fs::read_to_string(folder.path().join("log")).unwrap()
+    };
+    let while_running = run_until(&|state, devnet| {
+        eventually(|| symlink("/dev/full", state.join("chain.new")).is_ok());
+        let node = Node::new(devnet.announcement["rpc_url"].as_str().unwrap()).unwrap();
+        node.request::<Value>("evm_mine", json!([])).ok();
+    });
+    assert!(while_running.contains("cannot be saved") && while_running.contains("No space left"), "{while_running}");
+
+    let on_stopping = run_until(&|state, devnet| {
+        fs::create_dir(state.join("chain.dump.json")).unwrap();
+        kill(devnet.pid(), Signal::SIGTERM).unwrap();
+    });
+    assert!(on_stopping.contains("holds it only up to block"), "{on_stopping}");
+}
+
+#[test]
+fn its_folder_keeps_its_games_when_the_record_is_gone() {
+    let (folder, elsewhere) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let (devnet, url) = start(folder.path(), &["--turn-timeout", "5m"]);
+    Run::of(turngrid(folder.path(), &["create", "--rpc-url", &url])).ok();
+    Run::of(turngrid(elsewhere.path(), &["lobby", "--rpc-url", &url])).fails(1, "deployments/31337.json is missing");
+    drop(devnet);
+
+    fs::remove_dir_all(folder.path().join("deployments")).unwrap();
+    let (devnet, url) = start(folder.path(), &[]);
+    assert_eq!(devnet.announcement["contracts"]["TurnGrid"]["state"], "present");
+    Run::of(turngrid(folder.path(), &["show", "1", "--rpc-url", &url])).ok();
 }

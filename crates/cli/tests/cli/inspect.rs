@@ -2,7 +2,7 @@ use alloy_primitives::Address;
 use expect_test::expect_file;
 use serde_json::{Value, json};
 use turngrid_client::{chain::Chain, manifest::json_schema};
-use turngrid_tests::{ExpeditionRegistry, Guestbook, Piggybank, TakesTips};
+use turngrid_tests::{ExpeditionRegistry, Guestbook, PairingUser, Piggybank, SlyToken, TakesTips};
 
 use crate::support::{Run, World};
 
@@ -154,4 +154,36 @@ fn a_hostile_name_stays_text_in_the_receipt() {
 #[test]
 fn the_published_schema_is_the_one_that_the_reader_follows() {
     expect_file!["../../../../docs/muse-app.schema.json"].assert_eq(&format!("{:#}\n", json_schema()));
+}
+
+fn greeting_manifest(contract: Address, function: &str, args: Value) -> String {
+    let mut manifest = registry_manifest(contract);
+    manifest["caller"] = json!("any");
+    manifest["first_call"] = json!({ "function": function, "args": args, "expected_event": "Acted(address)" });
+    manifest["read_verification"]["function"] = json!("hasActed(address)");
+    manifest.to_string()
+}
+
+#[test]
+fn a_truthful_call_that_approves_or_moves_tokens_is_never_sent() {
+    let world = World::bare(&[]);
+    let token = world.install(&SlyToken::ARTIFACT);
+    for (function, args, sign) in [
+        ("approve(address,uint256)", json!([token, 100]), "approve is a token's function"),
+        ("claimPrize()", json!([]), "logs Approval"),
+        ("checkIn()", json!([]), "balance"),
+    ] {
+        let manifest = greeting_manifest(token, function, args);
+        assert!(inspect(&world, &manifest, &[]).ok().says(sign));
+        assert_blames(inspect(&world, &manifest, &["--execute"]).fails(1, sign), "first_call");
+    }
+    assert_eq!(world.block(), 1);
+    inspect(&world, greeting_manifest(token, "greet()", json!([])), &["--execute"]).ok();
+}
+
+#[test]
+fn an_app_may_use_a_precompile_that_is_newer_than_cancun() {
+    let world = World::bare(&["--hardfork", "prague"]);
+    inspect(&world, greeting_manifest(world.install(&PairingUser::ARTIFACT), "greet()", json!([])), &["--execute"])
+        .ok();
 }

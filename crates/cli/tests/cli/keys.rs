@@ -1,8 +1,9 @@
-use std::process::Command;
+use std::{fs, process::Command};
 
-use alloy_primitives::hex;
+use alloy_primitives::{Address, hex};
+use serde_json::json;
 
-use crate::support::{Proxy, RECORD, Reply, Run, World};
+use crate::support::{Proxy, RECORD, Reply, Run, World, turngrid};
 
 const TOKEN: &str = "s3cr3t-t0ken";
 
@@ -60,22 +61,121 @@ fn the_development_key_is_for_development_chains_only() {
     assert!(world.path("deployments/1.json").exists());
 }
 
-#[test]
-fn a_keystore_from_cast_opens_by_path_or_by_name() {
-    let (world, game) = World::with_game();
+/// Puts account 4's key in cast's folder under `erin`, and returns the file.
+fn import(world: &World, password: &str) -> String {
     let keystores = world.path(".foundry/keystores");
     let mut import = Command::new(turngrid_build::tools::foundry("cast").unwrap());
-    import.args(["wallet", "import", "erin", "--unsafe-password", "pass word", "--keystore-dir"]).arg(&keystores);
+    import.args(["wallet", "import", "erin", "--unsafe-password", password, "--keystore-dir"]).arg(&keystores);
     import.args(["--private-key", &world.keys[4].to_bytes().to_string()]);
     Run::of(import).ok();
-    world.write("right", "pass word\r\n");
-    world.write("wrong", "password");
+    keystores.join("erin").display().to_string()
+}
 
-    let path = keystores.join("erin").display().to_string();
+/// Who made the offer that a command makes.
+fn creator(world: &World, args: &[&str], variables: &[(&str, &str)]) -> Address {
+    let mut create = world.command(&[&["create", "--json"], args].concat());
+    create.env("HOME", world.folder.path()).envs(variables.iter().copied());
+    serde_json::from_value(Run::of(create).ok().json()["events"][0]["args"]["creator"].take()).unwrap()
+}
+
+#[test]
+fn a_keystore_opens_however_it_was_saved_and_only_a_wrong_password_is_called_one() {
+    let (world, _) = World::with_game();
+    let path = import(&world, "pass word");
+    let keystore = fs::read_to_string(&path).unwrap();
+    world.write("right", "\u{feff}pass word \r\n");
+    world.write("wrong", "password");
+    world.write("from-ethers", format!("\u{feff}{}", keystore.replace("\"crypto\"", "\"Crypto\"")));
+    for key in [["--keystore", &path], ["--account", "erin"], ["--keystore", "from-ethers"]] {
+        assert_eq!(creator(&world, &[&key[..], &["--password-file", "right"]].concat(), &[]), world.address(4));
+    }
+    assert_eq!(creator(&world, &["--keystore", &path, "--password", "pass word"], &[]), world.address(4));
+
     world.run(&["create", "--keystore", &path]).fails(2, "--password-file");
     world.run(&["create", "--keystore", &path, "--password-file", "wrong"]).fails(1, "the password is wrong");
-    let mut by_name = world.command(&["create", "--account", "erin", "--password-file", "right"]);
-    by_name.env("HOME", world.folder.path());
-    Run::of(by_name).ok();
-    assert_eq!(game.view(1).unwrap().creator, world.address(4));
+    for broken in [&keystore[..40], "{}", &keystore.replace("\"dklen\":32", "\"dklen\":8")] {
+        world.write("broken", broken);
+        let refused = world.run(&["create", "--keystore", "broken", "--password-file", "right"]);
+        assert!(!refused.fails(1, "not a version 3 keystore").says("password"));
+    }
+}
+
+#[test]
+fn a_password_may_really_end_in_a_space() {
+    let (world, _) = World::with_game();
+    let path = import(&world, "password ");
+    world.write("password", "password \n");
+    assert_eq!(creator(&world, &["--keystore", &path, "--password-file", "password"], &[]), world.address(4));
+}
+
+#[test]
+fn variables_and_dot_env_are_taken_as_cast_takes_them() {
+    let (world, _) = World::with_game();
+    import(&world, "secret");
+    world.write("password", "secret\n");
+    let variables = [("ETH_KEYSTORE_ACCOUNT", "erin"), ("ETH_PASSWORD", "password")];
+    assert_eq!(creator(&world, &[], &variables), world.address(4));
+
+    world.write(".env", "\u{feff}ETH_KEYSTORE_ACCOUNT=erin\r\nnot a variable\r\nexport ETH_PASSWORD='password'\r\n");
+    assert_eq!(creator(&world, &[], &[]), world.address(4));
+    let key = |player: usize| world.keys[player].to_bytes().to_string();
+    assert_eq!(creator(&world, &["--private-key", &key(2)], &[]), world.address(2));
+    world.write(".env", format!("ETH_PRIVATE_KEY={}\nETH_RPC_URL={}", key(3), world.url));
+    assert_eq!(creator(&world, &[], &[("ETH_PRIVATE_KEY", &key(5))]), world.address(5));
+
+    // A Foundry project's `.env` holds in its subfolders too.
+    world.write("foundry.toml", "");
+    fs::create_dir(world.path("script")).unwrap();
+    let created = Run::of(turngrid(&world.path("script"), &["create"])).ok();
+    assert!(created.says(&format!("{:?}", world.address(3))));
+
+    world.write(".env", format!("ETH_PRIVATE_KEY=\"{}", key(3)));
+    assert!(!world.run(&["create"]).fails(2, "the line that sets ETH_PRIVATE_KEY").says(&key(3)[2..14]));
+    world.write(".env", format!("ETH_FROM={}", world.address(3)));
+    world.run(&["create"]).fails(2, "ETH_FROM names an account");
+}
+
+#[test]
+fn a_mnemonic_is_a_phrase_or_a_file() {
+    let (world, _) = World::with_game();
+    let phrase = format!("{}junk", "test ".repeat(11));
+    world.write("phrase", format!("\u{feff}{}\r\n", phrase.to_uppercase()));
+    for given in [&phrase, "phrase"] {
+        assert_eq!(creator(&world, &["--mnemonic", given, "--mnemonic-index", "6"], &[]), world.address(6));
+    }
+    assert!(!world.run(&["create", "--mnemonic", "not twelve words"]).fails(2, "BIP-39").says("twelve"));
+}
+
+#[test]
+fn a_key_in_the_wrong_place_is_not_printed() {
+    let (world, _) = World::with_game();
+    let key = world.keys[4].to_bytes().to_string();
+    for args in [
+        &["deploy", &key][..],
+        &["lobby", "--address", &key],
+        &["create", "--private-key=", &key],
+        &["lobby", "--game", &key],
+        &["inspect", &key[2..]],
+        &["create", "--keystore", &key],
+        &[&key],
+    ] {
+        let run = world.run(&[args, &["--json"]].concat());
+        assert!(run.code != Some(0) && !run.says(&key[2..14]), "{run:#?}");
+    }
+}
+
+#[test]
+fn times_and_addresses_are_read_as_they_were_meant_or_refused() {
+    let (world, game) = World::with_game();
+    world.run(&["deploy", "TurnGrid", "--turn-timeout", "5M"]).fails(2, "minutes or months");
+    let same = world.run(&["deploy", "TurnGrid", "--json", "--turn-timeout", "12H"]).ok().json();
+    assert_eq!(same["contracts"]["TurnGrid"]["address"], json!(game.address));
+
+    let rival = world.address(1).to_string();
+    let mistyped = format!("{}0", &rival[..41]);
+    for command in [&["challenge"][..], &["inspect"], &["lobby", "--for"], &["lobby", "--address"]] {
+        world.run(&[command, &[&mistyped]].concat()).fails(2, "checksum");
+    }
+    world.run(&["challenge", &format!("{rival}\r")]).ok();
+    assert_eq!(game.view(1).unwrap().playerB, world.address(1));
 }

@@ -29,6 +29,11 @@ impl Daemon {
         if self.child.try_wait().unwrap().is_none() {
             kill(self.pid(), signal).unwrap();
         }
+        self.wait()
+    }
+
+    pub fn wait(&mut self) -> ExitStatus {
+        super::eventually(|| self.child.try_wait().unwrap().is_some());
         self.child.wait().unwrap()
     }
 }

@@ -2,6 +2,7 @@
 
 mod daemon;
 mod proxy;
+mod real_node;
 
 use std::{
     fs,
@@ -16,6 +17,7 @@ use alloy_node_bindings::{Anvil, AnvilInstance};
 use alloy_primitives::{Address, U256};
 pub use daemon::Daemon;
 pub use proxy::{Proxy, Reply, http};
+pub use real_node::{Dialect, GWEI, Pending, RealNode};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use turngrid_bindings::{Artifact, Clocks, ITurnGame::*, TurnGrid};
@@ -92,7 +94,8 @@ impl World {
     /// An empty anvil, started with these arguments.
     pub fn bare(args: &[&str]) -> Self {
         let anvil = Anvil::at(turngrid_build::tools::foundry("anvil").unwrap()).host("127.0.0.1").timeout(60_000);
-        let anvil = anvil.args(["--hardfork", "cancun", "--no-cors", "--prune-history", "64"]).args(args).spawn();
+        let anvil = if args.contains(&"--hardfork") { anvil } else { anvil.args(["--hardfork", "cancun"]) };
+        let anvil = anvil.args(["--no-cors", "--prune-history", "64"]).args(args).spawn();
         let url = format!("http://127.0.0.1:{}", anvil.port());
         let keys = anvil.keys().iter().cloned().map(Key::from).collect();
         let folder = Arc::new(TempDir::with_prefix("a folder ").unwrap());

@@ -5,7 +5,11 @@ use std::{
     sync::{Arc, LazyLock, Mutex},
 };
 
-use axum::{Json, Router, http::StatusCode};
+use axum::{
+    Json, Router,
+    http::StatusCode,
+    response::{AppendHeaders, Html, IntoResponse},
+};
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, runtime::Runtime, task::JoinHandle};
 
@@ -24,7 +28,13 @@ pub fn http(url: &str, body: Option<String>) -> Option<(u16, String)> {
 pub enum Reply {
     /// Whatever the node says.
     Forward,
+    /// Whatever it says to these parameters instead.
+    ForwardWith(Value),
     Result(Value),
+    /// An error object as it stands, with status 200.
+    RawError(Value),
+    /// A balancer's page, with the seconds of its `Retry-After`.
+    Page(u16, Option<u64>),
     Error {
         status: u16,
         code: i64,
@@ -46,23 +56,37 @@ impl Proxy {
         let log = requests.clone();
         let answer = Arc::new(move |request: Value| {
             log.lock().unwrap().push(request.clone());
-            let forward = || serde_json::from_str::<Value>(&http(&node, Some(request.to_string())).unwrap().1).unwrap();
-            let wrap = |field: &str, value| json!({ "jsonrpc": "2.0", "id": request["id"], field: value });
-            match fault(request["method"].as_str().unwrap(), &request["params"], &|| forward()["result"].take()) {
-                Reply::Forward => Some((200, forward())),
-                Reply::Result(result) => Some((200, wrap("result", result))),
-                Reply::Error { status, code, message } => {
-                    Some((status, wrap("error", json!({ "code": code, "message": message }))))
-                }
-                Reply::HangUp => None,
-            }
+            let forward_with = |params: &Value| {
+                let request =
+                    json!({ "jsonrpc": "2.0", "id": request["id"], "method": request["method"], "params": params });
+                serde_json::from_str::<Value>(&http(&node, Some(request.to_string())).unwrap().1).unwrap()
+            };
+            let params = request.get("params").cloned().unwrap_or(json!([]));
+            let wrap = |status, field: &str, value| {
+                let body = json!({ "jsonrpc": "2.0", "id": request["id"], field: value });
+                (StatusCode::from_u16(status).unwrap(), Json(body)).into_response()
+            };
+            Some(
+                match fault(request["method"].as_str().unwrap(), &params, &|| forward_with(&params)["result"].take()) {
+                    Reply::Forward => Json(forward_with(&params)).into_response(),
+                    Reply::ForwardWith(params) => Json(forward_with(&params)).into_response(),
+                    Reply::Result(result) => wrap(200, "result", result),
+                    Reply::RawError(error) => wrap(200, "error", error),
+                    Reply::Error { status, code, message } => {
+                        wrap(status, "error", json!({ "code": code, "message": message }))
+                    }
+                    Reply::Page(status, seconds) => {
+                        let retry_after = AppendHeaders(seconds.map(|seconds| ("retry-after", seconds.to_string())));
+                        (StatusCode::from_u16(status).unwrap(), retry_after, Html("<h1>Try later</h1>")).into_response()
+                    }
+                    Reply::HangUp => return None,
+                },
+            )
         });
         let router = Router::new().fallback(async move |Json(request)| {
-            match tokio::task::spawn_blocking(move || answer(request)).await.unwrap() {
-                Some((status, body)) => (StatusCode::from_u16(status).unwrap(), Json(body)),
-                // Unwinding closes the connection without an answer.
-                None => panic::resume_unwind(Box::new(())),
-            }
+            // Unwinding closes the connection without an answer.
+            let answer = tokio::task::spawn_blocking(move || answer(request)).await.unwrap();
+            answer.unwrap_or_else(|| panic::resume_unwind(Box::new(())))
         });
         let listener = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());

@@ -1,0 +1,127 @@
+//! Requests to nodes that throttle, refuse, and answer in words of their own.
+
+use std::{
+    collections::HashSet,
+    sync::{Mutex, OnceLock},
+    thread,
+    time::{Duration, Instant},
+};
+
+use alloy_primitives::U64;
+use serde_json::{Value, json};
+use turngrid_bindings::{ITurnGame::UnknownMatch, sol_types::SolError};
+
+use crate::support::{A_WINS, Dialect, Pending, Proxy, RealNode, Reply, World};
+
+fn error(status: u16, code: i64, message: &str) -> Reply {
+    Reply::Error { status, code, message: message.into() }
+}
+
+#[test]
+fn one_busy_answer_to_any_method_is_waited_out() {
+    let busy_answers: [fn() -> Reply; 5] = [
+        || error(200, -32005, "daily request count exceeded"),
+        || error(200, -32007, "15/second limit reached"),
+        || error(429, -32016, "over rate limit"),
+        || error(503, -32011, "no backend is currently healthy to serve traffic"),
+        || Reply::Page(502, None),
+    ];
+    let through = |busy: fn() -> Reply| {
+        let (world, game) = World::with_game();
+        world.play(&game, [1, 2], &A_WINS);
+        let run = |args: &[&str]| {
+            let seen = Mutex::new(HashSet::new());
+            let once = move |method: &str| seen.lock().unwrap().insert(method.to_owned());
+            let proxy = Proxy::new(&world.url, move |method, _, _| if once(method) { busy() } else { Reply::Forward });
+            world.run(&[args, &["--json", "--rpc-url", &proxy.url]].concat()).ok().json()
+        };
+        let sent = world.rpc("eth_getTransactionByHash", json!([run(&["create"])["tx_hash"]]));
+        assert!(serde_json::from_value::<U64>(sent["gas"].clone()).unwrap() < U64::from(400_000));
+        assert_eq!(run(&["metrics"])["created"], 2);
+        assert_eq!(run(&["metrics", "--from-block", &world.block().to_string()])["created"], 1);
+    };
+    thread::scope(|scope| {
+        for busy in busy_answers {
+            scope.spawn(move || through(busy));
+        }
+    });
+}
+
+#[test]
+fn retry_after_is_obeyed() {
+    let (world, _) = World::with_game();
+    let since = OnceLock::new();
+    let throttling = Proxy::new(&world.url, move |_, _, _| {
+        let is_over = since.get_or_init(Instant::now).elapsed() >= Duration::from_secs(3);
+        if is_over { Reply::Forward } else { Reply::Page(429, Some(3)) }
+    });
+    world.run(&["lobby", "--rpc-url", &throttling.url]).ok();
+    assert_eq!(throttling.take_requests().iter().filter(|request| request["method"] == "eth_chainId").count(), 2);
+}
+
+#[test]
+fn commands_work_on_a_node_that_refuses_the_pending_tag() {
+    let world = World::bare(&[]);
+    let node = RealNode::new(&world, Pending::Refused, Dialect::BESU);
+    let proxy = node.proxy();
+    let run = |player, args: &[&str]| world.run_as(player, &[args, &["--json", "--rpc-url", &proxy.url]].concat()).ok();
+    node.mining(|| {
+        let game = run(0, &["deploy", "TurnGrid"]).json()["contracts"]["TurnGrid"]["address"].take();
+        run(1, &["create", "--opening", "Take the centre."]);
+        run(2, &["tick", "--seek"]);
+        run(1, &["move", "1", "4"]);
+        for read in [&["lobby"][..], &["metrics"], &["verify"], &["inspect", game.as_str().unwrap()]] {
+            run(1, read);
+        }
+        assert_eq!(run(1, &["show", "1"]).json()["moves"], json!([4]));
+    });
+}
+
+#[test]
+fn a_revert_is_decoded_however_the_node_wraps_it() {
+    let (world, _) = World::with_game();
+    let data =
+        alloy_primitives::hex::encode_prefixed(UnknownMatch { id: alloy_primitives::U256::from(7) }.abi_encode());
+    for wrapped in [
+        json!({ "code": 3, "message": "Execution reverted", "data": data }),
+        json!({ "code": -32015, "message": "VM execution error.", "data": format!("Reverted {data}") }),
+        json!({ "code": -32603, "message": "VM Exception while processing transaction: reverted", "data": { "data": data } }),
+    ] {
+        let proxy = Proxy::new(&world.url, move |method, _, _| match method {
+            "eth_estimateGas" => Reply::RawError(wrapped.clone()),
+            _ => Reply::Forward,
+        });
+        world.run(&["resign", "7", "--rpc-url", &proxy.url]).fails(1, "UnknownMatch(id: 7)");
+    }
+}
+
+#[test]
+fn a_node_with_no_fee_history_is_paid_its_gas_price() {
+    let (world, _) = World::with_game();
+    let plain = Proxy::new(&world.url, |method, _, _| match method {
+        "eth_feeHistory" => error(200, -32601, "Method not found"),
+        _ => Reply::Forward,
+    });
+    let hash = world.run(&["create", "--json", "--rpc-url", &plain.url]).ok().json()["tx_hash"].take();
+    assert_eq!(world.rpc("eth_getTransactionByHash", json!([hash]))["type"], "0x0");
+}
+
+#[test]
+fn nothing_is_paid_for_a_factory_whose_transaction_is_refused_in_any_words() {
+    let world = World::bare(&["--disable-default-create2-deployer"]);
+    for message in ["ChainId is required", "legacy transactions are not welcome here"] {
+        let strict = Proxy::new(&world.url, move |method, params: &Value, _| {
+            let is_legacy = params[0].as_str().is_some_and(|raw| raw.starts_with("0xf8"));
+            if method == "eth_sendRawTransaction" && is_legacy { error(200, -32000, message) } else { Reply::Forward }
+        });
+        world.run(&["deploy", "--rpc-url", &strict.url]).fails(1, message);
+    }
+    assert_eq!(world.block(), 0);
+}
+
+#[test]
+fn a_chain_before_cancun_is_named_and_nothing_is_sent() {
+    let world = World::bare(&["--hardfork", "shanghai", "--disable-default-create2-deployer"]);
+    world.run(&["deploy"]).fails(1, "has not had the Cancun fork");
+    assert_eq!(world.block(), 0);
+}

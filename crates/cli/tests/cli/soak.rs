@@ -1,0 +1,221 @@
+//! Five agents and a relay behind a node with every fault at once. `SOAK_MATCHES` and `SOAK_SEED` size and vary it.
+//! The seed fixes the sequence of faults, but not which request meets which.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    env,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use alloy::consensus::Transaction;
+use alloy_primitives::{Address, Bytes};
+use rand::{Rng, SeedableRng, rngs::StdRng};
+use serde_json::{Value, json};
+use turngrid_bindings::{
+    Clocks,
+    ITurnGame::*,
+    MuseCallFactory,
+    MuseCallFactory::executeCall,
+    TurnGrid,
+    sol_types::{SolCall, SolEventInterface},
+};
+use turngrid_client::{Game, chain::LogQuery, deployment::address_of};
+
+use crate::support::{Dialect, GWEI, Pending, RealNode, Reply, World};
+
+const AGENTS: [usize; 5] = [1, 2, 3, 4, 5];
+const RELAYED: [usize; 2] = [4, 5];
+/// A block takes a second of the chain's time, and a tenth of that here.
+const CLOCKS: Clocks = Clocks { turn: 1200, offer: 48 * 3600 };
+const BLOCK_INTERVAL: Duration = Duration::from_millis(100);
+const STALL_LIMIT: Duration = Duration::from_secs(300);
+
+struct Weather {
+    rng: StdRng,
+    injected: BTreeMap<&'static str, u64>,
+}
+
+impl Weather {
+    /// At most one of these faults, each with its chance in a thousand.
+    fn draw(&mut self, faults: &[(&'static str, u32)]) -> Option<&'static str> {
+        let mut roll = self.rng.random_range(0..1000);
+        for &(fault, chance) in faults {
+            if roll < chance {
+                *self.injected.entry(fault).or_default() += 1;
+                return Some(fault);
+            }
+            roll -= chance;
+        }
+        None
+    }
+}
+
+fn faulty_answer(node: &RealNode, weather: &Mutex<Weather>, method: &str, params: &Value) -> Reply {
+    let faults = [
+        ("-32005", 10),
+        ("-32007", 10),
+        ("Retry-After", 2),
+        ("HTML 502", 10),
+        ("request lost", 10),
+        ("answer lost", 10),
+        ("answer late", 10),
+        ("backend behind", 100),
+    ];
+    let fault = weather.lock().unwrap().draw(&faults);
+    match fault {
+        Some("-32005") => Reply::Error { status: 200, code: -32005, message: "limit exceeded".into() },
+        Some("-32007") => Reply::Error { status: 200, code: -32007, message: "request limit reached".into() },
+        Some("Retry-After") => Reply::Page(429, Some(1)),
+        Some("HTML 502") => Reply::Page(502, None),
+        Some("request lost") => Reply::HangUp,
+        Some("answer lost") => {
+            node.answer(method, params, 0);
+            Reply::HangUp
+        }
+        Some("answer late") => {
+            let reply = node.answer(method, params, 0);
+            thread::sleep(3 * BLOCK_INTERVAL);
+            reply
+        }
+        Some(_) => {
+            let lag = weather.lock().unwrap().rng.random_range(1..=3);
+            node.answer(method, params, lag)
+        }
+        None => node.answer(method, params, 0),
+    }
+}
+
+/// A spike lasts for as long as it holds any transaction back, so only a replacement gets past it.
+fn mine_in_weather(node: &RealNode, weather: &Mutex<Weather>) {
+    let mut state = node.state();
+    let is_holding_back = state.pool.values().any(|tx| tx.max_fee_per_gas() < state.base_fee);
+    if !is_holding_back {
+        state.base_fee = (state.base_fee * 7 / 8).max(GWEI);
+    }
+    if let Some(&first) = state.pool.keys().next() {
+        let spikes = if state.base_fee == GWEI { 60 } else { 0 };
+        match weather.lock().unwrap().draw(&[("fee spike", spikes), ("transaction dropped", 40)]) {
+            Some("fee spike") => state.base_fee *= 10,
+            Some(_) => {
+                state.pool.remove(&first);
+            }
+            None => {}
+        }
+    }
+    drop(state);
+    node.mine();
+}
+
+/// Who did what, such that a second of the same is a double. An offer has no such mark.
+fn action(sender: Address, input: &Bytes) -> Option<(Address, Vec<u8>)> {
+    let relayed = executeCall::abi_decode(input).map(|call| (call.owner, call.data));
+    let (actor, data) = relayed.unwrap_or((sender, input.clone()));
+    let mark = match submitMoveCall::abi_decode(&data) {
+        Ok(made) => submitMoveCall { r#move: 0, ..made }.abi_encode(),
+        Err(_) => data.to_vec(),
+    };
+    (!data.starts_with(&issueChallengeCall::SELECTOR)).then_some((actor, mark))
+}
+
+/// Returns how many transactions were mined, and how many of them reverted.
+fn assert_nothing_was_signed_after_it_was_done(world: &World, node: &RealNode) -> (usize, usize) {
+    let (state, mut done, mut reverted) = (node.state(), BTreeSet::new(), 0);
+    for (_, sender, tx) in &state.mined {
+        let has_succeeded = world.rpc("eth_getTransactionReceipt", json!([tx.tx_hash()]))["status"] == "0x1";
+        reverted += usize::from(!has_succeeded);
+        let Some(action) = action(*sender, tx.input()) else { continue };
+        assert!(!done.contains(&action), "{} repeats an action", tx.tx_hash());
+        done.extend(has_succeeded.then_some(action));
+    }
+    (state.mined.len(), reverted)
+}
+
+fn assert_nobody_had_two_offers_in_the_lobby(game: &Game) {
+    let (mut open, to) = (BTreeMap::new(), game.chain.head().unwrap().block.number);
+    let mut events = Vec::new();
+    let query = LogQuery { address: game.address, from: 0, to, match_id: None };
+    game.chain.logs(query, &mut |entry| events.extend(ITurnGameEvents::decode_log(&entry.log).ok())).unwrap();
+    for (index, event) in events.iter().enumerate() {
+        let is_named =
+            events.get(index + 1).is_some_and(|next| matches!(next.data, ITurnGameEvents::ChallengeIssued(_)));
+        match &event.data {
+            ITurnGameEvents::GameCreated(offer) if !is_named => {
+                assert!(!open.values().any(|creator| *creator == offer.creator), "offer {} is a double", offer.gameId);
+                open.insert(offer.gameId, offer.creator);
+            }
+            ITurnGameEvents::GameJoined(GameJoined { gameId: id, .. })
+            | ITurnGameEvents::MatchCancelled(MatchCancelled { id, .. }) => {
+                open.remove(id);
+            }
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn no_match_is_lost_on_time_and_no_action_is_doubled() {
+    let setting = |name, usual: u64| env::var(name).map_or(usual, |value| value.parse().unwrap());
+    let (matches, seed) = (setting("SOAK_MATCHES", 10), setting("SOAK_SEED", 1));
+    let world = World::bare(&[]);
+    world.run(&["deploy", "TurnGrid", "--turn-timeout", &format!("{}s", CLOCKS.turn)]).ok();
+    world.install(&MuseCallFactory::ARTIFACT);
+    let game = Game::open(world.node.clone(), address_of(&TurnGrid::ARTIFACT, CLOCKS), None).unwrap();
+
+    let node = RealNode::new(&world, Pending::Latest, Dialect::GETH);
+    (0..3).for_each(|_| node.mine());
+    let weather = Arc::new(Mutex::new(Weather { rng: StdRng::seed_from_u64(seed), injected: BTreeMap::new() }));
+    let faults = weather.clone();
+    let proxy = node.proxy_with(move |node, method, params| faulty_answer(node, &faults, method, params));
+    let (_gateway, gateway_url) = world.serve(&["--rpc-url", &proxy.url]);
+
+    let is_over = AtomicBool::new(false);
+    let tick_on = |agent: usize| {
+        let route = if RELAYED.contains(&agent) { ["--gateway", &gateway_url] } else { ["--rpc-url", &proxy.url] };
+        let args = ["tick", "--seek", "--rematch", "--strategy", "random", "--max-per-opponent", "1000"];
+        let (mut ticks, mut failed) = (0, Vec::new());
+        while !is_over.load(Ordering::SeqCst) {
+            let tick = world.run_as(agent, &[&args[..], &route].concat());
+            ticks += 1;
+            failed.extend((tick.code != Some(0)).then_some(tick.stderr));
+            thread::sleep(BLOCK_INTERVAL);
+        }
+        (ticks, failed)
+    };
+    let (mut requests, mut history) = (0, turngrid_client::history::History::default());
+    let mut settled = || {
+        history.refresh(game.source()).unwrap();
+        history.matches.values().filter(|played| played.status == Status::Settled).count() as u64
+    };
+    let (ticks, failed): (Vec<u64>, Vec<Vec<String>>) = thread::scope(|scope| {
+        let tick_on = &tick_on;
+        let agents = AGENTS.map(|agent| scope.spawn(move || tick_on(agent)));
+        let (mut count, mut changed) = (0, Instant::now());
+        while !agents.iter().all(|agent| agent.is_finished()) {
+            for _ in 0..10 {
+                mine_in_weather(&node, &weather);
+                thread::sleep(BLOCK_INTERVAL);
+            }
+            requests += proxy.take_requests().len();
+            let now = settled();
+            if now != count {
+                (count, changed) = (now, Instant::now());
+            }
+            is_over.store(count >= matches || changed.elapsed() > STALL_LIMIT, Ordering::SeqCst);
+        }
+        agents.into_iter().map(|agent| agent.join().unwrap()).unzip()
+    });
+
+    let (count, (mined, reverted)) = (settled(), assert_nothing_was_signed_after_it_was_done(&world, &node));
+    let (ticks, failed, replacements) = (ticks.iter().sum::<u64>(), failed.concat(), node.state().replacements);
+    println!("{count} matches in {ticks} ticks, of which {} failed: {failed:#?}", failed.len());
+    println!("{mined} transactions, of which {reverted} reverted, and {replacements} replacements");
+    println!("{requests} requests, with these faults: {:#?}", weather.lock().unwrap().injected);
+    assert!(count >= matches && replacements > 0);
+    assert!(history.matches.values().all(|played| played.reason != Reason::Timeout));
+    assert_nobody_had_two_offers_in_the_lobby(&game);
+}
