@@ -99,7 +99,7 @@ impl<'a> Sender<'a> {
 
     /// With other calls in flight, one request will do, unless its answer is a revert that a late backend could give.
     fn estimate_in_company(&self, call: &Call, look: Look) -> Result<u64> {
-        match self.estimate(call, look, Tag::Pending) {
+        match self.estimate(call, look, Tag::Latest) {
             Err(error) if error.is_from_contract() => self.estimate(call, look, self.node.latest()?.tag()),
             estimate => estimate,
         }
