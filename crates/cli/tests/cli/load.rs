@@ -1,5 +1,5 @@
 //! `cargo test --test cli load -- --nocapture` prints the throughput and the latency. With `BASELINE` set to
-//! another `turngrid` binary, it measures that one first.
+//! another `turngrid` binary, it measures that one first, and `NODE_DELAY_MS` puts the node that far away.
 
 use std::{
     env,
@@ -20,7 +20,7 @@ use turngrid_client::chain::{Chain, Gateway};
 
 use crate::{
     gateway::Owner,
-    support::{Daemon, World, eventually, http},
+    support::{Daemon, Proxy, Reply, World, eventually, http},
 };
 
 const AGENTS: u8 = 50;
@@ -37,9 +37,17 @@ fn fifty_agents_lose_and_double_nothing_across_a_kill() {
 
 fn run_load(binary: &Path) {
     let (world, game) = World::with_game();
+    let distant = env::var("NODE_DELAY_MS").ok().map(|delay| {
+        let delay = Duration::from_millis(delay.parse().unwrap());
+        Proxy::new(&world.url, move |_, _, _| {
+            thread::sleep(delay);
+            Reply::Forward
+        })
+    });
+    let node_url = distant.as_ref().map_or(&world.url, |proxy| &proxy.url);
     let serve = || {
         let mut command = Command::new(binary);
-        command.current_dir(world.folder.path()).args(["serve", "--json", "--port", "0", "--rpc-url", &world.url]);
+        command.current_dir(world.folder.path()).args(["serve", "--json", "--port", "0", "--rpc-url", node_url]);
         command.args(["--private-key", &world.keys[9].to_bytes().to_string()]);
         let gateway = Daemon::start(command);
         let url = gateway.announcement["url"].as_str().unwrap().to_owned();
