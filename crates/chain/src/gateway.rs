@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{sync::Mutex, time::Duration};
 
 use alloy_primitives::{Address, B256, Bytes, Log, U256};
 use reqwest::{Method, StatusCode};
@@ -17,7 +17,7 @@ use turngrid_evm::{
 use crate::{
     BlockId, Call, Chain, Error, Head, Key, LogQuery, Mined, NONCE_RACES, Result, call_account,
     http::{REQUEST_TIME_LIMIT, Server, block_on, with_retries},
-    keys, wire,
+    keys, lock, wire,
 };
 
 const CALL_ROUTE: &str = "v1/call";
@@ -29,12 +29,14 @@ pub struct Gateway {
     server: Server,
     chain_id: u64,
     factory: Address,
+    /// A call account takes one call at a time, so this process's threads take turns.
+    sending: Mutex<()>,
 }
 
 impl Gateway {
     /// Connects to the gateway at a URL.
     pub fn connect(url: &str) -> Result<Self> {
-        let mut gateway = Self { server: Server::new(url, REQUEST_TIME_LIMIT)?, chain_id: 0, factory: Address::ZERO };
+        let mut gateway = Self { server: Server::new(url, REQUEST_TIME_LIMIT)?, chain_id: 0, factory: Address::ZERO, sending: Mutex::default() };
         let chain: wire::ChainInfo = gateway.get("v1/chain")?;
         (gateway.chain_id, gateway.factory) = (chain.chain_id, chain.factory);
         Ok(gateway)
@@ -153,6 +155,7 @@ impl Chain for Gateway {
     }
 
     fn send(&self, key: &Key, call: &Call) -> Result<Mined> {
+        let _turn = lock(&self.sending);
         let mut answer = self.relay(key, call);
         // Another run with this key may take the account's nonce first. Signing again then simulates again.
         for _ in 0..NONCE_RACES {
