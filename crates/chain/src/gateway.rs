@@ -36,7 +36,12 @@ pub struct Gateway {
 impl Gateway {
     /// Connects to the gateway at a URL.
     pub fn connect(url: &str) -> Result<Self> {
-        let mut gateway = Self { server: Server::new(url, REQUEST_TIME_LIMIT)?, chain_id: 0, factory: Address::ZERO, sending: Mutex::default() };
+        let mut gateway = Self {
+            server: Server::new(url, REQUEST_TIME_LIMIT)?,
+            chain_id: 0,
+            factory: Address::ZERO,
+            sending: Mutex::default(),
+        };
         let chain: wire::ChainInfo = gateway.get("v1/chain")?;
         (gateway.chain_id, gateway.factory) = (chain.chain_id, chain.factory);
         Ok(gateway)

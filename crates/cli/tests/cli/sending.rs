@@ -260,11 +260,12 @@ fn the_tip_is_the_one_that_the_node_suggests_whatever_its_gas_price() {
 fn the_gas_limit_fits_the_call() {
     let (world, game) = World::with_game();
     world.play(&game, [1, 2], &A_WINS[..2]);
-    for command in [&["move", "1", "1"][..], &["create"], &["resign", "1"], &["conclude", "1"]] {
+    let commands = [&["move", "1", "1"][..], &["resign", "1"], &["conclude", "1"], &["create"]];
+    for (command, most_spare) in commands.into_iter().zip([25_000, 25_000, 25_000, 100_000]) {
         let done = world.run_as(1, &[command, &["--json"]].concat()).ok().json();
         let limit = world.rpc("eth_getTransactionByHash", json!([done["tx_hash"]]))["gas"].take();
         let (limit, used) = (serde_json::from_value::<U128>(limit).unwrap(), done["gas_used"].as_u64().unwrap());
-        assert!(limit < U128::from(2 * used), "{command:?} uses {used} of {limit}");
+        assert!(limit < U128::from(used + most_spare), "{command:?} uses {used} of {limit}");
     }
 }
 

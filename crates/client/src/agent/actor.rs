@@ -154,6 +154,8 @@ fn is_lost_race(error: &Error) -> bool {
                 | ChallengePending(_)
                 | OwnOffer(_)
                 | DeadlineNotPassed(_)
+                | NotSettled(_)
+                | UnknownMatch(_)
         )
     );
     overtaken || is_outdated(error)
