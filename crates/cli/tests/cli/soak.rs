@@ -22,7 +22,7 @@ use turngrid_bindings::{
     MuseCallFactory,
     MuseCallFactory::executeCall,
     TurnGrid,
-    sol_types::{SolCall, SolEventInterface},
+    sol_types::{SolCall, SolEvent, SolEventInterface},
 };
 use turngrid_client::{Game, chain::LogQuery, deployment::address_of};
 
@@ -186,11 +186,9 @@ fn no_match_is_lost_on_time_and_no_action_is_doubled() {
         }
         (ticks, failed)
     };
-    let (mut requests, mut history) = (0, turngrid_client::history::History::default());
-    let mut settled = || {
-        history.refresh(game.source()).unwrap();
-        history.matches.values().filter(|played| played.status == Status::Settled).count() as u64
-    };
+    let finishes = json!([{ "fromBlock": "0x0", "topics": [GameFinished::SIGNATURE_HASH] }]);
+    let settled = || world.rpc("eth_getLogs", finishes.clone()).as_array().unwrap().len() as u64;
+    let mut requests = 0;
     let (ticks, failed): (Vec<u64>, Vec<Vec<String>>) = thread::scope(|scope| {
         let tick_on = &tick_on;
         let agents = AGENTS.map(|agent| scope.spawn(move || tick_on(agent)));
@@ -216,6 +214,8 @@ fn no_match_is_lost_on_time_and_no_action_is_doubled() {
     println!("{mined} transactions, of which {reverted} reverted, and {replacements} replacements");
     println!("{requests} requests, with these faults: {:#?}", weather.lock().unwrap().injected);
     assert!(count >= matches && replacements > 0);
-    assert!(history.matches.values().all(|played| played.reason != Reason::Timeout));
+    assert!(
+        game.history(None, &mut |_, _| {}).unwrap().matches.values().all(|played| played.reason != Reason::Timeout)
+    );
     assert_nobody_had_two_offers_in_the_lobby(&game);
 }
