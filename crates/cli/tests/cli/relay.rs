@@ -141,8 +141,7 @@ fn off_a_development_chain_only_the_operators_apps_are_relayed_within_a_budget()
     world.run_as(0, &["deploy", "TurnGrid"]).ok();
     world.write("app.json", registry_manifest(world.install(&ExpeditionRegistry::ARTIFACT)).to_string());
     world.install(&MuseCallFactory::ARTIFACT);
-    let budget = ["--daily-budget", "0.002"];
-    let (mut gateway, url) = world.serve(&budget);
+    let (mut gateway, url) = world.serve(&["--daily-budget", "0.002"]);
     world.run_as(1, &["publish", "app.json", "--gateway", &url]).fails(1, "only its operator's apps");
     world.run_as(1, &["inspect", "app.json", "--execute", "--gateway", &url]).fails(1, "only its operator's apps");
 
@@ -156,7 +155,7 @@ fn off_a_development_chain_only_the_operators_apps_are_relayed_within_a_budget()
     assert!((U256::from(1e15)..=U256::from(2e15)).contains(&(before - balance())));
 
     gateway.stop(Signal::SIGKILL);
-    let (gateway, url) = world.serve(&budget);
+    let (gateway, url) = world.serve(&["--daily-budget", "0.001"]);
     create(&url).fails(1, "is spent");
     drop(gateway);
     let (gateway, url) = world.serve(&[]);
