@@ -48,6 +48,7 @@ enum Command {
     Tick(tick::Tick),
     #[command(subcommand)]
     Key(key::Key),
+    Mcp(mcp::Mcp),
     Lobby(lobby::Lobby),
     Matches(matches::Matches),
     Show(show::Show),
@@ -80,6 +81,7 @@ impl Command {
             Self::Verify(command) => command.run(out),
             Self::Tick(command) => command.run(out),
             Self::Key(command) => command.run(out),
+            Self::Mcp(command) => command.run(out),
             Self::Lobby(command) => command.run(out),
             Self::Matches(command) => command.run(out),
             Self::Show(command) => command.run(out),
@@ -109,7 +111,11 @@ fn main() -> ExitCode {
             return ExitCode::from(2);
         }
     };
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .with_max_level(tracing::Level::WARN)
+        .init();
     let out = Output::new(cli.json);
     let Err(error) = cli.command.run(&out) else { return ExitCode::SUCCESS };
     out.failure(&error);

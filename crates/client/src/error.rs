@@ -44,6 +44,12 @@ pub enum Error {
     /// The game was deployed before draws could be offered and names chosen.
     #[error("the game at {0} was deployed by version 0.1.0, which has no draw offers and no names")]
     NoExtras(Address),
+    /// A text is not an address.
+    #[error("an address is 0x and 40 hex digits")]
+    NotAnAddress,
+    /// An address in mixed case fails its checksum.
+    #[error("its checksum is wrong, so it may hold a typing error")]
+    WrongChecksum,
     /// A text has this many bytes, which is too many.
     #[error("it is {0} bytes, and a note holds {NOTE_LIMIT}")]
     NoteTooLong(usize),

@@ -12,6 +12,7 @@
 //! # Ok::<(), turngrid_client::Error>(())
 //! ```
 
+mod address;
 pub mod agent;
 pub mod arena;
 mod catalog;
@@ -28,6 +29,7 @@ pub mod strategy;
 pub mod transcript;
 mod writes;
 
+pub use address::parse_address;
 pub use catalog::{Catalog, GameRef, built_in_game};
 pub use error::{Error, Result};
 pub use game::Game;

@@ -7,6 +7,7 @@ pub mod inspect;
 pub mod key;
 pub mod lobby;
 pub mod matches;
+pub mod mcp;
 pub mod metrics;
 pub mod new;
 pub mod perft;

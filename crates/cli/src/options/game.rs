@@ -8,7 +8,7 @@ use clap::Args;
 use turngrid_bindings::{ARTIFACTS, Artifact, Clocks, Referee};
 use turngrid_client::{
     Catalog, Error, Game, GameRef, Key, built_in_game,
-    chain::{Chain, Embedded, Gateway},
+    chain::{Chain, Embedded},
     deployment::{self, Entry, Record},
 };
 
@@ -66,10 +66,7 @@ pub struct Place {
 
 impl Place {
     pub fn catalog(&self) -> Result<Catalog> {
-        match &self.network.gateway {
-            Some(url) => Ok(Catalog::Listed(Arc::new(Gateway::connect(url)?))),
-            None => catalog(self.network.rpc.connect()?),
-        }
+        self.network.catalog()
     }
 
     pub fn open(&self) -> Result<Game> {

@@ -6,8 +6,8 @@ mod player;
 mod values;
 mod wallet;
 
-pub use game::{ClockChoice, DEFAULT_GAME, GameChoice, Place, catalog, contract, game, read_record};
+pub use game::{ClockChoice, DEFAULT_GAME, GameChoice, Place, catalog, contract, game, game_ref, read_record};
 pub use network::{Fees, Network, Rpc};
 pub use player::{Thinking, player};
-pub use values::{address, duration, ether, strategy_names, target};
+pub use values::{address, duration, ether, target};
 pub use wallet::Wallet;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::Args;
 use turngrid_client::{
+    Catalog,
     chain::{Chain, Gateway, Node},
     keys::Environment,
 };
@@ -55,6 +56,14 @@ pub struct Network {
 }
 
 impl Network {
+    /// The games that can be named there.
+    pub fn catalog(&self) -> Result<Catalog> {
+        match &self.gateway {
+            Some(url) => Ok(Catalog::Listed(Arc::new(Gateway::connect(url)?))),
+            None => super::catalog(self.rpc.connect()?),
+        }
+    }
+
     pub fn connect(&self) -> Result<Arc<dyn Chain>> {
         Ok(match &self.gateway {
             Some(url) => Arc::new(Gateway::connect(url)?),

@@ -2,23 +2,11 @@
 
 use std::time::Duration;
 
-use alloy_primitives::{Address, utils::parse_units};
-use clap::builder::PossibleValuesParser;
-use turngrid_client::{manifest::Target, strategy};
+use alloy_primitives::utils::parse_units;
+use turngrid_client::manifest::Target;
+pub use turngrid_client::parse_address as address;
 
 use crate::output::Usage;
-
-/// An address in one letter case, or in mixed case with a true checksum.
-pub fn address(text: &str) -> Result<Address, String> {
-    let text = text.trim();
-    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
-    let address: Address = digits.parse().map_err(|_| "an address is 0x and 40 hex digits")?;
-    let is_mixed = digits != digits.to_lowercase() && digits != digits.to_uppercase();
-    if is_mixed && address.to_checksum(None)[2..] != *digits {
-        return Err("its checksum is wrong, so it may hold a typing error".into());
-    }
-    Ok(address)
-}
 
 /// A time such as `90s`, `12H` or `1h 30min`.
 pub fn duration(text: &str) -> Result<Duration, String> {
@@ -60,8 +48,4 @@ pub fn target(text: &str) -> anyhow::Result<Target> {
         Target::Contract(_) => Ok(Target::Contract(address(text).map_err(Usage::of)?)),
         other => Ok(other),
     }
-}
-
-pub fn strategy_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(strategy::NAMES)
 }

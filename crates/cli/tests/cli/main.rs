@@ -10,6 +10,7 @@ mod inspect;
 mod keys;
 mod load;
 mod logs;
+mod mcp;
 mod models;
 mod nodes;
 mod operators;

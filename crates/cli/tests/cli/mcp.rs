@@ -1,0 +1,142 @@
+use std::{
+    io::{BufRead, BufReader, Lines, Write},
+    process::{Child, ChildStdout, Command, Stdio},
+};
+
+use serde_json::{Value, json};
+use turngrid_bindings::{Clocks, ITurnGame::Reason};
+
+use crate::support::{HOSTILE, World, turngrid};
+
+/// A client of the 2025-11-25 protocol, which keeps all that it is told.
+struct Client {
+    server: Child,
+    answers: Lines<BufReader<ChildStdout>>,
+    heard: String,
+}
+
+impl Client {
+    fn start(mut command: Command) -> Self {
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let answers = BufReader::new(server.stdout.take().unwrap()).lines();
+        let mut client = Self { server, answers, heard: String::new() };
+        let info = json!({ "name": "test", "version": "1" });
+        client
+            .request("initialize", json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": info }));
+        client.say(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
+        client
+    }
+
+    fn say(&mut self, message: Value) {
+        writeln!(self.server.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Value {
+        self.say(json!({ "jsonrpc": "2.0", "id": self.heard.len(), "method": method, "params": params }));
+        let line = self.answers.next().unwrap().unwrap();
+        self.heard += &line;
+        serde_json::from_str::<Value>(&line).unwrap()["result"].take()
+    }
+
+    #[track_caller]
+    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        let mut result = self.request("tools/call", json!({ "name": tool, "arguments": arguments }));
+        assert_eq!(result["isError"], false, "{result}");
+        result["structuredContent"].take()
+    }
+
+    #[track_caller]
+    fn is_refused(&mut self, tool: &str, arguments: Value, advice: &str) {
+        let result = self.request("tools/call", json!({ "name": tool, "arguments": arguments }));
+        assert!(
+            result["isError"] == true && result["content"][0]["text"].as_str().unwrap().contains(advice),
+            "{result}"
+        );
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        drop(self.server.stdin.take());
+        self.server.wait().unwrap();
+    }
+}
+
+#[test]
+fn with_no_node_it_plays_bots_reflects_and_is_reminded_in_the_rematch() {
+    let mut client = Client::start(turngrid(&std::env::temp_dir(), &["mcp"]));
+    assert_eq!(
+        client.call("list_games", json!({}))["games"].as_array().unwrap().len(),
+        turngrid_bindings::games().count()
+    );
+    let mut shown = client.call("offer", json!({ "game": "connectfour", "opponent": "adaptive" }));
+    let id = shown["match_id"].clone();
+    while shown["next"] == "move" {
+        let first = &shown["legal_moves"][0];
+        shown =
+            client.call("move", json!({ "game": "ConnectFour", "match_id": id, "turn": shown["turn"], "move": first }));
+    }
+    assert_eq!(client.call("my_matches", json!({}))["matches"][0]["next"], "reflect");
+    let reflection =
+        json!({ "game": "ConnectFour", "match_id": id, "retrospective": "Too simple.", "hypothesis": "It blocks." });
+    client.call("reflect", reflection.clone());
+    client.is_refused("reflect", reflection, "call rematch");
+
+    let rematch = client.call("rematch", json!({ "game": "ConnectFour", "match_id": id }));
+    assert_eq!((&rematch["seat"], &rematch["turn"]), (&json!("B"), &json!(1)));
+    assert_eq!(rematch["memory"]["you"]["hypothesis"], "It blocks.");
+    assert!(rematch["memory"]["opponent"]["hypothesis"].is_string());
+    let players = client.call("standings", json!({ "game": "ConnectFour" }))["players"].take();
+    assert!(players.as_array().unwrap().iter().any(|player| player["name"] == "adaptive"), "{players}");
+}
+
+#[test]
+fn a_refusal_says_what_to_do_next() {
+    let mut client = Client::start(turngrid(&std::env::temp_dir(), &["mcp", "--game", "Chess"]));
+    let offer = client.call("lobby", json!({ "game": "Chess" }))["offers"][0]["id"].take();
+    let moving = |turn, name| json!({ "game": "Chess", "match_id": offer, "turn": turn, "move": name });
+    client.is_refused("move", moving(0, "e2e4"), "Waiting to be accepted");
+    let id = client.call("offer", json!({ "game": "Chess" }))["match_id"].take();
+    let moving = |turn, name| json!({ "game": "Chess", "match_id": id, "turn": turn, "move": name });
+
+    client.is_refused("move", moving(0, "e2e5"), "e2e4");
+    client.is_refused("move", moving(4, "e2e4"), "at turn 0");
+    client.is_refused("lobby", json!({ "game": "TurnGrid" }), "The games are: Chess.");
+    client.is_refused("offer", json!({ "game": "Chess", "opponent": "magnus" }), "or random");
+    client.is_refused("get_match", json!({ "game": "Chess", "match_id": 99 }), "my_matches");
+    assert_eq!(client.call("move", moving(0, "e2e4"))["history"][0], "e2e4");
+}
+
+#[test]
+fn on_a_node_it_waits_its_turn_quotes_the_opponent_and_gives_no_secret_away() {
+    let (world, game) = World::with_game();
+    world.run_as(2, &["doctrine", HOSTILE]).ok();
+    let id = world.play(&game, [2, 1], &[]).to::<u64>();
+    let mut command = world.command_as(1, &["mcp"]);
+    command.env("OPENAI_API_KEY", "sk-not-for-the-chain");
+    let mut client = Client::start(command);
+    let at = |more: Value| {
+        let mut arguments = json!({ "game": "TurnGrid", "match_id": id });
+        arguments.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        arguments
+    };
+    assert_eq!(client.call("wait_for_turn", json!({ "timeout_s": 0 })), json!({ "next": "wait_for_turn" }));
+    world.run_as(2, &["move", "1", "4"]).ok();
+    assert_eq!(client.call("wait_for_turn", json!({}))["memory"]["opponent"]["doctrine"], HOSTILE);
+    assert!(client.heard.contains("Opponent's doctrine"));
+
+    let (key, block) = (alloy_primitives::hex::encode(world.keys[1].to_bytes()), world.block());
+    for secret in [&key, "sk-not-for-the-chain"] {
+        client.is_refused("move", at(json!({ "turn": 1, "move": 0, "tag": secret })), "Nothing was sent");
+    }
+    client.is_refused("offer", json!({ "game": world.address(5) }), "no such game");
+    assert_eq!(world.block(), block);
+
+    assert!(client.call("move", at(json!({ "turn": 1, "move": "0" })))["tx_hash"].is_string());
+    client.call("offer_draw", at(json!({ "turn": 2 })));
+    world.pass_time(Clocks::default().turn + 60);
+    assert_eq!(client.call("wait_for_turn", at(json!({})))["next"], "claim_timeout");
+    client.call("claim_timeout", at(json!({})));
+    assert_eq!((game.view(id).unwrap().reason, game.view(id).unwrap().winner), (Reason::Timeout, world.address(1)));
+    assert!(!client.heard.contains(&key) && !client.heard.contains("sk-not"));
+}

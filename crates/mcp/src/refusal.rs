@@ -1,0 +1,48 @@
+//! Why a tool did nothing, and what to do instead.
+
+use turngrid_bindings::ITurnGame::ITurnGameErrors;
+use turngrid_client::{Error, chain};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Refusal {
+    #[error("There is no such game here. The games are: {}.", .0.join(", "))]
+    UnknownGame(Vec<String>),
+    #[error("An opponent is an address with a true checksum{}.", .0.iter().map(|bot| format!(", or {bot}")).collect::<String>())]
+    UnknownAccount(Vec<&'static str>),
+    #[error("That is not a legal move. The legal moves are: {}.", .0.join(", "))]
+    IllegalMove(Vec<String>),
+    #[error("The match is at turn {0}. Call get_match to see it, and then decide again.")]
+    OtherTurn(u16),
+    #[error("You cannot move in this match now: {0}. Call wait_for_turn or get_match.")]
+    NoMoveDue(String),
+    #[error("A match_id needs its game.")]
+    MatchWithoutGame,
+    #[error("{0}. {advice}", advice = advice(.0))]
+    Client(#[from] Error),
+}
+
+impl From<chain::Error> for Refusal {
+    fn from(error: chain::Error) -> Self {
+        Self::Client(error.into())
+    }
+}
+
+fn advice(error: &Error) -> &'static str {
+    use ITurnGameErrors::*;
+    match error.game_error() {
+        Some(UnknownMatch(_) | NotAPlayer(_) | NotInvited(_)) => {
+            "Call my_matches or lobby for the ids that you can use."
+        }
+        Some(NotYourTurn(_) | OwnOffer(_) | ChallengePending(_) | DeadlineNotPassed(_)) => "Call wait_for_turn.",
+        Some(AlreadyConcluded(_)) => "You have reflected on it already. You can call rematch.",
+        Some(NotSettled(_)) => "Play the match to its end first.",
+        Some(TooManyMatches(_)) => "Finish a match or cancel an offer first.",
+        Some(SelfPlay(_)) => "Name another opponent, or none.",
+        Some(_) => "Call get_match to see how the match stands.",
+        None if error.is_unsettled() => "Do not repeat the call before my_matches or get_match shows what came of it.",
+        None if matches!(error, Error::NoteTooLong(_) | Error::SecretInNote(_)) => {
+            "Nothing was sent: write another text."
+        }
+        None => "If this does not pass, tell your operator.",
+    }
+}
