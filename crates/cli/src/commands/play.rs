@@ -149,8 +149,10 @@ impl Person<'_> {
             self.latest_reply(view, rules).unwrap_or_else(|error| format!("The last move is unknown: {error}\n"));
         let board = with_hints(view, &names, rules)?;
         self.out.say(format!("\n{reply}{board}\n{}, with {time_left} left.", rules.summary(view)));
-        // Games of the first release know no offers of a draw, and fail this read.
-        match self.game.read(drawOfferedByCall { id }).unwrap_or_default() {
+        let draw_offer = self.game.read(drawOfferedByCall { id });
+        // Games of the first release lack the function.
+        let has_draws = !draw_offer.as_ref().is_err_and(|error| error.is_from_contract());
+        match draw_offer.unwrap_or_default() {
             Address::ZERO => {}
             player if player == self.me => self.out.say("You have offered a draw. It is still your move."),
             _ => self.out.say("Your opponent offers a draw. Type draw to accept it."),
@@ -165,6 +167,10 @@ impl Person<'_> {
                 }
                 (None, "quit" | "q") => return Ok(false),
                 (None, "resign") => self.game.send(&self.key, resignCall { id }),
+                (None, "draw") if !has_draws => {
+                    self.out.say("This game has no offers of a draw.");
+                    continue;
+                }
                 (None, "draw") => self.game.send(&self.key, offerDrawCall { id, turn: view.totalTurns }),
                 (None, "help" | "?") => {
                     let words = rules.how_to_play().unwrap_or_else(|| "Type one of the moves listed.".into());

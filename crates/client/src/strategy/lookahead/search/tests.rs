@@ -21,7 +21,7 @@ fn position_after(rules: &mut Rules, line: &str) -> U192 {
 fn wins(game: &Artifact, matches: u64, choose: impl Fn(&mut Rules, U192, Vec<u8>, &mut ChaCha8Rng) -> u8) -> usize {
     let mut rules = rules_of(game);
     let won = |seed: &u64| {
-        let (mut rng, me) = (ChaCha8Rng::seed_from_u64(*seed), if seed % 2 == 0 { Seat::A } else { Seat::B });
+        let (mut rng, me) = (ChaCha8Rng::seed_from_u64(*seed), if seed.is_multiple_of(2) { Seat::A } else { Seat::B });
         let (mut board, mut outcome) = (rules.initial, Outcome::Ongoing);
         while outcome == Outcome::Ongoing {
             let (seat, moves) = rules.turn(board).unwrap();
