@@ -6,7 +6,7 @@ use std::{
     thread,
 };
 
-use alloy_primitives::U256;
+use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
 use serde::Serialize;
 use turngrid_bindings::{
@@ -28,6 +28,8 @@ use crate::{
 const SCRUTINY_EVERY: u32 = 8;
 /// Gas is measured on this many playouts, and on the one with the dearest move.
 const SENT_PLAYOUTS: usize = 5;
+/// The most offers that a call looks at.
+const LOBBY_SCAN: usize = 1000;
 
 /// What [`run`] found.
 #[derive(Clone, Debug, Serialize)]
@@ -105,7 +107,7 @@ pub fn run(game: &'static Artifact, count: NonZeroU32, progress: &(dyn Fn() + Sy
     let cut_short = playouts.iter().filter(|playout| playout.cut_short).count();
     let (gas, dearest_view) = thread::scope(|scope| {
         let view = scope.spawn(|| dearest_view(game, &playouts));
-        (gas(game, &playouts), view.join().expect("measuring does not panic"))
+        (check_lobby(game).and_then(|()| gas(game, &playouts)), view.join().expect("measuring does not panic"))
     });
     Ok(Survey {
         playouts: playouts.len(),
@@ -207,22 +209,39 @@ fn dearest_view(game: &'static Artifact, playouts: &[Playout]) -> Result<View, F
     ];
     let mut dearest = View { function: "", gas: 0 };
     for (function, data) in views {
-        let too_dear = |found: String| {
-            Fault(format!(
-                "for an account with {LIVE_LIMIT} matches, {function} {found}, and nodes may refuse a read of more \
-                 than {GAS_CAP} gas. Make legalMovesOf and cellsOf cheaper: it calls both for each match"
-            ))
-        };
-        let read = table.evm.simulate(Tx::call(alice, table.address, data));
-        let gas = read
-            .map_err(|error| too_dear(format!("fails with 30000000 gas (it {})", explain(&error, &table.decoder()))))?
-            .gas_spent;
-        if gas > GAS_CAP {
-            return Err(too_dear(format!("needs {gas} gas")));
-        }
+        let gas = gas_of_view(&mut table, &format!("for an account with {LIVE_LIMIT} matches, {function}"), data)?;
         if gas > dearest.gas {
             dearest = View { function, gas };
         }
     }
+    let id = table.try_read(matchCountCall)?;
+    let board = table.try_read(getMatchCall { id })?.board;
+    gas_of_view(&mut table, &format!("moveNames({board:#x})"), moveNamesCall { board }.abi_encode())?;
     Ok(dearest)
+}
+
+/// The dearest page of the lobby: a full one, whose offers lie under as many cancelled ones as a call looks at.
+fn check_lobby(game: &'static Artifact) -> Result<(), Fault> {
+    let mut table = Table::new(game);
+    let creators = table.accounts(["alice", "bob"]);
+    for (index, creator) in creators.into_iter().cycle().take(LOBBY_SCAN).enumerate() {
+        let id = table.try_send(creator, createMatchCall)?.returned::<createMatchCall>()?;
+        if index >= PAGE_LIMIT {
+            table.try_send(creator, cancelMatchCall { id })?;
+        }
+    }
+    let page = getOpenMatchesCall { cursor: U256::ZERO, limit: U256::from(PAGE_LIMIT) };
+    gas_of_view(&mut table, "a full page of getOpenMatches", page.abi_encode()).map(drop)
+}
+
+fn gas_of_view(table: &mut Table, what: &str, data: Vec<u8>) -> Result<u64, Fault> {
+    let found = match table.evm.simulate(Tx::call(Address::ZERO, table.address, data)) {
+        Ok(read) if read.gas_spent <= GAS_CAP => return Ok(read.gas_spent),
+        Ok(read) => format!("needs {} gas", read.gas_spent),
+        Err(error) => format!("fails even with a block's gas (it {})", explain(&error, &table.decoder())),
+    };
+    Err(Fault(format!(
+        "{what} {found}, and nodes may refuse a read of more than {GAS_CAP} gas. Make the rules cheaper: a list of \
+         matches calls cellsOf for each, and legalMovesOf for each that is being played"
+    )))
 }
