@@ -1,10 +1,10 @@
 //! Games that version 0.1.0 deployed go on under this one.
 
 use serde_json::json;
-use turngrid_bindings::{Clocks, sol_types::SolValue};
+use turngrid_bindings::{Clocks, ITurnGame::Status, sol_types::SolValue};
 use turngrid_client::{Game, chain::create2, deployment::released_addresses};
 
-use crate::support::{A_WINS, World, http};
+use crate::support::{A_WINS, RECORD, World, http};
 
 /// A chain with 0.1.0's TurnGrid, deployed as that version did it, and no record.
 fn released(clocks: Clocks) -> (World, Game) {
@@ -38,4 +38,31 @@ fn every_command_and_page_works_on_a_released_game() {
     for page in [format!("/apps/{address}"), format!("/apps/{address}/matches/1")] {
         assert_eq!(http(&format!("{url}{page}"), None).unwrap().0, 200, "{page}");
     }
+}
+
+fn tick_plays_its_live_match_to_the_end(world: &World, game: &Game) {
+    world.play(game, [1, 2], &[]);
+    world.run(&["deploy", "TurnGrid"]).ok();
+    for player in [1, 2].repeat(4) {
+        world.tick(player, &["--strategy", "first"]);
+    }
+    let view = game.view(1).unwrap();
+    assert_eq!((view.status, view.totalTurns), (Status::Settled, 7));
+}
+
+#[test]
+fn without_a_record_an_upgraded_agent_finishes_its_match() {
+    let (world, game) = released(Clocks::default());
+    tick_plays_its_live_match_to_the_end(&world, &game);
+}
+
+#[test]
+fn with_a_record_an_upgraded_agent_finishes_its_match() {
+    // Other clocks give another address, which only the record can tell.
+    let (world, game) = released(Clocks { turn: 3600, ..Clocks::default() });
+    let mut record: serde_json::Value = serde_json::from_str(include_str!("released/record-v1.json")).unwrap();
+    record["contracts"]["TurnGrid"]["address"] = json!(game.address);
+    std::fs::create_dir(world.path("deployments")).unwrap();
+    world.write(RECORD, record.to_string());
+    tick_plays_its_live_match_to_the_end(&world, &game);
 }
