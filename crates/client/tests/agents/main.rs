@@ -3,4 +3,5 @@
 mod club;
 mod company;
 mod failures;
+mod month;
 mod strangers;
