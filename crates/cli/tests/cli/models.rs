@@ -132,9 +132,8 @@ fn with_a_move_due() -> (World, Game) {
 
 /// A model that keeps to the schema, and numbers its notes.
 fn obedient(request: &Request, earlier: usize) -> Answer {
-    let value = |(name, schema): (&String, &Value)| match schema["type"].as_str().unwrap() {
-        "boolean" => (name.clone(), json!(false)),
-        _ => (name.clone(), schema["enum"].get(0).cloned().unwrap_or(json!(format!("My {name} number {earlier}.")))),
+    let value = |(name, schema): (&String, &Value)| {
+        (name.clone(), schema["enum"].get(0).cloned().unwrap_or(json!(format!("My {name} number {earlier}."))))
     };
     says(&request.fields().as_object().unwrap().iter().map(value).collect::<Value>().to_string())
 }
@@ -243,10 +242,10 @@ fn a_server_that_refuses_the_schema_is_asked_without_it_from_then_on() {
 #[test]
 fn it_can_offer_a_draw_and_resign() {
     let (world, game) = with_a_move_due();
-    let mock = Mock::scripted(&[says(r#"{"move": "0", "tag": "", "resign": false, "offer_draw": true}"#)]);
+    let mock = Mock::scripted(&[says(r#"{"action": "offer_draw", "move": "0", "tag": ""}"#)]);
     assert_eq!(actions(&mock.tick(&world, &[]).ok()), ["draw 1", "move 1"]);
     world.run_as(2, &["move", "1", "1"]).ok();
-    let mock = Mock::scripted(&[says(r#"{"move": "2", "resign": true, "retrospective": "Hopeless."}"#)]);
+    let mock = Mock::scripted(&[says(r#"{"action": "resign", "move": "2", "retrospective": "Hopeless."}"#)]);
     assert_eq!(actions(&mock.tick(&world, &[]).ok()), ["resign 1", "conclude 1"]);
     assert_eq!(game.view(1).unwrap().reason, Reason::Resignation);
 }

@@ -23,13 +23,14 @@ pub fn decision(text: &str, position: &Position) -> Result<Decision, String> {
         let unreadable = r#"it is not the JSON expected, such as {"move": "MOVE"}"#;
         return move_in_prose(text, position).map(|chosen| Decision::Move(chosen.into())).ok_or(unreadable.into());
     }
-    let fields = last_with(objects, &["move", "resign", "offer_draw"]).unwrap_or_default();
-    let is_set = |name| fields.get(name).is_some_and(|value| spelled(value).eq_ignore_ascii_case("true"));
+    let fields = last_with(objects, &["move", "action", "resign", "offer_draw"]).unwrap_or_default();
+    let holds = |name: &str, word: &str| fields.get(name).is_some_and(|it| spelled(it).eq_ignore_ascii_case(word));
+    let is_set = |name| holds(name, "true") || holds("action", name);
     let chosen = fields.get("move").filter(|value| !value.is_null()).map(spelled);
-    if is_set("resign") || chosen.as_ref().is_some_and(|chosen| chosen.eq_ignore_ascii_case("resign")) {
+    if is_set("resign") || holds("move", "resign") {
         return Ok(Decision::Resign);
     }
-    if is_set("offer_draw") && position.draw_offered {
+    if (is_set("offer_draw") || is_set("accept_draw")) && position.draw_offered {
         return Ok(Decision::AcceptDraw);
     }
 
@@ -211,6 +212,8 @@ mod tests {
         assert_eq!(read(r#"{"move": 4, "offer_draw": true}"#, false), Decision::OfferDraw(4.into()));
         assert_eq!(read(r#"{"move": 4, "offer_draw": true}"#, true), Decision::AcceptDraw);
         assert_eq!(read(r#"{"move": 4}"#, true), Decision::Move(4.into()));
+        assert_eq!(read(r#"{"action": "accept_draw"}"#, true), Decision::AcceptDraw);
+        assert_eq!(read(r#"{"action": "accept_draw", "move": 4}"#, false), Decision::Move(4.into()));
         assert_eq!(read(r#"{"resign": true}"#, false), Decision::Resign);
     }
 

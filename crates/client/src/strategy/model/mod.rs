@@ -78,20 +78,20 @@ struct Field {
 fn task(question: &Observation) -> (&'static str, Vec<Field>) {
     let field = |name, meaning, schema| Field { name, meaning, schema };
     let text = |limit: usize| json!({ "type": "string", "maxLength": limit });
-    let flag = || json!({ "type": "boolean" });
     match (&question.position, question.request) {
         (Some(position), Request::Move) => {
             let legal = json!({ "type": "string", "enum": position.legal_move_names });
-            let draw = match position.draw_offered {
-                true => "false to play on, or true to accept the draw",
-                false => "false, unless you offer a draw with your move",
+            // Held to a yes or no on resigning, a small model says yes by chance. Among words, it picks the usual one.
+            let (actions, meaning): (&[_], _) = match (position.can_offer_draw, position.draw_offered) {
+                (false, _) => (&["move", "resign"], r#""move", or "resign" to give up"#),
+                (true, false) => (&["move", "offer_draw", "resign"], r#""move", or else "offer_draw" or "resign""#),
+                (true, true) => (&["move", "accept_draw", "resign"], r#""move", or else "accept_draw" or "resign""#),
             };
-            let mut fields = vec![
+            let fields = vec![
+                field("action", meaning, json!({ "type": "string", "enum": actions })),
                 field("move", "one of the legal moves, as a string", legal),
                 field("tag", "an empty string, or a few words on why if the move is a surprise", text(TAG_LIMIT)),
-                field("resign", "false, unless you give up this match", flag()),
             ];
-            fields.extend(position.can_offer_draw.then(|| field("offer_draw", draw, flag())));
             ("Choose your move.", fields)
         }
         (Some(_), _) => {
