@@ -158,7 +158,7 @@ pub fn named(name: &str, seed: u64) -> Result<Box<dyn Strategy>> {
     Ok(match name.to_ascii_lowercase().as_str() {
         "random" => Box::new(basic::Lookahead { depth: 0, rng }),
         "first" => Box::new(basic::First),
-        "search" => Box::new(basic::Lookahead { depth: lookahead::MAX_DEPTH, rng }),
+        "search" => Box::new(lookahead::Search { rng }),
         "steady" => Box::new(basic::Steady),
         "adaptive" => Box::new(adaptive::Adaptive { remembers: true, rng }),
         "forgetful" => Box::new(adaptive::Adaptive { remembers: false, rng }),
