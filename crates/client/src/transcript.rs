@@ -23,8 +23,6 @@ pub struct Transcript {
     /// The match, with its moves.
     #[serde(flatten)]
     pub played: Match,
-    /// The moves' names.
-    pub history: Vec<String>,
     /// The moves that have a tag.
     pub tags: Vec<Tag>,
     /// What A said before and after.
@@ -55,8 +53,7 @@ impl Transcript {
             game: About::read(game, rules)?.name,
             chain_id: game.chain.chain_id()?,
             contract: game.address,
-            played: Match { moves: Some(past.line()), summary: rules.summary(&view), ..Match::from(&view) },
-            history: rules.names_of_line(past.line())?,
+            played: Match::named(&view, Some(past.line()), rules)?,
             tags: past.tags.iter().map(tag).collect::<Result<_>>()?,
             thoughts_a: Thoughts::read(game, view.matchId, view.playerA)?,
             thoughts_b: Thoughts::read(game, view.matchId, view.playerB)?,

@@ -32,7 +32,7 @@ pub struct Matches {
 impl Matches {
     pub fn run(self, out: &Output) -> Result<()> {
         let (game, me) = (self.place.open()?, self.account);
-        let (Career { matches, more, rivals }, rules) = (Career::read(&game, me, self.latest)?, game.rules()?);
+        let (Career { matches, more, rivals }, mut rules) = (Career::read(&game, me, self.latest)?, game.rules()?);
         if let Some(path) = &self.export {
             let mut export = Export::create(path, &game)?;
             matches.iter().rev().try_for_each(|view| export.add(view.matchId.saturating_to(), None))?;
@@ -41,7 +41,7 @@ impl Matches {
         let (mut listed, mut rows) = (Vec::new(), Vec::new());
         for view in &matches {
             let (opponent, result) = (Some(opponent_of(view, me)).filter(|it| !it.is_zero()), result_for(view, me));
-            let mut entry = json!(Match { summary: rules.summary(view), ..Match::from(view) });
+            let mut entry = json!(Match::named(view, None, &mut rules)?);
             (entry["opponent"], entry["result"]) = (json!(opponent), json!(result));
             listed.push(entry);
             rows.push([

@@ -68,9 +68,9 @@ impl Results {
     pub(super) fn since(start: &Start, game: &Game, entrants: &[Entrant]) -> Result<Self> {
         let mut history = game.history(Some(start.first_block), &mut |_, _| {})?;
         history.matches.retain(|_, played| entrants.iter().any(|entrant| entrant.address == played.players[0]));
-        let mut matches = Vec::new();
+        let (mut matches, mut rules) = (Vec::new(), game.rules()?);
         for (id, played) in &history.matches {
-            matches.push(Match { moves: Some(played.line()), ..Match::from(&game.view(*id)?) });
+            matches.push(Match::named(&game.view(*id)?, Some(played.line()), &mut rules)?);
         }
         let (ratings, now) = (standings::of(history.matches.values()), records(game, entrants)?);
         let players = (entrants.iter().zip(&start.records).zip(&now)).map(|((entrant, before), after)| {

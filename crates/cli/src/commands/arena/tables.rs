@@ -51,8 +51,7 @@ fn last_boards(game: &Game, results: &Results) -> Result<String> {
     for played in &results.matches[results.matches.len().saturating_sub(BOARDS_SHOWN)..] {
         let [a, b] = [(Seat::A, played.player_a), (Seat::B, played.player_b.unwrap_or_default())]
             .map(|(seat, address)| format!("{} {}", rules.seat_name(seat), name_of(address)));
-        let summary = rules.summary(&game.view(played.id)?);
-        boards.push(format!("Match {}: {a}, {b}\n{}\n{summary}", played.id, rules.draw(&played.cells)));
+        boards.push(format!("Match {}: {a}, {b}\n{}\n{}", played.id, rules.draw(&played.cells), played.summary));
     }
     Ok(output::side_by_side(&boards))
 }
