@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use turngrid_bindings::{Clocks, ITurnGame::*, TurnGrid};
 use turngrid_client::{Game, agent::STAND_IN_TAG};
 
-use crate::support::{A_WINS, HOSTILE, Run, World, actions, eventually};
+use crate::support::{A_WINS, HOSTILE, Run, World, actions, eventually, turngrid};
 
 /// A tick of the first player, with this engine.
 fn tick(world: &World, engine: &str, args: &[&str]) -> Run {
@@ -262,4 +262,11 @@ fn an_engine_can_offer_a_draw_accept_one_and_resign() {
     world.play(&game, [3, 4], &[]);
     assert_eq!(world.tick(3, &["--strategy", r#"quitter=engine:echo '{"resign": true}'"#]), ["resign 2", "conclude 2"]);
     assert_eq!(game.view(2).unwrap().winner, world.address(4));
+}
+
+#[test]
+fn a_person_can_play_against_an_engine() {
+    let engine = r#"engine:grep -q '"turn":3' && echo '{"resign": true}' || echo '{"move": 8}'"#;
+    let play = turngrid(&std::env::temp_dir(), &["play", "--against", engine]);
+    assert!(Run::with_input(play, "0\n1\n").ok().says("X won by resignation"));
 }

@@ -178,3 +178,12 @@ fn matches_lists_an_accounts_results_and_rivals_and_exports_them() {
     assert_eq!((results(&latest), &latest["more"]), (json!([[4, null], [1, null], [3, "lost"]]), &json!(true)));
     assert!(list(&[]).says("its turn"));
 }
+
+#[test]
+fn a_password_that_is_an_ordinary_word_does_not_silence_a_built_in_strategy() {
+    let (world, _) = World::with_game();
+    let made = world.run(&["key", "new", "agent", "--keystore-dir", ".", "--password", "line", "--json"]).ok().json();
+    world.rpc("anvil_setBalance", json!([made["address"], U256::from(10).pow(U256::from(18))]));
+    world.run(&["tick", "--seek", "--strategy", "adaptive", "--keystore", "agent", "--password", "line"]).ok();
+    assert!(world.run(&["show", "1"]).ok().says("Probe for a line"));
+}

@@ -66,6 +66,10 @@ impl<'a> Agent<'a> {
             live = self.live_matches()?;
         }
         let history = self.history(policy)?;
+        // An offer may have been accepted, or a match have ended, between the two reads.
+        let latest =
+            |view: MatchView| history.iter().find(|later| later.matchId == view.matchId).cloned().unwrap_or(view);
+        let live: Vec<_> = live.into_iter().map(latest).filter(|view| view.status != Status::Settled).collect();
         self.reflect(leisure, &live, &history);
 
         let limits = match (policy.wind_down, self.is_superseded) {

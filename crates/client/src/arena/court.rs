@@ -16,7 +16,7 @@ use super::{
     contestant::{Conduct, Contestant},
 };
 use crate::{
-    Game, Key, Result, Write,
+    Game, Key, Result, Secrets, Write,
     agent::{Agent, Journal},
     chain::Call,
     strategy::{Player, Strategy},
@@ -123,6 +123,8 @@ impl Court<'_> {
         let (mut agents, journals) = (Vec::new(), Vec::from_iter(forks.iter().map(|_| Journal::default())));
         for ((entrant, fork), journal) in self.entrants.iter().zip(forks).zip(&journals) {
             let (Conditions { setup, secrets, .. }, seed) = (self.conditions, rng.random());
+            // A bot knows no secret, and a short password could be one of its ordinary words.
+            let secrets = &if entrant.player.is_built_in() { Secrets::default() } else { secrets.clone() };
             let contestant = Contestant {
                 name: entrant.player.name.clone(),
                 strategy: if let Some(fork) = fork { fork } else { entrant.player.strategy(setup, seed)? },

@@ -82,6 +82,6 @@ fn describe_effort(effort: &Effort) -> String {
     asked.into_iter().chain(tokens).collect()
 }
 
-fn now() -> String {
+pub fn now() -> String {
     humantime::format_rfc3339_seconds(SystemTime::now()).to_string()
 }

@@ -4,7 +4,7 @@ mod log;
 use std::{thread, time::Duration};
 
 use alloy_primitives::Address;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use log::Log;
 use turngrid_bindings::limits::LIVE_LIMIT;
@@ -126,7 +126,8 @@ impl Tick {
         let log = Log::new(out, self.watch.is_some());
         loop {
             match (self.open(&plan).and_then(|opened| self.play(&plan, &opened, &log)), self.watch) {
-                (result, None) => return result,
+                (Err(error), None) if Usage::covers(&error) => return Err(error),
+                (result, None) => return result.with_context(log::now),
                 (Err(error), _) if !is_passing(&error) => return Err(error),
                 (result, Some(pause)) => {
                     result.err().iter().for_each(|error| log.failure(&format!("{error:#}")));
@@ -157,8 +158,12 @@ impl Tick {
 
     /// Ticks once or, with --watch, for as long as there is no game to try opening again.
     fn play(&self, plan: &Plan, Opened { venues, failures, unlocked }: &Opened, log: &Log) -> Result<()> {
-        let mut secrets = Secrets::of(unlocked, &plan.setup.environment);
-        secrets.add_url(&plan.url);
+        // A built-in strategy knows no secret, and a short password could be one of its ordinary words.
+        let mut secrets = Secrets::default();
+        if !plan.player.is_built_in() {
+            secrets = Secrets::of(unlocked, &plan.setup.environment);
+            secrets.add_url(&plan.url);
+        }
         let (journal, policy) = (Journal::new(|entry| log.entry(entry)), self.company.policy());
         let mut agents = Vec::new();
         for venue in venues {

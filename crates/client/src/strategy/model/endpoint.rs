@@ -20,6 +20,8 @@ use crate::{
 const DEFAULT_BASE_URL: &str = "https://api.openai.com/v1";
 /// The pauses between attempts, where the server names none.
 const PAUSES: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(3)];
+/// Most limits are by the minute, and two of these outlast one.
+const UNSTATED_LIMIT: Duration = Duration::from_secs(30);
 /// A longer rate limit is not sat out.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const DAY_S: f64 = 86_400.0;
@@ -77,14 +79,13 @@ impl Endpoint {
                 },
                 Err(failure) => (failure, None),
             };
-            if let Some(pause) = asked_for {
+            let pause = pauses.next().filter(|pause| may_pass(&failure) && *pause < time.left());
+            let is_still_limited = pause.is_none() && matches!(failure, Failure::Refused { status: 429, .. });
+            if let Some(wait) = asked_for.or(is_still_limited.then_some(UNSTATED_LIMIT)) {
                 let mut not_before = self.not_before.lock().unwrap_or_else(PoisonError::into_inner);
-                *not_before = (*not_before).max(Instant::now() + pause);
+                *not_before = (*not_before).max(Instant::now() + wait);
             }
-            match pauses.next().filter(|pause| may_pass(&failure) && *pause < time.left()) {
-                Some(pause) => thread::sleep(pause),
-                None => return Err(failure),
-            }
+            thread::sleep(pause.ok_or(failure)?);
         }
     }
 
