@@ -218,7 +218,7 @@ test("a replay names its moves, marks the last, keeps it in view, and its link o
   const page = await open(t, `${gamePath("ConnectFour")}/matches/${matches.long}`);
   /** @param {Page} page @param {number} move */
   async function assertShows(page, move) {
-    await page.getByRole("status").getByText(`Move ${move} of 30: ${move % 2 ? "X" : "O"} ${LONG_LINE[move - 1]}`).waitFor();
+    await page.getByRole("status").getByText(`Move ${move} of 30: ${move % 2 ? "X" : "O"} plays ${LONG_LINE[move - 1]}`).waitFor();
     assert.equal(await page.locator('[data-cell]:not([data-value="0"])').count(), move);
     assert.match((await page.getByRole("button", { name: "last move" }).getAttribute("aria-label")) ?? "", new RegExp(`^column ${LONG_LINE[move - 1]}`));
     const [list, current] = await Promise.all(["#moves", "#moves [aria-current=true]"].map((part) => page.locator(part).boundingBox()));
@@ -337,23 +337,28 @@ test("nothing moves under a reader who tabs or scrolls while agents play", async
   /** @param {Page} page */
   const inView = (page) =>
     page.locator(".tile").evaluateAll((tiles) =>
-      tiles.map((tile) => ({ key: tile.dataset.key, top: Math.round(tile.getBoundingClientRect().top) })).filter(({ top }) => top > -200 && top < 700),
+      tiles.map((tile) => ({ key: tile.dataset.key, top: tile.getBoundingClientRect().top })).filter(({ top }) => top > -200 && top < 700),
     );
+  /** A page scrolls by whole pixels. @param {{key?: string, top: number}[]} now @param {{key?: string, top: number}[]} then */
+  function assertStill(now, then) {
+    assert.deepEqual(now.map(({ key }) => key), then.map(({ key }) => key));
+    now.forEach(({ key, top }, index) => assert.ok(Math.abs(top - then[index].top) < 2, `${key} went from ${then[index].top} to ${top}`));
+  }
   const before = await inView(scrolled);
 
   for (let round = 0; round < 6; round++) {
     for (let presses = 0; presses < 7; presses++) await tabbed.keyboard.press("Tab");
     const focused = await tabbed.evaluateHandle(() => /** @type {Element} */ (document.activeElement));
-    const state = () => focused.evaluate((element) => [element === document.activeElement, element.getAttribute("href"), Math.round(element.getBoundingClientRect().top)]);
+    const state = () => focused.evaluate((element) => ({ key: `${element.getAttribute("href")} ${element === document.activeElement}`, top: element.getBoundingClientRect().top }));
     const was = await state();
     await play([2, 4], X_WINS);
     const id = await play([4, 3], [4]);
     for (const page of [tabbed, scrolled]) await page.locator("#about").getByText(`${id} matches`).waitFor();
-    assert.deepEqual(await state(), was);
-    assert.deepEqual(await inView(scrolled), before);
+    assertStill([await state()], [was]);
+    assertStill(await inView(scrolled), before);
   }
   await click(scrolled, "Show updates");
-  assert.notDeepEqual(await inView(scrolled), before);
+  assert.notDeepEqual((await inView(scrolled)).map(({ key }) => key), before.map(({ key }) => key));
 
   await send(1, "playMove", [matches.long, 6], "ConnectFour");
   await replay.getByText("Move 31 of 31").waitFor();

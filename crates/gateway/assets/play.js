@@ -10,13 +10,16 @@ let account = localStorage.getItem("account");
 /** The cells clicked so far, and the moves that there were to choose from. */
 let picked = { cells: /** @type {number[]} */ ([]), among: "" };
 let isBusy = false;
+/** @type {typeof import("./wallet.js") | undefined} */
+let wallet;
 
 /** The signing library is loaded, and a key is made, only for a visitor who acts. */
 async function openWallet() {
-  const wallet = await import("./wallet.js");
-  if (!account) localStorage.setItem("account", (account = await wallet.findAccount()));
+  if (wallet) return wallet;
+  const opened = await import("./wallet.js");
+  localStorage.setItem("account", (account = await opened.findAccount()));
   showOwnControls();
-  return wallet;
+  return (wallet = opened);
 }
 
 function showOwnControls() {

@@ -13,7 +13,7 @@ use alloy_primitives::{Address, U256, keccak256};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 use turngrid_bindings::{Clocks, ITurnGame::*};
-use turngrid_client::Game;
+use turngrid_client::{Game, keys};
 use turngrid_tests::{ExpeditionRegistry, Guestbook};
 
 use crate::{
@@ -57,6 +57,17 @@ impl Site {
     #[track_caller]
     fn comes_to_say(&self, path: &str, text: &str) {
         eventually(|| self.get(&format!("{}{path}", self.app)).1.contains(text));
+    }
+
+    /// Has the gateway prepare a call, signs it and sends it.
+    fn call(&self, owner: &Owner, contract: Address, function: &str, args: Value) -> (u16, Value) {
+        let mut request =
+            json!({ "contract": contract, "function": function, "args": args, "owner": owner.key.address() });
+        let prepared = post(&self.url, "prepare", &request).1;
+        request["signature"] =
+            json!(keys::sign(&owner.key, serde_json::from_value(prepared["digest"].clone()).unwrap()));
+        (request["nonce"], request["expiry"]) = (prepared["nonce"].clone(), prepared["expiry"].clone());
+        post(&self.url, "call", &request)
     }
 
     /// The ids of the matches or offers on each page of a list, following its links to the end.
@@ -389,6 +400,18 @@ fn the_routes_give_what_the_commands_give() {
 }
 
 #[test]
+fn any_apps_first_call_can_be_prepared_signed_and_verified() {
+    let (world, game) = World::with_game();
+    let guestbook = world.install(&Guestbook::ARTIFACT);
+    let (site, owner) = (Site::of(&world, &game, &["--app", &guestbook.to_string()]), Owner::new(&game, 1));
+    let verification =
+        || site.get(&format!("/v1/apps/{guestbook}/verification/{}", owner.account)).1.parse::<Value>().unwrap();
+    assert_eq!(verification(), json!({ "result": "0", "is_expected": false }));
+    assert_eq!(site.call(&owner, guestbook, "sign(string)", json!(["Hello"])).0, 200);
+    assert_eq!(verification(), json!({ "result": "1", "is_expected": true }));
+}
+
+#[test]
 fn an_error_names_the_functions_that_exist_or_the_moves_that_are_legal() {
     let (world, game) = World::with_game();
     let guestbook = world.install(&Guestbook::ARTIFACT);
@@ -397,15 +420,7 @@ fn an_error_names_the_functions_that_exist_or_the_moves_that_are_legal() {
     let read = |contract, function, args| {
         message(post(&site.url, "read", &json!({ "contract": contract, "function": function, "args": args })))
     };
-    let call = |function: &str, args: Value| {
-        let mut request =
-            json!({ "contract": game.address, "function": function, "args": args, "owner": owner.key.address() });
-        let prepared = post(&site.url, "prepare", &request).1;
-        let digest = serde_json::from_value(prepared["digest"].clone()).unwrap();
-        request["signature"] = json!(turngrid_client::keys::sign(&owner.key, digest));
-        (request["nonce"], request["expiry"]) = (prepared["nonce"].clone(), prepared["expiry"].clone());
-        message(post(&site.url, "call", &request))
-    };
+    let call = |function, args| message(site.call(&owner, game.address, function, args));
     world.offer(&game, 1);
     assert_eq!(call("joinMatch", json!([1])), "no error");
     game.send(&world.keys[1], playMoveCall { id: U256::ONE, r#move: 4 }).unwrap();

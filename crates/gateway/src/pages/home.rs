@@ -129,7 +129,7 @@ impl Billing {
         };
         let spell = |Clocks { turn, offer }| {
             let [turn, offer] = [turn, offer].map(|seconds| humantime::format_duration(Duration::from_secs(seconds)));
-            format!("{turn} a move, {offer} an offer")
+            format!("{turn} a move, {offer} an offer").replace("day", " day")
         };
         Ok(Self {
             address: listing.manifest.contract,

@@ -25,6 +25,8 @@ pub(crate) struct Look {
     pub(super) axes: Option<[Vec<String>; 2]>,
     /// Squares help the eye to follow pieces that move, which a game with several kinds of them is likely to have.
     pub(super) is_chequered: bool,
+    /// The seat whose pieces start further up, for whom the board is turned round.
+    pub(super) top_seat: Option<usize>,
     pub(super) how_to_play: Option<String>,
 }
 
@@ -50,6 +52,7 @@ pub(super) enum Shape {
 
 impl Look {
     pub(crate) fn of(rules: &mut Rules) -> Self {
+        let top_seat = top_seat(&rules.cells(rules.initial).unwrap_or_default());
         let (how_to_play, diagram, legend) = (rules.how_to_play(), rules.diagram(), rules.legend());
         let seats = [("a", Seat::A), ("b", Seat::B)]
             .map(|(class, seat)| SeatLook { class, name: rules.seat_name(seat).to_owned() });
@@ -71,6 +74,7 @@ impl Look {
             cell_names,
             axes,
             is_chequered: legend.len() > DEFAULT_LEGEND.len(),
+            top_seat,
             how_to_play,
         }
     }
@@ -110,6 +114,13 @@ impl Look {
         let piece = usize::from(value).checked_sub(1).and_then(|index| self.pieces.get(index));
         format!("{place}: {}", piece.map_or("empty", |piece| &piece.spoken))
     }
+}
+
+/// The owner of the first piece, if all its pieces come before any of the other's.
+fn top_seat(cells: &[u8]) -> Option<usize> {
+    let mut owners: Vec<_> = cells.iter().filter_map(|value| Some(usize::from(value.checked_sub(1)? % 2))).collect();
+    owners.dedup();
+    if let [top, _] = owners[..] { Some(top) } else { None }
 }
 
 impl Piece {

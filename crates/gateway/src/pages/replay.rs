@@ -145,6 +145,10 @@ impl<'a> MatchPage<'a> {
         }
     }
 
+    fn top_player(&self) -> Option<&Who> {
+        self.card.players.get(self.look.top_seat?)
+    }
+
     fn last_shown(&self) -> Option<&Step<'a>> {
         self.steps.get(self.shown.checked_sub(1)?)
     }

@@ -1,15 +1,18 @@
 //! The follower on the embedded chain, behind a node that lags, fails and changes its mind.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    fs,
+    sync::{Arc, Mutex},
+};
 
-use alloy_primitives::{B256, Bytes, U256, keccak256};
+use alloy_primitives::{B256, Bytes, U256, address, keccak256};
 use alloy_sol_types::SolCall;
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use rusqlite::types::Value;
 use tempfile::TempDir;
 use turngrid_bindings::{ITurnGame::*, TurnGrid};
-use turngrid_chain::{BlockId, Call, Chain, Error as ChainError, Head, Key, LogQuery, Mined};
+use turngrid_chain::{BlockId, Call, Chain, Embedded, Error as ChainError, Head, Key, LogQuery, Mined};
 use turngrid_evm::{Account, Evm, Snapshot, TimedLog, Tx};
 
 use super::*;
@@ -303,4 +306,31 @@ fn logs_that_stay_behind_are_reported_and_then_repaired_however_far_back_they_ar
     followed.catch_up();
     assert_eq!(followed.read(|db| db.find(1)).unwrap().played.line(), [0, 3, 1, 4, 2]);
     followed.assert_equals_a_fresh_one();
+}
+
+#[test]
+fn a_version_1_index_opens_whole_and_a_later_one_is_left_alone() {
+    let game = address!("0xb366124cf1d552741b6371966fac1b30da93afb0");
+    let (folder, mut bytes) = (TempDir::new().unwrap(), include_bytes!("released/index-v1.sqlite").to_vec());
+    let open = |name: &str, bytes: &[u8]| {
+        fs::write(folder.path().join(name), bytes).unwrap();
+        Index::open(&folder.path().join(name)).map(Arc::new)
+    };
+    let index = open("old", &bytes).unwrap();
+    let source = Source { chain: &Embedded::new(), address: game };
+    let key = Follower::new(index.clone(), source, Clocks::default(), 0).unwrap().game();
+    let read = index.read(key, |db| {
+        let (first, standings) = (db.find(1)?.unwrap().played, db.standings()?);
+        let [a, b] = first.players;
+        assert_eq!((first.line(), first.winner, first.rematch_id), (vec![0, 3, 1, 4, 2], Some(a), Some(2)));
+        assert_eq!(db.note(first.said_by(b).retrospective)?.unwrap(), "Too slow.");
+        assert_eq!(db.note(db.hypothesis(b, a)?)?.unwrap(), "Top row.");
+        assert_eq!((standings[0].name.as_deref(), standings[0].wins), (Some("Ada"), 1));
+        db.match_count()
+    });
+    assert_eq!(read.unwrap(), 2);
+
+    // The last byte of SQLite's `user_version`.
+    bytes[63] = 2;
+    assert!(matches!(open("new", &bytes), Err(Error::LaterVersion(2))));
 }
