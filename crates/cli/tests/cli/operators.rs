@@ -172,7 +172,14 @@ fn matches_lists_an_accounts_results_and_rivals_and_exports_them() {
     let first_rival = json!({ "address": world.address(2), "encounters": 2, "wins": 1, "losses": 0, "draws": 0 });
     assert_eq!((&all["rivals"][0], &all["more"]), (&first_rival, &json!(false)));
     let oldest: Value = serde_json::from_str(world.read("mine.jsonl").lines().next().unwrap()).unwrap();
-    assert_eq!((&oldest["id"], &oldest["moves"]), (&json!(2), &json!(A_WINS)));
+    // Version 1 of the export may gain keys, and must keep these.
+    let silent = json!({ "opening": null, "retrospective": null });
+    let frozen = json!({
+        "version": 1, "game": "TurnGrid", "chain_id": 31337, "contract": game.address, "id": 2,
+        "player_a": world.address(1), "player_b": world.address(2), "winner": world.address(1), "reason": "Win",
+        "moves": A_WINS, "move_names": ["0", "3", "1", "4", "2"], "tags": [], "thoughts_a": silent, "thoughts_b": silent,
+    });
+    frozen.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(oldest.get(key), Some(value), "{key}"));
 
     let latest = list(&["--json", "--latest", "1"]).json();
     assert_eq!((results(&latest), &latest["more"]), (json!([[4, null], [1, null], [3, "lost"]]), &json!(true)));
