@@ -116,7 +116,7 @@ impl Season {
             inbox.into_iter().for_each(listener);
             courts.into_iter().try_for_each(|court| court.join().unwrap_or_else(|p| std::panic::resume_unwind(p)))
         })?;
-        Results::since(&before, game, &entrants)
+        Results::since(&before, game, &entrants, jobs)
     }
 
     fn entrants(&self, conditions: &Conditions, game: &Game, host: &Key) -> Result<Vec<Entrant>> {

@@ -16,6 +16,8 @@ pub struct Results {
     pub players: Vec<Standing>,
     /// The four metrics of these matches.
     pub metrics: Metrics,
+    /// How many were played side by side. With more than one, no time passes on the embedded chain.
+    pub jobs: usize,
 }
 
 /// A player's season. It has a rating unless all its matches ended before both had moved.
@@ -65,7 +67,7 @@ impl Start {
 }
 
 impl Results {
-    pub(super) fn since(start: &Start, game: &Game, entrants: &[Entrant]) -> Result<Self> {
+    pub(super) fn since(start: &Start, game: &Game, entrants: &[Entrant], jobs: usize) -> Result<Self> {
         let mut history = game.history(Some(start.first_block), &mut |_, _| {})?;
         history.matches.retain(|_, played| entrants.iter().any(|entrant| entrant.address == played.players[0]));
         let (mut matches, mut rules) = (Vec::new(), game.rules()?);
@@ -77,7 +79,7 @@ impl Results {
             let against = before.iter().zip(after).map(difference).collect();
             standing(entrant, against, ratings.iter().find(|rated| rated.address == entrant.address))
         });
-        Ok(Self { matches, players: players.collect(), metrics: game.metrics(&history)? })
+        Ok(Self { matches, players: players.collect(), metrics: game.metrics(&history)?, jobs })
     }
 }
 

@@ -25,7 +25,8 @@ pub fn describe(game: &Game, results: &Results) -> Result<String> {
     let rows = ranked(&results.players);
     let mut parts = vec![last_boards(game, results)? + "\n" + &standings(&rows), head_to_head(&rows)];
     parts.extend(conduct(&rows));
-    parts.push(metrics::describe(&results.metrics));
+    // With no think times, every pair would be called metronomic.
+    parts.extend((results.jobs == 1).then(|| metrics::describe(&results.metrics)));
     Ok(parts.join("\n\n"))
 }
 
