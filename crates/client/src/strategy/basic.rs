@@ -5,11 +5,7 @@ use alloy_sol_types::SolValue;
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::MatchView;
 
-use super::{
-    Choice, Context, Strategy, TACTICAL_DEPTH, best_moves,
-    lookahead::{MAX_DEPTH, Search},
-    no_move, pick,
-};
+use super::{Choice, Context, Strategy, TACTICAL_DEPTH, best_moves, no_move, pick};
 use crate::Result;
 
 /// The lowest legal move.
@@ -29,12 +25,6 @@ pub struct Lookahead {
 
 impl Strategy for Lookahead {
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
-        if self.depth == MAX_DEPTH {
-            let mut search = Search { rng: self.rng.clone() };
-            let choice = search.choose(context, game);
-            self.rng = search.rng;
-            return choice;
-        }
         pick(&best_moves(context.rules, game.board, self.depth)?, &mut self.rng).map(Choice::from)
     }
 }

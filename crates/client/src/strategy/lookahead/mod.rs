@@ -11,7 +11,7 @@ use crate::{Result, Rules};
 
 /// Far enough to take a win and to block a loss.
 pub const TACTICAL_DEPTH: u8 = 2;
-pub(super) const MAX_DEPTH: u8 = 24;
+const MAX_DEPTH: u8 = 24;
 /// Positions per depth. Counting them, rather than seconds, keeps seeded play the same on every machine.
 const BUDGET: usize = 3000;
 
