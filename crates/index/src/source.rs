@@ -1,7 +1,12 @@
 //! Reading logs straight from a chain. A backend that is behind leaves logs out without a word, so what they say is held
 //! against the contract's state, and the answer is complete or an error.
 
-use std::{cmp::Reverse, sync::mpsc, thread, time::Duration};
+use std::{
+    cmp::Reverse,
+    sync::mpsc,
+    thread,
+    time::{Duration, Instant},
+};
 
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
@@ -19,6 +24,9 @@ use crate::{
 
 /// How long to wait before each new try for a node to catch up.
 const PAUSES_MS: [u64; 6] = [50, 100, 250, 500, 1000, 2000];
+/// A move that a node shows as pending has no log until it is mined, which takes Ethereum 12 seconds.
+const MINING_PATIENCE: Duration = Duration::from_secs(15);
+const MINING_POLL: Duration = Duration::from_millis(500);
 /// The blocks in which a match is first looked for. Nearly every node serves this many at once.
 const FIRST_WINDOW: u64 = 1000;
 /// A history's running matches are checked, the latest to move first, up to this many.
@@ -79,9 +87,24 @@ impl Source<'_> {
     /// One match, from its offer to its last change. What was said after its end may be missing. It takes as many
     /// requests as the match is long, and a search of the headers if it is not recent.
     pub fn past_match(&self, id: u64, first_block: &dyn Fn() -> Result<u64, ChainError>) -> Result<PastMatch> {
+        let started = Instant::now();
         patiently(|| {
             let view = self.chain.view(self.address, &getMatchCall { id: U256::from(id) })?;
-            self.find(id, first_block)?.filter(|found| found.covers(&view)).ok_or(Error::MissingLogs(id))
+            if let Some(whole) = self.find(id, first_block)?.filter(|found| found.covers(&view)) {
+                return Ok(whole);
+            }
+            while started.elapsed() < MINING_PATIENCE && self.is_ahead_of_head(id, &view)? {
+                thread::sleep(MINING_POLL);
+            }
+            Err(Error::MissingLogs(id))
+        })
+    }
+
+    fn is_ahead_of_head(&self, id: u64, view: &MatchView) -> Result<bool> {
+        Ok(match self.match_at(id, self.chain.head()?.block.number) {
+            Ok(mined) => mined.totalTurns < view.totalTurns || (mined.status as u8) < view.status as u8,
+            // The contract reverts if the offer itself is pending.
+            Err(error) => error.is_from_contract(),
         })
     }
 

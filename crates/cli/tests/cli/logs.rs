@@ -4,11 +4,12 @@ use std::{
         atomic::{AtomicU32, Ordering::SeqCst},
     },
     thread,
+    time::Duration,
 };
 
 use alloy_primitives::{U64, U256};
 use serde_json::{Value, json};
-use turngrid_bindings::ITurnGame::{resignCall, setNameCall};
+use turngrid_bindings::ITurnGame::{playMoveCall, resignCall, setNameCall};
 use turngrid_client::Game;
 use turngrid_tests::ListingLogs;
 
@@ -125,6 +126,22 @@ fn logs_from_a_backend_that_is_behind_give_the_whole_truth_or_an_error() {
                 run(&node.url).fails(1, "lacks some logs of match 1");
             });
         }
+    });
+}
+
+#[test]
+fn a_match_with_a_move_in_the_pool_is_read_once_that_is_mined() {
+    let (world, game) = World::with_game();
+    let id = world.play(&game, [1, 2], &[4]);
+    world.rpc("evm_setAutomine", json!([false]));
+    let data = game.call(playMoveCall { id, r#move: 0 }).data;
+    world.rpc("eth_sendTransaction", json!([{ "from": world.address(2), "to": game.address, "data": data }]));
+    thread::scope(|scope| {
+        let shown = scope.spawn(|| world.run(&["show", "1", "--json"]).ok().json());
+        // Longer than a backend that is behind is waited for.
+        thread::sleep(Duration::from_secs(5));
+        world.rpc("evm_mine", json!([]));
+        assert_eq!(shown.join().unwrap()["moves"], json!([4, 0]));
     });
 }
 
