@@ -228,6 +228,15 @@ fn agents_and_people_play_through_it_with_unfunded_keys() {
 }
 
 #[test]
+fn a_version_2_database_opens_whole() {
+    let world = World::bare(&[]);
+    world.write("old.sqlite", include_bytes!("released/gateway-v2.sqlite"));
+    let (_gateway, url) = world.serve(&["--database", "old.sqlite"]);
+    let app = &Gateway::connect(&url).unwrap().apps().unwrap()[0];
+    assert_eq!((app.name.as_str(), app.revision, app.calls, app.callers), ("TurnGrid", 1, 2, 2));
+}
+
+#[test]
 fn a_version_1_database_opens_whole_and_a_later_one_is_left_alone() {
     let world = World::bare(&[]);
     let mut database = include_bytes!("released/gateway-v1.sqlite").to_vec();
