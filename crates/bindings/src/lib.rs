@@ -25,10 +25,6 @@ pub use board::{Coordinates, DEFAULT_LEGEND, Diagram, draw_board, mark};
 pub use signed_call::call_digest;
 pub use size::TooLarge;
 
-/// What a client adds to its gas estimate. It exceeds the ceiling of every write whose cost can rise between the estimate
-/// and the block, so the gas sent suffices whatever happens meanwhile.
-pub const GAS_HEADROOM: u64 = 600_000;
-
 /// The most gas that a transaction may have since Osaka (EIP-7825). Some nodes hold reads to it too.
 pub const GAS_CAP: u64 = 1 << 24;
 
