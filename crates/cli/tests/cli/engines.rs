@@ -1,4 +1,8 @@
-use std::{fs, process::Stdio, thread};
+use std::{
+    fs,
+    process::{self, Stdio},
+    thread,
+};
 
 use alloy_primitives::U256;
 use nix::{
@@ -6,8 +10,9 @@ use nix::{
     unistd::Pid,
 };
 use serde_json::{Value, json};
+use tokio::signal::unix::{SignalKind, signal};
 use turngrid_bindings::{Clocks, ITurnGame::*, TurnGrid};
-use turngrid_client::{Game, agent::STAND_IN_TAG};
+use turngrid_client::{Game, agent::STAND_IN_TAG, chain::http::block_on};
 
 use crate::support::{A_WINS, HOSTILE, Run, World, actions, eventually, turngrid};
 
@@ -180,8 +185,18 @@ fn a_move_that_is_ready_does_not_wait_for_a_slow_one() {
     });
 }
 
+/// Tests that run as a shell's background job ignore SIGINT, and their children would too. They inherit no handler.
+fn let_children_be_interrupted() {
+    let mut interrupt = block_on(async { signal(SignalKind::interrupt()) }).unwrap();
+    thread::spawn(move || {
+        block_on(interrupt.recv());
+        process::exit(130)
+    });
+}
+
 #[test]
 fn an_engine_ends_with_the_tick_however_that_is_stopped() {
+    let_children_be_interrupted();
     let (world, game) = World::with_game();
     world.play(&game, [1, 2], &[]);
     for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGKILL] {
