@@ -33,13 +33,18 @@ pub fn account_of(owner: Address) -> Result<Address> {
     Ok(lock(&FACTORY.1).read(FACTORY.0, &accountOfCall { owner })?)
 }
 
+/// When a call that is signed now should expire.
+pub fn expiry(chain: &dyn Chain) -> Result<U256> {
+    // The next block may come long after the last, and a node may not show that.
+    Ok(U256::from(chain.head()?.now.max(wall_clock()).saturating_add(VALIDITY)))
+}
+
 /// Signs `call` for the call account of `key`, with its next nonce.
 pub fn authorize(chain: &dyn Chain, factory: Address, key: &Key, call: &Call) -> Result<executeCall> {
     let owner = key.address();
     let account = chain.view(factory, &accountOfCall { owner })?;
     let nonce = chain.view(factory, &nonceOfCall { owner })?;
-    // The next block may come long after the last, and a node may not show that.
-    let expiry = U256::from(chain.head()?.now.max(wall_clock()).saturating_add(VALIDITY));
+    let expiry = expiry(chain)?;
     let unsigned =
         executeCall { owner, target: call.to, data: call.data.clone(), nonce, expiry, signature: Bytes::new() };
     Ok(executeCall { signature: keys::sign(key, call_digest(&unsigned, account, chain.chain_id()?)), ..unsigned })

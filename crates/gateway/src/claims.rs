@@ -1,9 +1,8 @@
 //! What a manifest says that its contract can do.
 
 use alloy_json_abi::Function;
-use alloy_primitives::{Address, Bytes};
+use alloy_primitives::Bytes;
 use evmole::{ContractInfoArgs, contract_info};
-use serde_json::Value;
 use turngrid_client::manifest::Manifest;
 use turngrid_evm::{
     ether_moving_opcodes,
@@ -39,21 +38,5 @@ pub(crate) fn require_functions(manifest: &Manifest, code: &Bytes) -> Result<(),
         Some((_, (field, function))) => {
             Err(FieldError::new(field, format!("the bytecode has no {}", function.signature())))
         }
-    }
-}
-
-/// The calldata of the read that verifies the first call of `caller`, and the return data to expect.
-pub(crate) fn verification(manifest: &Manifest, caller: Address) -> Result<(Bytes, Bytes), FieldError> {
-    let (read, function) = (&manifest.fields.read_verification, manifest.read_function()?);
-    let args: Vec<Value> = read.args.iter().map(|arg| for_caller(arg, caller)).collect();
-    let expected = abi_json::encode_result(&function, &for_caller(&read.expected_return, caller), "expected_return")?;
-    Ok((abi_json::encode_call(&function, &args)?, expected))
-}
-
-fn for_caller(value: &Value, caller: Address) -> Value {
-    match value {
-        Value::Array(items) => items.iter().map(|item| for_caller(item, caller)).collect(),
-        placeholder if placeholder == "$CALLER_ACCOUNT" => caller.to_string().into(),
-        other => other.clone(),
     }
 }

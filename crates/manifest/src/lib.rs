@@ -80,7 +80,7 @@ impl Manifest {
     }
 
     /// The read that `caller` would make, and the return data to expect.
-    fn read(&self, caller: Address) -> Result<(Call, Bytes), FieldError> {
+    pub fn read(&self, caller: Address) -> Result<(Call, Bytes), FieldError> {
         let (read, function) = (&self.fields.read_verification, self.read_function()?);
         let expected =
             abi_json::encode_result(&function, &substitute(&read.expected_return, caller), "expected_return");

@@ -30,9 +30,6 @@ use super::{
 };
 use crate::{Gateway, error::ApiError};
 
-/// How long a prepared call stays good, in seconds.
-const VALIDITY: u64 = 600;
-
 pub(super) fn routes() -> OpenApiRouter<Arc<Gateway>> {
     OpenApiRouter::new().routes(routes!(prepare)).routes(routes!(call))
 }
@@ -68,7 +65,7 @@ async fn prepare(State(gateway): Shared, body: Body<PrepareRequest>) -> Answer<P
             gateway.apps.admit(contract)?;
             let (_, data) = Asked { contract, function: &function, args: &args }.encode(gateway, None)?;
             let nonce = gateway.chain().view(gateway.relay.factory, &nonceOfCall { owner })?;
-            let expiry = U256::from(gateway.chain().head()?.now.saturating_add(VALIDITY));
+            let expiry = call_account::expiry(gateway.chain())?;
             let unsigned = executeCall { owner, target: contract, data, nonce, expiry, signature: Bytes::new() };
             let account = call_account::account_of(owner)?;
             let digest = call_digest(&unsigned, account, gateway.chain_id);

@@ -25,7 +25,7 @@ use turngrid_evm::json::{self as abi_json, FieldError};
 use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use crate::{Gateway, claims, error::ApiError};
+use crate::{Gateway, error::ApiError};
 
 pub(crate) type Shared = State<Arc<Gateway>>;
 type Body<T> = Result<Json<T>, JsonRejection>;
@@ -78,8 +78,7 @@ async fn verification(State(gateway): Shared, params: Params<(Address, Address)>
     gateway
         .work(move |gateway| {
             let manifest = &gateway.apps.get(address)?.manifest;
-            let (data, expected) = claims::verification(manifest, account)?;
-            let call = Call { to: address, data, ..Call::default() };
+            let (call, expected) = manifest.read(account)?;
             let ReadResponse { result, data } = run(gateway, &manifest.read_function()?, &call)?;
             Ok(Json(Verification { result, is_expected: data == expected }))
         })
