@@ -71,6 +71,8 @@ pub(super) struct Flight<'a> {
     is_blocked: bool,
     /// No block up to this one has any of `signed`.
     absent_through: u64,
+    /// Since when the blocks have shown its nonce to be used by another.
+    seems_overtaken: Option<Instant>,
     launched: Instant,
     priced: Moment,
     sent: Moment,
@@ -98,6 +100,7 @@ impl<'a> Flight<'a> {
             fees,
             signed: Vec::new(),
             absent_through: now.block,
+            seems_overtaken: None,
             launched: now.time,
             priced: now,
             sent: now,
@@ -118,6 +121,7 @@ impl<'a> Flight<'a> {
         if look.used > self.ticket.nonce {
             return self.find_landing(look);
         }
+        self.seems_overtaken = None;
         self.absent_through = self.absent_through.max(look.latest.number());
         self.tend(look);
         Ok(None)
@@ -190,7 +194,7 @@ impl<'a> Flight<'a> {
     }
 
     /// The nonce is used. A missing receipt may only be late, so it takes the blocks themselves to show by whom.
-    fn find_landing(&self, look: Look) -> Result<Option<Landing>> {
+    fn find_landing(&mut self, look: Look) -> Result<Option<Landing>> {
         let node = self.sender.node;
         if let Some(newest) = self.signed.last() {
             if let Some(landing) = self.landing_of(newest)? {
@@ -202,6 +206,10 @@ impl<'a> Flight<'a> {
                 if let Some(tx) = self.signed.iter().find(is_there) {
                     return self.landing_of(tx);
                 }
+            }
+            // anvil counts a nonce as used a moment before it shows the block, so a later look has to agree.
+            if self.seems_overtaken.get_or_insert_with(Instant::now).elapsed() < 2 * LOOK_INTERVAL {
+                return Ok(None);
             }
         }
         node.raise_floor(look.latest.number());

@@ -83,7 +83,10 @@ impl<'a> Sender<'a> {
                 (None, Some(_)) => self.estimate(call, look, look.latest.tag())?,
                 (None, None) => self.estimate_in_company(call, look)?,
             };
-            Ok((look, needed))
+            // While anvil mines, it answers for the old block from the new one's state. A simulation that came later
+            // has seen the old state again, and so will this.
+            let used = if is_alone { look.used.min(node.nonce(lane.account, block)?) } else { look.used };
+            Ok((Look { used, ..look }, needed))
         })?;
         if needed > self.max_gas {
             return Err(Error::TooMuchGas { needed, limit: self.max_gas });

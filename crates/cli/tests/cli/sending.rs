@@ -180,6 +180,19 @@ fn a_backend_that_has_not_seen_the_last_tick_gets_no_action_signed_twice() {
 }
 
 #[test]
+fn a_nonce_from_a_block_that_is_still_being_mined_is_not_signed_at() {
+    let (world, game, node) = with_moves_due(0, Pending::Built, Dialect::GETH);
+    let asked = AtomicU64::new(0);
+    let mining = node.proxy_with(move |node, method, params| {
+        let is_by_number = method == "eth_getTransactionCount" && params[1] != "pending";
+        let is_early = is_by_number && asked.fetch_add(1, Ordering::SeqCst) == 0;
+        if is_early { Reply::Result(json!("0x1")) } else { node.answer(method, params, 0) }
+    });
+    node.mining(|| world.run_as(1, &["create", "--rpc-url", &mining.url])).ok();
+    assert_eq!(game.read(matchCountCall).unwrap(), U256::ONE);
+}
+
+#[test]
 fn a_receipt_that_is_late_is_not_taken_for_a_lost_nonce() {
     let (world, game, node) = with_moves_due(0, Pending::Latest, Dialect::GETH);
     let asked = AtomicU64::new(0);
