@@ -78,6 +78,16 @@ impl<R: Rules> Campaign<R> {
         Self { start: table.bookmark(), table, rules, coverage: Coverage::default(), enough: None }
     }
 
+    /// The table, as the latest story left it.
+    pub fn table(&mut self) -> &mut Table {
+        &mut self.table
+    }
+
+    /// What the stories so far have reached.
+    pub fn coverage(&self) -> &Coverage {
+        &self.coverage
+    }
+
     /// Plays `cases` of `stories`, and tells the first that fails, shrunk.
     pub fn run(mut self, cases: u32, stories: impl Strategy<Value = Vec<Action>>) -> Result<Coverage, Fault> {
         if let Some(story) = self.find_failure(cases, stories)? {

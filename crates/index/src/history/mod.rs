@@ -318,3 +318,6 @@ fn decode(log: &Log) -> Option<Event> {
 fn match_id(log: &Log) -> u64 {
     log.topics().get(1).map_or(0, |topic| U256::from_be_bytes(topic.0).saturating_to())
 }
+
+#[cfg(test)]
+mod tests;
