@@ -1,6 +1,6 @@
 use std::sync::{Arc, OnceLock};
 
-use alloy_primitives::{Address, B256, Bytes, U256, keccak256};
+use alloy_primitives::{Address, Bytes, U256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
     Artifact, Clocks,
@@ -127,15 +127,6 @@ impl Game {
             }
         }
         Ok((offers, !cursor.is_zero()))
-    }
-
-    /// Makes a text readable under its hash, unless it is already, and returns the hash.
-    pub fn publish(&self, key: &Key, text: &str) -> Result<B256> {
-        let hash = keccak256(text);
-        if self.read(notesCall { noteHash: hash })? != text {
-            self.send(key, publishNoteCall { text: text.to_owned() })?;
-        }
-        Ok(hash)
     }
 }
 

@@ -175,45 +175,72 @@ impl Game {
         for (write, call) in &writes {
             let published = match write {
                 Write::OfferDraw { .. } | Write::Name(_) if !self.has_extras() => Err(Error::NoExtras(self.address)),
-                _ => self.publish_for(key, &write.texts(), Some(call)),
+                _ => self.publish_for(key, &write.texts(), call),
             };
             calls.extend(published.is_ok().then(|| call.clone()));
             prepared.push(published);
         }
-        let mut sent = self.chain.send_all(key, &calls);
-        let unsettled =
-            sent.iter().filter_map(|result| result.as_ref().err()).find(|error| error.is_unsettled()).cloned();
-
-        let finish = |((write, _), published): (&(&Write, Call), Result<u64>)| {
+        let mut sent = self.chain.send_all(key, &calls).into_iter();
+        let finish = |published: Result<u64>| {
             let gas_before = published?;
-            let mined = sent.remove(0)?;
-            let tagged = match (write, &unsettled) {
-                (Write::Move { tag: Note::Text(_), .. }, Some(stuck)) => Err(stuck.clone().into()),
-                (Write::Move { tag, .. }, _) => self.publish_for(key, &[tag], None),
-                _ => Ok(0),
-            };
-            let gas_used = gas_before + mined.gas_used + tagged.as_ref().unwrap_or(&0);
+            let mined = sent.next().expect("each call has a result")?;
             let match_id = offered_or_joined(&mined).ok().map(|id| id.saturating_to());
-            Ok(Written { mined, match_id, gas_used, unpublished: tagged.err() })
+            Ok(Written { gas_used: gas_before + mined.gas_used, mined, match_id, unpublished: None })
         };
-        writes.iter().zip(prepared).map(finish).collect()
+        let mut results: Vec<_> = prepared.into_iter().map(finish).collect();
+        self.publish_tags(key, &writes, &mut results);
+        results
+    }
+
+    /// Publishes the tags of the moves that were made. They go together, since the next moves may be due meanwhile.
+    fn publish_tags(&self, key: &Key, writes: &[(&Write, Call)], results: &mut [Result<Written>]) {
+        let stuck = results.iter().find_map(|result| match result {
+            Err(Error::Chain(error)) if error.is_unsettled() => Some(error.clone()),
+            _ => None,
+        });
+        let (mut texts, mut calls, mut tagged) = (BTreeSet::new(), Vec::new(), Vec::new());
+        for ((write, _), result) in writes.iter().zip(results) {
+            let (Write::Move { tag: Note::Text(text), .. }, Ok(written)) = (write, result) else { continue };
+            if let Some(stuck) = &stuck {
+                written.unpublished = Some(stuck.clone().into());
+                continue;
+            }
+            match self.has_note(text) {
+                Ok(false) if texts.insert(text) => {
+                    calls.push(self.call(publishNoteCall { text: text.clone() }));
+                    tagged.push(written);
+                }
+                Ok(_) => {}
+                Err(error) => written.unpublished = Some(error),
+            }
+        }
+        for (written, published) in tagged.into_iter().zip(self.chain.send_all(key, &calls)) {
+            match published {
+                Ok(mined) => written.gas_used += mined.gas_used,
+                Err(error) => written.unpublished = Some(error.into()),
+            }
+        }
     }
 
     /// Publishes the texts that the game lacks, and returns the gas that it took.
-    fn publish_for(&self, key: &Key, notes: &[&Note], purpose: Option<&Call>) -> Result<u64> {
+    fn publish_for(&self, key: &Key, notes: &[&Note], purpose: &Call) -> Result<u64> {
         let mut missing = BTreeSet::new();
         for note in notes {
             if let Note::Text(text) = note
-                && self.read(notesCall { noteHash: note.hash() })? != *text
+                && !self.has_note(text)?
             {
                 missing.insert(text.clone());
             }
         }
-        if let Some(call) = purpose.filter(|_| !missing.is_empty()) {
-            self.chain.rehearse(key, call)?;
+        if !missing.is_empty() {
+            self.chain.rehearse(key, purpose)?;
         }
         let calls: Vec<Call> = missing.into_iter().map(|text| self.call(publishNoteCall { text })).collect();
         self.chain.send_all(key, &calls).into_iter().map(|mined| Ok(mined?.gas_used)).sum()
+    }
+
+    fn has_note(&self, text: &str) -> Result<bool> {
+        Ok(self.read(notesCall { noteHash: keccak256(text) })? == text)
     }
 }
 

@@ -131,14 +131,20 @@ fn a_dropped_transaction_is_sent_again() {
 }
 
 #[test]
-fn eight_moves_fit_in_one_block() {
+fn eight_moves_fit_in_one_block_and_their_tags_in_the_next() {
     let (world, game, node) = with_moves_due(8, Pending::Built, Dialect::GETH);
     let proxy = node.proxy();
-    let tick = in_background(&world, &["tick"], &proxy.url);
-    eventually(|| node.state().pool.len() == 8);
-    node.mine();
+    // Each run has a process id of its own, so no two tags are the same.
+    let tick = in_background(&world, &["tick", "--engine", r#"printf '{"move": 4, "tag": "Run %s"}' $$"#], &proxy.url);
+    for _ in ["moves", "tags"] {
+        eventually(|| node.state().pool.len() == 8);
+        node.mine();
+    }
     assert_eq!(actions(&tick.join().unwrap().ok()).len(), 8);
-    assert!((1..=8).all(|id| game.view(id).unwrap().totalTurns == 1));
+    for id in 1..=8 {
+        let tag = game.past_match(id).unwrap().tag_of(0);
+        assert!(game.read(notesCall { noteHash: tag }).unwrap().starts_with("Run "));
+    }
 }
 
 #[test]
