@@ -117,9 +117,11 @@ impl<'a> Flight<'a> {
         if self.launched.elapsed() < FIRST_MOMENTS {
             return self.signed.last().map_or(Ok(None), |tx| self.landing_of(tx));
         }
+        // Looks are shared, so only after this long is the next one sure to be new.
+        let is_second_look = self.seems_overtaken.is_some_and(|since| since.elapsed() >= 2 * LOOK_INTERVAL);
         let look = self.ticket.lane.look(self.sender.node, LOOK_INTERVAL)?;
         if look.used > self.ticket.nonce {
-            return self.find_landing(look);
+            return self.find_landing(look, is_second_look);
         }
         self.seems_overtaken = None;
         self.absent_through = self.absent_through.max(look.latest.number());
@@ -194,7 +196,7 @@ impl<'a> Flight<'a> {
     }
 
     /// The nonce is used. A missing receipt may only be late, so it takes the blocks themselves to show by whom.
-    fn find_landing(&mut self, look: Look) -> Result<Option<Landing>> {
+    fn find_landing(&mut self, look: Look, is_second_look: bool) -> Result<Option<Landing>> {
         let node = self.sender.node;
         if let Some(newest) = self.signed.last() {
             if let Some(landing) = self.landing_of(newest)? {
@@ -208,7 +210,8 @@ impl<'a> Flight<'a> {
                 }
             }
             // anvil counts a nonce as used a moment before it shows the block, so a later look has to agree.
-            if self.seems_overtaken.get_or_insert_with(Instant::now).elapsed() < 2 * LOOK_INTERVAL {
+            if !is_second_look {
+                self.seems_overtaken.get_or_insert_with(Instant::now);
                 return Ok(None);
             }
         }

@@ -199,6 +199,23 @@ fn a_nonce_from_a_block_that_is_still_being_mined_is_not_signed_at() {
 }
 
 #[test]
+fn a_nonce_that_looks_used_for_a_moment_is_not_taken_for_lost() {
+    let (world, game, node) = with_moves_due(0, Pending::Built, Dialect::GETH);
+    let looks = AtomicU64::new(0);
+    let hasty = node.proxy_with(move |node, method, params| {
+        if method == "eth_getTransactionCount" && params[1] != "pending" && !node.state().pool.is_empty() {
+            if looks.fetch_add(1, Ordering::SeqCst) == 0 {
+                return Reply::Result(json!("0x1"));
+            }
+            node.mine();
+        }
+        node.answer(method, params, 0)
+    });
+    world.run_as(1, &["create", "--rpc-url", &hasty.url]).ok();
+    assert_eq!(game.read(matchCountCall).unwrap(), U256::ONE);
+}
+
+#[test]
 fn a_receipt_that_is_late_is_not_taken_for_a_lost_nonce() {
     let (world, game, node) = with_moves_due(0, Pending::Latest, Dialect::GETH);
     let asked = AtomicU64::new(0);
