@@ -75,11 +75,16 @@ fn dissect(text: &str) -> (&str, Vec<Object>) {
     let (mut rest, mut objects) = (flat.as_str(), Vec::new());
     while let Some(start) = rest.find('{') {
         let mut values = Deserializer::from_str(&rest[start..]).into_iter::<Object>();
-        let length = values.next().and_then(Result::ok).map_or(1, |object| {
-            objects.push(object.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect());
-            values.byte_offset()
-        });
-        rest = &rest[start + length..];
+        let length = match values.next() {
+            Some(Ok(object)) => {
+                objects.push(object.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect());
+                values.byte_offset()
+            }
+            // An object within a broken one is not the answer, so the search goes on from where that one broke.
+            Some(Err(error)) => error.column().saturating_sub(1).max(1),
+            None => 1,
+        };
+        rest = &rest[rest.ceil_char_boundary(start + length)..];
     }
     (text, objects)
 }
@@ -171,6 +176,8 @@ mod tests {
             "**4**.",
             "{'move': 4, 'tag': None,}",
             "{move: 4}",
+            r#"{{"move": 4}}"#,
+            r#"{"move": 4, "notes": {},}"#,
             "Column 3 is full.\n**Move:** 4",
             "If I play 3, X wins. I’ll play in column 4, to block.",
         ] {
@@ -197,6 +204,8 @@ mod tests {
             r#"{"move": 260}"#,
             r#"{"move": [3, 4]}"#,
             r#"{"offer_draw": true}"#,
+            r#"{"rejected": {"move": 3}, "move": 4,}"#,
+            r#"{"options": [{"move": 3}, {"move": 5}], "why": "é"#,
             r#"{"memory": {"move": 4, "note": "Move: 4"}}"#,
             &"{\"a\":".repeat(2000),
         ] {
@@ -225,7 +234,13 @@ mod tests {
         for silent in ["", "{}", r#"{"move": 4}"#, r#"{"opening": null}"#] {
             assert_eq!((read(silent, true), read(silent, false).is_err()), (Ok([None]), true), "{silent}");
         }
-        for failed in ["Rate limited", r#"{"error": "rate limited"}"#, r#"{"opening": ["a"]}"#, "<think>Hm"] {
+        for failed in [
+            "Rate limited",
+            r#"{"error": "rate limited"}"#,
+            r#"{"opening": ["a"]}"#,
+            r#"{"opening": "a", "notes": {},}"#,
+            "<think>Hm",
+        ] {
             assert!(read(failed, true).is_err(), "{failed}");
         }
     }
