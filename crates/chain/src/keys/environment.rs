@@ -46,10 +46,12 @@ impl Environment {
             let Ok((name, value)) = entry else { continue };
             self.from_files.entry(name).or_insert(value);
         }
-        // Other programs' lines may be in any dialect, but to pass over one of ours could mean signing as somebody else.
+        // Other programs' lines may be in any dialect, but to pass over one of ours could mean signing as somebody else,
+        // or sending an API key to the default server.
+        let is_ours = |name: &&str| name.starts_with("ETH_") || *name == "OPENAI_BASE_URL";
         let names =
             text.lines().filter_map(|line| Some(line.trim().trim_start_matches("export ").split_once('=')?.0.trim()));
-        match names.filter(|name| name.starts_with("ETH_")).find(|name| !self.from_files.contains_key(*name)) {
+        match names.filter(is_ours).find(|name| !self.from_files.contains_key(*name)) {
             Some(name) => Err(Error::MalformedVariable(name.to_owned())),
             None => Ok(()),
         }

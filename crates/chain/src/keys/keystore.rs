@@ -40,7 +40,7 @@ fn parse(text: &str) -> Result<EthKeystore> {
 
     let (key_length, blocks) = match keystore.crypto.kdfparams {
         KdfparamsType::Pbkdf2 { dklen, .. } => (dklen, 0),
-        KdfparamsType::Scrypt { dklen, n, r, .. } => (dklen, u64::from(n) * u64::from(r)),
+        KdfparamsType::Scrypt { dklen, n, p, r, .. } => (dklen, u64::from(n.max(p)) * u64::from(r)),
     };
     if keystore.crypto.cipher != "aes-128-ctr" || keystore.crypto.cipherparams.iv.len() != 16 || key_length < 32 {
         return Err(Error::NotAKeystore("its cipher is not AES-128-CTR with a 32-byte derived key"));

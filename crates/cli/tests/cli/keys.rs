@@ -93,7 +93,8 @@ fn a_keystore_opens_however_it_was_saved_and_only_a_wrong_password_is_called_one
 
     world.run(&["create", "--keystore", &path]).fails(2, "--password-file");
     world.run(&["create", "--keystore", &path, "--password-file", "wrong"]).fails(1, "the password is wrong");
-    for broken in [&keystore[..40], "{}", &keystore.replace("\"dklen\":32", "\"dklen\":8")] {
+    let greedy = keystore.replace("\"p\":1", "\"p\":100000000");
+    for broken in [&keystore[..40], "{}", &keystore.replace("\"dklen\":32", "\"dklen\":8"), &greedy] {
         world.write("broken", broken);
         let refused = world.run(&["create", "--keystore", "broken", "--password-file", "right"]);
         assert!(!refused.fails(1, "not a version 3 keystore").says("password"));
@@ -131,6 +132,8 @@ fn variables_and_dot_env_are_taken_as_cast_takes_them() {
 
     world.write(".env", format!("ETH_PRIVATE_KEY=\"{}", key(3)));
     assert!(!world.run(&["create"]).fails(2, "the line that sets ETH_PRIVATE_KEY").says(&key(3)[2..14]));
+    world.write(".env", "OPENAI_BASE_URL=\"http://127.0.0.1");
+    world.run(&["create"]).fails(2, "the line that sets OPENAI_BASE_URL");
     world.write(".env", format!("ETH_FROM={}", world.address(3)));
     world.run(&["create"]).fails(2, "ETH_FROM names an account");
 }
