@@ -312,6 +312,6 @@ pub(crate) fn result_word(winner: Address, player: Address) -> &'static str {
     }
 }
 
-fn seat_letter(seat: Seat) -> &'static str {
+pub(crate) fn seat_letter(seat: Seat) -> &'static str {
     if seat == Seat::A { "A" } else { "B" }
 }

@@ -9,7 +9,11 @@ use super::{
     book::{Book, Line},
     pick,
 };
-use crate::{Result, Rules, observation::has_concluded, seat_of};
+use crate::{
+    Result, Rules,
+    observation::{has_concluded, seat_letter},
+    reason_name, seat_of,
+};
 
 /// How far back to look for matches that were played out of the order of their ids.
 const LATE_MATCHES: usize = 5;
@@ -82,16 +86,23 @@ impl Strategy for Adaptive {
         if !self.remembers {
             return Ok(Reflection::default());
         }
-        let (seat, won, turns) = (context.seat, game.winner == context.me, game.totalTurns);
-        let result = if won { "Won" } else { if game.winner.is_zero() { "Drew" } else { "Lost" } };
+        let (seat, won, turns) = (seat_letter(context.seat), game.winner == context.me, game.totalTurns);
+        let result = if won {
+            "Won"
+        } else if game.winner.is_zero() {
+            "Drew"
+        } else {
+            "Lost"
+        };
         if !teaches(game) {
-            let retrospective = format!("{result} by {:?} as {seat:?}, which says nothing about lines.", game.reason);
+            let reason = reason_name(game.reason);
+            let retrospective = format!("{result} by {reason} as {seat}, which says nothing about lines.");
             return Ok(Reflection { retrospective: Some(retrospective), hypothesis: None });
         }
         let mut book = self.book(context)?;
         book.add(line_of(context, game)?);
         let lesson = if won { "I will play this line again" } else { "I will leave this line at the first chance" };
-        let retrospective = format!("{result} as {seat:?} in {turns} turns. {lesson}.");
+        let retrospective = format!("{result} as {seat} in {turns} turns. {lesson}.");
         Ok(Reflection { retrospective: Some(retrospective), hypothesis: Some(book.to_string()) })
     }
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use turngrid_bindings::{ITurnGame::Seat, limits::NOTE_LIMIT};
 
+use crate::observation::seat_letter;
+
 const HEADING: &str = "This rival repeats itself, so replay what won and leave what did not (book v1):";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,7 +51,7 @@ impl fmt::Display for Book {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(HEADING)?;
         for Line { seat, won, moves } in &self.0 {
-            write!(f, "\n{} as {seat:?}:", if *won { "won" } else { "failed" })?;
+            write!(f, "\n{} as {}:", if *won { "won" } else { "failed" }, seat_letter(*seat))?;
             moves.iter().try_for_each(|chosen| write!(f, " {chosen}"))?;
         }
         Ok(())
@@ -59,6 +61,16 @@ impl fmt::Display for Book {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_book_of_version_1_is_read_and_written_unchanged() {
+        let note = "This rival repeats itself, so replay what won and leave what did not (book v1):\n\
+                    failed as A: 4 0 8\nwon as B: 0 255";
+        let failed = Line { seat: Seat::A, won: false, moves: vec![4, 0, 8] };
+        let book = Book(vec![failed, Line { seat: Seat::B, won: true, moves: vec![0, 255] }]);
+        assert_eq!(book.to_string(), note);
+        assert_eq!(Book::parse(note), book);
+    }
 
     #[test]
     fn a_full_book_fits_a_note_and_keeps_its_wins() {
