@@ -2,7 +2,7 @@
 
 use std::{net::IpAddr, sync::LazyLock, thread, time::Duration};
 
-use reqwest::{Client, Url, redirect};
+use reqwest::{Client, ClientBuilder, Url, redirect};
 use tokio::runtime::{Builder, Runtime};
 
 use crate::{Error, Result};
@@ -59,21 +59,12 @@ pub(crate) struct Server {
 
 impl Server {
     pub fn new(url: &str, time_limit: Duration) -> Result<Self> {
-        let url = Url::parse(url.trim()).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
-        let url = url.ok_or(Error::BadUrl)?;
+        let url = parse_url(url)?;
         let origin = url.origin();
         let same_origin = redirect::Policy::custom(move |hop| {
             if hop.url().origin() == origin && hop.previous().len() < 5 { hop.follow() } else { hop.stop() }
         });
-        let mut client = Client::builder().timeout(time_limit).redirect(same_origin);
-        if is_loopback(&url) {
-            client = client.no_proxy();
-        }
-        if url.scheme() == "http" {
-            // Plain HTTP must work on a machine with no certificate store.
-            client = client.tls_certs_only([]);
-        }
-        let client = client.build().map_err(|error| Error::NoHttpClient(root_cause(&error)))?;
+        let client = client_for(&url, Client::builder().timeout(time_limit).redirect(same_origin))?;
         Ok(Self { url, client })
     }
 
@@ -103,11 +94,29 @@ impl Server {
     }
 }
 
+/// Reads an HTTP or HTTPS URL.
+pub fn parse_url(url: &str) -> Result<Url> {
+    Url::parse(url.trim()).ok().filter(|url| ["http", "https"].contains(&url.scheme())).ok_or(Error::BadUrl)
+}
+
+/// Builds a client for the server at `url`.
+pub fn client_for(url: &Url, mut client: ClientBuilder) -> Result<Client> {
+    if is_loopback(url) {
+        client = client.no_proxy();
+    }
+    if url.scheme() == "http" {
+        // Plain HTTP must work on a machine with no certificate store.
+        client = client.tls_certs_only([]);
+    }
+    client.build().map_err(|error| Error::NoHttpClient(root_cause(&error)))
+}
+
 fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
 }
 
-fn root_cause(error: &dyn std::error::Error) -> String {
+/// The words of the error that began a chain of them.
+pub fn root_cause(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }

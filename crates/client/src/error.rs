@@ -104,18 +104,27 @@ pub enum Error {
     /// No built-in strategy has this name.
     #[error("there is no strategy {0:?}: choose from {names}", names = strategy::NAMES.join(", "))]
     UnknownStrategy(String),
-    /// A strategy gave no usable answer.
+    /// A strategy failed, in its own words.
     #[error("{0}")]
     Strategy(String),
+    /// A strategy chose this move, which the rules do not allow.
+    #[error("the strategy chose {0}, which is not a legal move")]
+    IllegalMove(u8),
+    /// A position has neither a move nor an outcome.
+    #[error("the rules list no move")]
+    NoMove,
     /// An engine or a model gave no usable answer.
     #[error(transparent)]
     NoAnswer(#[from] strategy::Failure),
     /// A PLAYER lacks this part.
     #[error("a player is [NAME=]STRATEGY, [NAME=]engine:CMD or [NAME=]llm:MODEL, and this one has no {0}")]
     IncompletePlayer(&'static str),
-    /// This variable cannot be used to reach a model, for this reason.
-    #[error("{0} {1}")]
-    BadModelSetting(&'static str, &'static str),
+    /// Nothing says how to reach a model.
+    #[error("OPENAI_API_KEY is not set, and nor is OPENAI_BASE_URL")]
+    NoModelServer,
+    /// A model's URL is malformed, or has another scheme.
+    #[error("OPENAI_BASE_URL is not an http:// or https:// URL")]
+    BadModelUrl,
     /// A note was refused, because it holds the secret with this name.
     #[error("a note was refused, because it holds {0}")]
     SecretInNote(String),

@@ -104,7 +104,7 @@ impl Thinker {
     /// A move that takes a win or blocks a loss, tagged as not the strategy's own.
     pub fn stand_in(&mut self, actor: &Actor, view: &MatchView) -> Result<Step> {
         let sound = strategy::best_moves(self.rules(actor)?, view.board, strategy::TACTICAL_DEPTH)?;
-        let chosen = *sound.first().ok_or_else(strategy::no_move)?;
+        let chosen = *sound.first().ok_or(Error::NoMove)?;
         self.moving(actor, view, chosen, Note::text(STAND_IN_TAG)?, true)
     }
 
@@ -121,7 +121,7 @@ impl Thinker {
 
     fn own_move(&mut self, actor: &Actor, view: &MatchView, Choice { chosen, tag }: Choice) -> Result<Step> {
         if !view.legalMoves.contains(&chosen) {
-            return Err(Error::Strategy(format!("the strategy chose {chosen}, which is not a legal move")));
+            return Err(Error::IllegalMove(chosen));
         }
         let tag = actor.note(&actor.about(view), tag);
         let tag = tag.inspect_err(|error| actor.fail(actor.about(view), error, "; the move has no tag"));

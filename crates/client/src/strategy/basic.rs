@@ -5,15 +5,15 @@ use alloy_sol_types::SolValue;
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::MatchView;
 
-use super::{Choice, Context, Strategy, TACTICAL_DEPTH, best_moves, no_move, pick};
-use crate::Result;
+use super::{Choice, Context, Strategy, TACTICAL_DEPTH, best_moves, pick};
+use crate::{Error, Result};
 
 /// The lowest legal move.
 pub struct First;
 
 impl Strategy for First {
     fn choose(&mut self, _: &mut Context, game: &MatchView) -> Result<Choice> {
-        game.legalMoves.iter().min().map(|lowest| Choice::from(*lowest)).ok_or_else(no_move)
+        game.legalMoves.iter().min().map(|lowest| Choice::from(*lowest)).ok_or(Error::NoMove)
     }
 }
 
@@ -36,6 +36,6 @@ impl Strategy for Steady {
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
         let sound = best_moves(context.rules, game.board, TACTICAL_DEPTH)?;
         let habit = |chosen: &u8| keccak256((context.me, game.board, u16::from(*chosen)).abi_encode());
-        sound.into_iter().min_by_key(habit).map(Choice::from).ok_or_else(no_move)
+        sound.into_iter().min_by_key(habit).map(Choice::from).ok_or(Error::NoMove)
     }
 }

@@ -126,7 +126,7 @@ pub struct Reflection {
     pub hypothesis: Option<String>,
 }
 
-/// A brain. It should keep nothing that matters between calls, since an agent may be a new process each time.
+/// A way of deciding. It should keep nothing that matters between calls, since an agent may be a new process each time.
 pub trait Strategy {
     /// Chooses among `game.legalMoves`, which is not empty.
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice>;
@@ -167,9 +167,5 @@ pub fn named(name: &str, seed: u64) -> Result<Box<dyn Strategy>> {
 }
 
 fn pick(moves: &[u8], rng: &mut ChaCha8Rng) -> Result<u8> {
-    rand::seq::IndexedRandom::choose(moves, rng).copied().ok_or_else(no_move)
-}
-
-pub(crate) fn no_move() -> Error {
-    Error::Strategy("the rules list no move".into())
+    rand::seq::IndexedRandom::choose(moves, rng).copied().ok_or(Error::NoMove)
 }

@@ -1,7 +1,6 @@
 //! An OpenAI-compatible server: its rate limits, its passing faults and its count of tokens.
 
 use std::{
-    net::IpAddr,
     sync::{Mutex, PoisonError},
     thread,
     time::{Duration, Instant},
@@ -12,7 +11,7 @@ use serde_json::Value;
 
 use crate::{
     Error, Result,
-    chain::{self, http::block_on},
+    chain::http::{block_on, client_for, parse_url, root_cause},
     keys::Environment,
     strategy::{Effort, Failure, interview::Time},
 };
@@ -47,23 +46,11 @@ impl Endpoint {
         let base = environment.get("OPENAI_BASE_URL");
         let api_key = environment.get("OPENAI_API_KEY").map(|key| key.trim().to_owned());
         if base.is_none() && api_key.is_none() {
-            return Err(Error::BadModelSetting("OPENAI_API_KEY", "is not set, and nor is OPENAI_BASE_URL"));
+            return Err(Error::NoModelServer);
         }
-        let url = Url::parse(base.as_deref().unwrap_or(DEFAULT_BASE_URL).trim()).ok();
-        let mut url = url
-            .filter(|url| ["http", "https"].contains(&url.scheme()))
-            .ok_or(Error::BadModelSetting("OPENAI_BASE_URL", "is not an http:// or https:// URL"))?;
+        let mut url = parse_url(base.as_deref().unwrap_or(DEFAULT_BASE_URL)).map_err(|_| Error::BadModelUrl)?;
         url.set_path(&format!("{}/chat/completions", url.path().trim_end_matches('/')));
-
-        let mut client = Client::builder().redirect(redirect::Policy::none());
-        let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        if host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback()) {
-            client = client.no_proxy();
-        }
-        if url.scheme() == "http" {
-            client = client.tls_certs_only([]);
-        }
-        let client = client.build().map_err(|error| chain::Error::NoHttpClient(error.to_string()))?;
+        let client = client_for(&url, Client::builder().redirect(redirect::Policy::none()))?;
         Ok(Self { url, api_key, client, not_before: Mutex::new(Instant::now()) })
     }
 
@@ -131,11 +118,10 @@ impl Endpoint {
             let reason = self.scrub(document["error"]["message"].as_str().unwrap_or(&whole));
             return Err(Failure::Refused { server: self.name(), status: response.status, reason });
         }
-        let text: String = match &message["content"] {
+        Ok(match &message["content"] {
             Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
             content => content.as_str().unwrap_or_default().to_owned(),
-        };
-        Ok(text)
+        })
     }
 
     fn name(&self) -> String {
@@ -162,8 +148,4 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let number = |name| headers.get(name)?.to_str().ok()?.trim().parse::<f64>().ok();
     let seconds = number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after"))?;
     Duration::try_from_secs_f64(seconds.min(DAY_S)).ok()
-}
-
-fn root_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }

@@ -13,8 +13,8 @@ use turngrid_bindings::ITurnGame::{MatchView, Outcome, Seat};
 
 use super::{MAX_DEPTH, Sound, sound_moves};
 use crate::{
-    Result, Rules,
-    strategy::{Choice, Context, Strategy, no_move, pick},
+    Error, Result, Rules,
+    strategy::{Choice, Context, Strategy, pick},
 };
 
 /// For one move. It is about a second's worth.
@@ -46,7 +46,7 @@ fn choose(rules: &mut Rules, seen: &Seen, board: U192, rng: &mut ChaCha8Rng) -> 
         let mut moves = rules.turn(board)?.1;
         // Of equal moves the first is played.
         moves.shuffle(rng);
-        return alpha_beta::best(rules, seen, board, moves, GAS)?.ok_or_else(no_move);
+        return alpha_beta::best(rules, seen, board, moves, GAS)?.ok_or(Error::NoMove);
     }
     match sound_moves(rules, board, MAX_DEPTH, PROOF_GAS)? {
         Sound { moves, settled: true } => pick(&moves, rng),
@@ -62,7 +62,7 @@ fn has_evaluation(rules: &mut Rules, board: U192) -> Result<bool> {
     let mut board = rules.initial;
     for turn in 0..PROBED_TURNS {
         let moves = rules.turn(board)?.1;
-        let (next, outcome) = rules.apply(board, *moves.get(turn % moves.len().max(1)).ok_or_else(no_move)?)?;
+        let (next, outcome) = rules.apply(board, *moves.get(turn % moves.len().max(1)).ok_or(Error::NoMove)?)?;
         if outcome != Outcome::Ongoing {
             break;
         }

@@ -6,10 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
 
 use super::{Seen, winner};
-use crate::{
-    Result, Rules,
-    strategy::{no_move, pick},
-};
+use crate::{Error, Result, Rules, strategy::pick};
 
 /// Cheap rules would allow many more within the gas, and a small game has little use for them.
 const MAX_PLAYOUTS: usize = 400;
@@ -36,7 +33,7 @@ pub fn best(
         }
     }
     let favourite = root.branches.iter().max_by_key(|branch| (branch.visits, branch.half_points));
-    favourite.map(|branch| branch.chosen).ok_or_else(no_move)
+    favourite.map(|branch| branch.chosen).ok_or(Error::NoMove)
 }
 
 struct Node {
@@ -81,7 +78,7 @@ impl Node {
         } else {
             let visits = self.branches.iter().map(|branch| branch.visits).sum();
             let by_promise = |a: &&mut Branch, b: &&mut Branch| a.promise(visits).total_cmp(&b.promise(visits));
-            let branch = self.branches.iter_mut().max_by(by_promise).ok_or_else(no_move)?;
+            let branch = self.branches.iter_mut().max_by(by_promise).ok_or(Error::NoMove)?;
             let won_by = branch.node.visit(rules, seen, rng, limit)?;
             (branch, won_by)
         };
