@@ -107,7 +107,8 @@ impl Catalog {
             for (rank, address) in self.places(&GameRef::Name(name.to_owned()))?.into_iter().enumerate() {
                 let is_recorded_as_current = rank == 0 && !record.contracts.is_empty();
                 if is_recorded_as_current || !self.chain().code(address)?.is_empty() {
-                    if rank == 0 { &mut current } else { &mut earlier }.push(address);
+                    let list = if rank == 0 { &mut current } else { &mut earlier };
+                    list.push(address);
                 }
             }
         }

@@ -5,13 +5,8 @@ use std::{fs::DirBuilder, io, os::unix::fs::DirBuilderExt, path::Path};
 use alloy::signers::k256::elliptic_curve::rand_core::OsRng;
 use alloy_primitives::Address;
 use serde::Serialize;
-use turngrid_bindings::MuseCallFactory::accountOfCall;
 
-use crate::{
-    Error, Key, Result,
-    chain::{Chain, Embedded, call_account},
-    keys,
-};
+use crate::{Error, Key, Result, chain::call_account};
 
 /// The accounts of a key that was just made.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -27,10 +22,7 @@ impl NewKey {
     pub fn create(folder: &Path, name: &str, password: &str) -> Result<Self> {
         let path = folder.join(name);
         let address = write_keystore(folder, &path, password).map_err(Error::at(&path))?;
-        // The factory has one address on every chain, so any chain can tell.
-        let chain: &dyn Chain = &Embedded::new();
-        let factory = call_account::factory(chain, &keys::development())?;
-        Ok(Self { address, call_account: chain.view(factory, &accountOfCall { owner: address })? })
+        Ok(Self { address, call_account: call_account::account_of(address)? })
     }
 }
 

@@ -15,11 +15,16 @@ const ATTEMPTS: usize = 3;
 
 /// How a player has behaved, over all its matches.
 #[derive(Clone, Default)]
-pub struct Conduct(Arc<Mutex<(Effort, u32)>>);
+pub struct Conduct(Arc<Mutex<Totals>>);
+
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    pub effort: Effort,
+    pub forfeits: u32,
+}
 
 impl Conduct {
-    /// Its effort, and its forfeits.
-    pub fn totals(&self) -> MutexGuard<'_, (Effort, u32)> {
+    pub fn totals(&self) -> MutexGuard<'_, Totals> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -71,7 +76,7 @@ impl Strategy for Contestant {
             }
         };
         self.tell(format!("{failure}; it forfeits match {}", game.matchId));
-        self.conduct.totals().1 += 1;
+        self.conduct.totals().forfeits += 1;
         Ok(Decision::Resign)
     }
 

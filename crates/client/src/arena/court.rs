@@ -77,7 +77,7 @@ impl Schedule {
     /// The contract would drop a hypothesis that came after one from a later match.
     fn await_earlier_matches(&self, pair: Pair, id: U256) {
         let must_wait = |state: &mut State| {
-            !state.is_abandoned && state.unconcluded.range((pair, U256::ZERO)..(pair, id)).count() > 0
+            !state.is_abandoned && state.unconcluded.range((pair, U256::ZERO)..(pair, id)).next().is_some()
         };
         drop(self.changed.wait_while(self.state(), must_wait));
     }
@@ -197,7 +197,7 @@ impl Court<'_> {
     /// Passes on what an entrant's journal holds, and returns the entrant's name.
     fn account_for(&self, entrant: &Entrant, journal: &Journal) -> String {
         let (name, report) = (&entrant.player.name, journal.take());
-        entrant.conduct.totals().0 += report.effort;
+        entrant.conduct.totals().effort += report.effort;
         for remark in report.warnings.into_iter().chain(report.errors) {
             self.news.send(News::Trouble { name: name.clone(), message: remark.message }).ok();
         }

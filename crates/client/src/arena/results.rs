@@ -4,7 +4,7 @@ use alloy_primitives::Address;
 use serde::Serialize;
 use turngrid_bindings::ITurnGame::{RivalryState, rivalriesOfCall};
 
-use super::court::Entrant;
+use super::{contestant::Totals, court::Entrant};
 use crate::{Game, Match, Result, memory::Tally, metrics::Metrics, standings, strategy::Effort};
 
 /// How a season went.
@@ -99,8 +99,8 @@ fn difference((before, after): (&RivalryState, &RivalryState)) -> Tally {
 }
 
 fn standing(entrant: &Entrant, against: Vec<Tally>, rated: Option<&standings::Rated>) -> Standing {
-    let (total, (effort, forfeits)) =
-        (|count: fn(&Tally) -> u32| against.iter().map(count).sum(), *entrant.conduct.totals());
+    let total = |count: fn(&Tally) -> u32| against.iter().map(count).sum();
+    let Totals { effort, forfeits } = *entrant.conduct.totals();
     Standing {
         address: entrant.address,
         name: entrant.player.name.clone(),

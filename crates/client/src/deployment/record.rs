@@ -161,6 +161,7 @@ impl Record {
         let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
         writeln!(file, "{:#}", json!(self))?;
         file.as_file().sync_all()?;
-        file.persist(&self.path).map(drop).map_err(|failed| failed.error)
+        file.persist(&self.path)?;
+        Ok(())
     }
 }
