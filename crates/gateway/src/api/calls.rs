@@ -26,7 +26,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     Answer, Asked, Body, Options, Shared,
-    games::{Observed, Viewpoint, observe},
+    observation::{Observed, Viewpoint, observe},
 };
 use crate::{Gateway, error::ApiError};
 

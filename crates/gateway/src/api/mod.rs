@@ -4,6 +4,8 @@ mod calls;
 mod games;
 mod guide;
 mod hints;
+mod observation;
+mod player;
 
 use std::sync::Arc;
 

@@ -1,0 +1,134 @@
+//! The index behind a node that lags, is pruned, stands still or reorganises.
+
+use std::{
+    sync::{
+        Arc, RwLock,
+        atomic::{AtomicU32, Ordering::SeqCst},
+    },
+    thread,
+};
+
+use alloy_primitives::U256;
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+use turngrid_bindings::ITurnGame::setNameCall;
+
+use super::site::{Site, between, ids};
+use crate::{
+    gateway::{Owner, post},
+    logs::{aged, lagging_logs},
+    support::{A_WINS, Proxy, Reply, World, eventually},
+};
+
+#[test]
+fn while_logs_are_behind_pages_say_so_and_routes_fail_and_then_both_recover() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &A_WINS);
+    let answers = Arc::new(AtomicU32::new(u32::MAX));
+    let node = lagging_logs(&world, world.block() - 2, answers.clone());
+    let site = Site::of(&world, &game, &["--rpc-url", &node.url]);
+    site.comes_to_say("/matches/1", "This may be incomplete: the node lacks some logs of match 1");
+    assert_eq!(site.json("/matches/1").0, 503);
+
+    answers.store(0, SeqCst);
+    site.comes_to_say("/matches/1", "X won in 5 moves");
+    eventually(|| !site.page("/matches/1").contains("incomplete"));
+    assert_eq!(site.json("/matches/1").1["moves"], json!(A_WINS));
+}
+
+#[test]
+fn an_old_game_on_a_pruned_node_is_read_once_from_its_recorded_block() {
+    let world = World::bare(&[]);
+    world.rpc("anvil_mine", json!([9]));
+    let (world, game) = world.and_game();
+    let (deployed, gap_at) = (world.block(), world.block() + 1);
+    world.install(&turngrid_bindings::MuseCallFactory::ARTIFACT);
+    world.play(&game, [1, 2], &A_WINS);
+    let node = aged(&world, gap_at, 60_000);
+    let first_blocks_read = || {
+        let requests = node.take_requests().into_iter().filter(|request| request["method"] == "eth_getLogs");
+        let from = |request: Value| serde_json::from_value::<U256>(request["params"][0]["fromBlock"].clone()).unwrap();
+        requests.map(|request| from(request).to::<u64>()).min()
+    };
+    let mut site = Site::of(&world, &game, &["--rpc-url", &node.url]);
+    site.comes_to_say("/matches/1", "X won in 5 moves");
+    site.daemon.stop(Signal::SIGKILL);
+    assert!(first_blocks_read().is_some_and(|first| (10..=deployed).contains(&first)));
+
+    let site = Site::of(&world, &game, &["--rpc-url", &node.url]);
+    assert_eq!(site.json("/matches/1").1["moves"], json!(A_WINS));
+    assert!(first_blocks_read() > Some(59_000));
+}
+
+#[test]
+fn viewers_ask_nothing_of_the_node() {
+    let (world, game) = World::with_game();
+    for _ in 0..30 {
+        world.play(&game, [1, 2], &[4]);
+    }
+    let gate = Arc::new(RwLock::new(()));
+    let passage = gate.clone();
+    let node = Proxy::new(&world.url, move |_, _, _| {
+        drop(passage.read());
+        Reply::Forward
+    });
+    let site = Site::of(&world, &game, &["--rpc-url", &node.url]);
+    site.comes_to_say("", "30 being played");
+
+    // With the node held still, the follower waits in one request. A viewer that asked anything would wait too.
+    let held = gate.write().unwrap();
+    node.take_requests();
+    let (alice, bob) = (world.address(1), world.address(2));
+    thread::scope(|scope| {
+        for _ in 0..20 {
+            scope.spawn(|| {
+                assert_eq!(ids(&site.page(""), "match").len(), 12);
+                site.page("/matches/30");
+                site.page(&format!("/rivalries/{alice}/{bob}"));
+                assert_eq!(site.json(&format!("/players/{bob}")).1["to_move"].as_array().unwrap().len(), 30);
+            });
+        }
+    });
+    assert!(node.take_requests().len() <= 2);
+    drop(held);
+
+    // Viewers who wait for news hold nothing that a relayed call needs, and hear of it.
+    let revision = between(&site.page(""), r#"data-revision=""#, '"').remove(0);
+    thread::scope(|scope| {
+        let path = format!("/changes?app={}&revision={revision}", game.address);
+        let viewers =
+            [(); 20].map(|()| (&site, path.clone())).map(|(site, path)| scope.spawn(move || site.get(&path).1));
+        assert_eq!(post(&site.url, "call", &Owner::new(&game, 1).request(0)).0, 200);
+        assert!(viewers.into_iter().all(|viewer| !viewer.join().unwrap().contains(&revision)));
+    });
+    assert_eq!(site.json("/lobby").1["offers"][0]["match_id"], 31);
+}
+
+#[test]
+fn after_kills_and_reorganisations_it_answers_as_a_fresh_gateway_does() {
+    let (world, game) = World::with_game();
+    world.install(&turngrid_bindings::MuseCallFactory::ARTIFACT);
+    world.play(&game, [1, 2], &A_WINS);
+    let mut site = Site::of(&world, &game, &[]);
+    // The first reorganisation happens while it runs, and the second while it is dead.
+    for (is_killed, id) in [(false, 2), (true, 3)] {
+        let snapshot = world.rpc("evm_snapshot", json!([]));
+        world.play(&game, [2, 1], &A_WINS);
+        game.send(&world.keys[1], setNameCall { name: "Undone".into() }).unwrap();
+        site.comes_to_say(&format!("/matches/{id}"), "Undone");
+        if is_killed {
+            site.daemon.stop(Signal::SIGKILL);
+        }
+        world.rpc("evm_revert", json!([snapshot]));
+        world.play(&game, [3, 1], &[8, 0]);
+        if is_killed {
+            site = Site::of(&world, &game, &[]);
+        }
+        eventually(|| site.json(&format!("/matches/{id}")).1["moves"] == json!([8, 0]));
+    }
+    let fresh = Site::of(&world, &game, &["--database", "fresh.sqlite"]);
+    for path in ["/events/0".to_owned(), "/standings".into(), format!("/players/{}", world.address(1))] {
+        assert_eq!(site.json(&path), (200, fresh.json(&path).1));
+    }
+    assert!(!site.page("").contains("Undone"));
+}

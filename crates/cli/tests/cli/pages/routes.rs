@@ -1,0 +1,97 @@
+//! The JSON routes about apps and games.
+
+use alloy_primitives::{U256, keccak256};
+use serde_json::{Value, json};
+use turngrid_bindings::ITurnGame::*;
+use turngrid_tests::{ExpeditionRegistry, Guestbook};
+
+use super::site::Site;
+use crate::{
+    gateway::{Owner, post},
+    inspect::registry_manifest,
+    support::{A_WINS, World, http},
+};
+
+#[test]
+fn a_manifest_with_no_name_or_with_functions_that_the_contract_lacks_is_refused() {
+    let world = World::bare(&[]);
+    let registry = world.install(&ExpeditionRegistry::ARTIFACT);
+    let (_gateway, url) = world.serve(&[]);
+    for (field, value, message) in [
+        ("/name", json!(" "), "name: is empty"),
+        ("/first_call/function", json!("enrol(string,string)"), "first_call.function: the bytecode has no enrol("),
+        ("/read_verification/function", json!("has(address)"), "read_verification.function: the bytecode has no has("),
+        ("/writable_functions", json!(["registerScout(string,string)", "retire()"]), "writable_functions[1]"),
+    ] {
+        let mut manifest = registry_manifest(registry);
+        manifest["writable_functions"] = json!([]);
+        *manifest.pointer_mut(field).unwrap() = value;
+        world.write("app.json", manifest.to_string());
+        world.run_as(1, &["publish", "app.json", "--gateway", &url]).fails(1, message);
+    }
+    assert!(http(&url, None).unwrap().1.contains("No app is listed yet"));
+}
+
+#[test]
+fn the_routes_give_what_the_commands_give() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &A_WINS);
+    world.run_as(2, &["conclude", "1", "--retrospective", "Too slow.", "--hypothesis", "Top row."]).ok();
+    let id = world.play(&game, [2, 1], &[4, 0]);
+    game.send(&world.keys[1], offerDrawCall { id, turn: 2 }).unwrap();
+    game.send(&world.keys[1], setDoctrineCall { doctrine: keccak256("never published") }).unwrap();
+    let (site, bob) = (Site::of(&world, &game, &[]), world.address(2));
+
+    let (mut rules, view) = (game.rules().unwrap(), game.view(2).unwrap());
+    let expected = json!(turngrid_client::observation::Observation::read(&game, &mut rules, &view, bob).unwrap());
+    let observed = site.json(&format!("/matches/2?as={bob}&memory=true&wait=true")).1;
+    for (key, value) in expected.as_object().unwrap().iter().filter(|(key, _)| *key != "time_left_s") {
+        assert_eq!(&observed[key], value, "{key}");
+    }
+    assert!(observed["draw_offered"] == true && observed["memory"]["you"]["hypothesis"] == "Top row.");
+    assert_eq!(site.json(&format!("/matches/2?as={}", world.address(3))).0, 400);
+    assert!(site.json("/matches/3").1.to_string().contains("the ids run from 1 to 2"));
+
+    let standings = world.run(&["standings", "--json"]).ok().json();
+    assert_eq!(site.json("/standings").1["players"], standings["players"]);
+    assert_eq!(world.run(&["standings", "--json", "--gateway", &site.url]).ok().json(), standings);
+}
+
+#[test]
+fn any_apps_first_call_can_be_prepared_signed_and_verified() {
+    let (world, game) = World::with_game();
+    let guestbook = world.install(&Guestbook::ARTIFACT);
+    let (site, owner) = (Site::of(&world, &game, &["--app", &guestbook.to_string()]), Owner::new(&game, 1));
+    let verification =
+        || site.get(&format!("/v1/apps/{guestbook}/verification/{}", owner.account)).1.parse::<Value>().unwrap();
+    assert_eq!(verification(), json!({ "result": "0", "is_expected": false }));
+    assert_eq!(site.call(&owner, guestbook, "sign(string)", json!(["Hello"])).0, 200);
+    assert_eq!(verification(), json!({ "result": "1", "is_expected": true }));
+}
+
+#[test]
+fn an_error_names_the_functions_that_exist_or_the_moves_that_are_legal() {
+    let (world, game) = World::with_game();
+    let guestbook = world.install(&Guestbook::ARTIFACT);
+    let (site, owner) = (Site::of(&world, &game, &["--app", &guestbook.to_string()]), Owner::new(&game, 1));
+    let message = |(_, answer): (u16, Value)| answer["error"]["message"].as_str().unwrap_or("no error").to_owned();
+    let read = |contract, function, args| {
+        message(post(&site.url, "read", &json!({ "contract": contract, "function": function, "args": args })))
+    };
+    let call = |function, args| message(site.call(&owner, game.address, function, args));
+    world.offer(&game, 1);
+    assert_eq!(call("joinMatch", json!([1])), "no error");
+    game.send(&world.keys[1], playMoveCall { id: U256::ONE, r#move: 4 }).unwrap();
+
+    for (said, expected) in [
+        (read(game.address, "getBoard", json!([1])), "getMatch, "),
+        (read(game.address, "getBoard(uint256)", json!([1])), "getMatch, "),
+        (read(game.address, "getMatch(uint64)", json!([1])), "Its signature is getMatch(uint256)"),
+        (read(guestbook, "guests()", json!([])), "sign(string), stamp((int64,bytes)[],uint256), visits(address)"),
+        (call("makeMove(uint256,uint8)", json!([1, 0])), "submitMove"),
+        (call("playMove", json!([1, 4])), "The legal moves are 0, 1, 2, 3, 5, 6, 7, 8"),
+    ] {
+        assert!(said.contains(expected) && said.len() < 1500, "{said}");
+    }
+    assert!(!read(game.address, "getMatch(uint256)", json!([9])).contains(". "));
+}

@@ -1,0 +1,77 @@
+//! Reading a running gateway's pages and routes.
+
+use alloy_primitives::Address;
+use serde_json::{Value, json};
+use turngrid_client::{Game, keys};
+
+use crate::{
+    gateway::{Owner, post},
+    support::{Daemon, World, eventually, http},
+};
+
+/// A gateway, and the path of a game's page.
+pub struct Site {
+    pub daemon: Daemon,
+    pub url: String,
+    pub app: String,
+}
+
+impl Site {
+    pub fn of(world: &World, game: &Game, args: &[&str]) -> Self {
+        let (daemon, url) = world.serve(args);
+        Self { daemon, url, app: format!("/apps/{}", game.address) }
+    }
+
+    pub fn get(&self, path: &str) -> (u16, String) {
+        http(&format!("{}{path}", self.url), None).unwrap()
+    }
+
+    /// A page under the game's.
+    #[track_caller]
+    pub fn page(&self, path: &str) -> String {
+        let (status, page) = self.get(&format!("{}{path}", self.app));
+        assert_eq!(status, 200, "{path}: {page}");
+        page
+    }
+
+    /// A route under the game's.
+    pub fn json(&self, path: &str) -> (u16, Value) {
+        let (status, text) = self.get(&format!("/v1{}{path}", self.app));
+        (status, text.parse().unwrap())
+    }
+
+    #[track_caller]
+    pub fn comes_to_say(&self, path: &str, text: &str) {
+        eventually(|| self.get(&format!("{}{path}", self.app)).1.contains(text));
+    }
+
+    /// Has the gateway prepare a call, signs it and sends it.
+    pub fn call(&self, owner: &Owner, contract: Address, function: &str, args: Value) -> (u16, Value) {
+        let mut request =
+            json!({ "contract": contract, "function": function, "args": args, "owner": owner.key.address() });
+        let prepared = post(&self.url, "prepare", &request).1;
+        request["signature"] =
+            json!(keys::sign(&owner.key, serde_json::from_value(prepared["digest"].clone()).unwrap()));
+        (request["nonce"], request["expiry"]) = (prepared["nonce"].clone(), prepared["expiry"].clone());
+        post(&self.url, "call", &request)
+    }
+
+    /// The ids of the matches or offers on each page of a list, following its links to the end.
+    pub fn pages_of(&self, path: &str, kind: &str) -> Vec<Vec<u64>> {
+        let (mut pages, mut query) = (Vec::new(), Some(String::new()));
+        while let Some(next) = query {
+            let page = self.page(&format!("{path}{next}"));
+            pages.push(ids(&page, kind));
+            query = between(&page, r#"rel="next" href=""#, '#').pop();
+        }
+        pages
+    }
+}
+
+pub fn between(text: &str, before: &str, after: char) -> Vec<String> {
+    text.split(before).skip(1).map(|rest| rest.split(after).next().unwrap().to_owned()).collect()
+}
+
+pub fn ids(page: &str, kind: &str) -> Vec<u64> {
+    between(page, &format!(r#"data-key="{kind}-"#), '"').iter().map(|id| id.parse().unwrap()).collect()
+}

@@ -1,0 +1,129 @@
+//! A match as one of its players sees it, and waiting for that player's turn.
+
+use std::{sync::Arc, time::Instant};
+
+use alloy_primitives::Address;
+use axum::{
+    Json,
+    extract::{Path, Query, State},
+};
+use serde::{Deserialize, Serialize};
+use turngrid_bindings::ITurnGame::Status;
+use turngrid_client::{
+    chain::call_account,
+    observation::{About, Observation, Past, Progress, REMEMBERED_MATCHES},
+    opponent_of,
+    wire::Failure,
+};
+use turngrid_evm::json::FieldError;
+use utoipa::IntoParams;
+
+use super::{Answer, Options, Params, Shared, games::answer};
+use crate::{
+    Gateway,
+    error::ApiError,
+    games::{HOLD_LIMIT, Snapshot},
+};
+
+#[derive(Clone, Copy, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Viewpoint {
+    /// Whose view it is: a player's account, or the key that owns it. By default, the player to move.
+    #[param(value_type = Option<String>)]
+    pub r#as: Option<Address>,
+    /// Hold the answer for up to 25 seconds, while that player can only wait for the other.
+    #[serde(default)]
+    pub wait: bool,
+    /// Add the pair's record, and what each has said.
+    #[serde(default)]
+    pub memory: bool,
+}
+
+/// An observation, with what a player needs to get from one match to the next.
+#[derive(Serialize)]
+pub(super) struct Observed {
+    #[serde(flatten)]
+    observation: Observation,
+    status: &'static str,
+    expired: bool,
+    rematch_id: Option<u64>,
+    #[serde(skip)]
+    is_waiting: bool,
+}
+
+/// A match as one player sees it: the observation that engines get, with its `status`, `expired` and `rematch_id`.
+#[utoipa::path(get, path = "/v1/apps/{address}/matches/{id}",
+    params(("address" = String, Path), ("id" = u64, Path), Viewpoint),
+    responses(
+        (status = OK, body = Object, description = "The observation"),
+        (status = "default", body = Failure, description = "What went wrong")))]
+pub(super) async fn one_match(
+    State(gateway): Shared,
+    params: Params<(Address, u64)>,
+    viewpoint: Options<Viewpoint>,
+) -> Answer<Observed> {
+    let (Path((address, id)), Query(viewpoint)) = (params?, viewpoint?);
+    if viewpoint.wait && viewpoint.r#as.is_none() {
+        return Err(FieldError::new("wait", "needs `as`, the account that waits").into());
+    }
+    observe(&gateway, address, id, viewpoint).await.map(Json)
+}
+
+pub(super) async fn observe(
+    gateway: &Arc<Gateway>,
+    address: Address,
+    id: u64,
+    viewpoint: Viewpoint,
+) -> Result<Observed, ApiError> {
+    let (followed, started) = (gateway.game(address)?, Instant::now());
+    gateway.await_match(address, id).await?;
+    loop {
+        let revision = gateway.games.revision(Some(&followed));
+        let look = move |gateway: &Gateway, snapshot: Snapshot| Observed::new(gateway, snapshot, id, viewpoint);
+        let Json(observed) = answer(gateway, address, look).await?;
+        let Some(left) = HOLD_LIMIT.checked_sub(started.elapsed()).filter(|_| viewpoint.wait && observed.is_waiting)
+        else {
+            return Ok(observed);
+        };
+        gateway.games.until(left, || gateway.games.revision(Some(&followed)) != revision).await;
+    }
+}
+
+impl Observed {
+    fn new(gateway: &Gateway, mut snapshot: Snapshot, id: u64, viewpoint: Viewpoint) -> Result<Self, ApiError> {
+        let (found, now, address) = (snapshot.require_match(id)?, snapshot.now, snapshot.followed.game.address);
+        let view = found.view(&mut snapshot.rules, now)?;
+        let is_seated = |account: &Address| found.played.players.contains(account);
+        let you = match viewpoint.r#as {
+            None => Some(view.currentTurn).filter(|mover| !mover.is_zero()).unwrap_or(view.playerA),
+            Some(asked) => {
+                let seated = [asked, call_account::account_of(asked)?].into_iter().find(is_seated);
+                let stranger = || FieldError::new("as", format!("{asked} does not play in match {id}"));
+                seated.or(view.playerB.is_zero().then_some(asked)).ok_or_else(stranger)?
+            }
+        };
+        let rivalry =
+            viewpoint.memory.then(|| snapshot.rivalry(you, opponent_of(&view, you), None, REMEMBERED_MATCHES as u32));
+        let past = rivalry.transpose()?.map(|(rivalry, _)| Past::from(&rivalry));
+
+        let draw_offered_by = found.played.draw_offered_by.filter(|_| !view.expired).unwrap_or_default();
+        let draw_offered_by = snapshot.followed.has_extras.then_some(draw_offered_by);
+        let fields = &gateway.apps.get(address)?.manifest.fields;
+        let about = About::new(&fields.name, &fields.purpose, &mut snapshot.rules);
+        let progress = Progress { moves: found.played.line(), now, draw_offered_by };
+        let observation = Observation::of_match(about, address, &mut snapshot.rules, &view, you, progress)?;
+        let is_others_turn = match view.status {
+            Status::Open => view.creator == you,
+            Status::Active => view.currentTurn != you,
+            _ => false,
+        };
+        Ok(Self {
+            observation: Observation { past, ..observation },
+            status: turngrid_client::Match::from(&view).status,
+            expired: view.expired,
+            rematch_id: found.played.rematch_id,
+            is_waiting: is_others_turn && !view.expired,
+        })
+    }
+}

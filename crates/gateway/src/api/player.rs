@@ -1,0 +1,104 @@
+//! One account's standing, its matches and what it has to do.
+
+use alloy_primitives::Address;
+use axum::extract::{Path, Query, State};
+use serde::Serialize;
+use turngrid_client::{observation::result_for, opponent_of, standings::Rated, wire::Failure};
+use turngrid_index::store::{Indexed, List};
+
+use super::{
+    Answer, Options, Params, Shared,
+    games::{MAX_LIMIT, Paging, answer, wait_for_ratings},
+};
+use crate::error::ApiError;
+
+/// This keeps an answer under 2 KB.
+const DEFAULT_LIMIT: u32 = 5;
+
+#[derive(Serialize)]
+pub(super) struct Player {
+    address: Address,
+    name: Option<String>,
+    doctrine: Option<String>,
+    standing: Option<Rated>,
+    to_move: Vec<u64>,
+    waiting: Vec<u64>,
+    claimable: Vec<u64>,
+    offers_made: Vec<u64>,
+    offers_received: Vec<u64>,
+    rivals: Vec<Rival>,
+    matches: Vec<Played>,
+    next: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Rival {
+    address: Address,
+    wins: u32,
+    losses: u32,
+    draws: u32,
+}
+
+#[derive(Serialize)]
+struct Played {
+    match_id: u64,
+    opponent: Address,
+    result: Option<&'static str>,
+}
+
+/// An account, or the call account of a key: its `name`, `doctrine` and `standing`, the ids of its matches under
+/// `to_move`, `waiting`, `claimable`, `offers_made` and `offers_received`, its most met `rivals`, and a page of `matches`.
+#[utoipa::path(get, path = "/v1/apps/{address}/players/{account}",
+    params(("address" = String, Path), ("account" = String, Path), Paging),
+    responses(
+        (status = OK, body = Object, description = "The player"),
+        (status = "default", body = Failure, description = "What went wrong")))]
+pub(super) async fn player(
+    State(gateway): Shared,
+    params: Params<(Address, Address)>,
+    paging: Options<Paging>,
+) -> Answer<Player> {
+    let (Path((address, account)), Query(paging)) = (params?, paging?);
+    wait_for_ratings(&gateway, address).await?;
+    answer(&gateway, address, move |_, mut snapshot| {
+        let (db, now, limit) = (snapshot.db, snapshot.now, paging.limit_or(DEFAULT_LIMIT)?);
+        let account = snapshot.player_behind(account)?.unwrap_or(account);
+        let (profile, page) = (db.profile(account)?, db.list(List::Of(account), paging.cursor, limit)?);
+        let mut views = |matches: &[Indexed]| -> Result<Vec<_>, ApiError> {
+            matches.iter().map(|found| Ok(found.view(&mut snapshot.rules, now)?)).collect()
+        };
+        let live = views(&db.list(List::LiveOf(account), None, MAX_LIMIT)?.matches)?;
+        let offers = views(&db.list(List::OffersOf(account, now), None, MAX_LIMIT)?.matches)?;
+        let played = views(&page.matches)?.into_iter().map(|view| Played {
+            match_id: view.matchId.to(),
+            opponent: opponent_of(&view, account),
+            result: result_for(&view, account),
+        });
+        let rivals = db.rivals_of(account)?.into_iter().take(limit as usize).map(|pair| {
+            let [wins, losses, draws] = pair.record;
+            Rival { address: pair.rival, wins, losses, draws }
+        });
+        let live_where = |is_mover: bool, expired: bool| {
+            let wanted = live.iter().filter(|view| (view.currentTurn == account, view.expired) == (is_mover, expired));
+            wanted.map(|view| view.matchId.to()).collect()
+        };
+        let offers_where = |is_creator: bool| {
+            offers.iter().filter(|view| (view.creator == account) == is_creator).map(|view| view.matchId.to()).collect()
+        };
+        Ok(Player {
+            address: account,
+            name: profile.name,
+            doctrine: db.note(profile.doctrine)?,
+            standing: snapshot.state.ratings.of(account).cloned(),
+            to_move: live_where(true, false),
+            waiting: live_where(false, false),
+            claimable: live_where(false, true),
+            offers_made: offers_where(true),
+            offers_received: offers_where(false),
+            rivals: rivals.collect(),
+            matches: played.collect(),
+            next: page.next,
+        })
+    })
+    .await
+}
