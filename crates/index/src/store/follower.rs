@@ -4,14 +4,11 @@ use std::sync::Arc;
 
 use alloy_primitives::{B256, KECCAK256_EMPTY};
 use rusqlite::params;
-use turngrid_bindings::{
-    Clocks,
-    ITurnGame::{MatchView, notesCall},
-};
+use turngrid_bindings::{Clocks, ITurnGame::notesCall};
 use turngrid_chain::{BlockId, Error as ChainError, Head, LogQuery};
 use turngrid_evm::TimedLog;
 
-use super::{Error, GameKey, Index, Reader, Result, lock, logs::block_of, signed, unsigned};
+use super::{Error, GameKey, Index, Reader, Result, lock, logs::block_of, signed, silence::Silence, unsigned};
 use crate::{Rules, history::Source};
 
 /// A backend that is behind leaves out the latest logs without a word, so every round reads this many blocks again.
@@ -55,6 +52,7 @@ pub struct Follower {
     doubt: Option<(u64, u32)>,
     /// The sweep goes on with the unfinished matches above this id.
     swept_to: u64,
+    silence: Silence,
 }
 
 impl Follower {
@@ -66,7 +64,16 @@ impl Follower {
             |row| row.get(0),
         )?;
         let game = GameKey { row, address: source.address, clocks };
-        Ok(Self { index, game, first_block, changes: 0, rounds_shorter: 0, doubt: None, swept_to: 0 })
+        Ok(Self {
+            index,
+            game,
+            first_block,
+            changes: 0,
+            rounds_shorter: 0,
+            doubt: None,
+            swept_to: 0,
+            silence: Silence::default(),
+        })
     }
 
     /// The game, for [`Index::read`].
@@ -92,6 +99,7 @@ impl Follower {
         match checked {
             Ok(is_done) => {
                 self.doubt = None;
+                let is_done = is_done && !self.read_silence_again(source, rules)?;
                 Ok(if is_done { Freshness::Current } else { Freshness::Checking })
             }
             Err(Error::MissingLogs(id)) => self.raise_doubt(id),
@@ -151,8 +159,7 @@ impl Follower {
 
     /// Returns the last block that it read.
     fn read_logs(&mut self, source: Source, head: BlockId, rules: &mut Rules) -> Result<u64> {
-        let next_block = self.read(|db| db.number("SELECT next_block FROM games WHERE game = ?1", [db.game.row]))?;
-        let mut from = next_block.unwrap_or(0).max(self.first_block);
+        let mut from = self.read(|db| db.next_block())?.max(self.first_block);
         let to = head.number.min(from.saturating_add(ROUND_BLOCKS));
         let (mut batch, mut stored) = (Vec::<TimedLog>::new(), Ok(()));
         source.chain.logs(LogQuery { address: source.address, from, to, match_id: None }, &mut |log| {
@@ -191,6 +198,26 @@ impl Follower {
         })?;
         self.changes += u64::from(has_changed);
         Ok(())
+    }
+
+    /// Returns whether it found logs that the index lacked.
+    fn read_silence_again(&mut self, source: Source, rules: &mut Rules) -> Result<bool> {
+        let Some(blocks) = self.index.read(self.game, |db| self.silence.step(db, self.first_block))? else {
+            return Ok(false);
+        };
+        let (from, to, mut logs) = (*blocks.start(), *blocks.end(), Vec::new());
+        let query = LogQuery { address: source.address, from, to, match_id: None };
+        match source.chain.logs(query, &mut |log| logs.push(log)) {
+            // The node may have dropped the logs of old blocks.
+            Ok(()) | Err(ChainError::Refused { .. }) => self.silence.mark_read(&blocks),
+            Err(error) => return Err(error.into()),
+        }
+        // This answer may be from a backend that is behind too, so it can only add.
+        let Some(answered) = logs.last().map(|last| from..=last.block) else { return Ok(false) };
+        let has_changed =
+            self.write(|db| Ok(logs.len() > db.logs_in(&answered)?.len() && db.replace_logs(answered, &logs, rules)?))?;
+        self.changes += u64::from(has_changed);
+        Ok(has_changed)
     }
 
     /// Returns false if there may be more to fetch at once.
@@ -242,7 +269,7 @@ impl Follower {
         let now = if theirs.expired { u64::MAX } else { 0 };
         self.write(|db| {
             let ours = db.find(id)?.ok_or(Error::MissingLogs(id))?.view(rules, now);
-            if !ours.is_ok_and(|ours: MatchView| ours == theirs) {
+            if !ours.is_ok_and(|ours| ours == theirs) {
                 return Err(Error::MissingLogs(id));
             }
             if id > 1 && db.first_place_of(id - 1)?.is_none() {
@@ -286,6 +313,11 @@ impl Follower {
 }
 
 impl Reader<'_> {
+    /// The first block that is not settled, with which the next round begins.
+    pub(super) fn next_block(&self) -> Result<u64> {
+        Ok(self.number("SELECT next_block FROM games WHERE game = ?1", [self.game.row])?.unwrap_or(0))
+    }
+
     fn read_again_from(&self, block: u64) -> Result<()> {
         self.run("UPDATE games SET next_block = min(next_block, ?2) WHERE game = ?1", [self.game.row, signed(block)])
     }

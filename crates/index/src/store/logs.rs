@@ -18,7 +18,7 @@ pub(super) fn block_of(place: u64) -> u64 {
     place >> RANK_BITS
 }
 
-fn first_place_in(block: u64) -> u64 {
+pub(super) fn first_place_in(block: u64) -> u64 {
     block.saturating_mul(1 << RANK_BITS)
 }
 

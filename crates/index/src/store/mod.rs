@@ -9,6 +9,7 @@ mod follower;
 mod logs;
 mod matches;
 mod players;
+mod silence;
 
 use std::{
     path::{Path, PathBuf},

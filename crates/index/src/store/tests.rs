@@ -309,6 +309,35 @@ fn logs_that_stay_behind_are_reported_and_then_repaired_however_far_back_they_ar
 }
 
 #[test]
+fn a_name_and_a_note_that_the_node_leaves_out_for_long_are_found_once_it_has_them() {
+    let (ada, text) = (Address::repeat_byte(1), "Corners first.");
+    for (was_served_once, has_later_log) in [(false, false), (false, true), (true, false), (true, true)] {
+        let mut followed = Followed::of_new_game(0);
+        let idle = |followed: &mut Followed| {
+            followed.world().idle(100);
+            assert_eq!([(); 40].map(|()| followed.round().unwrap()).last(), Some(&Freshness::Current));
+        };
+        followed.catch_up();
+        let hidden_from = Some(followed.world().evm.block() + 1);
+        followed.world().send(ada, setNameCall { name: "Ada".into() });
+        followed.world().send(ada, publishNoteCall { text: text.into() });
+        if was_served_once {
+            followed.catch_up();
+        }
+        followed.world().faults = Faults { hidden_from, ..Faults::default() };
+        idle(&mut followed);
+
+        followed.world().faults = Faults::default();
+        if has_later_log {
+            followed.world().send(ada, createMatchCall);
+        }
+        idle(&mut followed);
+        assert_eq!(followed.read(|db| db.profile(ada)).name.as_deref(), Some("Ada"));
+        assert_eq!(followed.read(|db| db.note(keccak256(text))).as_deref(), Some(text));
+    }
+}
+
+#[test]
 fn a_version_1_index_opens_whole_and_a_later_one_is_left_alone() {
     let game = address!("0xb366124cf1d552741b6371966fac1b30da93afb0");
     let (folder, mut bytes) = (TempDir::new().unwrap(), include_bytes!("released/index-v1.sqlite").to_vec());
