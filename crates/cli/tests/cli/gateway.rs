@@ -1,4 +1,4 @@
-use std::thread;
+use std::{fs, thread};
 
 use alloy_primitives::{Address, Bytes, U256};
 use nix::sys::signal::Signal;
@@ -250,4 +250,5 @@ fn a_version_1_database_opens_whole_and_a_later_one_is_left_alone() {
     database[63] = 3;
     world.write("new.sqlite", &database);
     world.run(&["serve", "--port", "0", "--database", "new.sqlite"]).fails(1, "its version is 3");
+    assert!(fs::read(world.path("new.sqlite")).unwrap() == database, "the file was changed");
 }

@@ -11,7 +11,7 @@ use std::{
     },
 };
 
-use alloy_primitives::U256;
+use alloy_primitives::{B256, U256};
 use serde_json::{Value, json};
 use turngrid_bindings::{Clocks, ConnectFour, ITurnGame::*};
 use turngrid_client::{Game, deployment, keys};
@@ -171,19 +171,32 @@ fn matches_lists_an_accounts_results_and_rivals_and_exports_them() {
     assert_eq!(results(&all), json!([[4, null], [1, null], [3, "lost"], [2, "won"]]));
     let first_rival = json!({ "address": world.address(2), "encounters": 2, "wins": 1, "losses": 0, "draws": 0 });
     assert_eq!((&all["rivals"][0], &all["more"]), (&first_rival, &json!(false)));
-    let oldest: Value = serde_json::from_str(world.read("mine.jsonl").lines().next().unwrap()).unwrap();
-    // Version 1 of the export may gain keys, and must keep these.
-    let silent = json!({ "opening": null, "retrospective": null });
-    let frozen = json!({
-        "version": 1, "game": "TurnGrid", "chain_id": 31337, "contract": game.address, "id": 2,
-        "player_a": world.address(1), "player_b": world.address(2), "winner": world.address(1), "reason": "Win",
-        "moves": A_WINS, "move_names": ["0", "3", "1", "4", "2"], "tags": [], "thoughts_a": silent, "thoughts_b": silent,
-    });
-    frozen.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(oldest.get(key), Some(value), "{key}"));
+    let id_of = |line: &str| line.parse::<Value>().unwrap()["id"].take();
+    assert_eq!(world.read("mine.jsonl").lines().map(id_of).collect::<Vec<_>>(), [2, 3, 1, 4]);
 
     let latest = list(&["--json", "--latest", "1"]).json();
     assert_eq!((results(&latest), &latest["more"]), (json!([[4, null], [1, null], [3, "lost"]]), &json!(true)));
     assert!(list(&[]).says("its turn"));
+}
+
+#[test]
+fn an_export_keeps_all_that_version_1_wrote() {
+    let (world, game) = World::with_game();
+    let id = world.play(&game, [1, 2], &A_WINS[..4]);
+    world.run_as(1, &["move", "1", "2", "--tag", "Three in a row."]).ok();
+    world.run_as(2, &["conclude", "1", "--retrospective", "Too slow.", "--rematch"]).ok();
+    game.send(&world.keys[1], rematchCall { id, openingStrategyHash: B256::repeat_byte(0xab) }).unwrap();
+    game.send(&world.keys[1], resignCall { id: U256::from(2) }).unwrap();
+    world.run(&["matches", "--for", &world.address(1).to_string(), "--export", "mine.jsonl"]).ok();
+
+    let parse = |text: &str| text.lines().map(|line| line.parse().unwrap()).collect::<Vec<Value>>();
+    let (released, exported) = (parse(include_str!("released/export-v1.jsonl")), parse(&world.read("mine.jsonl")));
+    assert_eq!(exported.len(), released.len());
+    for (mut then, now) in released.into_iter().zip(exported) {
+        // The address follows the game's bytecode, and a line may gain keys.
+        then["contract"] = json!(game.address);
+        then.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(now.get(key), Some(value), "{key}"));
+    }
 }
 
 #[test]

@@ -359,7 +359,12 @@ fn a_version_1_index_opens_whole_and_a_later_one_is_left_alone() {
     });
     assert_eq!(read.unwrap(), 2);
 
+    let sql = "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name";
+    let tables = |index: &Index| index.read(key, |db| db.all(sql, [], |row| row.get::<_, String>(0))).unwrap();
+    assert_eq!(tables(&open("empty", &[]).unwrap()), tables(&index), "other tables need another version");
+
     // The last byte of SQLite's `user_version`.
     bytes[63] = 2;
     assert!(matches!(open("new", &bytes), Err(Error::LaterVersion(2))));
+    assert!(fs::read(folder.path().join("new")).unwrap() == bytes, "the file was changed");
 }
