@@ -62,7 +62,7 @@ impl Apps {
         for Site { app, publisher, revision, manifest } in store.sites()? {
             if publisher == operator || !own.contains(&app) {
                 let manifest =
-                    Manifest::parse(&manifest).map_err(|error| Error::Database(format!("{app}: {error}")))?;
+                    Manifest::parse(&manifest).map_err(|error| Error::Unlistable { app, cause: error.into() })?;
                 put(&mut listings, Listing { manifest, publisher, revision, by_operator: own.contains(&app) });
             }
         }

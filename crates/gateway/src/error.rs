@@ -1,4 +1,8 @@
-use std::fmt::Display;
+use std::{
+    fmt::Display,
+    io,
+    path::{Path, PathBuf},
+};
 
 use alloy_primitives::Address;
 use axum::{
@@ -14,13 +18,15 @@ use turngrid_client::{
 use turngrid_evm::json::FieldError;
 use turngrid_index::store;
 
+use crate::schema;
+
 /// Why a gateway could not start.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The node failed.
     #[error(transparent)]
     Chain(#[from] chain::Error),
-    /// One of the operator's apps has no usable manifest.
+    /// An app that is to be listed has no usable manifest.
     #[error("{app} cannot be listed: {cause}")]
     Unlistable {
         /// The app.
@@ -28,9 +34,31 @@ pub enum Error {
         /// What is wrong with its manifest.
         cause: manifest::Error,
     },
+    /// One of its files could not be opened.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// Why not.
+        cause: Box<Self>,
+    },
+    /// The database's folder could not be made.
+    #[error("its folder cannot be made: {0}")]
+    Folder(io::Error),
     /// The database could not be read or written.
     #[error("the database: {0}")]
-    Database(String),
+    Database(#[from] rusqlite::Error),
+    /// The database has this version, which is a later release's.
+    #[error("its version is {0}, and this turngrid reads up to {known}", known = schema::VERSION)]
+    LaterVersion(i64),
+    /// The database was made for another chain.
+    #[error("it belongs to chain {stored}, not {actual}")]
+    OtherChain {
+        /// The chain's id in the database.
+        stored: String,
+        /// The node's.
+        actual: u64,
+    },
     /// A listed game could not be read.
     #[error(transparent)]
     Game(#[from] ClientError),
@@ -42,9 +70,9 @@ pub enum Error {
     Index(#[from] store::Error),
 }
 
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::Database(error.to_string())
+impl Error {
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        Self::File { path: path.to_owned(), cause: Box::new(self) }
     }
 }
 

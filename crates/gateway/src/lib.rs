@@ -86,7 +86,7 @@ impl Gateway {
     /// after the gateway last stopped.
     pub fn open(Config { node, relayer, apps, record, database, limits }: Config) -> Result<Self, Error> {
         let chain_id = node.chain_id()?;
-        let store = Arc::new(Store::open(&database, chain_id)?);
+        let store = Arc::new(Store::open(&database, chain_id).map_err(|error| error.in_file(&database))?);
         // Where gas is worth something, strangers choose neither what it is spent on nor how much.
         let is_open = (&*node as &dyn Chain).is_local_development_chain()?;
         let daily_budget = limits.daily_budget.or((!is_open).then_some(Limits::DEFAULT_DAILY_BUDGET));

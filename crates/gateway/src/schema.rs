@@ -3,13 +3,24 @@
 use alloy_primitives::keccak256;
 use rusqlite::{Connection, Result, Transaction, params};
 
+use crate::Error;
+
 pub(crate) const VERSION: i64 = 2;
 
-/// Brings a database up to date in one transaction, and returns its version. A later one is left as it is.
-pub(crate) fn migrate(connection: &mut Connection, chain_id: u64) -> Result<i64> {
+/// Brings a database up to date in one transaction. A later one, or another chain's, is refused as it is.
+pub(crate) fn migrate(connection: &mut Connection, chain_id: u64) -> Result<(), Error> {
     let found: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if !(0..VERSION).contains(&found) {
-        return Ok(found);
+    if !(0..=VERSION).contains(&found) {
+        return Err(Error::LaterVersion(found));
+    }
+    if found > 0 {
+        let stored: String = connection.query_row("SELECT id FROM chain", [], |row| row.get(0))?;
+        if stored != chain_id.to_string() {
+            return Err(Error::OtherChain { stored, actual: chain_id });
+        }
+    }
+    if found == VERSION {
+        return Ok(());
     }
     connection.pragma_update(None, "journal_mode", "WAL")?;
     let change = connection.transaction()?;
@@ -18,8 +29,7 @@ pub(crate) fn migrate(connection: &mut Connection, chain_id: u64) -> Result<i64>
     }
     to_version_2(&change)?;
     change.pragma_update(None, "user_version", VERSION)?;
-    change.commit()?;
-    Ok(VERSION)
+    Ok(change.commit()?)
 }
 
 fn to_version_1(change: &Transaction, chain_id: u64) -> Result<()> {

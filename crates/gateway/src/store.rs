@@ -26,17 +26,9 @@ pub(crate) struct Store(Mutex<Connection>);
 
 impl Store {
     pub fn open(path: &Path, chain_id: u64) -> Result<Self, Error> {
-        let refuse = |problem: String| Error::Database(format!("{}: {problem}", path.display()));
-        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| refuse(error.to_string()))?;
-        let mut connection = Connection::open(path).map_err(|error| refuse(error.to_string()))?;
-        let version = schema::migrate(&mut connection, chain_id).map_err(|error| refuse(error.to_string()))?;
-        if version != schema::VERSION {
-            return Err(refuse(format!("its version is {version}, and this turngrid reads up to {}", schema::VERSION)));
-        }
-        let stored: String = connection.query_row("SELECT id FROM chain", [], |row| row.get(0))?;
-        if stored != chain_id.to_string() {
-            return Err(refuse(format!("it belongs to chain {stored}, not {chain_id}")));
-        }
+        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::Folder)?;
+        let mut connection = Connection::open(path)?;
+        schema::migrate(&mut connection, chain_id)?;
         Ok(Self(Mutex::new(connection)))
     }
 
@@ -146,7 +138,8 @@ impl Store {
     }
 
     fn run(&self, statement: &str, values: impl rusqlite::Params) -> Result<(), Error> {
-        Ok(self.lock().execute(statement, values).map(drop)?)
+        self.lock().execute(statement, values)?;
+        Ok(())
     }
 
     fn lock(&self) -> MutexGuard<'_, Connection> {

@@ -228,6 +228,15 @@ fn agents_and_people_play_through_it_with_unfunded_keys() {
 }
 
 #[test]
+fn a_database_of_another_chain_is_refused_before_it_is_migrated() {
+    let (world, database) = (World::bare(&["--chain-id", "5"]), include_bytes!("released/gateway-v1.sqlite"));
+    world.write("old.sqlite", database);
+    let run = world.run(&["serve", "--port", "0", "--database", "old.sqlite", "--private-key", &"11".repeat(32)]);
+    run.fails(1, "old.sqlite: it belongs to chain 31337, not 5");
+    assert!(fs::read(world.path("old.sqlite")).unwrap() == database, "the file was changed");
+}
+
+#[test]
 fn a_version_2_database_opens_whole() {
     let world = World::bare(&[]);
     world.write("old.sqlite", include_bytes!("released/gateway-v2.sqlite"));

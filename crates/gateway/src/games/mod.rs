@@ -84,7 +84,7 @@ pub(crate) enum Trouble {
 impl Games {
     /// Opens the index and starts following. The threads end once it is dropped.
     pub fn start(chain: Arc<dyn Chain>, path: &Path) -> Result<Arc<Self>, Error> {
-        let index = Index::open(path).map_err(|error| Error::Database(format!("{}: {error}", path.display())))?;
+        let index = Index::open(path).map_err(|error| Error::from(error).in_file(path))?;
         let (to_follower, messages) = mpsc::channel();
         let games = Arc::new(Self {
             now: chain.head()?.now.into(),
