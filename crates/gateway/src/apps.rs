@@ -39,7 +39,7 @@ impl Listing {
 pub(crate) struct Apps {
     chain: Arc<dyn Chain>,
     store: Arc<Store>,
-    operator: Address,
+    pub operator: Address,
     /// Whether anyone may list an app, and have calls to it relayed.
     is_open: bool,
     listings: RwLock<Vec<Arc<Listing>>>,

@@ -139,7 +139,7 @@ impl Billing {
             usage,
             clocks: game.map(|game| spell(game.followed.key.clocks)),
             is_replaced: listing.is_replaced(&gateway.apps.listings()),
-            publisher: (!listing.by_operator).then_some(listing.publisher),
+            publisher: Some(listing.publisher).filter(|publisher| *publisher != gateway.apps.operator),
         })
     }
 

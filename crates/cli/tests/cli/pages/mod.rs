@@ -9,12 +9,12 @@ use std::collections::BTreeSet;
 use alloy_primitives::Address;
 use serde_json::{Value, json};
 use site::{Site, between, ids};
-use turngrid_bindings::{Clocks, ITurnGame::*};
+use turngrid_bindings::{Clocks, ITurnGame::*, TurnGrid};
 use turngrid_tests::Guestbook;
 
 use crate::{
     gateway::{Owner, post},
-    support::{A_WINS, HOSTILE, World, eventually},
+    support::{A_WINS, HOSTILE, World, eventually, http},
 };
 
 #[test]
@@ -137,6 +137,16 @@ fn deployments_of_one_game_are_told_apart_with_the_current_one_first() {
     assert!(second.contains(&earlier.address.to_string()) && second.contains("earlier deployment"));
     let guide = site.get("/llms.txt").1;
     assert!(guide.contains(&format!("TurnGrid: {current}")) && !guide.contains(&earlier.address.to_string()));
+}
+
+#[test]
+fn only_what_others_than_the_operator_publish_is_marked_as_a_third_partys() {
+    let world = World::bare(&[]);
+    let (_gateway, url) = world.serve(&[]);
+    for (publisher, fixture, marks) in [(9, &Guestbook::ARTIFACT, 0), (1, &TurnGrid::ARTIFACT, 1)] {
+        world.run_as(publisher, &["publish", &world.install(fixture).to_string(), "--gateway", &url]).ok();
+        assert_eq!(http(&url, None).unwrap().1.matches("published by a third party").count(), marks);
+    }
 }
 
 #[test]
