@@ -151,7 +151,11 @@ fn make_first_call(
     let how = if emitted { "emitted" } else { "did not emit" };
     receipt.check("first_call.expected_event", emitted, format!("the app {how} {}", event.signature()));
 
-    let after = outcome(chain.read(&read))?;
+    let after = match outcome(chain.read(&read)) {
+        // The call is on chain, so the receipt that names it must not be lost.
+        Err(error) if mined.hash.is_some() => Err(error.to_string()),
+        after => after?,
+    };
     let (was, is) = (show(&before), show(&after));
     match after {
         Ok(data) if data == expected => receipt.check("read_verification", true, format!("{was} before, {is} after")),

@@ -2,9 +2,9 @@ use alloy_primitives::Address;
 use expect_test::expect_file;
 use serde_json::{Value, json};
 use turngrid_client::{chain::Chain, manifest::json_schema};
-use turngrid_tests::{ExpeditionRegistry, Guestbook, PairingUser, Piggybank, SlyToken, TakesTips};
+use turngrid_tests::{ExpeditionRegistry, PairingUser, Piggybank, SlyToken, TakesTips};
 
-use crate::support::{Run, World};
+use crate::support::{HOSTILE, Proxy, Reply, Run, World};
 
 /// A manifest with only the fields that are required.
 pub fn registry_manifest(contract: Address) -> Value {
@@ -46,6 +46,21 @@ fn by_default_the_first_call_is_only_simulated() {
 
     assert!(world.run_as(3, &["inspect", &address, "--execute", "--json"]).ok().json()["tx_hash"].is_string());
     assert_eq!(game.view(1).unwrap().creator, world.address(3));
+}
+
+#[test]
+fn a_first_call_that_was_sent_is_reported_though_the_read_after_it_fails() {
+    let (world, game) = World::with_game();
+    let (chain, block) = (world.node.clone(), world.block());
+    let node = Proxy::new(&world.url, move |method, _, _| {
+        if method == "eth_call" && chain.head().unwrap().block.number > block {
+            return Reply::Error { status: 200, code: -32601, message: "this plan has no eth_call".into() };
+        }
+        Reply::Forward
+    });
+    let run = world.run(&["inspect", &game.address.to_string(), "--execute", "--json", "--rpc-url", &node.url]);
+    let mined = world.rpc("eth_getBlockByNumber", json!(["latest", false]));
+    assert_eq!(run.fails(1, "this plan has no eth_call").json()["tx_hash"], mined["transactions"][0]);
 }
 
 #[test]
@@ -147,8 +162,12 @@ fn oversized_and_deeply_nested_documents_are_refused() {
 #[test]
 fn a_hostile_name_stays_text_in_the_receipt() {
     let world = World::bare(&[]);
-    let shown = world.run(&["inspect", &world.install(&Guestbook::ARTIFACT).to_string()]).ok().stdout;
-    assert!(shown.starts_with(r#"Guest "book" </script><b> at 0x"#), "{shown}");
+    let mut manifest = registry_manifest(world.install(&ExpeditionRegistry::ARTIFACT));
+    manifest["name"] = json!(format!("{HOSTILE}\nforged"));
+    world.write("manifest", manifest.to_string());
+    let shown = world.run(&["inspect", "manifest"]).ok().stdout;
+    assert!(shown.starts_with("</script><img") && !shown.contains("\nforged"), "{shown}");
+    assert!(!shown.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{shown}");
 }
 
 #[test]
