@@ -232,12 +232,11 @@ fn fold(id: u64, logs: &[TimedLog]) -> Option<PastMatch> {
 fn patiently<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
     for pause in PAUSES_MS {
         match attempt() {
-            Err(Error::MissingLogs(_)) => thread::sleep(Duration::from_millis(pause)),
-            Err(Error::Chain(ChainError::Refused { request, .. })) if request == "eth_call" => {
-                thread::sleep(Duration::from_millis(pause));
-            }
+            Err(Error::MissingLogs(_)) => {}
+            Err(Error::Chain(ChainError::Refused { request, .. })) if request == "eth_call" => {}
             answered => return answered,
         }
+        thread::sleep(Duration::from_millis(pause));
     }
     attempt()
 }

@@ -148,10 +148,9 @@ fn every_command_has_an_example_and_completions() {
         listed.flat_map(|line| line.split_whitespace().next()).filter(|name| *name != "help").collect();
     assert!(commands.len() > 20);
     for command in commands {
-        assert!(
-            run(&[command, "--help"]).says(&format!("turngrid {command}")) && script.contains(command),
-            "{command}"
-        );
-        assert!(run(&[command, "--help"]).says("Example"), "{command}");
+        let help = run(&[command, "--help"]).stdout;
+        let examples = help.split_once("\nExample").unwrap_or_default().1;
+        assert!(examples.contains(&format!("turngrid {command}")), "{help}");
+        assert!(script.contains(&format!("turngrid,{command})")), "{command}");
     }
 }

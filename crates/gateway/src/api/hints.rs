@@ -4,6 +4,7 @@ use alloy_json_abi::Function;
 use alloy_primitives::{Address, U256};
 use serde_json::Value;
 use turngrid_bindings::{ITurnGame, ITurnGameExtras};
+use turngrid_evm::json::FieldError;
 
 use crate::{Gateway, claims, error::ApiError};
 
@@ -15,16 +16,21 @@ pub(super) struct Asked<'a> {
 }
 
 impl Asked<'_> {
-    /// Adds the legal moves to the refusal of a move, and the functions that exist to that of one which does not.
-    pub fn explain(&self, gateway: &Gateway, mut error: ApiError) -> ApiError {
-        let problem = &mut error.problem;
+    /// Adds the legal moves to the revert of a move, and the functions that exist to that of one which does not.
+    pub fn explain(&self, gateway: &Gateway, error: ApiError) -> ApiError {
+        let problem = &error.problem;
         let hint = match problem.revert.as_ref().map(|revert| revert.name.as_str()) {
             Some("InvalidMove") => self.legal_moves(gateway),
-            _ if problem.data.is_some() || problem.message.starts_with("function") => self.functions(gateway),
+            _ if problem.data.is_some() => self.functions(gateway),
             _ => None,
         };
-        problem.message.extend(hint.map(|hint| format!(". {hint}")));
-        error
+        with_hint(error, hint)
+    }
+
+    /// Adds the functions that exist to the refusal of a malformed or ambiguous one.
+    pub fn explain_field(&self, gateway: &Gateway, error: FieldError) -> ApiError {
+        let hint = if error.field == "function" { self.functions(gateway) } else { None };
+        with_hint(error.into(), hint)
     }
 
     fn name(&self) -> &str {
@@ -45,10 +51,8 @@ impl Asked<'_> {
 
     fn functions(&self, gateway: &Gateway) -> Option<String> {
         let game = gateway.games.find(self.contract);
-        let mut known = Vec::new();
-        known.extend(
-            claims::functions(&gateway.apps.get(self.contract).ok()?.manifest).into_iter().map(|named| named.1),
-        );
+        let claimed = claims::functions(&gateway.apps.get(self.contract).ok()?.manifest);
+        let mut known: Vec<_> = claimed.into_iter().map(|(_, function)| function).collect();
         if let Some(game) = &game {
             let has = |function: &&Function| game.has_extras || ITurnGameExtras::ABI.function(&function.name).is_none();
             known.extend(ITurnGame::ABI.functions().filter(has).cloned());
@@ -59,7 +63,7 @@ impl Asked<'_> {
         let asked = Function::parse(self.function).map(|function| function.signature()).ok();
         if let Some(namesake) = known.iter().find(|function| function.name == self.name()) {
             let is_known = asked.is_none_or(|asked| known.iter().any(|function| function.signature() == asked));
-            return (!is_known || !self.function.contains('(') && game.is_none())
+            return (!is_known || (!self.function.contains('(') && game.is_none()))
                 .then(|| format!("Its signature is {}", namesake.signature()));
         }
         // A game's functions can be called by name alone, and their signatures would fill a page.
@@ -67,4 +71,9 @@ impl Asked<'_> {
         let list = known.iter().map(spell).collect::<Vec<_>>().join(", ");
         Some(format!("The app is not known to have that function. It has {list}"))
     }
+}
+
+fn with_hint(mut error: ApiError, hint: Option<String>) -> ApiError {
+    error.problem.message.extend(hint.map(|hint| format!(". {hint}")));
+    error
 }

@@ -168,7 +168,7 @@ impl Asked<'_> {
     /// The function, and the calldata.
     fn encode(&self, gateway: &Gateway, returns: Option<&str>) -> Result<(Function, Bytes), ApiError> {
         let function = resolve(gateway, self.contract, self.function, returns);
-        let function = function.map_err(|error| self.explain(gateway, error.into()))?;
+        let function = function.map_err(|error| self.explain_field(gateway, error))?;
         let data = abi_json::encode_call(&function, self.args)?;
         Ok((function, data))
     }
@@ -183,7 +183,10 @@ fn resolve(gateway: &Gateway, contract: Address, name: &str, returns: Option<&st
         return only.ok_or_else(|| FieldError::new("function", "must be a whole signature, as `name(uint256)` is"));
     }
     let asked = abi_json::parse_function(name, returns)?;
+    if !asked.outputs.is_empty() {
+        return Ok(asked);
+    }
     let of_manifest = gateway.apps.get(contract).ok().and_then(|listing| listing.manifest.read_function().ok());
     let is_asked = |known: &Function| known.name == asked.name && known.selector() == asked.selector();
-    Ok(built_in().chain(of_manifest).find(is_asked).filter(|_| asked.outputs.is_empty()).unwrap_or(asked))
+    Ok(built_in().chain(of_manifest).find(is_asked).unwrap_or(asked))
 }

@@ -14,7 +14,7 @@ use turngrid_index::store::List;
 
 use super::{
     Frame, Look, Page, game_page,
-    home::Billing,
+    home::AppCard,
     look::Shape,
     parts::{Cards, PairRow, RatedRow, Who},
 };
@@ -34,7 +34,7 @@ const SUSPECTS_SHOWN: usize = 50;
 #[template(path = "app.html")]
 struct AppPage<'a> {
     frame: Frame,
-    app: Billing,
+    app: AppCard,
     manifest: &'a Value,
     /// The bodies of the first call and of its verification, as far as they are the same for everyone.
     bodies: [Value; 2],
@@ -66,7 +66,7 @@ pub(super) async fn app(State(gateway): Shared, params: Params<Address>) -> Page
 
 fn render(gateway: &Gateway, address: Address, frame: Frame, game: Option<Snapshot>) -> Result<String, ApiError> {
     let listing = gateway.apps.get(address)?;
-    let (manifest, app) = (&listing.manifest.json, Billing::new(gateway, &listing, game.as_ref())?);
+    let (manifest, app) = (&listing.manifest.json, AppCard::new(gateway, &listing, game.as_ref())?);
     let mut bodies = ["first_call", "read_verification"].map(|field| {
         json!({ "contract": address, "function": manifest[field]["function"], "args": manifest[field]["args"] })
     });

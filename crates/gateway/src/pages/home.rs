@@ -33,11 +33,11 @@ const KEY_DIGITS: usize = 48;
 struct HomePage {
     frame: Frame,
     chain_id: u64,
-    apps: Vec<Billing>,
+    apps: Vec<AppCard>,
 }
 
 /// An app, with what tells it from another of its name.
-pub(super) struct Billing {
+pub(super) struct AppCard {
     pub address: Address,
     pub page: String,
     pub name: String,
@@ -71,8 +71,8 @@ pub(super) async fn home(State(gateway): Shared) -> Page {
         let (frame, mut apps) = (Frame::new(gateway, None), Vec::new());
         for listing in gateway.apps.listings() {
             apps.push(match gateway.games.find(listing.manifest.contract) {
-                Some(followed) => gateway.games.read(&followed, |game| Billing::new(gateway, &listing, Some(&game)))?,
-                None => Billing::new(gateway, &listing, None)?,
+                Some(followed) => gateway.games.read(&followed, |game| AppCard::new(gateway, &listing, Some(&game)))?,
+                None => AppCard::new(gateway, &listing, None)?,
             });
         }
         apps.sort_by_key(|app| app.is_replaced);
@@ -109,7 +109,7 @@ pub(super) async fn search(State(gateway): Shared, search: Options<Search>) -> R
     Ok(page.await?)
 }
 
-impl Billing {
+impl AppCard {
     pub fn new(gateway: &Gateway, listing: &Listing, game: Option<&Snapshot>) -> Result<Self, ApiError> {
         let usage = match game {
             Some(game) => format!(

@@ -37,6 +37,8 @@ fn every_page_renders_and_keeps_text_as_text() {
         (format!("{app}/rivalries/{alice}/{bob}"), "&#60;/script&#62;"),
         (format!("{app}/players/{bob}"), "&#60;/script&#62;"),
         (format!("{app}/rivalries"), "&#60;img src=x"),
+        (format!("{app}/matches"), "&#60;img src=x"),
+        (format!("{app}/live"), "There are none"),
         (format!("{app}/lobby"), "&#60;img src=x"),
         ("/search?q=%3Cimg%20src%3Dy".into(), "&#60;img src=y"),
         ("/openapi.json".into(), "/v1/sites"),
@@ -108,7 +110,8 @@ fn lists_page_to_their_end_and_a_long_match_is_first_among_the_results() {
 fn offers_expire_with_no_new_block_and_a_young_game_gets_no_verdict() {
     let (world, game) = World::with_game();
     world.play(&game, [1, 2], &[4, 0]);
-    let _ = [3, 4].map(|player| world.offer(&game, player));
+    world.offer(&game, 3);
+    world.offer(&game, 4);
     let site = Site::of(&world, &game, &[]);
     site.comes_to_say("", "1 active; 2 open");
     assert_eq!(between(&site.page(""), r#"data-verdict=""#, '"'), ["no data"; 4]);

@@ -93,5 +93,6 @@ fn an_error_names_the_functions_that_exist_or_the_moves_that_are_legal() {
     ] {
         assert!(said.contains(expected) && said.len() < 1500, "{said}");
     }
-    assert!(!read(game.address, "getMatch(uint256)", json!([9])).contains(". "));
+    let said = read(game.address, "getMatch(uint256)", json!([9]));
+    assert!(said.ends_with("UnknownMatch(id: 9)"), "{said}");
 }
