@@ -197,6 +197,20 @@ test("a button makes the first call, and shows the verification", async (t) => {
   assert.match((await page.locator("#called").textContent()) ?? "", /GameCreated/);
 });
 
+test("a visitor keeps the key and the account that version 1 stored, whatever else is in the storage", async (t) => {
+  const account = `0x${"ab".repeat(20)}`;
+  const localStorage = [
+    { name: "turngrid-v1-key", value: "11".repeat(32) },
+    { name: "turngrid-v1-account", value: account },
+    { name: "key", value: "another program's" },
+  ];
+  const page = await open(t, gamePath("Draughts"), { storageState: { cookies: [], origins: [{ origin: net.gateway_url, localStorage }] } });
+  assert.match((await page.getByRole("link", { name: "You", exact: true }).getAttribute("href")) ?? "", new RegExp(`/players/${account}$`));
+  const [sent] = await Promise.all([page.waitForRequest("**/v1/call"), click(page, "Make the first call")]);
+  assert.equal(sent.postDataJSON().owner, "0x19e7e376e7c213b7e7e7e46cc70a5dd086daff2a");
+  await page.getByText("Verified").waitFor();
+});
+
 test("the lobby, the boards and the clocks follow the chain, and an idle page is not fetched again", async (t) => {
   const page = await open(t, gamePath());
   page.on("load", () => assert.fail("the page reloaded"));

@@ -6,6 +6,9 @@ export const all = (selector, root = document) => Array.from(root.querySelectorA
 /** For an element that is sure to be there. @param {string} selector @param {ParentNode} root */
 export const one = (selector, root = document) => all(selector, root)[0];
 
+/** The items of the browser's storage, with their format's version. Other programs may have used the same port. */
+export const STORED = { key: "turngrid-v1-key", account: "turngrid-v1-account" };
+
 export const main = one("main");
 
 /** A GET, or a POST of a body. It throws the gateway's message.

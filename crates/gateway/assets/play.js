@@ -1,12 +1,12 @@
 // Lets the visitor act. The server's markup says which call each control makes, so nothing here knows any game.
 import { onUpdate } from "./live.js";
-import { all, main, one, request } from "./page.js";
+import { STORED, all, main, one, request } from "./page.js";
 
 const NO_NOTE = `0x${"0".repeat(64)}`;
 const contract = main.dataset.app ?? "";
 
 /** The visitor's call account, once it has acted. */
-let account = localStorage.getItem("account");
+let account = localStorage.getItem(STORED.account);
 /** The cells clicked so far, and the moves that there were to choose from. */
 let picked = { cells: /** @type {number[]} */ ([]), among: "" };
 let isBusy = false;
@@ -17,7 +17,7 @@ let wallet;
 async function openWallet() {
   if (wallet) return wallet;
   const opened = await import("./wallet.js");
-  localStorage.setItem("account", (account = await opened.findAccount()));
+  localStorage.setItem(STORED.account, (account = await opened.findAccount()));
   showOwnControls();
   return (wallet = opened);
 }

@@ -4,15 +4,15 @@ import { sha256 } from "../node_modules/@noble/hashes/sha2.js";
 import { keccak_256 } from "../node_modules/@noble/hashes/sha3.js";
 import { bytesToHex, hexToBytes } from "../node_modules/@noble/hashes/utils.js";
 import * as secp from "../node_modules/@noble/secp256k1/index.js";
-import { request } from "./page.js";
+import { STORED, request } from "./page.js";
 
 /** @typedef {{contract: string, function: string, args: unknown[]}} Call */
 
 // WebCrypto would do, but a page served over plain HTTP from another host has none.
 secp.hashes.hmacSha256 = (key, message) => hmac(sha256, key, message);
 
-if (!localStorage.getItem("key")) localStorage.setItem("key", bytesToHex(secp.utils.randomSecretKey()));
-const key = hexToBytes(localStorage.getItem("key") ?? "");
+if (!localStorage.getItem(STORED.key)) localStorage.setItem(STORED.key, bytesToHex(secp.utils.randomSecretKey()));
+const key = hexToBytes(localStorage.getItem(STORED.key) ?? "");
 const owner = `0x${bytesToHex(keccak_256(secp.getPublicKey(key, false).slice(1)).slice(-20))}`;
 
 /** The call account, which games see as the player. @returns {Promise<string>} */
