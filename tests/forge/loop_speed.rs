@@ -27,7 +27,9 @@ fn seconds_here() -> f64 {
         for dice in rolls {
             let current = table.view(id);
             match current.status {
-                Status::Open => drop(table.send(bob, joinMatchCall { id })),
+                Status::Open => {
+                    table.send(bob, joinMatchCall { id });
+                }
                 Status::Active => {
                     let r#move = current.legalMoves[usize::from(dice) % current.legalMoves.len()];
                     table.send(current.currentTurn, playMoveCall { id, r#move });

@@ -128,7 +128,9 @@ fn join(base: &str, relative: &str) -> String {
     for segment in base.split('/').chain(relative.split('/')) {
         match segment {
             "" | "." => {}
-            ".." => drop(segments.pop()),
+            ".." => {
+                segments.pop();
+            }
             name => segments.push(name),
         }
     }

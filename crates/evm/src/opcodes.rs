@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use revm::bytecode::opcode::{self as op, OpCode};
 
@@ -10,7 +10,7 @@ use revm::bytecode::opcode::{self as op, OpCode};
 /// `JUMPDEST` counts only if some instruction pushes its offset.
 pub fn ether_moving_opcodes(code: &[u8]) -> Vec<(usize, &'static str)> {
     let mut found = Vec::new();
-    let mut pushed = std::collections::HashSet::new();
+    let mut pushed = HashSet::new();
     let (mut offset, mut reachable, mut in_data) = (0, true, false);
     while let Some(&opcode) = code.get(offset) {
         let width = if (op::PUSH1..=op::PUSH32).contains(&opcode) { usize::from(opcode - op::PUSH1) + 1 } else { 0 };
@@ -24,7 +24,7 @@ pub fn ether_moving_opcodes(code: &[u8]) -> Vec<(usize, &'static str)> {
             op::STOP | op::JUMP | op::RETURN | op::REVERT | op::INVALID => reachable = false,
             _ if (1..=3).contains(&width) => {
                 let operand = code.iter().skip(offset + 1).take(width);
-                pushed.insert(operand.fold(0, |value, byte| value << 8 | usize::from(*byte)));
+                pushed.insert(operand.fold(0, |value, byte| (value << 8) | usize::from(*byte)));
             }
             _ => {}
         }

@@ -1,5 +1,7 @@
 //! Accounts and storage, with an undo log that makes a snapshot cost nothing.
 
+use std::hash::Hash;
+
 use alloy_primitives::{Address, B256, Bytes, U256, keccak256, map::HashMap};
 use revm::{
     Database,
@@ -56,10 +58,8 @@ impl State {
         let undo = self.undo.get_or_insert_default();
         for change in undo.drain(mark.min(undo.len())..).rev() {
             match change {
-                Undo::Account(address, Some(info)) => drop(self.accounts.insert(address, info)),
-                Undo::Account(address, None) => drop(self.accounts.remove(&address)),
-                Undo::Slot(key, Some(value)) => drop(self.slots.insert(key, value)),
-                Undo::Slot(key, None) => drop(self.slots.remove(&key)),
+                Undo::Account(address, earlier) => restore(&mut self.accounts, address, earlier),
+                Undo::Slot(key, earlier) => restore(&mut self.slots, key, earlier),
             }
         }
     }
@@ -111,6 +111,13 @@ impl State {
             undo.push(change);
         }
     }
+}
+
+fn restore<K: Eq + Hash, V>(map: &mut HashMap<K, V>, key: K, earlier: Option<V>) {
+    match earlier {
+        Some(value) => map.insert(key, value),
+        None => map.remove(&key),
+    };
 }
 
 fn info_of(Account { balance, nonce, code }: Account) -> AccountInfo {

@@ -4,7 +4,7 @@ use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolEventInterface;
 use turngrid_bindings::ITurnGame::{ITurnGameEvents as Event, *};
 
-use crate::{Fault, Table, fault::agree};
+use crate::{Fault, Table, fault::agree, model::reason_name};
 
 pub(crate) fn check_replay(table: &mut Table) -> Result<(), Fault> {
     for replayed in replay(table)? {
@@ -74,7 +74,8 @@ fn replay(table: &mut Table) -> Result<Vec<MatchView>, Fault> {
             Event::GameFinished(e) => {
                 let game = &mut matches[index(e.gameId)];
                 let reasons = [Reason::Win, Reason::Draw, Reason::Timeout, Reason::Resignation];
-                game.reason = reasons.into_iter().find(|r| format!("{r:?}") == e.reason).unwrap_or(Reason::None);
+                game.reason =
+                    reasons.into_iter().find(|reason| reason_name(*reason) == e.reason).unwrap_or(Reason::None);
                 (game.status, game.deadline, game.winner) = (Status::Settled, U256::ZERO, e.winner);
             }
             Event::MatchConcluded(e) => {

@@ -69,8 +69,8 @@ impl Play {
         let key = keys::development();
         let game = self.place.rehearsal(&key)?;
         let player = self.against.unwrap_or_else(|| Mind::BuiltIn("search").into());
-        let brain = player.strategy(&self.thinking.setup()?, rand::random())?;
-        let mut bot = Agent::new(&game, keys::derive(&key, "bot"), brain)?;
+        let strategy = player.strategy(&self.thinking.setup()?, rand::random())?;
+        let mut bot = Agent::new(&game, keys::derive(&key, "bot"), strategy)?;
         let id = if self.second { bot.offer()? } else { offered_or_joined(&game.send(&key, createMatchCall)?)? };
         if self.second {
             game.send(&key, joinMatchCall { id })?;
@@ -115,7 +115,9 @@ impl Person<'_> {
                 format!("\n{board}\nMatch {id}, you are {seat}. {}.", rules.summary(&view))
             };
             match (view.status, &mut bot) {
-                (Status::Active, _) if view.expired => drop(self.game.send(&self.key, claimTimeoutCall { id })?),
+                (Status::Active, _) if view.expired => {
+                    self.game.send(&self.key, claimTimeoutCall { id })?;
+                }
                 (Status::Active, _) if view.currentTurn == self.me => {
                     if !self.take_turn(&view, &mut rules)? {
                         let resume =
@@ -185,7 +187,8 @@ impl Person<'_> {
             // The match may have moved on while the person thought.
             match sent {
                 Err(error) if error.is_from_contract() => self.out.say(error),
-                other => drop(other?),
+                Err(error) => return Err(error.into()),
+                Ok(_) => {}
             }
             return Ok(true);
         }
@@ -213,7 +216,9 @@ fn with_hints(view: &MatchView, names: &[String], rules: &mut Rules) -> Result<S
     for (&chosen, name) in view.legalMoves.iter().zip(names) {
         let (next, _) = rules.apply(view.board, chosen)?;
         let filled = view.cells.iter().zip(rules.cells(next)?).position(|(before, after)| *before == 0 && after != 0);
-        filled.into_iter().for_each(|cell| hints[cell] = Some(name.as_str()));
+        if let Some(cell) = filled {
+            hints[cell] = Some(name.as_str());
+        }
     }
     let diagram = rules.diagram();
     let labels = hints.into_iter().zip(&view.cells).map(|(hint, cell)| hint.unwrap_or(diagram.symbol(*cell)));

@@ -7,7 +7,7 @@ use turngrid_bindings::{
     limits::{LIVE_LIMIT, NAME_LIMIT, NOTE_LIMIT, TURN_LIMIT},
 };
 
-use super::{Match, Model};
+use super::{Match, Model, reason_name};
 use crate::{Fault, Rules};
 
 /// Why a call does not go through.
@@ -228,7 +228,7 @@ impl Run<'_> {
         let now = self.model.now;
         let game = self.at(id);
         (game.status, game.winner, game.reason, game.played_at) = (Status::Settled, winner, reason, now);
-        self.emit(GameFinished { gameId: id, winner, reason: format!("{reason:?}") });
+        self.emit(GameFinished { gameId: id, winner, reason: reason_name(reason).into() });
     }
 
     fn conclude(&mut self, id: U256, retrospective: B256, hypothesis: B256) -> Result<(), Stop> {

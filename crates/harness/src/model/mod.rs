@@ -10,6 +10,17 @@ use turngrid_bindings::{Clocks, ITurnGame::*};
 use crate::Position;
 pub(crate) use calls::Stop;
 
+/// What `GameFinished` calls a reason.
+pub(crate) fn reason_name(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Win => "Win",
+        Reason::Draw => "Draw",
+        Reason::Timeout => "Timeout",
+        Reason::Resignation => "Resignation",
+        _ => "",
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Match {
     pub id: U256,

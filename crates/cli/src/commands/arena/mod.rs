@@ -72,7 +72,9 @@ impl Arena {
         let (players, setup) = (self.players()?, self.thinking.setup()?);
         let (game, host, allowance) = self.venue()?;
         let mut secrets = Secrets::of(&host, &setup.environment);
-        self.rpc_url.iter().for_each(|url| secrets.add_url(url));
+        if let Some(url) = &self.rpc_url {
+            secrets.add_url(url);
+        }
         let conditions =
             Conditions { jobs: self.jobs.map(usize::from), forgetful: self.forget.clone(), setup, secrets };
         let season = Season { players, matches: self.matches, seed: self.seed, allowance };

@@ -130,7 +130,9 @@ impl Tick {
                 (result, None) => return result.with_context(log::now),
                 (Err(error), _) if !is_passing(&error) => return Err(error),
                 (result, Some(pause)) => {
-                    result.err().iter().for_each(|error| log.failure(&format!("{error:#}")));
+                    if let Err(error) = result {
+                        log.failure(&format!("{error:#}"));
+                    }
                     thread::sleep(pause);
                 }
             }
@@ -144,7 +146,10 @@ impl Tick {
             Some(wanted) => venues = Venue::open(&catalog, wanted)?,
             None => {
                 for opened in Venue::open_all(&catalog)? {
-                    opened.map_or_else(|error| failures.push(error), |more| venues.extend(more));
+                    match opened {
+                        Ok(more) => venues.extend(more),
+                        Err(error) => failures.push(error),
+                    }
                 }
             }
         }
