@@ -4,7 +4,7 @@ use std::{
     thread,
 };
 
-use alloy_primitives::U256;
+use alloy_primitives::{U256, hex};
 use nix::{
     sys::signal::{Signal, kill},
     unistd::Pid,
@@ -52,9 +52,9 @@ fn an_engine_is_told_the_position_and_the_memory_and_no_secret() {
     world.run_as(1, &["conclude", "1"]).ok();
     world.play(&game, [2, 1], &[4]);
     world.write(".env", "ANOTHER_SECRET=from-the-file\n");
-    let mut tick =
-        world.command_as(1, &["tick", "--engine", r#"cat > question; env > environment; echo '{"move": 0}'"#]);
-    tick.env("OPENAI_API_KEY", "sk-not-for-engines");
+    let engine = r#"cat > question; env > environment; echo "$0 $*" > arguments; echo '{"move": 0}'"#;
+    let mut tick = world.command_as(1, &["tick", "--engine", engine]);
+    tick.env("OPENAI_API_KEY", "sk-not-for-engines").env("ETH_RPC_URL", format!("{}/?token=for-the-node", world.url));
     Run::of(tick).ok();
 
     let question: Value = serde_json::from_str(&world.read("question")).unwrap();
@@ -67,8 +67,13 @@ fn an_engine_is_told_the_position_and_the_memory_and_no_secret() {
     assert_eq!(rival["notes"][1]["retrospective"], HOSTILE);
     assert_eq!((&rival["notes"][1]["result"], &question["history"]), (&json!("won"), &json!(["4"])));
     assert_eq!((&question["game"]["name"], &question["think_time_s"]), (&json!("TurnGrid"), &json!(30)));
-    let environment = world.read("environment");
-    assert!(["ETH_", "sk-not", "from-the-file"].iter().all(|secret| !environment.contains(secret)), "{environment}");
+    let key = hex::encode(world.keys[1].to_bytes());
+    for given in ["question", "environment", "arguments"].map(|file| world.read(file).to_lowercase()) {
+        for secret in [&key, "sk-not-for-engines", "for-the-node", "from-the-file"] {
+            assert!(!given.contains(secret), "{secret} is in {given}");
+        }
+    }
+    assert!(!world.read("environment").contains("ETH_"));
     assert!(!world.path("pwned").exists());
 }
 
@@ -158,7 +163,9 @@ fn on_a_one_minute_clock_four_matches_are_thought_about_side_by_side_with_time_f
     let world = World::bare(&[]);
     let clocks = Clocks { turn: 60, ..Clocks::default() };
     let game = Game::deploy(world.node.clone(), &world.keys[0], &TurnGrid::ARTIFACT, clocks).unwrap();
-    (2..6).for_each(|opponent| _ = world.play(&game, [1, opponent], &[]));
+    for opponent in 2..6 {
+        world.play(&game, [1, opponent], &[]);
+    }
     // No run answers until all four have begun.
     let engine = "cat > question.$$; until [ $(ls question.* | wc -l) = 4 ]; do sleep 0.1; done; echo 4";
     let run = tick(&world, engine, &["--address", &game.address.to_string()]).ok();
