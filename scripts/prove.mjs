@@ -1,96 +1,105 @@
 // Runs the proofs in tests/proofs with halmos, and then each against a planted bug, which it must refute.
-//   node scripts/prove.mjs [PART OF A PROOF'S NAME]
+//   node scripts/prove.mjs [PATTERN]    only those whose name and call, as in "FieldsStayApart playMove", match
 // It needs `npm ci`, and forge, halmos and z3 on PATH.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { inParallel, repository, run } from "./jobs.mjs";
 
-const PROOFS = ["NoCallTakesEther", "ExactlyOneOfMovingAndClaimingIsInTime", "OnlyThePlayerToMoveMoves", "AnAccountRunsOnlyItsOwnersCallOnce"];
-/** The calls that `check_TheStepIsSound` follows. Those that start a match or make a move take the solver too long. */
-const STEPS = ["cancelMatch(uint256)", "resign(uint256)", "claimTimeout(uint256)", "offerDraw(uint256,uint16)", "conclude(uint256,bytes32,bytes32)"];
+/** @typedef {{ folder: string, layout: Record<string, string>, writes: Record<string, string> }} Project */
+/** @typedef {{ proof: string, call?: string, file: string, sound: string, flawed: string }} Bug */
+
+const PROOFS = ["NoCallTakesEther", "ExactlyOneOfMovingAndClaimingIsInTime", "AnAccountRunsOnlyItsOwnersCallOnce"];
+/** This one is run for each function of the referee that writes. */
+const STEP = "TheStepIsSound";
+/**
+ * These are followed into the search for a free place among the caller's matches. It is the same code for the other calls
+ * that enter a match, where it would make five times the paths, so there the caller's first place is empty.
+ */
+const SEARCHING = ["createMatch", "joinMatch"];
+/** @type {Bug[]} */
+const BUGS = [
+  { proof: "NoCallTakesEther", file: "Referee.sol", sound: "function rules() ", flawed: "receive() external payable {} function rules() " },
+  { proof: "ExactlyOneOfMovingAndClaimingIsInTime", file: "TurnGameCore.sol", sound: "timestamp <= deadline", flawed: "timestamp < deadline" },
+  { proof: "AnAccountRunsOnlyItsOwnersCallOnce", file: "devnet/MuseCallAccount.sol", sound: "nonce = callNonce + 1;", flawed: "" },
+  { proof: "AnEndedMatchNeverChanges", call: "acceptChallenge", file: "TurnGameCore.sol", sound: "(!state.isIn(Status.Open))", flawed: "(state.isActive())" },
+  { proof: "OnlyThePlayerToMoveMoves", call: "submitMove", file: "TurnGameCore.sol", sound: "msg.sender != mover", flawed: "!_isSeated(id, msg.sender)" },
+  { proof: "ASettlementAddsOneResultToOnePair", call: "resign", file: "RivalryMemory.sol", sound: "else ++record.highWins", flawed: "else ++record.lowWins" },
+  { proof: "ADrawByAgreementNeedsBothPlayers", call: "offerDraw", file: "TurnGameCore.sol", sound: "(isA ? Seat.B : Seat.A)", flawed: "(Seat.A)" },
+  { proof: "FieldsStayApart", call: "playMove", file: "Referee.sol", sound: "shr(192, or(next, key))", flawed: "shr(192, key)" },
+];
+const BOUNDS = ["--loop", "1", "--default-bytes-lengths", "0,33"];
+// Yices, the default, has given a false counterexample. A branch that is not ruled out in time is followed.
+const SOLVER = ["--solver-command", `node "${join(repository, "scripts/solve.mjs")}"`, "--solver-threads", "1"];
+const TIME_LIMITS = ["--solver-timeout-branching", "20ms", "--solver-timeout-assertion", "0"];
+
+const scratch = mkdtempSync(join(tmpdir(), "proofs-"));
+const forgeSettings = { FOUNDRY_OFFLINE: "true", FOUNDRY_LINT_LINT_ON_BUILD: "false", FOUNDRY_SOLC: join(repository, "crates/build/solc.cjs") };
 
 /**
- * For each property, a file, some of its text, what to put there, and the call in which that shows.
- * @type {Record<string, [string, string, string, string?]>}
+ * Compiles a copy of the contracts, and reads what tests/proofs/AnyReferee.sol needs to know of the referee.
+ * @param {Bug} [bug]
+ * @returns {Promise<Project>}
  */
-const BUGS = {
-  NoCallTakesEther: ["Referee.sol", "function rules() ", "receive() external payable {} function rules() "],
-  ExactlyOneOfMovingAndClaimingIsInTime: ["TurnGameCore.sol", "timestamp <= deadline", "timestamp < deadline"],
-  AnEndedMatchNeverChanges: ["TurnGameCore.sol", "(!state.isIn(Status.Open))", "(state.isActive())", "cancelMatch(uint256)"],
-  OnlyThePlayerToMoveMoves: ["TurnGameCore.sol", "msg.sender != mover", "!_isSeated(id, msg.sender)"],
-  ASettlementAddsOneResultToOnePair: ["RivalryMemory.sol", "++record.draws", "record.draws += 2", "offerDraw(uint256,uint16)"],
-  ADrawByAgreementNeedsBothPlayers: ["TurnGameCore.sol", "(isA ? Seat.B : Seat.A)", "(Seat.A)", "offerDraw(uint256,uint16)"],
-  FieldsStayApart: ["libraries/MatchState.sol", "(2 ** DRAW_OFFER) <<", "(2 ** MOVER) <<", "offerDraw(uint256,uint16)"],
-  AnAccountRunsOnlyItsOwnersCallOnce: ["devnet/MuseCallAccount.sol", "nonce = callNonce + 1;", ""],
-};
-const BOUNDS = ["--loop", "2", "--default-bytes-lengths", "0,33"];
-// Yices, the default, has given a false counterexample.
-const SOLVER = ["--solver", "z3", "--solver-timeout-branching", "1s", "--solver-timeout-assertion", "0"];
-
-const repository = fileURLToPath(new URL("..", import.meta.url));
-const project = mkdtempSync(join(tmpdir(), "proofs-"));
-const env = { ...process.env, FOUNDRY_OFFLINE: "true", FOUNDRY_LINT_LINT_ON_BUILD: "false", FOUNDRY_SOLC: join(repository, "crates/build/solc.cjs") };
-
-/** @param {string} path @returns {any} */
-const readJson = (path) => JSON.parse(readFileSync(join(project, path), "utf8"));
-
-/**
- * Compiles the project, and returns what tests/proofs/AnyReferee.sol needs to know of the referee.
- * @param {string} call
- */
-function compile(call) {
-  // Immutables are known by their ids in the syntax tree, which agree only within one compilation.
-  execFileSync("forge", ["build", "--force", "--ast", "--extra-output", "storageLayout", "metadata"], { cwd: project, env, stdio: "pipe", encoding: "utf8" });
-  const { deployedBytecode, methodIdentifiers, storageLayout } = readJson("out/Referee.sol/Referee.json");
-  /** @type {Record<string, string>} */
-  const layout = { REFEREE_CODE: deployedBytecode.object, SELECTOR: `0x${methodIdentifiers[call] ?? ""}` };
-  for (const { label, slot } of storageLayout.storage) layout[`SLOT${label}`] = slot;
-  for (const name of ["Referee", "TurnGameCore"]) {
-    const members = readJson(`out/${name}.sol/${name}.json`).ast.nodes.flatMap((/** @type {any} */ node) => node.nodes ?? []);
-    for (const { id, name } of members) {
-      const places = deployedBytecode.immutableReferences[id];
-      if (places) layout[`OFFSETS_${name}`] = places.map((/** @type {any} */ place) => place.start).join();
-    }
+async function compile(bug) {
+  const folder = mkdtempSync(join(scratch, "project-"));
+  const isNeeded = (/** @type {string} */ path) => !/contracts\/(games|testing)/.test(path);
+  cpSync(join(repository, "contracts"), join(folder, "contracts"), { recursive: true, filter: isNeeded });
+  cpSync(join(repository, "tests/proofs"), join(folder, "test"), { recursive: true });
+  cpSync(join(repository, "foundry.toml"), join(folder, "foundry.toml"));
+  symlinkSync(join(repository, "node_modules"), join(folder, "node_modules"));
+  if (bug) {
+    const path = join(folder, "contracts", bug.file);
+    const source = readFileSync(path, "utf8");
+    assert.ok(source.includes(bug.sound), `${bug.file} no longer has ${bug.sound}`);
+    writeFileSync(path, source.replace(bug.sound, bug.flawed));
   }
-  return layout;
+  // With halmos's own flags, so that it finds nothing left to compile.
+  const build = await run("forge", ["build", "--ast", "--extra-output", "storageLayout", "metadata"], folder, forgeSettings);
+  assert.ok(build.succeeded, build.output);
+
+  const artifact = (/** @type {string} */ name) => JSON.parse(readFileSync(join(folder, `out/${name}.sol/${name}.json`), "utf8"));
+  const { abi, deployedBytecode, methodIdentifiers, storageLayout } = artifact("Referee");
+  /** @type {Project} */
+  const project = { folder, layout: { REFEREE_CODE: deployedBytecode.object }, writes: {} };
+  for (const { label, slot } of storageLayout.storage) project.layout[`SLOT${label}`] = slot;
+  const members = ["Referee", "TurnGameCore"].flatMap((name) => artifact(name).ast.nodes).flatMap((node) => node.nodes ?? []);
+  for (const { id, name } of members) {
+    const places = deployedBytecode.immutableReferences[id];
+    if (places) project.layout[`OFFSETS_${name}`] = places.map((/** @type {{ start: number }} */ place) => place.start).join();
+  }
+  for (const { type, name, inputs, stateMutability } of abi) {
+    if (type !== "function" || ["view", "pure"].includes(stateMutability)) continue;
+    const types = inputs.map((/** @type {{ type: string }} */ input) => input.type);
+    project.writes[name] = `0x${methodIdentifiers[`${name}(${types.join()})`]}`;
+  }
+  return project;
 }
 
-/** @param {string} proof @param {"PASS" | "FAIL"} expected */
-function check(proof, expected, call = "") {
-  const args = ["--match-test", proof, "--no-status", "--early-exit", ...BOUNDS, ...SOLVER];
-  const run = spawnSync("halmos", args, { cwd: project, env: { ...env, ...compile(call) }, encoding: "utf8", maxBuffer: 2 ** 28 });
-  assert.ifError(run.error);
-  const output = run.stdout + run.stderr;
+/** @param {Project} project @param {"PASS" | "FAIL"} expected @param {string} proof @param {string} [call] */
+async function check({ folder, layout, writes }, expected, proof, call) {
+  const args = ["--match-test", proof, "--no-status", "--early-exit", ...BOUNDS, ...SOLVER, ...TIME_LIMITS];
+  const step = call && { SELECTOR: writes[call], SEARCHES: String(SEARCHING.includes(call)) };
+  const { output } = await run("halmos", args, folder, { ...forgeSettings, ...layout, ...step });
   const verdict = output.split("\n").find((line) => line.includes(`check_${proof}(`) && line.includes("paths:"));
   // A proof in which every path reverts, or stops at something that halmos cannot run, has shown nothing.
   const isSound = expected === "PASS" ? !/all paths have been reverted|internal-error/i.test(output) : output.includes("Counterexample");
-  assert.ok(verdict?.includes(`[${expected}]`) && isSound, `${proof} should ${expected}:\n${output}`);
-  console.log(`${proof}${call && ` in ${call}`} ${expected === "PASS" ? "holds" : "refutes its bug"}: ${verdict?.match(/paths: .*?s/)}`);
+  const title = call ? `${proof} in ${call}` : proof;
+  assert.ok(verdict?.includes(`[${expected}]`) && isSound, `${title} should ${expected}:\n${output}`);
+  console.log(`${title} ${expected === "PASS" ? "holds" : "refutes its bug"}: ${verdict?.match(/paths: \d+, time: [\d.]+s/)}`);
 }
 
 try {
-  const isNeeded = (/** @type {string} */ path) => !/contracts\/(games|testing)/.test(path);
-  cpSync(join(repository, "contracts"), join(project, "contracts"), { recursive: true, filter: isNeeded });
-  cpSync(join(repository, "tests/proofs"), join(project, "test"), { recursive: true });
-  cpSync(join(repository, "foundry.toml"), join(project, "foundry.toml"));
-  symlinkSync(join(repository, "node_modules"), join(project, "node_modules"));
-
-  const isChosen = (/** @type {string} */ proof) => proof.includes(process.argv[2] ?? "");
-  assert.ok([...PROOFS, "TheStepIsSound", ...Object.keys(BUGS)].some(isChosen), "no proof has that in its name");
-  for (const proof of PROOFS.filter(isChosen)) check(proof, "PASS");
-  if (isChosen("TheStepIsSound")) for (const call of STEPS) check("TheStepIsSound", "PASS", call);
-  for (const proof of Object.keys(BUGS).filter(isChosen)) {
-    const [file, sound, flawed, call] = BUGS[proof];
-    const path = join(project, "contracts", file);
-    const source = readFileSync(path, "utf8");
-    assert.ok(source.includes(sound), `${file} no longer has ${sound}`);
-    writeFileSync(path, source.replace(sound, flawed));
-    check(proof, "FAIL", call);
-    writeFileSync(path, source);
-  }
+  const sound = await compile();
+  const isChosen = (/** @type {(string | undefined)[]} */ ...names) => new RegExp(process.argv[2] ?? "").test(names.join(" "));
+  const jobs = [
+    ...Object.keys(sound.writes).filter((call) => isChosen(STEP, call)).map((call) => () => check(sound, "PASS", STEP, call)),
+    ...PROOFS.filter((proof) => isChosen(proof)).map((proof) => () => check(sound, "PASS", proof)),
+    ...BUGS.filter((bug) => isChosen(bug.proof, bug.call)).map((bug) => async () => check(await compile(bug), "FAIL", bug.proof, bug.call)),
+  ];
+  assert.ok(jobs.length > 0, "no proof or call has that in its name");
+  await inParallel(jobs);
 } finally {
-  rmSync(project, { recursive: true });
+  rmSync(scratch, { recursive: true });
 }

@@ -2,152 +2,106 @@
 pragma solidity 0.8.28;
 
 import {Referee} from "turngrid/Referee.sol";
-import {RivalryState} from "turngrid/interfaces/IRivalryMemory.sol";
-import {Reason, Status} from "turngrid/interfaces/ITurnGame.sol";
-import {SVM, VM} from "./Symbolic.sol";
+import {AnyRules, Answer} from "./AnyRules.sol";
+import {Snapshot, isWellFormed, unpack} from "./Snapshot.sol";
+import {SVM, VM, bit} from "./Symbolic.sol";
 
-/// @notice Rules that revert, or give any bytes: too few for a move, or enough. No two answers need agree.
-contract AnyRules {
-    fallback(bytes calldata) external returns (bytes memory) {
-        require(SVM.createBool("answers"));
-        return SVM.createBytes(SVM.createBool("is short") ? 0x7f : 0x80, "answer");
-    }
-}
-
-/// @notice A match's slots, unpacked here without the library that packs them.
-struct Snapshot {
-    uint256 word;
-    uint256 touchedAt;
-    uint256 turns;
-    uint256 status;
-    uint256 reason;
-    uint256 result;
-    /// `creator`, `named` and `exists`.
-    uint256 origin;
-    /// Bit 0 is A's, and bit 1 is B's.
-    uint256 drawOffers;
-    uint256 mover;
-    uint256 board;
-    uint256 playerA;
-    uint256 playerB;
+/// @notice The results in a pair's record. "Low" is the player with the lower address.
+struct Results {
+    uint256 lowWins;
+    uint256 highWins;
+    uint256 draws;
 }
 
 /// @notice What a call did to any one match, and to any one pair's record.
 struct Step {
-    uint256 id;
-    /// The call's first argument, or `id` if it has none.
-    uint256 named;
+    /// 1 if all that the proofs assume held before the call. As part of the last question and not of every branch's, it
+    /// costs the solver far less.
+    uint256 premises;
+    uint256 caller;
+    Answer answer;
+    /// 1 if the match is the one in the call's first argument, or if the call has no argument.
+    uint256 isNamed;
     Snapshot was;
     Snapshot next;
     uint256 low;
     uint256 high;
-    RivalryState recordBefore;
-    RivalryState record;
+    Results resultsBefore;
+    Results results;
 }
 
 /// @notice The referee's own bytecode, with any clocks, any storage and any rules, at any time.
 abstract contract AnyReferee {
-    uint256 internal constant OPEN = uint256(Status.Open);
-    uint256 internal constant ACTIVE = uint256(Status.Active);
-    uint256 internal constant SETTLED = uint256(Status.Settled);
+    Referee internal constant REFEREE = Referee(payable(address(0x5EFE5EE)));
 
-    Referee internal referee = Referee(payable(address(0x5EFE5EE)));
-    address internal rules = address(0x5A1E5);
-    /// @dev Who makes the call. Nobody has the zero address's key.
+    AnyRules internal rules;
     address internal caller;
+    uint256 private _statesSlot = VM.envUint("SLOT_states");
+    uint256 private _pairingsSlot = VM.envUint("SLOT_pairings");
+    uint256 private _recordsSlot = VM.envUint("SLOT_records");
+    uint256 private _countSlot = VM.envUint("SLOTmatchCount");
 
     /// @dev scripts/prove.mjs passes the compiled code and its layout in. Running the constructor instead would burden
     /// the solver with the manifest, which no write reads.
     function setUp() public {
+        rules = new AnyRules();
         bytes memory code = VM.envBytes("REFEREE_CODE");
-        _setImmutable(code, "RULES", uint160(rules));
+        _setImmutable(code, "RULES", uint160(address(rules)));
         _setImmutable(code, "INITIAL_BOARD", SVM.createUint(192, "initial board"));
         _setImmutable(code, "TURN_TIMEOUT", SVM.createUint(32, "turn timeout"));
         _setImmutable(code, "OFFER_TIMEOUT", SVM.createUint(32, "offer timeout"));
-        VM.etch(address(referee), code);
-        VM.etch(rules, type(AnyRules).runtimeCode);
+        VM.etch(address(REFEREE), code);
     }
 
-    /// @notice Makes the referee's whole state arbitrary, and returns any match of it that is well-formed.
-    function _anyMatch() internal returns (uint256 id, Snapshot memory state) {
-        SVM.enableSymbolicStorage(address(referee));
+    /// @notice Makes the referee's storage, the time and the caller arbitrary.
+    function _anyState() internal {
+        SVM.enableSymbolicStorage(address(REFEREE));
         VM.warp(SVM.createUint(40, "now"));
         caller = SVM.createAddress("caller");
-        id = SVM.createUint(256, "id");
-        state = _snapshot(id);
-        VM.assume(caller != address(0));
-        VM.assume(referee.matchCount() < 2 ** 48 - 1);
-        VM.assume(_isWellFormed(id, state));
     }
 
     /// @notice Calls the function that scripts/prove.mjs names, with any arguments. A call that reverts changes nothing.
     function _anyStep() internal returns (Step memory step) {
-        (step.id, step.was) = _anyMatch();
-        (address low, address high) = (SVM.createAddress("low"), SVM.createAddress("high"));
-        VM.assume(low < high);
-        (step.low, step.high) = (uint160(low), uint160(high));
-        RivalryState memory record = step.recordBefore = referee.rivalries(low, high);
-        // Each result has had its encounter, and that count is checked, so none of these is at its largest.
-        VM.assume(
-            _is(record.wins < 2 ** 32 - 1) & _is(record.losses < 2 ** 32 - 1) & _is(record.draws < 2 ** 32 - 1) == 1
-        );
-
         bytes memory data = SVM.createCalldata("Referee");
         // forge-lint: disable-next-line(unsafe-typecast)
         VM.assume(bytes4(data) == bytes4(VM.envBytes("SELECTOR")));
-        step.named = data.length < 36 ? step.id : _firstArgument(data);
-        VM.assume(_isWellFormed(step.named, _snapshot(step.named)));
+        _anyState();
+        if (!VM.envBool("SEARCHES")) VM.assume(_load(_slotOf(uint160(caller), VM.envUint("SLOT_rosters"))) == 0);
+        uint256 id = SVM.createUint(256, "id");
+        uint256 named = data.length < 36 ? id : _firstArgument(data);
+        (step.low, step.high) = (SVM.createUint(160, "low"), SVM.createUint(160, "high"));
+        (step.caller, step.answer, step.isNamed) = (uint160(caller), rules.answer(), bit(id == named));
+        (step.was, step.resultsBefore) = (_snapshot(id), _results(step.low, step.high));
+
+        // Nobody has the zero address's key. Each result has had its encounter, and that count is checked.
+        Results memory before = step.resultsBefore;
+        uint256 premises = bit(step.caller != 0) & bit(step.low < step.high) & bit(_load(_countSlot) < 2 ** 48 - 1);
+        premises &= bit(before.lowWins < 2 ** 32 - 1) & bit(before.highWins < 2 ** 32 - 1);
+        premises &= bit(before.draws < 2 ** 32 - 1);
+        step.premises = premises & isWellFormed(step.was) & isWellFormed(_snapshot(named));
 
         VM.assume(_succeeds(data));
-        (step.next, step.record) = (_snapshot(step.id), referee.rivalries(low, high));
+        (step.next, step.results) = (_snapshot(id), _results(step.low, step.high));
     }
 
     function _succeeds(bytes memory data) internal returns (bool succeeded) {
         VM.prank(caller);
-        (succeeded,) = address(referee).call(data);
-    }
-
-    /// @notice What the proofs assume of a match: its fields agree with each other.
-    function _isWellFormed(uint256 id, Snapshot memory m) internal view returns (bool) {
-        uint256 exists = _is(id != 0) & _is(id <= referee.matchCount());
-        uint256 hasStarted = _is(m.status == ACTIVE) | _is(m.status == SETTLED);
-        uint256 isSettled = _is(m.status == SETTLED);
-        uint256 isNamed = (m.origin >> 1) & 1;
-        uint256 holds = _is(m.origin >> 2 == exists) & (exists | _is(m.word == 0)) & _is(m.word & (1 << 63) == 0);
-        holds &= _is(m.touchedAt <= block.timestamp) & _is(m.turns < 1000 | isSettled);
-        holds &= _is(_is(m.reason != 0) == isSettled) & _is(_is(m.result != 0) == isSettled);
-        holds &= _is(m.reason <= uint256(Reason.Draw)) & (hasStarted | _is(m.turns | m.drawOffers | m.mover == 0));
-        holds &= (exists ^ 1) | (_is(m.playerA != 0) & _is(m.playerA != m.playerB));
-        holds &= (exists ^ 1) | (_is(_is(m.playerB != 0) == isNamed | hasStarted) & (isNamed | (~m.origin & 1)));
-        return holds == 1;
+        (succeeded,) = address(REFEREE).call(data);
     }
 
     function _snapshot(uint256 id) internal view returns (Snapshot memory m) {
-        uint256 word = _load(uint256(keccak256(abi.encode(id, VM.envUint("SLOT_states")))));
-        uint256 pairing = uint256(keccak256(abi.encode(id, VM.envUint("SLOT_pairings"))));
-        (m.word, m.board) = (word, word >> 64);
-        (m.touchedAt, m.turns, m.status) = (word & (2 ** 40 - 1), (word >> 40) & 1023, (word >> 50) & 3);
-        (m.reason, m.result, m.origin) = ((word >> 52) & 7, (word >> 55) & 3, (word >> 57) & 7);
-        (m.drawOffers, m.mover) = ((word >> 60) & 3, (word >> 62) & 1);
+        m = unpack(_load(_slotOf(id, _statesSlot)));
+        m.isCounted = bit(id != 0) & bit(id <= _load(_countSlot));
+        uint256 pairing = _slotOf(id, _pairingsSlot);
         unchecked {
             (m.playerA, m.playerB) = (_load(pairing) & type(uint160).max, _load(pairing + 1) & type(uint160).max);
         }
     }
 
-    function _deadline(Snapshot memory m) internal view returns (uint256) {
-        unchecked {
-            return m.touchedAt + referee.TURN_TIMEOUT();
-        }
-    }
-
-    function _isCaller(uint256 player) internal view returns (uint256) {
-        return _is(uint160(caller) == player);
-    }
-
-    function _is(bool condition) internal pure returns (uint256 bit) {
-        assembly {
-            bit := condition
-        }
+    function _results(uint256 low, uint256 high) private view returns (Results memory) {
+        uint256 word = _load(_slotOf(high, _slotOf(low, _recordsSlot)));
+        uint256 mask = type(uint32).max;
+        return Results({lowWins: (word >> 32) & mask, highWins: (word >> 64) & mask, draws: (word >> 96) & mask});
     }
 
     function _setImmutable(bytes memory code, string memory name, uint256 value) private view {
@@ -166,7 +120,11 @@ abstract contract AnyReferee {
         }
     }
 
+    function _slotOf(uint256 key, uint256 mappingSlot) private pure returns (uint256) {
+        return uint256(keccak256(abi.encode(key, mappingSlot)));
+    }
+
     function _load(uint256 slot) private view returns (uint256) {
-        return uint256(VM.load(address(referee), bytes32(slot)));
+        return uint256(VM.load(address(REFEREE), bytes32(slot)));
     }
 }

@@ -2,129 +2,139 @@
 pragma solidity 0.8.28;
 
 import {Outcome} from "turngrid/Rules.sol";
-import {RivalryState} from "turngrid/interfaces/IRivalryMemory.sol";
 import {ITurnGame, Reason} from "turngrid/interfaces/ITurnGame.sol";
-import {AnyReferee, Snapshot, Step} from "./AnyReferee.sol";
-import {SVM, VM} from "./Symbolic.sol";
-
-/// @notice Rules that allow every move, and give any position and outcome.
-contract LenientRules {
-    fallback(bytes calldata) external returns (bytes memory) {
-        return abi.encode(SVM.createUint(192, "next"), SVM.createUint(2, "outcome"), SVM.createUint(1, "seat"), 0);
-    }
-}
+import {AnyReferee, Results, Step} from "./AnyReferee.sol";
+import {Answer} from "./AnyRules.sol";
+import {ACTIVE, SETTLED, Snapshot, isWellFormed} from "./Snapshot.sol";
+import {SVM, VM, bit, implies} from "./Symbolic.sol";
 
 /// @notice Each proof is of one call, from any well-formed state.
-/// @dev Conditions are 0 or 1, joined with `&` and `|`, because each `&&` or `if` would split the search.
 contract RefereeProofs is AnyReferee {
     function check_NoCallTakesEther(uint128 value, bool isEmpty) public {
-        _anyMatch();
+        _anyState();
         VM.assume(value != 0);
         VM.deal(caller, value);
-        bytes memory data = isEmpty ? bytes("") : SVM.createBytes(4 + 4 * 32, "data");
+        bytes memory data = isEmpty ? bytes("") : SVM.createBytes(4 + (4 * 32), "data");
         VM.prank(caller);
-        (bool succeeded,) = address(referee).call{value: value}(data);
+        (bool succeeded,) = address(REFEREE).call{value: value}(data);
         assert(!succeeded);
     }
 
-    function check_ExactlyOneOfMovingAndClaimingIsInTime(uint8 move, bool claims) public {
-        (uint256 id, Snapshot memory was) = _anyMatch();
-        VM.assume(was.status == ACTIVE);
-        bool isLate = block.timestamp > _deadline(was);
+    function check_ExactlyOneOfMovingAndClaimingIsInTime(uint256 id, uint8 move, bool claims) public {
+        _anyState();
+        Snapshot memory was = _snapshot(id);
+        uint256 isLate = bit(block.timestamp > was.touchedAt + REFEREE.TURN_TIMEOUT());
+        uint256 premises = isWellFormed(was) & bit(was.status == ACTIVE);
         if (claims) {
-            assert(_succeeds(abi.encodeCall(ITurnGame.claimTimeout, (id))) == isLate);
+            _prove(premises, bit(bit(_succeeds(abi.encodeCall(ITurnGame.claimTimeout, (id)))) == isLate));
         } else {
-            VM.etch(rules, type(LenientRules).runtimeCode);
-            VM.assume(_isCallersTurn(was) == 1);
-            assert(_succeeds(abi.encodeCall(ITurnGame.playMove, (id, move))) != isLate);
+            premises &= _isTurnOf(uint160(caller), was) & _allowsTheMove(rules.answer());
+            _prove(premises, bit(bit(_succeeds(abi.encodeCall(ITurnGame.playMove, (id, move)))) != isLate));
         }
     }
 
-    function check_OnlyThePlayerToMoveMoves(uint8 move, uint16 turn, bytes32 tag) public {
-        (uint256 id, Snapshot memory was) = _anyMatch();
-        VM.assume((_is(was.status == ACTIVE) & _isCallersTurn(was)) == 0);
-        assert(!_succeeds(abi.encodeCall(ITurnGame.playMove, (id, move))));
-        assert(!_succeeds(abi.encodeCall(ITurnGame.submitMove, (id, move, turn, tag))));
-    }
-
-    /// @notice The four proofs below at once, since following the call is what takes the time.
+    /// @notice The five proofs below at once, since following the call is what takes the time.
     function check_TheStepIsSound() public {
         Step memory step = _anyStep();
-        _anEndedMatchNeverChanges(step);
-        _aSettlementAddsOneResultToOnePair(step);
-        _aDrawByAgreementNeedsBothPlayers(step);
-        _fieldsStayApart(step);
+        uint256 holds = _anEndedMatchNeverChanges(step) & _onlyThePlayerToMoveMoves(step);
+        holds &= _aSettlementAddsOneResultToOnePair(step) & _aDrawByAgreementNeedsBothPlayers(step);
+        _prove(step.premises, holds & _fieldsStayApart(step));
     }
 
     function check_AnEndedMatchNeverChanges() public {
-        _anEndedMatchNeverChanges(_anyStep());
+        Step memory step = _anyStep();
+        _prove(step.premises, _anEndedMatchNeverChanges(step));
+    }
+
+    function check_OnlyThePlayerToMoveMoves() public {
+        Step memory step = _anyStep();
+        _prove(step.premises, _onlyThePlayerToMoveMoves(step));
     }
 
     function check_ASettlementAddsOneResultToOnePair() public {
-        _aSettlementAddsOneResultToOnePair(_anyStep());
+        Step memory step = _anyStep();
+        _prove(step.premises, _aSettlementAddsOneResultToOnePair(step));
     }
 
     function check_ADrawByAgreementNeedsBothPlayers() public {
-        _aDrawByAgreementNeedsBothPlayers(_anyStep());
+        Step memory step = _anyStep();
+        _prove(step.premises, _aDrawByAgreementNeedsBothPlayers(step));
     }
 
     function check_FieldsStayApart() public {
-        _fieldsStayApart(_anyStep());
+        Step memory step = _anyStep();
+        _prove(step.premises, _fieldsStayApart(step));
     }
 
-    function _anEndedMatchNeverChanges(Step memory step) private pure {
+    function _anEndedMatchNeverChanges(Step memory step) private pure returns (uint256) {
         (Snapshot memory was, Snapshot memory next) = (step.was, step.next);
-        uint256 changes = (next.word ^ was.word) | (next.playerA ^ was.playerA) | (next.playerB ^ was.playerB);
-        _implies(_is(was.status >= SETTLED), _is(changes == 0));
+        uint256 isSame = bit(next.word == was.word) & bit(next.playerA == was.playerA);
+        return implies(bit(was.status >= SETTLED), isSame & bit(next.playerB == was.playerB));
     }
 
-    /// @dev Only the match that a call names can settle, and it alone decides how any pair's record changes.
-    function _aSettlementAddsOneResultToOnePair(Step memory step) private pure {
+    function _onlyThePlayerToMoveMoves(Step memory step) private pure returns (uint256) {
         (Snapshot memory was, Snapshot memory next) = (step.was, step.next);
-        uint256 settles = _is(was.status != SETTLED) & _is(next.status == SETTLED);
-        _implies(settles, _is(was.status == ACTIVE) & _is(step.id == step.named));
+        uint256 moved = bit(next.turns != was.turns) | bit(next.board != was.board) | bit(next.mover != was.mover);
+        return implies(was.isCounted & moved, step.isNamed & bit(was.status == ACTIVE) & _isTurnOf(step.caller, was));
+    }
 
-        uint256 lowIsA = settles & _is(was.playerA == step.low) & _is(was.playerB == step.high);
-        uint256 lowIsB = settles & _is(was.playerB == step.low) & _is(was.playerA == step.high);
-        uint256 aWins = _is(next.result == uint256(Outcome.AWins));
-        uint256 bWins = _is(next.result == uint256(Outcome.BWins));
-        (RivalryState memory before, RivalryState memory record) = (step.recordBefore, step.record);
+    /// @dev Only the match that a call names can settle, and it alone decides how any pair's results change.
+    function _aSettlementAddsOneResultToOnePair(Step memory step) private pure returns (uint256) {
+        (Snapshot memory was, Snapshot memory next) = (step.was, step.next);
+        uint256 settles = bit(was.status != SETTLED) & bit(next.status == SETTLED);
+        uint256 lowIsA = settles & bit(was.playerA == step.low) & bit(was.playerB == step.high);
+        uint256 lowIsB = settles & bit(was.playerB == step.low) & bit(was.playerA == step.high);
+        uint256 aWins = bit(next.result == uint256(Outcome.AWins));
+        uint256 bWins = bit(next.result == uint256(Outcome.BWins));
+
+        (Results memory before, Results memory results) = (step.resultsBefore, step.results);
+        uint256 isCounted;
         unchecked {
-            uint256 isCounted = _is(record.wins == before.wins + ((lowIsA & aWins) | (lowIsB & bWins)));
-            isCounted &= _is(record.losses == before.losses + ((lowIsA & bWins) | (lowIsB & aWins)));
-            isCounted &= _is(record.draws == before.draws + ((lowIsA | lowIsB) & ~(aWins | bWins)));
-            _implies(_is(step.id == step.named), isCounted);
+            isCounted = bit(results.lowWins == before.lowWins + ((lowIsA & aWins) | (lowIsB & bWins)));
+            isCounted &= bit(results.highWins == before.highWins + ((lowIsA & bWins) | (lowIsB & aWins)));
+            isCounted &= bit(results.draws == before.draws + ((lowIsA | lowIsB) & ~(aWins | bWins)));
         }
+        return implies(settles, bit(was.status == ACTIVE) & step.isNamed) & implies(step.isNamed, isCounted);
     }
 
-    /// @dev Only a player makes its own offer, and only the other player turns it into a draw.
-    function _aDrawByAgreementNeedsBothPlayers(Step memory step) private view {
+    /// @dev Only a player makes its own offer, and a draw without a move takes the other player's.
+    function _aDrawByAgreementNeedsBothPlayers(Step memory step) private pure returns (uint256) {
         (Snapshot memory was, Snapshot memory next) = (step.was, step.next);
-        uint256 callersSeat = _isCaller(was.playerA) | (_isCaller(was.playerB) << 1);
-        assert(next.drawOffers & ~was.drawOffers & ~callersSeat == 0);
+        uint256 callersSeat = bit(step.caller == was.playerA) | (bit(step.caller == was.playerB) << 1);
+        uint256 offersForItself = bit((next.drawOffers & ~was.drawOffers & ~callersSeat) == 0);
 
-        uint256 isDrawn = _is(next.result == uint256(Outcome.Draw)) | _is(next.reason == uint256(Reason.Draw));
-        uint256 isAgreed = _is(was.status != SETTLED) & isDrawn & _is(next.turns == was.turns);
-        _implies(isAgreed, _is(callersSeat != 0) & _is(was.drawOffers | callersSeat == 3));
+        uint256 isDrawn = bit(next.result == uint256(Outcome.Draw)) | bit(next.reason == uint256(Reason.Draw));
+        uint256 isAgreed = bit(was.status != SETTLED) & isDrawn & bit(next.turns == was.turns);
+        return offersForItself & implies(isAgreed, bit(callersSeat != 0) & bit((was.drawOffers | callersSeat) == 3));
     }
 
-    /// @dev The call also leaves every match as well-formed as the proofs assume it.
-    function _fieldsStayApart(Step memory step) private view {
+    /// @dev Each field keeps its value or takes the one that is meant for it, and the match stays well-formed.
+    function _fieldsStayApart(Step memory step) private view returns (uint256) {
         (Snapshot memory was, Snapshot memory next) = (step.was, step.next);
-        assert(_isWellFormed(step.id, next));
-        uint256 isKept = _is(next.origin == was.origin) & _is(next.playerA == was.playerA);
-        isKept &= _is(was.playerB == 0) | _is(next.playerB == was.playerB);
-        isKept &= _is(next.touchedAt == was.touchedAt) | _is(next.touchedAt == block.timestamp);
+        uint256 isKept = bit(next.origin == was.origin) & bit(next.playerA == was.playerA);
+        isKept &= bit(was.playerB == 0) | bit(next.playerB == was.playerB);
+        isKept &= bit(next.touchedAt == was.touchedAt) | bit(next.touchedAt == block.timestamp);
+
+        uint256 hasNoMove = bit(next.turns == was.turns) & bit(next.board == was.board) & bit(next.mover == was.mover);
+        uint256 hasTheMove = bit(next.board == step.answer.board) & bit(next.mover == step.answer.seat);
+        hasTheMove &= bit(step.answer.outcome == 0) | bit(next.result == step.answer.outcome);
         unchecked {
-            _implies(_is(was.word != 0), isKept & _is(next.turns - was.turns <= 1));
+            hasTheMove &= bit(next.turns == was.turns + 1);
         }
+        return isWellFormed(next) & implies(was.isCounted, isKept & (hasNoMove | hasTheMove));
     }
 
-    function _isCallersTurn(Snapshot memory m) private view returns (uint256) {
-        return (_is(m.mover == 0) & _isCaller(m.playerA)) | (_is(m.mover == 1) & _isCaller(m.playerB));
+    function _isTurnOf(uint256 player, Snapshot memory m) private pure returns (uint256) {
+        return (bit(m.mover == 0) & bit(player == m.playerA)) | (bit(m.mover == 1) & bit(player == m.playerB));
     }
 
-    function _implies(uint256 condition, uint256 consequence) private pure {
-        assert(condition <= consequence);
+    /// @dev With no repetition key, whose count could be at its largest in arbitrary storage.
+    function _allowsTheMove(Answer memory answer) private pure returns (uint256) {
+        uint256 fits = bit(answer.board < 2 ** 192) & bit(answer.outcome < 4) & bit(answer.seat < 2);
+        return fits & bit(answer.key == 0) & bit(!answer.isShort) & bit(!answer.reverts);
+    }
+
+    function _prove(uint256 premises, uint256 conclusion) private pure {
+        assert(implies(premises, conclusion) == 1);
     }
 }

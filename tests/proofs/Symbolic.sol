@@ -18,6 +18,7 @@ interface Vm {
     function warp(uint256 time) external;
     function deal(address account, uint256 balance) external;
     function etch(address account, bytes calldata code) external;
+    function envBool(string calldata name) external view returns (bool);
     function envBytes(string calldata name) external view returns (bytes memory);
     function envUint(string calldata name) external view returns (uint256);
     function envUint(string calldata name, string calldata delimiter) external view returns (uint256[] memory);
@@ -26,3 +27,14 @@ interface Vm {
 
 Svm constant SVM = Svm(0xF3993A62377BCd56AE39D773740A5390411E8BC9);
 Vm constant VM = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+
+/// @notice A condition as 0 or 1, to be joined with `&` and `|`: each `&&`, `||` or `if` would split the search.
+function bit(bool condition) pure returns (uint256 value) {
+    assembly {
+        value := condition
+    }
+}
+
+function implies(uint256 condition, uint256 consequence) pure returns (uint256) {
+    return (condition ^ 1) | consequence;
+}
