@@ -194,7 +194,7 @@ impl<'m, 'a> Matchmaker<'m, 'a> {
 
         let Agent { actor, thinker, .. } = &mut *self.agent;
         let subject = entrance.subject(actor);
-        let entered = match thinker.entry(actor, entrance) {
+        let entered = match thinker.entry(actor, entrance, self.leisure.budget()) {
             Ok(step) => {
                 let has_made_way = unwanted.iter().all(|own| self.withdraw(own.id, own.opponent));
                 has_made_way.then(|| self.take(step)).flatten()

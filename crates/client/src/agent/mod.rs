@@ -108,11 +108,15 @@ impl<'a> Agent<'a> {
 
     /// Reflects on a settled match.
     pub fn conclude(&mut self, view: &MatchView) -> Result<()> {
-        self.actor.take(self.thinker.reflection(&self.actor, view)?, None)?;
+        self.conclude_within(view, Duration::MAX)
+    }
+
+    fn conclude_within(&mut self, view: &MatchView, budget: Duration) -> Result<()> {
+        self.actor.take(self.thinker.reflection(&self.actor, view, budget)?, None)?;
         Ok(())
     }
 
     fn enter(&mut self, entrance: Entrance) -> Result<U256> {
-        self.actor.take(self.thinker.entry(&self.actor, entrance)?, None).map(U256::from)
+        self.actor.take(self.thinker.entry(&self.actor, entrance, Duration::MAX)?, None).map(U256::from)
     }
 }

@@ -61,14 +61,14 @@ impl Thinker {
     }
 
     /// The step into a match, with the strategy's opening.
-    pub fn entry(&mut self, actor: &Actor, entrance: Entrance) -> Result<Step> {
+    pub fn entry(&mut self, actor: &Actor, entrance: Entrance, budget: Duration) -> Result<Step> {
         let (opponent, subject) = (entrance.opponent(actor.address), entrance.subject(actor));
         let seat = match entrance {
             Entrance::Offer(_) => Seat::A,
             Entrance::Accept(offer) => seat_of(offer, actor.address),
             Entrance::Rematch(settled) => seat_of(settled, opponent),
         };
-        let opening = self.consult(actor, opponent, seat, |strategy, context| strategy.opening(context))?;
+        let opening = self.consult(actor, opponent, seat, budget, |strategy, context| strategy.opening(context))?;
         let (opening, id) = (actor.note(&subject, opening)?, subject.match_id.unwrap_or_default());
         let (kind, write) = match entrance {
             Entrance::Offer(_) => (Kind::Offer, Write::Offer { opponent, opening }),
@@ -88,8 +88,8 @@ impl Thinker {
         budget: Duration,
     ) -> Result<Vec<Step>> {
         let (id, me) = (view.matchId.saturating_to(), actor.address);
-        let decision = self.consult(actor, opponent_of(view, me), seat_of(view, me), |strategy, context| {
-            (context.time_left, context.budget) = (time_left, budget);
+        let decision = self.consult(actor, opponent_of(view, me), seat_of(view, me), budget, |strategy, context| {
+            context.time_left = time_left;
             strategy.decide(context, view)
         })?;
         let draw = || actor.step(Kind::Draw, view, Write::OfferDraw { id, turn: view.totalTurns });
@@ -109,10 +109,10 @@ impl Thinker {
     }
 
     /// The step that concludes a settled match, with the strategy's reflection.
-    pub fn reflection(&mut self, actor: &Actor, view: &MatchView) -> Result<Step> {
+    pub fn reflection(&mut self, actor: &Actor, view: &MatchView, budget: Duration) -> Result<Step> {
         let (id, me, subject) = (view.matchId.saturating_to(), actor.address, actor.about(view));
         let Reflection { retrospective, hypothesis } =
-            self.consult(actor, opponent_of(view, me), seat_of(view, me), |strategy, context| {
+            self.consult(actor, opponent_of(view, me), seat_of(view, me), budget, |strategy, context| {
                 strategy.reflect(context, view)
             })?;
         let (retrospective, hypothesis) = (actor.note(&subject, retrospective)?, actor.note(&subject, hypothesis)?);
@@ -139,12 +139,12 @@ impl Thinker {
         actor: &Actor,
         opponent: Address,
         seat: Seat,
+        budget: Duration,
         question: impl FnOnce(&mut dyn Strategy, &mut Context) -> Result<T>,
     ) -> Result<T> {
         let (game, me, rules, effort) =
             (actor.game, actor.address, load(&mut self.rules, actor)?, &mut Effort::default());
-        let (time_left, budget) = (Duration::MAX, Duration::MAX);
-        let mut context = Context { game, rules, me, opponent, seat, time_left, budget, effort };
+        let mut context = Context { game, rules, me, opponent, seat, time_left: Duration::MAX, budget, effort };
         let answer = question(&mut *self.strategy, &mut context);
         actor.journal.count(*effort);
         answer

@@ -51,6 +51,12 @@ impl Leisure<'_> {
         let allows = |actor: &Actor| spent < SAFE_TIME || actor.turn_clock().is_ok_and(|clock| spent < clock / 4);
         self.actors.iter().all(|actor| !actor.journal.is_halted() && allows(actor))
     }
+
+    /// The time for one opening or reflection. Begun at the last moment, it leaves a quarter of the clock for a move.
+    pub fn budget(&self) -> Duration {
+        let shortest = self.actors.iter().map(|actor| actor.turn_clock().unwrap_or_default()).min();
+        (shortest.unwrap_or_default() / 2).max(SAFE_TIME)
+    }
 }
 
 impl<'a> Agent<'a> {
@@ -141,7 +147,7 @@ impl<'a> Agent<'a> {
             if failed.len() < FAILURE_LIMIT
                 && !failed.contains(&opponent)
                 && leisure.remains()
-                && let Err(error) = self.conclude(view)
+                && let Err(error) = self.conclude_within(view, leisure.budget())
             {
                 let waits = if error.is_from_contract() { "" } else { "; the reflection waits" };
                 self.actor.fail(self.actor.about(view), &error, waits);

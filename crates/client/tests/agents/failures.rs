@@ -7,7 +7,7 @@ use turngrid_client::{
     agent::{Agent, Journal, Policy, Report, STAND_IN_TAG, tick_all},
     chain::{self, Chain},
     memory::Rivalry,
-    strategy::{Choice, Context, Strategy},
+    strategy::{Choice, Context, Reflection, Strategy},
 };
 
 use crate::club::{A_WINS, Club, HOUR, actions, address, key, usual};
@@ -45,6 +45,33 @@ fn a_stand_in_moves_only_in_the_last_quarter_or_the_last_fifteen_minutes_and_say
         assert!(report.actions[0].played.as_ref().unwrap().stand_in && report.errors.len() == 1, "{report:#?}");
         assert_eq!(club.game.past_match(id).unwrap().tag_of(4), keccak256(STAND_IN_TAG));
         assert_eq!(club.game.read(notesCall { noteHash: keccak256(STAND_IN_TAG) }).unwrap(), STAND_IN_TAG);
+    }
+}
+
+/// Fails with the seconds that it was given.
+struct Timed;
+
+impl Strategy for Timed {
+    fn choose(&mut self, context: &mut Context, _: &MatchView) -> Result<Choice> {
+        Err(Error::Strategy(format!("{} s", context.budget.as_secs())))
+    }
+
+    fn opening(&mut self, context: &mut Context) -> Result<Option<String>> {
+        Err(Error::Strategy(format!("an opening in {} s", context.budget.as_secs())))
+    }
+
+    fn reflect(&mut self, context: &mut Context, _: &MatchView) -> Result<Reflection> {
+        Err(Error::Strategy(format!("a reflection in {} s", context.budget.as_secs())))
+    }
+}
+
+#[test]
+fn an_opening_or_a_reflection_gets_half_of_the_turn_clock() {
+    let club = Club::with_clocks(Clocks { turn: 90, ..Clocks::default() });
+    club.play([1, 2], &A_WINS);
+    let report = Agent::new(&club.game, key(1), Box::new(Timed)).unwrap().tick(&usual());
+    for question in ["a reflection in 45 s", "an opening in 45 s"] {
+        assert!(report.errors.iter().any(|error| error.message.contains(question)), "{report:#?}");
     }
 }
 
