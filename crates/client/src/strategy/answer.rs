@@ -116,12 +116,20 @@ fn move_in_prose(text: &str, position: &Position) -> Option<u8> {
     };
     let labels = LABELS.iter().flat_map(|label| lower.match_indices(label));
     let openers = OPENERS.iter().flat_map(|opener| lower.match_indices(opener)).filter(|(at, _)| starts_sentence(*at));
-    let mut meant: BTreeSet<Option<u8>> =
-        labels.chain(openers).map(|(at, cue)| leading_move(&plain[at + cue.len()..], position, false)).collect();
+    // In broken JSON, a move in an inner object may be one that was only considered.
+    let nested = first_inner_object(&lower).unwrap_or(lower.len());
+    let read =
+        |(at, cue): (usize, &str)| leading_move(&plain[at + cue.len()..], position, false).filter(|_| at < nested);
+    let mut meant: BTreeSet<Option<u8>> = labels.chain(openers).map(read).collect();
     if meant.is_empty() {
         return leading_move(&plain, position, true);
     }
     meant.pop_first().filter(|_| meant.is_empty())?
+}
+
+fn first_inner_object(text: &str) -> Option<usize> {
+    let braces: Vec<(usize, &str)> = text.match_indices(['{', '}']).collect();
+    braces.windows(2).find(|pair| pair[0].1 == "{" && pair[1].1 == "{").map(|pair| pair[1].0)
 }
 
 /// The move that a text begins with, after words such as "column". With `alone`, nothing may follow it.
@@ -206,6 +214,7 @@ mod tests {
             r#"{"offer_draw": true}"#,
             r#"{"rejected": {"move": 3}, "move": 4,}"#,
             r#"{"options": [{"move": 3}, {"move": 5}], "why": "é"#,
+            r#"{"rejected": {"move": 3}, "why": "It lo"#,
             r#"{"memory": {"move": 4, "note": "Move: 4"}}"#,
             &"{\"a\":".repeat(2000),
         ] {
