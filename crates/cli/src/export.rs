@@ -7,27 +7,47 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
-use turngrid_client::{Game, Rules, transcript::Transcript};
+use serde::Serialize;
+use turngrid_client::{
+    Game, Rules,
+    transcript::{Origin, Transcript},
+};
 
 /// A file that gets a line as each match is added, so that a run which is stopped keeps what it had.
 pub struct Export<'a> {
     file: File,
     game: &'a Game,
     rules: Rules,
+    origin: Origin,
+}
+
+#[derive(Serialize)]
+struct Line<'a, T> {
+    #[serde(flatten)]
+    origin: &'a Origin,
+    #[serde(flatten)]
+    played: T,
 }
 
 impl<'a> Export<'a> {
     pub fn create(path: &Path, game: &'a Game) -> Result<Self> {
-        let rules = game.rules()?;
+        let mut rules = game.rules()?;
+        let origin = Origin::of(game, &mut rules)?;
         let file = File::create_new(path).map_err(|error| match error.kind() {
             ErrorKind::AlreadyExists => anyhow!("{} is there already: remove it, or name another file", path.display()),
             _ => anyhow!("{}: {error}", path.display()),
         })?;
-        Ok(Self { file, game, rules })
+        Ok(Self { file, game, rules, origin })
     }
 
+    /// Reads a match with its notes, and writes it.
     pub fn add(&mut self, id: u64, names: Option<[String; 2]>) -> Result<()> {
-        let line = serde_json::to_string(&Transcript { names, ..Transcript::read(self.game, &mut self.rules, id)? })?;
+        let transcript = Transcript::read(self.game, &mut self.rules, id)?;
+        self.write(Transcript { names, ..transcript })
+    }
+
+    pub fn write(&mut self, played: impl Serialize) -> Result<()> {
+        let line = serde_json::to_string(&Line { origin: &self.origin, played })?;
         self.file.write_all(format!("{line}\n").as_bytes()).context("writing the export")
     }
 }

@@ -9,9 +9,9 @@ use crate::{
     observation::About,
 };
 
-/// A match, with enough of where it was played for anyone to check it.
+/// What begins each line of an export: enough of where a match was played for anyone to check it.
 #[derive(Clone, Debug, Serialize)]
-pub struct Transcript {
+pub struct Origin {
     /// The format's version.
     pub version: u32,
     /// The game's name.
@@ -20,6 +20,11 @@ pub struct Transcript {
     pub chain_id: u64,
     /// Its address.
     pub contract: Address,
+}
+
+/// A match, and what its players said.
+#[derive(Clone, Debug, Serialize)]
+pub struct Transcript {
     /// The match, with its moves.
     #[serde(flatten)]
     pub played: Match,
@@ -43,16 +48,20 @@ pub struct Tag {
     pub text: Option<String>,
 }
 
+impl Origin {
+    /// That of a game's matches.
+    pub fn of(game: &Game, rules: &mut Rules) -> Result<Self> {
+        let (name, chain_id) = (About::read(game, rules)?.name, game.chain.chain_id()?);
+        Ok(Self { version: 1, game: name, chain_id, contract: game.address })
+    }
+}
+
 impl Transcript {
     /// Reads a match from the contract and its logs.
     pub fn read(game: &Game, rules: &mut Rules, id: u64) -> Result<Self> {
         let (view, past) = (game.view(id)?, game.past_match(id)?);
         let tag = |&(turn, hash)| Ok(Tag { turn, text: memory::note(game, hash)? });
         Ok(Self {
-            version: 1,
-            game: About::read(game, rules)?.name,
-            chain_id: game.chain.chain_id()?,
-            contract: game.address,
             played: Match::named(&view, Some(past.line()), rules)?,
             tags: past.tags.iter().map(tag).collect::<Result<_>>()?,
             thoughts_a: Thoughts::read(game, view.matchId, view.playerA)?,

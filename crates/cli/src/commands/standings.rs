@@ -1,19 +1,12 @@
-use std::{
-    fs::File,
-    io::{BufWriter, Write},
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use turngrid_client::{
-    Game,
-    history::History,
-    standings::{self, Rated},
-};
+use turngrid_client::standings::{self, Rated};
 
 use crate::{
+    export::Export,
     options::Place,
     output::{self, Output},
 };
@@ -24,7 +17,7 @@ use crate::{
     after_help = "Examples:\n  turngrid standings --game ConnectFour\n  turngrid standings --export matches.jsonl"
 )]
 pub struct Standings {
-    /// Also write every started match to this file, as JSON Lines.
+    /// Also write every started match to a new file, as JSON Lines.
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
     #[command(flatten)]
@@ -36,17 +29,12 @@ impl Standings {
         let game = self.place.open()?;
         let history = super::metrics::read_history(&game, None)?;
         if let Some(path) = &self.export {
-            export(&game, &history, path).with_context(|| path.display().to_string())?;
+            let mut export = Export::create(path, &game)?;
+            game.export(&history, |played| export.write(played))?;
         }
         let players = standings::named(&history);
         out.result(json!({ "players": players }), describe(&players))
     }
-}
-
-fn export(game: &Game, history: &History, path: &Path) -> Result<()> {
-    let mut file = BufWriter::new(File::create(path)?);
-    game.export(history, |played| anyhow::Ok(writeln!(file, "{}", serde_json::to_string(&played)?)?))?;
-    Ok(file.flush()?)
 }
 
 fn describe(players: &[Rated]) -> String {

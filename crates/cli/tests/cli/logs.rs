@@ -237,6 +237,10 @@ fn standings_rate_the_matches_in_which_both_moved_and_export_every_started_one()
     for key in ["id", "player_a", "player_b", "status", "winner", "reason", "cells", "moves"] {
         assert_eq!(exported[4][key], shown[key], "{key}");
     }
+    let before = world.read("matches.jsonl");
+    world.play(&game, [1, 2], &[]);
+    world.run(&["standings", "--export", "matches.jsonl"]).fails(1, "is there already");
+    assert_eq!(world.read("matches.jsonl"), before);
     world.run(&["standings", "--export", "no/such/folder"]).fails(1, "no/such/folder");
 }
 

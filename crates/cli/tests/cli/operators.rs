@@ -188,14 +188,19 @@ fn an_export_keeps_all_that_version_1_wrote() {
     game.send(&world.keys[1], rematchCall { id, openingStrategyHash: B256::repeat_byte(0xab) }).unwrap();
     game.send(&world.keys[1], resignCall { id: U256::from(2) }).unwrap();
     world.run(&["matches", "--for", &world.address(1).to_string(), "--export", "mine.jsonl"]).ok();
+    world.run(&["standings", "--export", "all.jsonl"]).ok();
 
     let parse = |text: &str| text.lines().map(|line| line.parse().unwrap()).collect::<Vec<Value>>();
-    let (released, exported) = (parse(include_str!("released/export-v1.jsonl")), parse(&world.read("mine.jsonl")));
-    assert_eq!(exported.len(), released.len());
-    for (mut then, now) in released.into_iter().zip(exported) {
-        // The address follows the game's bytecode, and a line may gain keys.
-        then["contract"] = json!(game.address);
-        then.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(now.get(key), Some(value), "{key}"));
+    for (file, left_out) in [("mine.jsonl", &[][..]), ("all.jsonl", &["tags", "thoughts_a", "thoughts_b"])] {
+        let (released, exported) = (parse(include_str!("released/export-v1.jsonl")), parse(&world.read(file)));
+        assert_eq!(exported.len(), released.len());
+        for (mut then, now) in released.into_iter().zip(exported) {
+            // The address follows the game's bytecode, and a line may gain keys.
+            then["contract"] = json!(game.address);
+            for (key, value) in then.as_object().unwrap().iter().filter(|(key, _)| !left_out.contains(&key.as_str())) {
+                assert_eq!(now.get(key), Some(value), "{key} in {file}");
+            }
+        }
     }
 }
 
