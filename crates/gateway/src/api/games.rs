@@ -6,6 +6,7 @@ use alloy_primitives::Address;
 use axum::{
     Json,
     extract::{Path, Query, State},
+    http::StatusCode,
 };
 use serde::{Deserialize, Serialize};
 use turngrid_client::{
@@ -152,6 +153,10 @@ pub(super) async fn wait_for_ratings(gateway: &Gateway, address: Address) -> Res
     let followed = gateway.game(address)?;
     gateway.games.caught_up(&followed).await;
     gateway.games.rated(&followed).await;
+    // An empty list would say that nobody has played.
+    if followed.state().ratings.value.is_none() {
+        return Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "the ratings are still being worked out"));
+    }
     Ok(())
 }
 
