@@ -3,13 +3,15 @@
 
 mod project;
 
-use std::{fs, time::Instant};
+use std::{fs, path::Path, time::Instant};
 
 use proptest::{prelude::*, test_runner::TestRunner};
 use serde_json::Value;
+use tempfile::TempDir;
 use turngrid_bindings::{ITurnGame::*, TurnGrid};
 use turngrid_harness::Table;
 
+const ROUNDS: usize = 5;
 const RUNS: u32 = 200;
 const DEPTH: usize = 500;
 
@@ -45,13 +47,17 @@ fn seconds_here() -> f64 {
     started.elapsed().as_secs_f64()
 }
 
-/// The time that forge reports for the campaign, which leaves compiling out.
-fn seconds_in_forge() -> f64 {
+fn forge_project() -> TempDir {
     let folder = project::scratch_project();
     fs::create_dir(folder.path().join("test")).unwrap();
     fs::write(folder.path().join("test/LoopSpeed.t.sol"), include_str!("LoopSpeed.t.sol")).unwrap();
+    folder
+}
+
+/// The time that forge reports for the campaign, which leaves compiling out.
+fn seconds_in_forge(folder: &Path) -> f64 {
     let settings = [("FOUNDRY_INVARIANT_RUNS", RUNS.to_string()), ("FOUNDRY_INVARIANT_DEPTH", DEPTH.to_string())];
-    let report = project::forge(folder.path(), &["test", "--json", "--threads", "1"], &settings);
+    let report = project::forge(folder, &["test", "--json", "--threads", "1"], &settings);
     let report: Value = serde_json::from_slice(&report).unwrap();
 
     let test = &report["test/LoopSpeed.t.sol:LoopSpeed"]["test_results"]["invariant_atMostOneMatchIsUnsettled()"];
@@ -61,6 +67,13 @@ fn seconds_in_forge() -> f64 {
 }
 
 fn main() {
-    let [here, forge] = [seconds_here(), seconds_in_forge()].map(|seconds| f64::from(RUNS) * DEPTH as f64 / seconds);
-    println!("harness {here:.0} steps a second, forge {forge:.0}: {:.1} times forge", here / forge);
+    let (project, mut ratios) = (forge_project(), Vec::new());
+    for _ in 0..ROUNDS {
+        let [here, forge] =
+            [seconds_here(), seconds_in_forge(project.path())].map(|seconds| f64::from(RUNS) * DEPTH as f64 / seconds);
+        println!("harness {here:.0} steps a second, forge {forge:.0}: {:.1} times forge", here / forge);
+        ratios.push(here / forge);
+    }
+    ratios.sort_by(f64::total_cmp);
+    println!("median: {:.1} times forge", ratios[ROUNDS / 2]);
 }

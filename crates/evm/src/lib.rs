@@ -18,6 +18,7 @@
 
 mod chain;
 mod decode;
+mod dispatch;
 mod extent;
 pub mod json;
 mod machine;

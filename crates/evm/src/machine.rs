@@ -6,15 +6,15 @@ use alloy_primitives::{TxKind, U256};
 use revm::{
     Context, ExecuteEvm, MainBuilder, MainContext, MainnetEvm,
     context::{CfgEnv, TxEnv, result::ResultAndState},
-    handler::MainnetContext,
+    handler::{Handler, MainnetContext},
     primitives::hardfork::SpecId,
 };
 
-use crate::{Tx, state::State};
+use crate::{Tx, dispatch::DirectDispatch, state::State};
 
 const GAS_LIMIT: u64 = 30_000_000;
 
-type Machine = MainnetEvm<MainnetContext<State>>;
+pub(crate) type Machine = MainnetEvm<MainnetContext<State>>;
 
 thread_local! {
     // A machine is costly to build and cannot change threads, so each thread keeps one and lends it to any chain.
@@ -41,18 +41,19 @@ pub(crate) fn run(
     machine.ctx.block.timestamp = U256::from(at.time);
 
     let kind = to.map_or(TxKind::Create, TxKind::Call);
-    let tx = TxEnv { caller: from, kind, data, value, gas_limit: GAS_LIMIT, chain_id: None, ..TxEnv::default() };
+    machine.ctx.tx =
+        TxEnv { caller: from, kind, data, value, gas_limit: GAS_LIMIT, chain_id: None, ..TxEnv::default() };
     mem::swap(state, &mut machine.ctx.journaled_state.database);
-    let ran = machine.transact(tx);
+    let (result, changes) = (DirectDispatch.run(&mut machine), machine.finalize());
     mem::swap(state, &mut machine.ctx.journaled_state.database);
 
     if !is_fork {
         IDLE.set(Some(machine));
     }
-    ran.map_err(|error| error.to_string())
+    result.map(|result| ResultAndState::new(result, changes)).map_err(|error| error.to_string())
 }
 
-fn build(spec: SpecId) -> Box<Machine> {
+pub(crate) fn build(spec: SpecId) -> Box<Machine> {
     let mut config = CfgEnv::new_with_spec(spec);
     config.tx_gas_limit_cap = Some(GAS_LIMIT);
     config.disable_nonce_check = true;
