@@ -9,7 +9,7 @@ use turngrid_bindings::{
 };
 use turngrid_harness::{Rules, Table};
 
-use crate::{NO_HASH, rules::CONNECT_FOUR};
+use crate::{NO_HASH, rules::connect_four};
 
 /// OEIS A212693.
 const POSITIONS_AFTER_MOVES: [usize; 9] = [1, 7, 49, 238, 1120, 4263, 16422, 54859, 184275];
@@ -37,8 +37,8 @@ fn positions_through_eight_moves_match_the_published_counts() {
 /// and taken back, so that games grow tall, columns fill, and runs of discs cross the board's edges.
 #[test]
 fn every_winning_line_agrees_with_a_plain_array() {
-    let (mut table, mut model) = (Table::new(&ConnectFour::ARTIFACT), CONNECT_FOUR);
-    let lines = model.lines();
+    let (mut table, mut model) = (Table::new(&ConnectFour::ARTIFACT), connect_four());
+    let lines = model.lines.clone();
     assert_eq!(lines.len(), 69);
     let mut won_on: HashSet<(u8, usize)> = HashSet::new();
     let mut full_columns = HashSet::new();
@@ -58,12 +58,13 @@ fn every_winning_line_agrees_with_a_plain_array() {
                 let after = model.after(&position, r#move).unwrap();
                 assert_eq!(applied.outcome, after.outcome, "{:?} then {move}", position.cells);
                 let mark = position.to_move as u8 + 1;
+                if after.outcome == Outcome::Ongoing {
+                    onward.push((applied.next, after));
+                    continue;
+                }
                 let complete: Vec<_> = (0..69).filter(|i| lines[*i].iter().all(|c| after.cells[*c] == mark)).collect();
                 // A line counts only if it won alone.
                 won_on.extend(complete.iter().filter(|_| complete.len() == 1).map(|line| (mark, *line)));
-                if after.outcome == Outcome::Ongoing {
-                    onward.push((applied.next, after));
-                }
             }
             if onward.is_empty() {
                 break;
@@ -87,7 +88,7 @@ fn a_full_board_with_no_line_is_a_draw() {
     let moves = [0, 2, 1, 3, 4, 6, 5].repeat(6);
     table.play(id, moves.clone());
 
-    let mut model = CONNECT_FOUR;
+    let mut model = connect_four();
     let start = model.initial().unwrap();
     let end = moves.iter().fold(start, |position, r#move| model.after(&position, *r#move).unwrap());
     let game = table.view(id);

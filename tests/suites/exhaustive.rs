@@ -9,7 +9,7 @@ use turngrid_bindings::{
 };
 use turngrid_harness::{Position, Rules, Table};
 
-use crate::{rules::TIC_TAC_TOE, turn_grid};
+use crate::{rules::tic_tac_toe, turn_grid};
 
 struct Node {
     position: Position,
@@ -33,7 +33,7 @@ fn add_node(position: Position, nodes: &mut Vec<Node>, seen: &mut HashMap<Vec<u8
     if let Some(index) = seen.get(&position.cells) {
         return *index;
     }
-    let mut rules = TIC_TAC_TOE;
+    let mut rules = tic_tac_toe();
     let moves = position.moves.iter().filter(|_| position.outcome == Outcome::Ongoing);
     let children = moves.map(|m| (*m, add_node(rules.after(&position, *m).unwrap(), nodes, seen))).collect();
     seen.insert(position.cells.clone(), nodes.len());
@@ -121,7 +121,7 @@ fn all_255_168_games_end_as_published() {
     let (mut table, [alice, bob, stranger]) = turn_grid();
     let id = table.start(alice, bob);
     let mut nodes = Vec::new();
-    let root = add_node({ TIC_TAC_TOE }.initial().unwrap(), &mut nodes, &mut HashMap::new());
+    let root = add_node(tic_tac_toe().initial().unwrap(), &mut nodes, &mut HashMap::new());
     let mut walk = Walk { table, players: [alice, bob], stranger, id, nodes, visits: 0, results: [0; 3] };
     walk.visit(root);
 

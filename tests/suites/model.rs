@@ -4,24 +4,24 @@ use proptest::prelude::*;
 use turngrid_bindings::{ConnectFour, TurnGrid};
 use turngrid_harness::{Action, Campaign, Fault, Milestone, Milestone::*, Seating, actions};
 
-use crate::rules::{CONNECT_FOUR, TIC_TAC_TOE};
+use crate::rules::{connect_four, tic_tac_toe};
 
 const EVERYTHING: [Milestone; 7] = [Win, Draw, AgreedDraw, Timeout, Resignation, Cancellation, Rematch];
 
 #[test]
 fn turn_grid_agrees_with_the_model() -> Result<(), Fault> {
-    Campaign::new(&TurnGrid::ARTIFACT, TIC_TAC_TOE, Seating::Direct).run(64, actions(100))?.require(&EVERYTHING)
+    Campaign::new(&TurnGrid::ARTIFACT, tic_tac_toe(), Seating::Direct).run(64, actions(100))?.require(&EVERYTHING)
 }
 
 #[test]
 fn the_same_rules_behind_a_referee_agree_with_the_model() -> Result<(), Fault> {
-    let campaign = Campaign::new(&turngrid_tests::TurnGridRules::ARTIFACT, TIC_TAC_TOE, Seating::Direct);
+    let campaign = Campaign::new(&turngrid_tests::TurnGridRules::ARTIFACT, tic_tac_toe(), Seating::Direct);
     campaign.run(24, actions(80))?.require(&EVERYTHING)
 }
 
 #[test]
 fn connect_four_agrees_with_the_model() -> Result<(), Fault> {
-    let coverage = Campaign::new(&ConnectFour::ARTIFACT, CONNECT_FOUR, Seating::Direct).run(16, actions(80))?;
+    let coverage = Campaign::new(&ConnectFour::ARTIFACT, connect_four(), Seating::Direct).run(16, actions(80))?;
     // Random play almost never fills the board. The draw has a test of its own.
     coverage.require(&[Win, Timeout, Resignation, Cancellation, Rematch])
 }
@@ -32,7 +32,7 @@ fn a_run_in_which_nearly_every_call_reverts_fails() {
         story.retain(|action| !matches!(action, Action::Accept { .. }));
         story
     });
-    let coverage = Campaign::new(&TurnGrid::ARTIFACT, TIC_TAC_TOE, Seating::Direct).run(8, hopeless).unwrap();
+    let coverage = Campaign::new(&TurnGrid::ARTIFACT, tic_tac_toe(), Seating::Direct).run(8, hopeless).unwrap();
     let fault = coverage.require(&EVERYTHING).unwrap_err().to_string();
     assert!(fault.contains("Win, Draw, AgreedDraw, Timeout, Resignation") && fault.contains("Rematch"), "{fault}");
 }

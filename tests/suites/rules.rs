@@ -4,31 +4,35 @@ use turngrid_bindings::ITurnGame::{Outcome, Seat};
 use turngrid_harness::{Fault, Position, Rules};
 
 /// Some number in a row on a grid, with or without gravity.
-#[derive(Clone, Copy)]
 pub struct InARow {
     columns: usize,
     rows: usize,
-    length: usize,
     gravity: bool,
+    /// The cells of every winning line.
+    pub lines: Vec<Vec<usize>>,
 }
 
-pub const TIC_TAC_TOE: InARow = InARow { columns: 3, rows: 3, length: 3, gravity: false };
-pub const CONNECT_FOUR: InARow = InARow { columns: 7, rows: 6, length: 4, gravity: true };
+pub fn tic_tac_toe() -> InARow {
+    InARow { columns: 3, rows: 3, gravity: false, lines: lines(3, 3, 3) }
+}
+
+pub fn connect_four() -> InARow {
+    InARow { columns: 7, rows: 6, gravity: true, lines: lines(7, 6, 4) }
+}
+
+fn lines(columns: usize, rows: usize, length: isize) -> Vec<Vec<usize>> {
+    let cell_at = |start: usize, (right, down): (isize, isize), step: isize| {
+        let column = (start % columns).checked_add_signed(right * step).filter(|column| *column < columns)?;
+        let row = (start / columns).checked_add_signed(down * step).filter(|row| *row < rows)?;
+        Some(row * columns + column)
+    };
+    (0..columns * rows)
+        .flat_map(|start| [(1, 0), (0, 1), (1, 1), (-1, 1)].map(|direction| (start, direction)))
+        .filter_map(|(start, way)| (0..length).map(|step| cell_at(start, way, step)).collect())
+        .collect()
+}
 
 impl InARow {
-    /// The cells of every winning line.
-    pub fn lines(&self) -> Vec<Vec<usize>> {
-        let cell_at = |start: usize, (right, down): (isize, isize), step: isize| {
-            let column = (start % self.columns).checked_add_signed(right * step).filter(|c| *c < self.columns)?;
-            let row = (start / self.columns).checked_add_signed(down * step).filter(|r| *r < self.rows)?;
-            Some(row * self.columns + column)
-        };
-        (0..self.columns * self.rows)
-            .flat_map(|start| [(1, 0), (0, 1), (1, 1), (-1, 1)].map(|direction| (start, direction)))
-            .filter_map(|(start, way)| (0..self.length as isize).map(|step| cell_at(start, way, step)).collect())
-            .collect()
-    }
-
     /// The cell that a legal move fills.
     pub fn landing(&self, cells: &[u8], chosen: u8) -> usize {
         let column = (usize::from(chosen)..cells.len()).step_by(self.columns);
@@ -36,8 +40,7 @@ impl InARow {
     }
 
     fn position(&self, cells: Vec<u8>, to_move: Seat) -> Position {
-        let lines = self.lines();
-        let has_line = |mark| lines.iter().any(|line| line.iter().all(|cell| cells[*cell] == mark));
+        let has_line = |mark| self.lines.iter().any(|line| line.iter().all(|cell| cells[*cell] == mark));
         let choices = if self.gravity { self.columns } else { cells.len() };
         let moves: Vec<u8> = (0..choices).filter(|cell| cells[*cell] == 0).map(|cell| cell as u8).collect();
         let outcome = match (has_line(1), has_line(2), moves.is_empty()) {

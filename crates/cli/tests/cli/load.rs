@@ -1,5 +1,6 @@
 //! `cargo test --test cli load -- --nocapture` prints the throughput and the latency. With `BASELINE` set to
-//! another `turngrid` binary, it measures that one first, and `NODE_DELAY_MS` puts the node that far away.
+//! another `turngrid` binary, it measures that one first. `NODE_DELAY_MS` puts the node that far away, and
+//! `CALLS_EACH` is the number of calls that an agent makes, up to 64.
 
 use std::{
     env,
@@ -24,8 +25,6 @@ use crate::{
 };
 
 const AGENTS: u8 = 50;
-const CALLS_EACH: u64 = 40;
-const CALLS: u64 = AGENTS as u64 * CALLS_EACH;
 
 #[test]
 fn fifty_agents_lose_and_double_nothing_across_a_kill() {
@@ -36,6 +35,8 @@ fn fifty_agents_lose_and_double_nothing_across_a_kill() {
 }
 
 fn run_load(binary: &Path) {
+    let calls_each: u64 = env::var("CALLS_EACH").map_or(10, |calls| calls.parse().unwrap());
+    let calls = u64::from(AGENTS) * calls_each;
     let (world, game) = World::with_game();
     let distant = env::var("NODE_DELAY_MS").ok().map(|delay| {
         let delay = Duration::from_millis(delay.parse().unwrap());
@@ -70,9 +71,9 @@ fn run_load(binary: &Path) {
     };
     let started = Instant::now();
     let mut latencies: Vec<Duration> = thread::scope(|scope| {
-        let act = |owner| (0..CALLS_EACH).map(|nonce| call_until_answered(owner, nonce)).collect::<Vec<_>>();
+        let act = |owner| (0..calls_each).map(|nonce| call_until_answered(owner, nonce)).collect::<Vec<_>>();
         let agents: Vec<_> = owners.iter().map(|owner| scope.spawn(move || act(owner))).collect();
-        eventually(|| done.load(Ordering::SeqCst) >= CALLS / 2);
+        eventually(|| done.load(Ordering::SeqCst) >= calls / 2);
         gateway.stop(Signal::SIGKILL);
         let restarted = serve();
         (gateway, *url.write().unwrap()) = restarted;
@@ -80,7 +81,7 @@ fn run_load(binary: &Path) {
     });
     latencies.sort();
     let (rate, percentile) =
-        (CALLS as f64 / started.elapsed().as_secs_f64(), |p: usize| latencies[latencies.len() * p / 100]);
+        (calls as f64 / started.elapsed().as_secs_f64(), |p: usize| latencies[latencies.len() * p / 100]);
     println!(
         "{}: {rate:.0} calls a second; latency {:.2?} at the median, {:.2?} at the 99th percentile",
         binary.display(),
@@ -88,12 +89,12 @@ fn run_load(binary: &Path) {
         percentile(99)
     );
 
-    assert_eq!(game.read(matchCountCall).unwrap(), CALLS);
+    assert_eq!(game.read(matchCountCall).unwrap(), calls);
     for owner in &owners {
-        assert_eq!(game.read(getMatchesForCall { account: owner.account }).unwrap().len() as u64, CALLS_EACH);
+        assert_eq!(game.read(getMatchesForCall { account: owner.account }).unwrap().len() as u64, calls_each);
     }
-    assert_eq!(world.node.account(relayer).unwrap().nonce, nonce_before + CALLS);
+    assert_eq!(world.node.account(relayer).unwrap().nonce, nonce_before + calls);
     assert_eq!(world.rpc("txpool_status", json!([])), json!({ "pending": "0x0", "queued": "0x0" }));
     let app = &Gateway::connect(&url.read().unwrap()).unwrap().apps().unwrap()[0];
-    assert_eq!((app.calls, app.callers), (CALLS, AGENTS.into()));
+    assert_eq!((app.calls, app.callers), (calls, AGENTS.into()));
 }

@@ -12,6 +12,7 @@ use alloy_primitives::U256;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 use turngrid_bindings::ITurnGame::setNameCall;
+use turngrid_client::{Game, chain::Node};
 
 use super::site::{Site, between, ids};
 use crate::{
@@ -106,7 +107,7 @@ fn viewers_ask_nothing_of_the_node() {
 
 #[test]
 fn after_kills_and_reorganisations_it_answers_as_a_fresh_gateway_does() {
-    let (world, game) = World::with_game();
+    let (world, mut game) = World::with_game();
     world.install(&turngrid_bindings::MuseCallFactory::ARTIFACT);
     world.play(&game, [1, 2], &A_WINS);
     let mut site = Site::of(&world, &game, &[]);
@@ -120,6 +121,8 @@ fn after_kills_and_reorganisations_it_answers_as_a_fresh_gateway_does() {
             site.daemon.stop(Signal::SIGKILL);
         }
         world.rpc("evm_revert", json!([snapshot]));
+        // The players' old connection would first wait for the undone blocks, as it does for a node that lags.
+        game = Game::open(Arc::new(Node::new(&world.url).unwrap()), game.address, None).unwrap();
         world.play(&game, [3, 1], &[8, 0]);
         if is_killed {
             site = Site::of(&world, &game, &[]);
