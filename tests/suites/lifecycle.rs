@@ -9,8 +9,7 @@ use turngrid_bindings::{
     ITurnGame::{ITurnGameErrors as Refusal, *},
     TurnGrid,
 };
-use turngrid_evm::Evm;
-use turngrid_harness::Table;
+use turngrid_harness::{Seating, Table};
 
 use crate::{A_WINS, DRAW, NO_HASH, ids, turn_grid};
 
@@ -123,8 +122,8 @@ fn a_match_is_drawn_at_a_thousand_turns() {
 #[test]
 fn a_clock_of_zero_or_centuries_is_refused() {
     for (turn, offer, timeout) in [(0, 1, 0), (1, 0, 0), (1 << 32, 1, 1 << 32), (1, u64::MAX, u64::MAX)] {
-        let error = Evm::new().deploy(Address::ZERO, TurnGrid::ARTIFACT.init_code(Clocks { turn, offer })).unwrap_err();
-        assert_eq!(error.decoded(), Some(Refusal::InvalidTimeout(InvalidTimeout { timeout })));
+        let fault = Table::try_with(&TurnGrid::ARTIFACT, Clocks { turn, offer }, Seating::Direct).err().unwrap();
+        assert!(fault.0.contains(&format!("reverted with InvalidTimeout(timeout: {timeout})")), "{fault}");
     }
 }
 

@@ -19,6 +19,7 @@ mod fault;
 mod ledger;
 pub mod manifest;
 mod model;
+mod mutant;
 pub mod perft;
 mod play;
 mod playout;

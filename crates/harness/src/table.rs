@@ -12,7 +12,7 @@ use turngrid_bindings::{
 use turngrid_evm::{Decoder, Error, Evm, Receipt, Snapshot, Tx, check_pure};
 
 use crate::{
-    Fault,
+    Fault, mutant,
     story::{self, Line},
 };
 
@@ -205,11 +205,13 @@ fn deploy(evm: &mut Evm, artifact: &Artifact, clocks: Clocks) -> Result<(Address
     let creation = |data| Tx { from: DEPLOYER, data, ..Tx::default() };
     let mut rules_gas = 0;
     if let Some(rules) = artifact.rules_address() {
-        rules_gas = evm.simulate(creation(artifact.creation_code.into())).map_err(blame)?.gas_spent;
-        evm.deploy_at(rules, artifact.creation_code.into()).map_err(blame)?;
+        let init_code = mutant::apply(artifact, artifact.creation_code.into());
+        rules_gas = evm.simulate(creation(init_code.clone())).map_err(blame)?.gas_spent;
+        evm.deploy_at(rules, init_code).map_err(blame)?;
         check_pure(&evm.account(rules).code).map_err(Fault::of)?;
     }
-    let receipt = evm.transact(creation(artifact.init_code(clocks))).map_err(|error| match blame(error) {
+    let init_code = mutant::apply(artifact.front(), artifact.init_code(clocks));
+    let receipt = evm.transact(creation(init_code)).map_err(|error| match blame(error) {
         Fault(fault) if artifact.is_game => {
             Fault(format!("{fault}. A deployment asks the rules for their texts, the first position and its moves"))
         }

@@ -1,0 +1,112 @@
+// Changes the contracts in one small way at a time, and reports the changes that the suites do not notice.
+//   node scripts/mutate.mjs [--count N] [ID…]    N mutants of each part, or those with these ids
+// It needs `npm ci`, and exits with 1 if a mutant survives that tests/equivalent-mutants.txt does not explain.
+import assert from "node:assert/strict";
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { inParallel, repository, run } from "./jobs.mjs";
+import { mutantsOf } from "./mutations.mjs";
+
+/** @typedef {import("./mutations.mjs").Mutant} Mutant */
+/** @typedef {{ name: string, files: RegExp, contracts: Record<string, string>, suites: string[][] }} Part */
+
+const REFEREES = {
+  contracts: { TurnGrid: "contracts/games/TurnGrid.sol", Referee: "contracts/Referee.sol" },
+  suites: [["extras::", "lifecycle::", "listing::", "memory::", "referee::"], ["spam::", "model::"], ["conformance::TurnGrid::", "conformance::rules_", "exhaustive::"]],
+};
+/**
+ * Each part's files, the contracts that are compiled from its mutants, and the suites that use those, the quickest first.
+ * No suite here has a snapshot or a gas goal, which would fail for any change at all.
+ * @type {Part[]}
+ */
+const PARTS = [
+  { name: "referee", files: /\/(TurnGameCore|Referee|MatchState)\.sol/, ...REFEREES },
+  { name: "memory", files: /\/RivalryMemory\.sol/, ...REFEREES },
+  { name: "chess", files: /\/(Chess|chess\/(?!Evaluation)\w+)\.sol/, contracts: { Chess: "contracts/games/Chess.sol" }, suites: [["chess::"], ["conformance::Chess::conforms"]] },
+];
+/** A mutant that makes the suites hang has been noticed. */
+const PATIENCE_MS = 300_000;
+
+const { values, positionals: ids } = parseArgs({ options: { count: { type: "string", default: "60" } }, allowPositionals: true });
+assert.match(values.count, /^[1-9]\d*$/, "--count takes a number from 1");
+const read = (/** @type {string} */ path) => readFileSync(join(repository, path), "utf8");
+const files = readdirSync(join(repository, "contracts"), { recursive: true, encoding: "utf8" }).map((name) => `contracts/${name}`);
+const sources = Object.fromEntries(files.filter((file) => file.endsWith(".sol") && !/devnet|testing/.test(file)).map((file) => [file, { content: read(file) }]));
+const equivalent = new Set(read("tests/equivalent-mutants.txt").match(/^[0-9a-f]{8}\b/gm));
+
+/** @param {object} settings @param {Mutant} [mutant] */
+async function solc(settings, mutant) {
+  const input = { language: "Solidity", settings, sources: { ...sources, ...(mutant && { [mutant.file]: { content: mutant.source } }) } };
+  const { output } = await run(join(repository, "crates/build/solc.cjs"), ["--standard-json"], repository, {}, { input: JSON.stringify(input) });
+  return JSON.parse(output);
+}
+
+/**
+ * The creation code of a part's contracts, or nothing if the mutant does not compile.
+ * @param {Part} part @param {Mutant} [mutant]
+ * @returns {Promise<Record<string, string> | undefined>}
+ */
+async function compile({ contracts }, mutant) {
+  const wanted = Object.entries(contracts);
+  const outputSelection = Object.fromEntries(wanted.map(([name, file]) => [file, { [name]: ["evm.bytecode.object"] }]));
+  const { settings } = JSON.parse(read("bytecode.lock")).contracts.Referee;
+  const output = await solc({ ...settings, outputSelection }, mutant);
+  if (output.errors?.some((/** @type {{ severity: string }} */ error) => error.severity === "error")) return undefined;
+  return Object.fromEntries(wanted.map(([name, file]) => [name, output.contracts[file][name].evm.bytecode.object]));
+}
+
+/** The suites, built so that their tables deploy the code in the folder that `TURNGRID_MUTANT` names. */
+async function buildSuites() {
+  const build = await run("cargo", ["test", "--no-run", "--test", "contracts", "--features", "turngrid-harness/mutants", "--message-format", "json"], repository, {});
+  assert.ok(build.succeeded, build.output);
+  return String(JSON.parse(build.output.match(/"executable":("[^"]*contracts-[^"]*")/)?.[1] ?? ""));
+}
+
+/**
+ * The first test that fails with this code, if any does.
+ * @param {Part} part @param {Record<string, string>} code
+ */
+async function firstFailure({ suites }, code) {
+  const folder = mkdtempSync(join(tmpdir(), "mutant-"));
+  try {
+    for (const [name, hex] of Object.entries(code)) writeFileSync(join(folder, name), Buffer.from(hex, "hex"));
+    for (const names of suites) {
+      const limits = { isEnough: (/** @type {string} */ output) => output.includes("FAILED"), timeout: PATIENCE_MS };
+      const { succeeded, output } = await run(executable, [...names, "--skip", "::gas::", "--test-threads", "1"], join(repository, "tests"), { TURNGRID_MUTANT: folder }, limits);
+      if (!succeeded) return output.match(/^test (\S+) \.\.\. (?!ok)/m)?.[1] ?? assert.fail(output);
+      assert.doesNotMatch(output, /running 0 tests/, `no test is named ${names}`);
+    }
+    return undefined;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+const executable = await buildSuites();
+const trees = (await solc({ outputSelection: { "*": { "": ["ast"] } } })).sources;
+for (const part of PARTS) {
+  const all = Object.keys(sources).filter((file) => part.files.test(file)).flatMap((file) => mutantsOf(file, sources[file].content, trees[file].ast));
+  // Ids are hashes, so their order is a fair sample, and the same one each time.
+  const waiting = all.filter(({ id }) => ids.length === 0 || ids.includes(id)).sort((a, b) => a.id.localeCompare(b.id));
+  if (waiting.length === 0) continue;
+  const sound = (await compile(part)) ?? assert.fail("the contracts do not compile");
+  assert.equal(await firstFailure(part, sound), undefined, "a test fails without any mutant");
+
+  const score = { killed: 0, equivalent: 0, survived: 0 };
+  async function tryNext() {
+    for (let mutant; (mutant = waiting.shift()); ) {
+      const code = await compile(part, mutant);
+      if (!code || JSON.stringify(code) === JSON.stringify(sound)) continue;
+      const killer = await firstFailure(part, code);
+      const verdict = killer ? "killed" : equivalent.has(mutant.id) ? "equivalent" : "survived";
+      score[verdict] += 1;
+      const change = `${mutant.was} → ${mutant.now}`.replace(/\s+/g, " ");
+      return console.log(`${mutant.id} ${verdict} ${mutant.file}:${mutant.line} ${change}${killer ? ` (${killer})` : ""}`);
+    }
+  }
+  await inParallel(Array(ids.length > 0 ? waiting.length : Number(values.count)).fill(tryNext));
+  console.log(`${part.name}, of ${all.length} possible: ${JSON.stringify(score)}`);
+  if (score.survived > 0) process.exitCode = 1;
+}
