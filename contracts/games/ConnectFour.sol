@@ -34,18 +34,18 @@ contract ConnectFour is TurnGame {
     }
 
     function legalMovesOf(uint192 board) public pure override returns (uint8[] memory) {
-        uint192 topRow = (board | board >> 64) >> 40;
+        uint192 topRow = (board | (board >> 64)) >> 40;
         return Bits.positions(board & OVER == 0 ? ~topRow & BOTTOM_ROW : 0);
     }
 
     function applyMove(uint192 board, uint8 move) public pure override returns (uint192 next, Outcome outcome) {
-        uint192 taken = (board | board >> 64) & GRID;
-        uint192 disc = (taken << 8 | BOTTOM_ROW) & ~taken & LEFT_COLUMN << move;
+        uint192 taken = (board | (board >> 64)) & GRID;
+        uint192 disc = ((taken << 8) | BOTTOM_ROW) & ~taken & (LEFT_COLUMN << move);
         if (move > 6 || disc == 0 || board & OVER != 0) revert InvalidMove();
 
         uint8 side = board & B_TO_MOVE == 0 ? 0 : 64;
-        next = (board | disc << side) ^ B_TO_MOVE;
-        if (_hasLine(next >> side & GRID)) return (next | OVER, side == 0 ? Outcome.AWins : Outcome.BWins);
+        next = (board | (disc << side)) ^ B_TO_MOVE;
+        if (_hasLine((next >> side) & GRID)) return (next | OVER, side == 0 ? Outcome.AWins : Outcome.BWins);
         if (taken | disc == GRID) return (next | OVER, Outcome.Draw);
     }
 
@@ -65,17 +65,19 @@ contract ConnectFour is TurnGame {
 
     /// @dev Neighbours are 1 bit apart in a row, 8 in a column, and 7 or 9 on the diagonals.
     function _hasLine(uint256 discs) private pure returns (bool) {
-        uint256 row = discs & discs >> 1;
-        uint256 column = discs & discs >> 8;
-        uint256 falling = discs & discs >> 7;
-        uint256 rising = discs & discs >> 9;
-        return row & row >> 2 | column & column >> 16 | falling & falling >> 14 | rising & rising >> 18 != 0;
+        uint256 row = discs & (discs >> 1);
+        uint256 column = discs & (discs >> 8);
+        uint256 falling = discs & (discs >> 7);
+        uint256 rising = discs & (discs >> 9);
+        return
+            (row & (row >> 2)) | (column & (column >> 16)) | (falling & (falling >> 14)) | (rising & (rising >> 18))
+                != 0;
     }
 
     /// @dev A set of discs with one bit for each cell, top row first.
     function _fromTheTop(uint256 discs) private pure returns (uint256 cells) {
         for (uint256 row; row < 6; ++row) {
-            cells = cells << 7 | discs & BOTTOM_ROW;
+            cells = (cells << 7) | (discs & BOTTOM_ROW);
             discs >>= 8;
         }
     }

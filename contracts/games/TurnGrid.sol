@@ -43,8 +43,8 @@ contract TurnGrid is ListingNames {
         if (free & cell == 0) revert InvalidMove();
 
         uint8 side = board & B_TO_MOVE == 0 ? 0 : 9;
-        next = (board | cell << side) ^ B_TO_MOVE;
-        if (_hasLine(next >> side & GRID)) return (next | OVER, side == 0 ? Outcome.AWins : Outcome.BWins);
+        next = (board | (cell << side)) ^ B_TO_MOVE;
+        if (_hasLine((next >> side) & GRID)) return (next | OVER, side == 0 ? Outcome.AWins : Outcome.BWins);
         if (free == cell) return (next | OVER, Outcome.Draw);
     }
 
@@ -63,12 +63,12 @@ contract TurnGrid is ListingNames {
     }
 
     function _freeCells(uint192 board) private pure returns (uint192) {
-        return board & OVER == 0 ? ~(board | board >> 9) & GRID : 0;
+        return board & OVER == 0 ? ~(board | (board >> 9)) & GRID : 0;
     }
 
     function _hasLine(uint256 marks) private pure returns (bool) {
-        uint256 rows = marks & marks >> 1 & marks >> 2 & LEFT_COLUMN;
-        uint256 columns = marks & marks >> 3 & marks >> 6;
+        uint256 rows = marks & (marks >> 1) & (marks >> 2) & LEFT_COLUMN;
+        uint256 columns = marks & (marks >> 3) & (marks >> 6);
         return rows | columns != 0 || marks & DIAGONAL == DIAGONAL || marks & ANTI_DIAGONAL == ANTI_DIAGONAL;
     }
 }

@@ -25,7 +25,7 @@ library Bits {
         list = new uint8[](count);
         uint256 held = ofA | ofB;
         for (uint256 i; i < count; ++i) {
-            if (held >> i & 1 != 0) list[i] = ofA >> i & 1 != 0 ? 1 : 2;
+            if ((held >> i) & 1 != 0) list[i] = (ofA >> i) & 1 != 0 ? 1 : 2;
         }
     }
 }

@@ -24,7 +24,7 @@ library Text {
         digits = new bytes(2 * value.length);
         for (uint256 i; i < value.length; ++i) {
             digits[2 * i] = DIGITS[uint8(value[i]) >> 4];
-            digits[2 * i + 1] = DIGITS[uint8(value[i]) & 15];
+            digits[(2 * i) + 1] = DIGITS[uint8(value[i]) & 15];
         }
     }
 
@@ -33,7 +33,7 @@ library Text {
         bytes memory digits = hexDigits(abi.encodePacked(value));
         uint256 hash = uint256(keccak256(digits));
         for (uint256 i; i < 40; ++i) {
-            if (digits[i] >= "a" && (hash >> (255 - 4 * i)) & 1 == 1) digits[i] ^= 0x20;
+            if (digits[i] >= "a" && (hash >> (255 - (4 * i))) & 1 == 1) digits[i] ^= 0x20;
         }
         return string.concat("0x", string(digits));
     }

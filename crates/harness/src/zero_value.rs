@@ -133,7 +133,7 @@ fn guesses(function: &Function, accounts: [Address; 2]) -> impl Iterator<Item = 
     let types: Vec<DynSolType> = function.inputs.iter().flat_map(Specifier::resolve).collect();
     (0..1usize << types.len().min(4)).flat_map(move |bits| {
         let values: Vec<_> =
-            types.iter().enumerate().map(|(i, ty)| simple(ty, bits >> i.min(4) & 1, accounts)).collect();
+            types.iter().enumerate().map(|(i, ty)| simple(ty, (bits >> i.min(4)) & 1, accounts)).collect();
         function.abi_encode_input(&values).map(Bytes::from)
     })
 }
