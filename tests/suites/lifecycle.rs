@@ -128,6 +128,16 @@ fn a_clock_of_zero_or_centuries_is_refused() {
 }
 
 #[test]
+fn the_longest_clocks_are_allowed_and_the_lobby_still_ends() {
+    let longest = u32::MAX.into();
+    let mut table = Table::with(&TurnGrid::ARTIFACT, Clocks { turn: longest, offer: longest }, Seating::Direct);
+    let alice = table.account("alice");
+    let id = table.send(alice, createMatchCall);
+    let lobby = table.read(getOpenMatchesCall { cursor: U256::ZERO, limit: U256::from(9) });
+    assert_eq!((ids(lobby.page), lobby.next), (vec![id], U256::ZERO));
+}
+
+#[test]
 fn a_game_announces_its_interfaces() {
     let (mut table, _) = turn_grid();
     let mut supports = |id: [u8; 4]| table.read(supportsInterfaceCall { interfaceId: FixedBytes(id) });

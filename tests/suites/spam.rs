@@ -132,3 +132,11 @@ fn a_limit_out_of_range_or_another_list_s_cursor_is_refused() {
     assert_eq!(table.refusal(alice, getChallengesForCall { account: bob, cursor, limit }), invalid);
     assert_eq!(table.refusal(alice, getRivalryLogCall { a: alice, b: carol, cursor, limit }), invalid);
 }
+
+#[test]
+fn an_offer_is_no_cursor_into_a_history() {
+    let (mut table, [alice, ..]) = turn_grid();
+    let cursor = table.send(alice, createMatchCall);
+    let refusal = table.refusal(alice, getHistoryForCall { account: alice, cursor, limit: U256::ONE });
+    assert_eq!(refusal, Refusal::InvalidCursor(InvalidCursor { cursor }));
+}

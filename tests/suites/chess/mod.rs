@@ -8,6 +8,7 @@ use fen::board_of;
 use turngrid_bindings::{
     Chess,
     ITurnGame::{ITurnGameErrors as Refusal, *},
+    Rules::evaluateCall,
 };
 use turngrid_harness::Table;
 
@@ -146,6 +147,43 @@ fn insufficient_material_draws() {
     ] {
         let mut game = from_position(&format!("7k/8/8/8/8/{rank}/8/6rK w - -"));
         assert_eq!(game.outcome_after("h1g1"), outcome, "{rank}");
+    }
+}
+
+#[test]
+fn two_bishops_draw_exactly_when_they_stand_on_one_colour() {
+    let mut table = Table::new(&Chess::ARTIFACT);
+    let colour = |cell: usize| ((cell / 8) + cell) % 2;
+    for cell in 0..64 {
+        // The kings stand on the far rank, and the other bishop in the middle.
+        let (kings, other) = if cell < 32 { (56, 35) } else { (0, 27) };
+        let mut cells = ['1'; 64];
+        (cells[cell], cells[other], cells[kings + 1], cells[kings + 7]) = ('b', 'b', 'K', 'k');
+        let board = board_of(&format!("{} w - -", String::from_iter(cells)));
+        let outcome = table.read(applyMoveCall { board, r#move: 0 }).outcome;
+        assert_eq!(outcome == Outcome::Draw, colour(cell) == colour(other), "cell {cell}");
+    }
+}
+
+#[test]
+fn every_piece_of_either_side_is_shown_as_itself() {
+    let mut table = Table::new(&Chess::ARTIFACT);
+    let legend = table.read(legendCall);
+    for (fen, _) in PERFT {
+        let cells = table.read(cellsOfCall { board: board_of(fen) });
+        assert_eq!(cells.iter().map(|cell| &*legend[usize::from(*cell)]).collect::<String>(), fen::symbols(fen));
+    }
+}
+
+#[test]
+fn the_evaluation_favours_the_side_with_more_whoever_is_to_move() {
+    let mut table = Table::new(&Chess::ARTIFACT);
+    for mover in ["w", "b"] {
+        let mut worth = |rank: &str| {
+            let board = board_of(&format!("4k3/8/8/8/{rank}/8/8/4K3 {mover} - -"));
+            table.evm.read(table.rules, &evaluateCall(board)).unwrap()
+        };
+        assert!(worth("Q6r").is_positive() && worth("q6R").is_negative() && worth("R6r").is_zero(), "{mover}");
     }
 }
 
