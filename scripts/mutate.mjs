@@ -29,7 +29,7 @@ const PARTS = [
 /** A mutant that makes the suites hang has been noticed. */
 const PATIENCE_MS = 300_000;
 
-const { values, positionals: ids } = parseArgs({ options: { count: { type: "string", default: "60" } }, allowPositionals: true });
+const { values, positionals: ids } = parseArgs({ options: { count: { type: "string", default: "100" } }, allowPositionals: true });
 assert.match(values.count, /^[1-9]\d*$/, "--count takes a number from 1");
 const read = (/** @type {string} */ path) => readFileSync(join(repository, path), "utf8");
 const files = readdirSync(join(repository, "contracts"), { recursive: true, encoding: "utf8" }).map((name) => `contracts/${name}`);
