@@ -30,7 +30,8 @@ impl Usage {
         error.is::<Self>()
             || error.downcast_ref().is_some_and(keys::Error::is_usage)
             || matches!(error.downcast_ref(), Some(chain::Error::BadUrl))
-            || matches!(error.downcast_ref(), Some(Error::UnknownGame(_) | Error::UnknownStrategy(_)))
+            || matches!(error.downcast_ref(), Some(Error::UnknownGame(_)))
+            || matches!(error.downcast_ref(), Some(turngrid_agent::Error::UnknownStrategy(_)))
     }
 }
 

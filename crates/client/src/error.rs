@@ -6,7 +6,7 @@ use std::{
 use alloy_primitives::Address;
 use turngrid_bindings::{ITurnGame::ITurnGameErrors, limits::NOTE_LIMIT};
 
-use crate::{chain, deployment::Difference, strategy};
+use crate::{chain, deployment::Difference};
 
 /// The result of anything that the client does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -101,39 +101,9 @@ pub enum Error {
         cause: io::Error,
     },
 
-    /// No built-in strategy has this name.
-    #[error("there is no strategy {0:?}: choose from {names}", names = strategy::NAMES.join(", "))]
-    UnknownStrategy(String),
-    /// A strategy failed, in its own words.
-    #[error("{0}")]
-    Strategy(String),
-    /// A strategy chose this move, which the rules do not allow.
-    #[error("the strategy chose {0}, which is not a legal move")]
-    IllegalMove(u8),
-    /// A position has neither a move nor an outcome.
-    #[error("the rules list no move")]
-    NoMove,
-    /// An engine or a model gave no usable answer.
-    #[error(transparent)]
-    NoAnswer(#[from] strategy::Failure),
-    /// A PLAYER lacks this part.
-    #[error("a player is [NAME=]STRATEGY, [NAME=]engine:CMD or [NAME=]llm:MODEL, and this one has no {0}")]
-    IncompletePlayer(&'static str),
-    /// Nothing says how to reach a model.
-    #[error("OPENAI_API_KEY is not set, and nor is OPENAI_BASE_URL")]
-    NoModelServer,
-    /// A model's URL is malformed, or has another scheme.
-    #[error("OPENAI_BASE_URL is not an http:// or https:// URL")]
-    BadModelUrl,
     /// A note was refused, because it holds the secret with this name.
     #[error("a note was refused, because it holds {0}")]
     SecretInNote(String),
-    /// A write was not sent, because it would have replaced one that may be waiting in a pool.
-    #[error("nothing more is sent while an earlier transaction may be waiting")]
-    Halted,
-    /// A season has fewer than two players.
-    #[error("a season needs at least two players")]
-    TooFewPlayers,
 }
 
 impl Error {

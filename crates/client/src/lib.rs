@@ -13,8 +13,6 @@
 //! ```
 
 mod address;
-pub mod agent;
-pub mod arena;
 mod catalog;
 pub mod deployment;
 mod error;
@@ -25,8 +23,8 @@ mod new_key;
 pub mod observation;
 mod past;
 mod secrets;
-pub mod strategy;
 pub mod transcript;
+mod venue;
 mod writes;
 
 pub use address::parse_address;
@@ -40,4 +38,5 @@ pub use turngrid_index::{
     Match, Rules, history, metrics, opponent_of, reason_name, seat_of, short, standings, summary,
 };
 pub use turngrid_manifest as manifest;
+pub use venue::Venue;
 pub use writes::{Note, Write, Written, offered_or_joined};

@@ -6,8 +6,9 @@ use std::{
 };
 
 use alloy_primitives::Address;
+use turngrid_agent::{Agent, Result, strategy};
 use turngrid_bindings::ITurnGame::{MatchView, Status, getMatchesForCall};
-use turngrid_client::{Game, Key, Result, Write, agent::Agent, keys, observation::has_concluded, strategy};
+use turngrid_client::{Game, Key, Write, keys, observation::has_concluded};
 
 /// The first of them takes the player's offers to anyone.
 const STRATEGIES: [&str; 4] = ["steady", "random", "adaptive", "search"];

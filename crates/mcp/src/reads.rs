@@ -4,8 +4,7 @@ use alloy_primitives::{Address, U256};
 use serde_json::{Value, json};
 use turngrid_bindings::ITurnGame::{MatchView, Status, getHistoryForCall, getMatchesForCall, nameOfCall};
 use turngrid_client::{
-    Match, Result,
-    agent::Venue,
+    Match, Result, Venue,
     observation::{About, Observation, Past, Request, has_concluded},
     opponent_of,
 };

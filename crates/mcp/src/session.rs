@@ -5,8 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use turngrid_bindings::{Artifact, Clocks};
 use turngrid_client::{
-    Game, Key, Result, Secrets,
-    agent::Venue,
+    Game, Key, Result, Secrets, Venue,
     chain::{Chain, Embedded},
     keys,
 };
@@ -46,7 +45,7 @@ impl Session {
     }
 
     /// Plays against bots, on an embedded chain that ends with the session.
-    pub fn against_bots(games: impl IntoIterator<Item = &'static Artifact>) -> Result<Self> {
+    pub fn against_bots(games: impl IntoIterator<Item = &'static Artifact>) -> turngrid_agent::Result<Self> {
         let (chain, key) = (Arc::new(Embedded::new()), keys::development());
         let (bots, mut venues) = (Bots::new(&key), Vec::new());
         for artifact in games {

@@ -2,7 +2,7 @@
 
 use alloy_primitives::Address;
 use serde_json::json;
-use turngrid_client::{Note, Result, Write, agent::Venue};
+use turngrid_client::{Note, Result, Venue, Write};
 
 use crate::{
     Session,
@@ -68,11 +68,11 @@ impl Session {
         Ok(answer)
     }
 
-    fn follow_up(&self, venue: &Venue, id: u64) -> Result<Answer> {
+    fn follow_up(&self, venue: &Venue, id: u64) -> turngrid_agent::Result<Answer> {
         if let Some(bots) = &self.bots {
             bots.respond(&venue.game, self.me, id)?;
         }
-        self.show(venue, &venue.game.view(id)?)
+        Ok(self.show(venue, &venue.game.view(id)?)?)
     }
 
     fn note(&self, text: Option<String>) -> Result<Note> {

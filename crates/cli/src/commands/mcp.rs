@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 use clap::Args;
-use turngrid_client::{Catalog, Secrets, agent::Venue, keys::Environment};
+use turngrid_client::{Catalog, Secrets, Venue, keys::Environment};
 use turngrid_mcp::Session;
 
 use crate::{

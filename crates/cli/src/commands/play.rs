@@ -3,13 +3,12 @@ use std::{io, thread, time::Duration};
 use alloy_primitives::{Address, B256, U256};
 use anyhow::{Result, ensure};
 use clap::Args;
-use turngrid_bindings::ITurnGame::*;
-use turngrid_client::{
-    Game, Key, Match, Rules,
-    agent::Agent,
-    keys, offered_or_joined, opponent_of, seat_of,
+use turngrid_agent::{
+    Agent,
     strategy::{Mind, Player},
 };
+use turngrid_bindings::ITurnGame::*;
+use turngrid_client::{Game, Key, Match, Rules, keys, offered_or_joined, opponent_of, seat_of};
 
 use crate::{
     options::{self, Place, Wallet},

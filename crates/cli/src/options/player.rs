@@ -4,17 +4,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use turngrid_client::{
-    keys::Environment,
-    strategy::{Player, Setup},
-};
+use turngrid_agent::strategy::{Player, Setup};
+use turngrid_client::keys::Environment;
 
 use super::values;
 
 /// `[NAME=]STRATEGY`, `[NAME=]engine:CMD` or `[NAME=]llm:MODEL`.
 pub fn player(text: &str) -> Result<Player, String> {
     text.parse().map_err(|error| match error {
-        turngrid_client::Error::UnknownStrategy(_) => format!("{error}, engine:CMD or llm:MODEL"),
+        turngrid_agent::Error::UnknownStrategy(_) => format!("{error}, engine:CMD or llm:MODEL"),
         other => other.to_string(),
     })
 }

@@ -11,8 +11,9 @@ use nix::{
 };
 use serde_json::{Value, json};
 use tokio::signal::unix::{SignalKind, signal};
+use turngrid_agent::STAND_IN_TAG;
 use turngrid_bindings::{Clocks, ITurnGame::*, TurnGrid};
-use turngrid_client::{Game, agent::STAND_IN_TAG, chain::http::block_on};
+use turngrid_client::{Game, chain::http::block_on};
 
 use crate::support::{A_WINS, HOSTILE, Run, World, actions, eventually, turngrid};
 

@@ -304,7 +304,8 @@ pub fn has_concluded(view: &MatchView, player: Address) -> bool {
     if view.playerA == player { view.concludedA } else { view.concludedB }
 }
 
-pub(crate) fn result_word(winner: Address, player: Address) -> &'static str {
+/// `won`, `lost` or `drawn`, for a player of a match that has this winner.
+pub fn result_word(winner: Address, player: Address) -> &'static str {
     match winner {
         Address::ZERO => "drawn",
         _ if winner == player => "won",
@@ -312,6 +313,7 @@ pub(crate) fn result_word(winner: Address, player: Address) -> &'static str {
     }
 }
 
-pub(crate) fn seat_letter(seat: Seat) -> &'static str {
+/// `A` or `B`.
+pub fn seat_letter(seat: Seat) -> &'static str {
     if seat == Seat::A { "A" } else { "B" }
 }

@@ -7,12 +7,14 @@ use alloy_primitives::U256;
 use anyhow::Result;
 use clap::Args;
 use progress::Progress;
+use turngrid_agent::{
+    arena::{Conditions, News, Season},
+    strategy::Player,
+};
 use turngrid_client::{
     Game, Secrets,
-    arena::{Conditions, News, Season},
     chain::Chain,
     keys::{self, Unlocked},
-    strategy::Player,
 };
 
 use crate::{

@@ -3,12 +3,9 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
+use turngrid_agent::arena::{Results, Standing};
 use turngrid_bindings::ITurnGame::Seat;
-use turngrid_client::{
-    Game,
-    arena::{Results, Standing},
-    short,
-};
+use turngrid_client::{Game, short};
 
 use crate::{commands::metrics, output};
 

@@ -8,10 +8,7 @@ use std::{
 use alloy_primitives::Address;
 use anyhow::Result;
 use serde_json::json;
-use turngrid_client::{
-    agent::{Action, Entry, Remark, Report, Subject},
-    strategy::Effort,
-};
+use turngrid_agent::{Action, Entry, Remark, Report, Subject, strategy::Effort};
 
 use crate::output::{Output, one_line};
 

@@ -7,13 +7,14 @@ use alloy_primitives::Address;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use log::Log;
+use turngrid_agent::{
+    Agent, Journal, Policy,
+    strategy::{Mind, Player, Setup},
+};
 use turngrid_bindings::limits::LIVE_LIMIT;
 use turngrid_client::{
-    Error, GameRef, Key, Secrets,
-    agent::{self, Agent, Journal, Policy, Venue},
-    chain,
+    Error, GameRef, Key, Secrets, Venue, chain,
     keys::{self, Unlocked},
-    strategy::{Mind, Player, Setup},
 };
 
 use crate::{
@@ -205,7 +206,7 @@ fn tick_unless_busy(plan: &Plan, key: &Key, agents: &mut [Agent], policy: &Polic
             }
         }
     }
-    agent::tick_all(&mut free, policy);
+    turngrid_agent::tick_all(&mut free, policy);
 }
 
 /// Whether the node or the gateway is at fault, so that waiting may help.

@@ -1,0 +1,165 @@
+//! An account in a game. Every write of an agent goes through here, to be guarded and reported.
+
+use std::{collections::BTreeSet, sync::OnceLock, time::Duration};
+
+use alloy_primitives::Address;
+use turngrid_bindings::{
+    ITurnGame::{GameFinished, ITurnGameErrors as Refusal, MatchView, TURN_TIMEOUTCall},
+    limits::NOTE_LIMIT,
+};
+use turngrid_client::{
+    Error as ClientError, Game, Key, Note, Secrets, Write, Written, chain,
+    observation::{result_for, result_word},
+    opponent_of,
+};
+
+use crate::{Action, Entry, Error, Journal, Kind, Played, Remark, Result, Subject};
+
+#[derive(Clone)]
+pub(crate) struct Actor<'a> {
+    pub game: &'a Game,
+    pub game_name: String,
+    pub address: Address,
+    pub key: Key,
+    pub secrets: Secrets,
+    pub journal: Journal<'a>,
+    pub turn_clock: OnceLock<Duration>,
+}
+
+/// A write, and what to report of it.
+pub(crate) struct Step {
+    pub write: Write,
+    pub kind: Kind,
+    pub subject: Subject,
+    pub played: Option<Played>,
+    pub result: Option<&'static str>,
+}
+
+impl Actor<'_> {
+    /// The subject of what concerns no match. `opponent` may be zero.
+    pub fn subject(&self, opponent: Address) -> Subject {
+        let opponent = Some(opponent).filter(|opponent| !opponent.is_zero());
+        Subject { game: self.game_name.clone(), contract: self.game.address, match_id: None, opponent }
+    }
+
+    pub fn about(&self, view: &MatchView) -> Subject {
+        let opponent = if view.creator == self.address { opponent_of(view, self.address) } else { view.creator };
+        Subject { match_id: Some(view.matchId.saturating_to()), ..self.subject(opponent) }
+    }
+
+    pub fn step(&self, kind: Kind, view: &MatchView, write: Write) -> Step {
+        let result = result_for(view, self.address).filter(|_| kind == Kind::Conclude);
+        Step { write, kind, subject: self.about(view), played: None, result }
+    }
+
+    pub fn turn_clock(&self) -> Result<Duration> {
+        if let Some(known) = self.turn_clock.get() {
+            return Ok(*known);
+        }
+        let seconds = self.game.read(TURN_TIMEOUTCall)?;
+        Ok(*self.turn_clock.get_or_init(|| Duration::from_secs(seconds)))
+    }
+
+    /// A strategy's text as a note. One that holds a secret is refused, and one that is too long is cut.
+    pub fn note(&self, subject: &Subject, text: Option<String>) -> Result<Note> {
+        let mut text = text.unwrap_or_default();
+        self.secrets.check(&text)?;
+        if text.len() > NOTE_LIMIT {
+            let rest = text.split_off(text.floor_char_boundary(NOTE_LIMIT));
+            let message = format!("a note holds {NOTE_LIMIT} bytes, so this end of one was left off: {rest}");
+            self.journal.add(Entry::Warning(Remark { subject: subject.clone(), message }));
+        }
+        Ok(Note::text(&text)?)
+    }
+
+    /// Takes a step, and returns its match. With `known`, only if the account is in no other match.
+    pub fn take(&self, step: Step, known: Option<&BTreeSet<u64>>) -> Result<u64> {
+        if self.journal.is_halted() {
+            return Err(Error::Halted);
+        }
+        let written = match known {
+            Some(known) => self.game.enter(&self.key, &step.write, known),
+            None => self.game.write(&self.key, &step.write),
+        };
+        self.record(step, written.map_err(Error::from))
+    }
+
+    /// Takes steps that do not depend on each other together, and says which were taken. Failures are reported.
+    pub fn take_all(&self, steps: Vec<Step>) -> Vec<bool> {
+        let writes: Vec<Write> = steps.iter().map(|step| step.write.clone()).collect();
+        let results = match self.journal.is_halted() || writes.is_empty() {
+            true => writes.iter().map(|_| Err(Error::Halted)).collect(),
+            false => {
+                self.game.write_all(&self.key, &writes).into_iter().map(|written| Ok(written?)).collect::<Vec<_>>()
+            }
+        };
+        let report = |(step, written): (Step, _)| self.outcome(step.subject.clone(), self.record(step, written));
+        steps.into_iter().zip(results).map(|taken| report(taken).is_some()).collect()
+    }
+
+    /// Reports a failure, which keeps it from stopping anything else.
+    pub fn outcome<T>(&self, subject: Subject, result: Result<T>) -> Option<T> {
+        result.inspect_err(|error| self.fail(subject, error, "")).ok()
+    }
+
+    /// Reports a failure, with what came of it.
+    pub fn fail(&self, subject: Subject, error: &Error, consequence: &str) {
+        let message = format!("{error}{consequence}");
+        // It may quote an answer.
+        let message = match self.secrets.check(&message) {
+            Err(ClientError::SecretInNote(name)) if !matches!(error, Error::Client(_)) => {
+                format!("the strategy failed, with words that hold {name}{consequence}")
+            }
+            _ => message,
+        };
+        self.journal.add(match is_lost_race(error) {
+            true => Entry::Warning(Remark { subject, message: format!("another call got there first: {message}") }),
+            false => Entry::Error(Remark { subject, message }),
+        });
+    }
+
+    fn record(&self, step: Step, written: Result<Written>) -> Result<u64> {
+        let Step { kind, mut subject, played, result, .. } = step;
+        let Written { mined, match_id, gas_used, unpublished } = written.inspect_err(|error| self.halt_if(error))?;
+        subject.match_id = match_id.or(subject.match_id);
+        let result = mined.event::<GameFinished>().map(|end| result_word(end.winner, self.address)).or(result);
+        let action = Action { kind, subject: subject.clone(), played, result, tx_hash: mined.hash, gas_used };
+        self.journal.add(Entry::Action(action));
+        if let Some(error) = unpublished.map(Error::from) {
+            self.halt_if(&error);
+            self.fail(subject.clone(), &error, "; so the move's tag is a hash alone");
+        }
+        subject.match_id.ok_or(ClientError::NoMatchLogged.into())
+    }
+
+    fn halt_if(&self, error: &Error) {
+        if matches!(error, Error::Client(error) if error.is_unsettled()) {
+            self.journal.halt();
+        }
+    }
+}
+
+pub(crate) fn is_outdated(error: &Error) -> bool {
+    matches!(error, Error::Client(ClientError::Chain(chain::Error::Outdated)))
+}
+
+fn is_lost_race(error: &Error) -> bool {
+    use Refusal::*;
+    let Error::Client(cause) = error else { return false };
+    let overtaken = matches!(
+        cause.game_error(),
+        Some(
+            WrongStatus(_)
+                | WrongTurn(_)
+                | NotYourTurn(_)
+                | AlreadyConcluded(_)
+                | RematchStarted(_)
+                | ChallengePending(_)
+                | OwnOffer(_)
+                | DeadlineNotPassed(_)
+                | NotSettled(_)
+                | UnknownMatch(_)
+        )
+    );
+    overtaken || is_outdated(error)
+}

@@ -1,0 +1,112 @@
+//! An account with a strategy. It keeps nothing between steps: the chain is its memory.
+
+use std::time::Duration;
+
+use alloy_primitives::{Address, U256};
+use turngrid_bindings::ITurnGame::MatchView;
+use turngrid_client::{Game, Key, Secrets, Venue, short};
+
+use crate::{
+    Entry, Journal, Policy, Remark, Report, Result,
+    actor::Actor,
+    strategy::Strategy,
+    thinker::{Entrance, Thinker},
+    tick_all,
+};
+
+/// A player in one game. Each method takes one action, and adds it to the journal.
+pub struct Agent<'a> {
+    /// The account that the game sees.
+    pub address: Address,
+    pub(crate) actor: Actor<'a>,
+    pub(crate) thinker: Thinker,
+    /// Whether the game has been deployed again, so that no more matches should start here.
+    pub(crate) is_superseded: bool,
+}
+
+impl<'a> Agent<'a> {
+    /// An agent that signs with `key`.
+    pub fn new(game: &'a Game, key: Key, strategy: Box<dyn Strategy>) -> Result<Self> {
+        game.check()?;
+        let (address, mut secrets) = (game.chain.actor(key.address())?, Secrets::default());
+        secrets.add_key(&key);
+        let (game_name, journal, turn_clock) = (short(game.address), Journal::default(), Default::default());
+        let actor = Actor { game, game_name, address, key, secrets, journal, turn_clock };
+        Ok(Self { address, actor, thinker: Thinker::new(strategy), is_superseded: false })
+    }
+
+    /// The same, at a venue. At an earlier deployment of a game it only finishes its matches.
+    pub fn at(venue: &'a Venue, key: Key, strategy: Box<dyn Strategy>) -> Result<Self> {
+        let mut agent = Self::new(&venue.game, key, strategy)?;
+        (agent.actor.game_name, agent.is_superseded) = (venue.name.clone(), !venue.is_current);
+        Ok(agent)
+    }
+
+    /// Has it write to this journal.
+    pub fn reporting_to(mut self, journal: &Journal<'a>) -> Self {
+        self.actor.journal = journal.clone();
+        self
+    }
+
+    /// Has it keep these secrets out of its notes, as well as its key.
+    pub fn guarding(mut self, secrets: &Secrets) -> Self {
+        self.actor.secrets = secrets.clone();
+        self.actor.secrets.add_key(&self.actor.key);
+        self
+    }
+
+    /// One step: moves, claims, reflections, and then new matches.
+    pub fn tick(&mut self, policy: &Policy) -> Report {
+        tick_all(&mut [&mut *self], policy);
+        self.actor.journal.take()
+    }
+
+    /// The address of its game.
+    pub fn contract(&self) -> Address {
+        self.actor.game.address
+    }
+
+    /// Reports that it is idle, and why.
+    pub fn stand_by(&self, reason: &str) {
+        let remark = Remark { subject: self.actor.subject(Address::ZERO), message: reason.to_owned() };
+        self.actor.journal.add(Entry::Idle(remark));
+    }
+
+    /// Offers a match to anyone, and returns its id.
+    pub fn offer(&mut self) -> Result<U256> {
+        self.enter(Entrance::Offer(Address::ZERO))
+    }
+
+    /// Accepts an offer.
+    pub fn accept(&mut self, offer: &MatchView) -> Result<()> {
+        self.enter(Entrance::Accept(offer))?;
+        Ok(())
+    }
+
+    /// Offers a settled match's rematch or, if the opponent has offered it, starts it. Returns its id.
+    pub fn rematch(&mut self, settled: &MatchView) -> Result<U256> {
+        self.enter(Entrance::Rematch(settled))
+    }
+
+    /// Takes its turn, within `budget` of thought. If the strategy fails, so does this: nothing stands in for it.
+    pub fn make_move(&mut self, view: &MatchView, time_left: Duration, budget: Duration) -> Result<()> {
+        for step in self.thinker.turn(&self.actor, view, time_left, budget)? {
+            self.actor.take(step, None)?;
+        }
+        Ok(())
+    }
+
+    /// Reflects on a settled match.
+    pub fn conclude(&mut self, view: &MatchView) -> Result<()> {
+        self.conclude_within(view, Duration::MAX)
+    }
+
+    pub(crate) fn conclude_within(&mut self, view: &MatchView, budget: Duration) -> Result<()> {
+        self.actor.take(self.thinker.reflection(&self.actor, view, budget)?, None)?;
+        Ok(())
+    }
+
+    fn enter(&mut self, entrance: Entrance) -> Result<U256> {
+        self.actor.take(self.thinker.entry(&self.actor, entrance, Duration::MAX)?, None).map(U256::from)
+    }
+}

@@ -1,0 +1,203 @@
+//! Whom an agent may play. Every limit is counted from the chain, so it holds across runs.
+//!
+//! A game does not tell when a past match started, only how many a pair has had and when it last played. So a day's
+//! matches are bounded through those two: by the number of opponents in a day, and by a day's rest after each set.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use alloy_primitives::Address;
+use turngrid_bindings::ITurnGame::{MatchView, RivalryState, Status};
+use turngrid_client::{opponent_of, short};
+
+use crate::{Policy, policy::SET};
+
+const DAY_S: u64 = 24 * 3600;
+
+/// Why an agent starts no match with an account, or leaves no offer where anyone could take it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Obstacle {
+    #[error("{} is blocked", short(*.0))]
+    Blocked(Address),
+    #[error("it plays only the accounts of its allow list")]
+    NotAllowed,
+    #[error("it is playing {} already", short(*.0))]
+    Playing(Address),
+    #[error("it has had its {SET} matches with {}, and rests until a day after the last", short(*.0))]
+    Resting(Address),
+    #[error("it has had all the matches with {} that --max-per-opponent allows", short(*.0))]
+    Capped(Address),
+    #[error("it has met as many opponents in the last day as --max-opponents allows")]
+    EnoughOpponents,
+    #[error("strangers have had their half of --max-opponents in the last day")]
+    EnoughStrangers,
+}
+
+/// An active match or an own offer.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub id: u64,
+    /// Zero in an offer to anyone.
+    pub opponent: Address,
+    pub is_own_offer: bool,
+    pub was_offered_to_it: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Record {
+    encounters: u32,
+    last_played_at: u64,
+}
+
+/// An agent's matches and records in one game, kept up to date as it starts more.
+#[derive(Clone)]
+pub(crate) struct Commitments<'a> {
+    pub places: Vec<Place>,
+    /// The chain's time. Until it is read, every opponent counts as one of the last day's.
+    pub now: Option<u64>,
+    policy: &'a Policy,
+    records: BTreeMap<Address, Record>,
+    /// Those with whom it has settled a match in which both moved.
+    rivals: BTreeSet<Address>,
+}
+
+impl<'a> Commitments<'a> {
+    pub fn new(policy: &'a Policy, me: Address, live: &[MatchView], history: &[MatchView]) -> Self {
+        let place = |view: &MatchView| Place {
+            id: view.matchId.saturating_to(),
+            opponent: opponent_of(view, me),
+            is_own_offer: view.status == Status::Open,
+            was_offered_to_it: view.creator != me,
+        };
+        let played = history.iter().filter(|view| view.status == Status::Settled && view.totalTurns >= 2);
+        let rivals = played.map(|view| opponent_of(view, me)).collect();
+        Self { places: live.iter().map(place).collect(), now: None, policy, records: BTreeMap::new(), rivals }
+    }
+
+    pub fn knows(&self, account: Address) -> bool {
+        self.records.contains_key(&account)
+    }
+
+    pub fn learn(&mut self, account: Address, state: &RivalryState) {
+        self.records.insert(account, Record { encounters: state.encounters, last_played_at: state.lastPlayedAt });
+    }
+
+    pub fn add(&mut self, place: Place) {
+        self.places.push(place);
+        if !place.opponent.is_zero() {
+            self.records.entry(place.opponent).or_default().encounters += u32::from(!place.is_own_offer);
+        }
+    }
+
+    pub fn remove(&mut self, id: u64) {
+        self.places.retain(|place| place.id != id);
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.places.len() < self.policy.max_matches
+    }
+
+    /// Its own offer to an account, or in the lobby for zero.
+    pub fn offer_to(&self, account: Address) -> Option<u64> {
+        self.places.iter().find(|place| place.is_own_offer && place.opponent == account).map(|place| place.id)
+    }
+
+    /// An own offer counts, since the opponent may accept it at any time.
+    pub fn encounters(&self, account: Address) -> u32 {
+        let offers = self.places_with(account).filter(|place| place.is_own_offer).count();
+        self.records.get(&account).map_or(0, |record| record.encounters).saturating_add(offers as u32)
+    }
+
+    pub fn last_played_at(&self, account: Address) -> u64 {
+        self.records.get(&account).map_or(0, |record| record.last_played_at)
+    }
+
+    pub fn is_stranger(&self, account: Address) -> bool {
+        !self.rivals.contains(&account) && !self.policy.allow.contains(&account)
+    }
+
+    /// Whether strangers have fewer than half of its places by their own challenges.
+    pub fn has_room_for_stranger(&self) -> bool {
+        let taken = self.places.iter().filter(|place| place.was_offered_to_it && self.is_stranger(place.opponent));
+        self.has_room() && taken.count() < self.policy.max_matches / 2
+    }
+
+    /// Why it would start no match with an account.
+    pub fn obstacle_to(&self, account: Address) -> Option<Obstacle> {
+        if self.policy.block.contains(&account) {
+            Some(Obstacle::Blocked(account))
+        } else if !self.policy.allow.is_empty() && !self.policy.allow.contains(&account) {
+            Some(Obstacle::NotAllowed)
+        } else if self.places_with(account).next().is_some() {
+            Some(Obstacle::Playing(account))
+        } else if self.policy.max_per_opponent.is_some_and(|cap| self.encounters(account) >= cap) {
+            Some(Obstacle::Capped(account))
+        } else if self.is_resting(account) {
+            Some(Obstacle::Resting(account))
+        } else if self.is_recent(account) {
+            None
+        } else {
+            self.obstacle_to_newcomer(self.is_stranger(account))
+        }
+    }
+
+    /// Why it would start no match with an account that it has not played in the last day.
+    pub fn obstacle_to_newcomer(&self, is_stranger: bool) -> Option<Obstacle> {
+        let limit = self.policy.opponents_a_day();
+        if self.recent().count() >= limit {
+            return Some(Obstacle::EnoughOpponents);
+        }
+        let strangers = self.recent().filter(|account| self.is_stranger(*account)).count();
+        (is_stranger && strangers >= limit.div_ceil(2)).then_some(Obstacle::EnoughStrangers)
+    }
+
+    /// Why it should have no offer in the lobby: anyone can take one, and so get round any limit.
+    pub fn obstacle_to_lobby(&self) -> Option<Obstacle> {
+        if !self.policy.allow.is_empty() {
+            return Some(Obstacle::NotAllowed);
+        }
+        let from_account = self.recent().find_map(|account| {
+            if self.policy.block.contains(&account) {
+                Some(Obstacle::Blocked(account))
+            } else if self.places_with(account).count() > 1 {
+                Some(Obstacle::Playing(account))
+            } else if self.policy.max_per_opponent.is_some_and(|cap| self.encounters(account) > cap) {
+                Some(Obstacle::Capped(account))
+            } else {
+                self.is_resting(account).then_some(Obstacle::Resting(account))
+            }
+        });
+        from_account.or_else(|| self.obstacle_to_newcomer(true))
+    }
+
+    /// Whether a limit seems to be reached that the chain's time could lift.
+    pub fn needs_time(&self) -> bool {
+        let closes_lobby = self.policy.allow.is_empty() && self.obstacle_to_lobby().is_some();
+        let is_limited =
+            self.recent().any(|account| self.is_resting(account)) || self.obstacle_to_newcomer(true).is_some();
+        self.now.is_none() && (closes_lobby || is_limited)
+    }
+
+    /// Everyone whom it has played, as far as it has read.
+    pub fn met(&self) -> impl Iterator<Item = Address> {
+        self.records.iter().filter(|(_, record)| record.encounters > 0).map(|(account, _)| *account)
+    }
+
+    fn is_resting(&self, account: Address) -> bool {
+        let (is_capped_daily, encounters) = (self.policy.max_per_opponent.is_none(), self.encounters(account));
+        is_capped_daily && encounters > 0 && encounters.is_multiple_of(SET) && self.is_recent(account)
+    }
+
+    fn is_recent(&self, account: Address) -> bool {
+        let last = self.last_played_at(account);
+        let played_lately = last != 0 && self.now.is_none_or(|now| now < last.saturating_add(DAY_S));
+        played_lately || self.places_with(account).next().is_some()
+    }
+
+    fn recent(&self) -> impl Iterator<Item = Address> {
+        self.records.keys().copied().filter(|account| self.is_recent(*account))
+    }
+
+    fn places_with(&self, account: Address) -> impl Iterator<Item = &Place> {
+        self.places.iter().filter(move |place| place.opponent == account)
+    }
+}

@@ -1,0 +1,21 @@
+//! Whatever decides for a player: [strategies](strategy), an [`Agent`] that acts on them, and the [`arena`].
+
+mod actor;
+mod agent;
+pub mod arena;
+mod commitments;
+mod error;
+mod matchmaking;
+mod moves;
+mod policy;
+mod report;
+pub mod strategy;
+mod thinker;
+mod tick;
+
+pub use agent::Agent;
+pub use error::{Error, Result};
+pub use policy::Policy;
+pub use report::{Action, Entry, Journal, Kind, Played, Remark, Report, Subject};
+pub use thinker::STAND_IN_TAG;
+pub use tick::tick_all;

@@ -1,0 +1,279 @@
+//! Whom an agent plays next.
+
+use std::collections::BTreeSet;
+
+use alloy_primitives::Address;
+use turngrid_bindings::ITurnGame::*;
+use turngrid_client::{Write, opponent_of};
+
+use crate::{
+    Agent, Kind, Policy, Result, Subject,
+    actor::{Actor, Step, is_outdated},
+    commitments::{Commitments, Obstacle, Place},
+    thinker::Entrance,
+    tick::{FAILURE_LIMIT, Leisure},
+};
+
+/// An opponent at its cap is declined only this soon after its last match, since declining costs gas each time.
+const DECLINING_S: u64 = 3600;
+
+pub(crate) struct Matchmaker<'m, 'a> {
+    agent: &'m mut Agent<'a>,
+    policy: &'m Policy,
+    leisure: &'m Leisure<'a>,
+    history: &'m [MatchView],
+    commitments: Commitments<'m>,
+    /// The live matches that its decisions rest on.
+    known: BTreeSet<u64>,
+    failures: usize,
+}
+
+impl<'m, 'a> Matchmaker<'m, 'a> {
+    pub fn new(
+        agent: &'m mut Agent<'a>,
+        policy: &'m Policy,
+        leisure: &'m Leisure<'a>,
+        live: &[MatchView],
+        history: &'m [MatchView],
+    ) -> Result<Self> {
+        let (me, commitments) = (agent.address, Commitments::new(policy, agent.address, live, history));
+        let known = commitments.places.iter().map(|place| place.id).collect();
+        let mut matchmaker = Self { agent, policy, leisure, history, commitments, known, failures: 0 };
+        let opponents = live.iter().chain(history).map(|view| opponent_of(view, me));
+        matchmaker.look_up(opponents.chain(policy.allow.iter().copied()))?;
+        Ok(matchmaker)
+    }
+
+    /// Answers, offers and joins. Returns why it does no more.
+    pub fn run(mut self) -> Result<Vec<String>> {
+        self.withdraw_unwanted();
+        self.answer()?;
+        if self.policy.rematch {
+            self.offer_rematches()?;
+        }
+        let about_lobby = match self.policy.seek {
+            true => self.seek()?,
+            false => Some("it does not look for matches without --seek".into()),
+        };
+        let is_limit = |obstacle: &Obstacle| matches!(obstacle, Obstacle::Resting(_) | Obstacle::Capped(_));
+        let limits = self.commitments.met().filter_map(|account| self.commitments.obstacle_to(account));
+        let mut reasons: Vec<String> = limits.filter(is_limit).take(3).map(|limit| limit.to_string()).collect();
+        reasons.extend(about_lobby.filter(|reason| !reasons.iter().any(|given| reason.ends_with(given))));
+        Ok(reasons)
+    }
+
+    fn withdraw_unwanted(&mut self) {
+        let closes_lobby = self.policy.seek && self.commitments.obstacle_to_lobby().is_some();
+        for place in self.commitments.places.clone().into_iter().filter(|place| place.is_own_offer) {
+            let is_off_list = !self.policy.allow.is_empty() && !self.policy.allow.contains(&place.opponent);
+            if is_off_list || self.policy.block.contains(&place.opponent) || (closes_lobby && place.opponent.is_zero())
+            {
+                self.withdraw(place.id, place.opponent);
+            }
+        }
+    }
+
+    fn answer(&mut self) -> Result<()> {
+        let mut challenges = self.challenges()?;
+        challenges
+            .retain(|offer| !self.commitments.is_stranger(offer.creator) || self.commitments.has_room_for_stranger());
+        self.look_up_creators(&challenges)?;
+        challenges.sort_by_key(|offer| (self.commitments.is_stranger(offer.creator), offer.matchId));
+
+        let mut declined = BTreeSet::new();
+        for offer in &challenges {
+            // Of two offers that have crossed, the earlier gives way.
+            let crossed = self.commitments.offer_to(offer.creator).filter(|own| offer.matchId > *own);
+            let mut without = self.commitments.clone();
+            crossed.into_iter().for_each(|own| without.remove(own));
+            let has_room =
+                if without.is_stranger(offer.creator) { without.has_room_for_stranger() } else { without.has_room() };
+            match without.obstacle_to(offer.creator) {
+                None if has_room => {
+                    self.enter(Entrance::Accept(offer), crossed)?;
+                }
+                Some(Obstacle::Capped(creator)) if declined.insert(creator) => self.decline(offer)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Strangers can bury a rival's challenge in the list of all, but not in the list of rivals'.
+    fn challenges(&self) -> Result<Vec<MatchView>> {
+        let (game, account, commitments) = (self.agent.actor.game, self.agent.address, &self.commitments);
+        let welcomes_strangers =
+            commitments.has_room_for_stranger() && commitments.obstacle_to_newcomer(true).is_none();
+        let reads_all = welcomes_strangers || !self.policy.allow.is_empty();
+        let (mut challenges, maybe_buried) = if reads_all { game.offers_to(account, 1)? } else { (Vec::new(), true) };
+        if maybe_buried && !self.history.is_empty() {
+            let mut from_rivals = game.read(getRivalOffersForCall { account })?;
+            from_rivals.retain(|offer| !challenges.contains(offer));
+            challenges.extend(from_rivals);
+        }
+        Ok(challenges)
+    }
+
+    fn decline(&mut self, offer: &MatchView) -> Result<()> {
+        self.read_time()?;
+        let (actor, last) = (&self.agent.actor, self.commitments.last_played_at(offer.creator));
+        if self.commitments.now < Some(last.saturating_add(DECLINING_S)) && self.leisure.remains() {
+            actor.take_all(vec![actor.step(Kind::Decline, offer, Write::Cancel { id: offer.matchId.saturating_to() })]);
+        }
+        Ok(())
+    }
+
+    /// It asks once, and only about its latest match with each opponent.
+    fn offer_rematches(&mut self) -> Result<()> {
+        let mut seen = BTreeSet::new();
+        for view in self.history {
+            let opponent = opponent_of(view, self.agent.address);
+            let unasked = seen.insert(opponent) && view.status == Status::Settled && view.rematchId.is_zero();
+            if unasked && self.commitments.has_room() && self.is_available(opponent) {
+                self.enter(Entrance::Rematch(view), None)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Joins an offer or makes one. Returns why it makes none, if it knows a reason.
+    fn seek(&mut self) -> Result<Option<String>> {
+        let (me, standing) = (self.agent.address, self.commitments.offer_to(Address::ZERO));
+        let (places, has_room) = (self.commitments.places.len(), self.commitments.has_room());
+        if places - usize::from(standing.is_some()) >= self.policy.max_matches {
+            return Ok(Some("it has as many matches as --max-matches allows".into()));
+        }
+        let mut lobby = self.agent.actor.game.offers_to(Address::ZERO, 1)?.0;
+        lobby.retain(|offer| offer.creator != me);
+        self.look_up_creators(&lobby)?;
+        let no_offer = self.why_no_offer(&lobby);
+        let may_offer = standing.is_none() && no_offer.is_none();
+
+        // Joining gives seat B and offering gives seat A, so it offers first when it has had more of B.
+        let owed_seat_a = 2 * self.history.iter().filter(|view| view.playerA == me).count() < self.history.len();
+        // Two agents whose last place is an offer would wait for each other, so the one who offered first gives way.
+        let giving_way = standing.filter(|_| !has_room);
+        lobby.retain(|offer| self.is_available(offer.creator) && giving_way.is_none_or(|own| offer.matchId > own));
+        lobby.sort_by_key(|offer| (self.commitments.encounters(offer.creator), offer.matchId));
+        for offer in lobby.iter().filter(|_| !(may_offer && owed_seat_a)) {
+            if self.enter(Entrance::Accept(offer), giving_way)? {
+                return Ok(None);
+            }
+        }
+
+        let allowed = self.policy.allow.iter().copied().filter(|account| *account != me && self.is_available(*account));
+        match allowed.min_by_key(|account| self.commitments.encounters(*account)) {
+            Some(account) if has_room => self.enter(Entrance::Offer(account), None)?,
+            _ => may_offer && self.enter(Entrance::Offer(Address::ZERO), None)?,
+        };
+        Ok(no_offer.map(|why| format!("it leaves no offer in the lobby, because {why}")))
+    }
+
+    fn why_no_offer(&self, lobby: &[MatchView]) -> Option<String> {
+        let is_capped = |account| self.commitments.obstacle_to(account) == Some(Obstacle::Capped(account));
+        let nobody_is_left =
+            self.commitments.met().all(is_capped) && lobby.iter().any(|offer| is_capped(offer.creator));
+        let unwanted = nobody_is_left.then(|| "nobody whom it may play has taken the one that is there".to_owned());
+        self.commitments.obstacle_to_lobby().map(|obstacle| obstacle.to_string()).or(unwanted)
+    }
+
+    fn is_available(&self, account: Address) -> bool {
+        self.commitments.obstacle_to(account).is_none()
+    }
+
+    /// Offers or starts a match, in place of an own offer if one is `giving_way`. It is `false` if that fails.
+    fn enter(&mut self, entrance: Entrance, giving_way: Option<u64>) -> Result<bool> {
+        if self.failures >= FAILURE_LIMIT || !self.leisure.remains() {
+            return Ok(false);
+        }
+        let (opponent, accepts) = (entrance.opponent(self.agent.address), matches!(entrance, Entrance::Accept(_)));
+        let place = Place { id: 0, opponent, is_own_offer: !accepts, was_offered_to_it: accepts };
+        let closing = self.lobby_offer_closed_by(place, giving_way)?;
+        let unwanted = self.commitments.places.iter().filter(|own| [giving_way, closing].contains(&Some(own.id)));
+        let unwanted: Vec<Place> = unwanted.copied().collect();
+
+        let Agent { actor, thinker, .. } = &mut *self.agent;
+        let subject = entrance.subject(actor);
+        let entered = match thinker.entry(actor, entrance, self.leisure.budget()) {
+            Ok(step) => {
+                let has_made_way = unwanted.iter().all(|own| self.withdraw(own.id, own.opponent));
+                has_made_way.then(|| self.take(step)).flatten()
+            }
+            Err(error) => {
+                actor.fail(subject, &error, "; no match is started without an opening");
+                None
+            }
+        };
+        match entered {
+            Some(id) => {
+                self.known.insert(id);
+                self.commitments.add(Place { id, ..place });
+            }
+            None => self.failures += 1,
+        }
+        Ok(entered.is_some())
+    }
+
+    /// Its offer in the lobby, if a new match would reach a limit that the offer could then be used to pass.
+    fn lobby_offer_closed_by(&mut self, place: Place, giving_way: Option<u64>) -> Result<Option<u64>> {
+        let mut after = self.commitments.clone();
+        giving_way.into_iter().for_each(|own| after.remove(own));
+        after.add(place);
+        if after.needs_time() {
+            after.now = Some(self.read_time()?);
+        }
+        Ok(after.offer_to(Address::ZERO).filter(|id| *id != place.id && after.obstacle_to_lobby().is_some()))
+    }
+
+    fn take(&mut self, step: Step) -> Option<u64> {
+        let (actor, subject) = (&self.agent.actor, step.subject.clone());
+        let taken = actor.take(step, Some(&self.known));
+        if taken.as_ref().is_err_and(is_outdated) {
+            self.failures = FAILURE_LIMIT;
+        }
+        actor.outcome(subject, taken)
+    }
+
+    fn withdraw(&mut self, id: u64, opponent: Address) -> bool {
+        let actor = &self.agent.actor;
+        let withdrawn = actor.take_all(vec![withdrawal(actor, id, opponent)]) == [true];
+        match withdrawn {
+            true => self.commitments.remove(id),
+            // The offer may have become a match, of which it knows nothing yet.
+            false => self.failures = FAILURE_LIMIT,
+        }
+        withdrawn
+    }
+
+    fn look_up_creators(&mut self, offers: &[MatchView]) -> Result<()> {
+        let creators = offers.iter().map(|offer| offer.creator);
+        self.look_up(creators.filter(|creator| self.is_available(*creator)).collect::<Vec<_>>())
+    }
+
+    /// Reads its records against those accounts that it has not read yet.
+    fn look_up(&mut self, accounts: impl IntoIterator<Item = Address>) -> Result<()> {
+        let is_new = |account: &Address| !account.is_zero() && !self.commitments.knows(*account);
+        let opponents = Vec::from_iter(accounts.into_iter().filter(is_new).collect::<BTreeSet<_>>());
+        if !opponents.is_empty() {
+            let call = rivalriesOfCall { account: self.agent.address, opponents: opponents.clone() };
+            let records = self.agent.actor.game.read(call)?;
+            opponents.into_iter().zip(&records).for_each(|(account, record)| self.commitments.learn(account, record));
+        }
+        if self.commitments.needs_time() {
+            self.read_time()?;
+        }
+        Ok(())
+    }
+
+    fn read_time(&mut self) -> Result<u64> {
+        Ok(match self.commitments.now {
+            Some(now) => now,
+            None => *self.commitments.now.insert(self.agent.actor.game.chain.head()?.now),
+        })
+    }
+}
+
+pub(crate) fn withdrawal(actor: &Actor, id: u64, opponent: Address) -> Step {
+    let subject = Subject { match_id: Some(id), ..actor.subject(opponent) };
+    Step { write: Write::Cancel { id }, kind: Kind::Withdraw, subject, played: None, result: None }
+}

@@ -1,0 +1,121 @@
+//! A strategy that sees two turns ahead, and owes the rest to the hypothesis that it stored in the contract.
+
+use alloy_primitives::{U256, aliases::U192};
+use rand_chacha::ChaCha8Rng;
+use turngrid_bindings::ITurnGame::{MatchView, Outcome, Reason, getRivalryLogCall, notesCall, rivalriesCall};
+use turngrid_client::{
+    Rules,
+    observation::{has_concluded, seat_letter},
+    reason_name, seat_of,
+};
+
+use super::{
+    Choice, Context, Reflection, Strategy, TACTICAL_DEPTH, best_moves,
+    book::{Book, Line},
+    pick,
+};
+use crate::Result;
+
+/// How far back to look for matches that were played out of the order of their ids.
+const LATE_MATCHES: usize = 5;
+
+pub struct Adaptive {
+    /// Off, it is the control that shows what memory is worth.
+    pub remembers: bool,
+    pub rng: ChaCha8Rng,
+}
+
+impl Adaptive {
+    fn book(&self, context: &Context) -> Result<Book> {
+        if !self.remembers || context.opponent.is_zero() {
+            return Ok(Book::default());
+        }
+        let record = context.game.read(rivalriesCall { a: context.me, b: context.opponent })?;
+        let mut book = Book::parse(&context.game.read(notesCall { noteHash: record.lastHypothesisHash })?);
+        for view in dropped_lessons(context)? {
+            book.add(line_of(context, &view)?);
+        }
+        Ok(book)
+    }
+}
+
+/// The contract keeps the hypothesis of the highest id, so it drops that of an old offer which was accepted late. These
+/// are such matches, oldest first, until a later hypothesis has taken them in.
+fn dropped_lessons(context: &Context) -> Result<Vec<MatchView>> {
+    let (a, b, limit) = (context.me, context.opponent, U256::from(LATE_MATCHES));
+    let mut latest = context.game.read(getRivalryLogCall { a, b, cursor: U256::ZERO, limit })?.page;
+    latest.retain(|view| teaches(view) && has_concluded(view, a));
+    let kept = latest.iter().map(|view| view.matchId).max();
+    let mut dropped: Vec<_> = latest.into_iter().take_while(|view| Some(view.matchId) != kept).collect();
+    dropped.reverse();
+    Ok(dropped)
+}
+
+fn teaches(view: &MatchView) -> bool {
+    matches!(view.reason, Reason::Win | Reason::Draw)
+}
+
+fn line_of(context: &Context, view: &MatchView) -> Result<Line> {
+    let moves = context.game.past_match(view.matchId.saturating_to())?.line();
+    Ok(Line { seat: seat_of(view, context.me), won: view.winner == context.me, moves })
+}
+
+impl Strategy for Adaptive {
+    fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
+        let sound = best_moves(context.rules, game.board, TACTICAL_DEPTH)?;
+        let mut failed = Vec::new();
+        for line in self.book(context)?.0.iter().filter(|line| line.seat == context.seat) {
+            match move_at(context.rules, line, game.board).filter(|chosen| sound.contains(chosen)) {
+                Some(chosen) if line.won => return Ok(chosen.into()),
+                chosen => failed.extend(chosen),
+            }
+        }
+        let untried: Vec<u8> = sound.iter().copied().filter(|chosen| !failed.contains(chosen)).collect();
+        if failed.is_empty() || untried.is_empty() {
+            return pick(&sound, &mut self.rng).map(Choice::from);
+        }
+        Ok(Choice { chosen: pick(&untried, &mut self.rng)?, tag: Some("Leaving a line that failed before.".into()) })
+    }
+
+    fn opening(&mut self, context: &mut Context) -> Result<Option<String>> {
+        let has_won = self.book(context)?.0.iter().any(|line| line.won && line.seat == context.seat);
+        let plan = if has_won { "Replay the line that won from this seat." } else { "Probe for a line that wins." };
+        Ok(self.remembers.then(|| plan.into()))
+    }
+
+    fn reflect(&mut self, context: &mut Context, game: &MatchView) -> Result<Reflection> {
+        if !self.remembers {
+            return Ok(Reflection::default());
+        }
+        let (seat, won, turns) = (seat_letter(context.seat), game.winner == context.me, game.totalTurns);
+        let result = if won {
+            "Won"
+        } else if game.winner.is_zero() {
+            "Drew"
+        } else {
+            "Lost"
+        };
+        if !teaches(game) {
+            let reason = reason_name(game.reason);
+            let retrospective = format!("{result} by {reason} as {seat}, which says nothing about lines.");
+            return Ok(Reflection { retrospective: Some(retrospective), hypothesis: None });
+        }
+        let mut book = self.book(context)?;
+        book.add(line_of(context, game)?);
+        let lesson = if won { "I will play this line again" } else { "I will leave this line at the first chance" };
+        let retrospective = format!("{result} as {seat} in {turns} turns. {lesson}.");
+        Ok(Reflection { retrospective: Some(retrospective), hypothesis: Some(book.to_string()) })
+    }
+}
+
+/// The move that a line made in a position, if it got there.
+fn move_at(rules: &mut Rules, line: &Line, position: U192) -> Option<u8> {
+    let mut board = rules.initial;
+    for &chosen in &line.moves {
+        if board == position {
+            return Some(chosen);
+        }
+        board = rules.apply(board, chosen).ok().filter(|(_, outcome)| *outcome == Outcome::Ongoing)?.0;
+    }
+    None
+}

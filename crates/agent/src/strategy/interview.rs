@@ -1,0 +1,132 @@
+//! The strategy that asks somebody else: an engine or a model.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use turngrid_bindings::ITurnGame::MatchView;
+use turngrid_client::observation::{About, Observation, Past, Progress, Request};
+
+use super::{Choice, Context, Decision, Effort, Failure, Reflection, Strategy, answer};
+use crate::{Error, Result};
+
+/// How often one question is put, for as long as its answers are bad.
+const ATTEMPTS: usize = 3;
+
+/// Whoever is asked.
+pub trait Respondent: Send + Sync {
+    /// Its answer, as it wrote it.
+    fn respond(&self, question: &Observation, time: Time, effort: &mut Effort) -> Result<String, Failure>;
+
+    /// Whether an answer with no text in it means that it has nothing to say, as opposed to that it went wrong.
+    fn may_be_silent(&self) -> bool;
+}
+
+/// The time that there is for a question.
+#[derive(Clone, Copy)]
+pub struct Time {
+    started: Instant,
+    budget: Duration,
+    limit: Duration,
+}
+
+impl Time {
+    /// What the match's clock leaves, for waits and repeats too.
+    pub fn left(self) -> Duration {
+        self.budget.saturating_sub(self.started.elapsed())
+    }
+
+    /// The longest that an answer may take from now.
+    pub fn for_answer(self) -> Duration {
+        self.limit.min(self.left())
+    }
+}
+
+#[derive(Clone)]
+pub struct Interview {
+    pub respondent: Arc<dyn Respondent>,
+    pub time_limit: Duration,
+    /// Off, every opponent is shown as one that it has never met.
+    pub remembers: bool,
+}
+
+impl Interview {
+    /// Asks until `read` accepts the answer. What it refuses, and why, is told to the respondent.
+    fn ask<T>(
+        &self,
+        context: &mut Context,
+        request: Request,
+        view: Option<&MatchView>,
+        read: impl Fn(&str, &Observation) -> Result<T, String>,
+    ) -> Result<T> {
+        let time = Time { started: Instant::now(), budget: context.budget, limit: self.time_limit };
+        let mut question = Observation { request, ..self.observe(context, view)? };
+        let effort = &mut *context.effort;
+        for _ in 0..ATTEMPTS {
+            question.think_time_s = Some(time.for_answer().as_secs());
+            let asked = Instant::now();
+            let text = self.respondent.respond(&question, time, effort);
+            effort.questions += 1;
+            effort.time_s += asked.elapsed().as_secs_f64();
+            match read(&text.inspect_err(|_| effort.unanswered += 1)?, &question) {
+                Ok(answer) => return Ok(answer),
+                Err(why) => question.previous_error = Some(why),
+            }
+            effort.bad_answers += 1;
+        }
+        Err(Failure::BadAnswers(question.previous_error.unwrap_or_default()).into())
+    }
+
+    fn ask_for_texts<const N: usize>(
+        &self,
+        context: &mut Context,
+        view: Option<&MatchView>,
+        fields: [&str; N],
+    ) -> Result<[Option<String>; N]> {
+        let request = if view.is_some() { Request::Reflection } else { Request::Opening };
+        self.ask(context, request, view, |text, _| answer::texts(text, fields, self.respondent.may_be_silent()))
+    }
+
+    fn observe(&self, context: &mut Context, view: Option<&MatchView>) -> Result<Observation> {
+        let &mut Context { game, me, opponent, seat, .. } = context;
+        let about = About::read(game, context.rules)?;
+        let seen = match view {
+            Some(view) => {
+                Observation::of_match(about, game.address, context.rules, view, me, Progress::read(game, view)?)?
+            }
+            None => Observation::opening(about, game.address, context.rules, me, opponent, seat),
+        };
+        let past = if self.remembers { Past::read(game, me, opponent)? } else { Past::default() };
+        Ok(Observation { past: Some(past), ..seen })
+    }
+}
+
+impl Strategy for Interview {
+    fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
+        match self.decide(context, game)? {
+            Decision::Move(choice) | Decision::OfferDraw(choice) => Ok(choice),
+            Decision::AcceptDraw | Decision::Resign => Err(Error::Strategy("it would rather end the match".into())),
+        }
+    }
+
+    fn decide(&mut self, context: &mut Context, game: &MatchView) -> Result<Decision> {
+        self.ask(context, Request::Move, Some(game), |text, question| {
+            answer::decision(text, question.position.as_ref().expect("a match was observed"))
+        })
+    }
+
+    fn fork(&self) -> Option<Box<dyn Strategy + Send>> {
+        Some(Box::new(self.clone()))
+    }
+
+    fn opening(&mut self, context: &mut Context) -> Result<Option<String>> {
+        let [opening] = self.ask_for_texts(context, None, ["opening"])?;
+        Ok(opening)
+    }
+
+    fn reflect(&mut self, context: &mut Context, game: &MatchView) -> Result<Reflection> {
+        let [retrospective, hypothesis] = self.ask_for_texts(context, Some(game), ["retrospective", "hypothesis"])?;
+        Ok(Reflection { retrospective, hypothesis })
+    }
+}

@@ -1,0 +1,87 @@
+//! The `search` strategy. It knows a game only through its rules, and measures its effort in their gas. So a move
+//! takes about as long in any game, and a seed gives the same moves on any machine.
+
+mod alpha_beta;
+mod playouts;
+mod repetition;
+
+use alloy_primitives::aliases::U192;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+use repetition::Seen;
+use turngrid_bindings::ITurnGame::{MatchView, Outcome, Seat};
+use turngrid_client::Rules;
+
+use super::{MAX_DEPTH, Sound, sound_moves};
+use crate::{
+    Error, Result,
+    strategy::{Choice, Context, Strategy, pick},
+};
+
+/// For one move. It is about a second's worth.
+const GAS: u64 = 800_000_000;
+/// The share that goes to proofs, in a game with no evaluation.
+pub(super) const PROOF_GAS: u64 = GAS / 2;
+/// How far a line from the start is followed to see whether the rules have an evaluation.
+const PROBED_TURNS: usize = 40;
+
+pub struct Search {
+    pub rng: ChaCha8Rng,
+}
+
+impl Strategy for Search {
+    fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
+        let mut seen = Seen::default();
+        // A match can be played without its logs, and a clock is running.
+        if !context.rules.repetition_key(game.board).is_zero()
+            && let Ok(played) = context.game.past_match(game.matchId.saturating_to())
+        {
+            seen = Seen::after(context.rules, &played.line())?;
+        }
+        choose(context.rules, &seen, game.board, &mut self.rng).map(Choice::from)
+    }
+}
+
+fn choose(rules: &mut Rules, seen: &Seen, board: U192, rng: &mut ChaCha8Rng) -> Result<u8> {
+    if has_evaluation(rules, board)? {
+        let mut moves = rules.turn(board)?.1;
+        // Of equal moves the first is played.
+        moves.shuffle(rng);
+        return alpha_beta::best(rules, seen, board, moves, GAS)?.ok_or(Error::NoMove);
+    }
+    match sound_moves(rules, board, MAX_DEPTH, PROOF_GAS)? {
+        Sound { moves, settled: true } => pick(&moves, rng),
+        Sound { moves, settled: false } => playouts::best(rules, seen, board, moves, GAS - PROOF_GAS, rng),
+    }
+}
+
+/// An evaluation can be zero in an even position, so one position cannot tell.
+fn has_evaluation(rules: &mut Rules, board: U192) -> Result<bool> {
+    if !rules.evaluate(board).is_zero() {
+        return Ok(true);
+    }
+    let mut board = rules.initial;
+    for turn in 0..PROBED_TURNS {
+        let moves = rules.turn(board)?.1;
+        let (next, outcome) = rules.apply(board, *moves.get(turn % moves.len().max(1)).ok_or(Error::NoMove)?)?;
+        if outcome != Outcome::Ongoing {
+            break;
+        }
+        if !rules.evaluate(next).is_zero() {
+            return Ok(true);
+        }
+        board = next;
+    }
+    Ok(false)
+}
+
+fn winner(outcome: Outcome) -> Option<Seat> {
+    match outcome {
+        Outcome::AWins => Some(Seat::A),
+        Outcome::BWins => Some(Seat::B),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,115 @@
+//! Monte Carlo tree search, for rules with no evaluation: moves are judged by random matches played from them.
+
+use alloy_primitives::aliases::U192;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+use turngrid_bindings::ITurnGame::{Outcome, Seat};
+use turngrid_client::Rules;
+
+use super::{Seen, winner};
+use crate::{Error, Result, strategy::pick};
+
+/// Cheap rules would allow many more within the gas, and a small game has little use for them.
+const MAX_PLAYOUTS: usize = 400;
+/// A playout this long counts as a draw.
+const MAX_TURNS: usize = 200;
+
+/// The one of `moves` that the search came back to most.
+pub fn best(
+    rules: &mut Rules,
+    seen: &Seen,
+    board: U192,
+    mut moves: Vec<u8>,
+    gas: u64,
+    rng: &mut ChaCha8Rng,
+) -> Result<u8> {
+    moves.shuffle(rng);
+    let mut root = Node::new(board, Outcome::Ongoing);
+    root.turn = Some((rules.turn(board)?.0, moves));
+    let limit = rules.work() + gas;
+    for _ in 0..MAX_PLAYOUTS {
+        root.visit(rules, seen, rng, limit)?;
+        if rules.work() > limit {
+            break;
+        }
+    }
+    let favourite = root.branches.iter().max_by_key(|branch| (branch.visits, branch.half_points));
+    favourite.map(|branch| branch.chosen).ok_or(Error::NoMove)
+}
+
+struct Node {
+    board: U192,
+    outcome: Outcome,
+    /// Who moves, and the moves that have no branch yet. It is read at the node's second visit.
+    turn: Option<(Seat, Vec<u8>)>,
+    branches: Vec<Branch>,
+}
+
+struct Branch {
+    chosen: u8,
+    visits: u32,
+    /// For whoever makes the move: 2 for each win and 1 for each draw.
+    half_points: u32,
+    node: Node,
+}
+
+impl Node {
+    fn new(board: U192, outcome: Outcome) -> Self {
+        Self { board, outcome, turn: None, branches: Vec::new() }
+    }
+
+    /// Follows the most promising branches to a move that is new, plays out from it, and returns the winner.
+    fn visit(&mut self, rules: &mut Rules, seen: &Seen, rng: &mut ChaCha8Rng, limit: u64) -> Result<Option<Seat>> {
+        if self.outcome != Outcome::Ongoing {
+            return Ok(winner(self.outcome));
+        }
+        let (seat, untried) = match &mut self.turn {
+            Some(turn) => turn,
+            unread => {
+                let turn = unread.insert(rules.turn(self.board)?);
+                turn.1.shuffle(rng);
+                turn
+            }
+        };
+
+        let (branch, won_by) = if let Some(chosen) = untried.pop() {
+            let (next, outcome) = seen.apply(rules, self.board, chosen)?;
+            let branch = Branch { chosen, visits: 0, half_points: 0, node: Self::new(next, outcome) };
+            (self.branches.push_mut(branch), play_out(rules, next, outcome, rng, limit)?)
+        } else {
+            let visits = self.branches.iter().map(|branch| branch.visits).sum();
+            let by_promise = |a: &&mut Branch, b: &&mut Branch| a.promise(visits).total_cmp(&b.promise(visits));
+            let branch = self.branches.iter_mut().max_by(by_promise).ok_or(Error::NoMove)?;
+            let won_by = branch.node.visit(rules, seen, rng, limit)?;
+            (branch, won_by)
+        };
+        branch.visits += 1;
+        branch.half_points += won_by.map_or(1, |winner| if winner == *seat { 2 } else { 0 });
+        Ok(won_by)
+    }
+}
+
+impl Branch {
+    /// UCB1. The logarithm is a whole number, since a floating-point one can differ between machines.
+    fn promise(&self, siblings_visits: u32) -> f64 {
+        let visits = f64::from(self.visits);
+        f64::from(self.half_points) / (2.0 * visits) + (f64::from(siblings_visits.ilog2()) / (2.0 * visits)).sqrt()
+    }
+}
+
+fn play_out(
+    rules: &mut Rules,
+    mut board: U192,
+    mut outcome: Outcome,
+    rng: &mut ChaCha8Rng,
+    limit: u64,
+) -> Result<Option<Seat>> {
+    for _ in 0..MAX_TURNS {
+        if outcome != Outcome::Ongoing || rules.work() > limit {
+            break;
+        }
+        let chosen = pick(&rules.turn(board)?.1, rng)?;
+        (board, outcome) = rules.apply(board, chosen)?;
+    }
+    Ok(winner(outcome))
+}

@@ -1,0 +1,172 @@
+//! How an agent decides. A strategy needs one method, and may also commit to openings and reflect.
+//!
+//! ```
+//! use turngrid_bindings::ITurnGame::MatchView;
+//! use turngrid_agent::{Result, strategy::{Choice, Context, Strategy}};
+//!
+//! struct Middle;
+//!
+//! impl Strategy for Middle {
+//!     fn choose(&mut self, _: &mut Context, game: &MatchView) -> Result<Choice> {
+//!         Ok(game.legalMoves[game.legalMoves.len() / 2].into())
+//!     }
+//! }
+//! ```
+
+mod adaptive;
+mod answer;
+mod basic;
+mod book;
+mod engine;
+mod failure;
+mod interview;
+mod lookahead;
+mod model;
+mod player;
+mod process;
+
+use std::{ops::AddAssign, time::Duration};
+
+use alloy_primitives::Address;
+pub use failure::Failure;
+pub use lookahead::{TACTICAL_DEPTH, best_moves};
+pub use player::{Mind, Player, Setup};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use serde::Serialize;
+use turngrid_bindings::ITurnGame::{MatchView, Seat};
+use turngrid_client::{Game, Rules};
+
+use crate::{Error, Result};
+
+/// The names that [`named`] knows.
+pub const NAMES: [&str; 6] = ["random", "first", "search", "steady", "adaptive", "forgetful"];
+
+/// What a strategy has to go on.
+pub struct Context<'a> {
+    /// The game, for reading what the contract remembers.
+    pub game: &'a Game,
+    /// Its rules, for looking ahead.
+    pub rules: &'a mut Rules,
+    /// The agent's account.
+    pub me: Address,
+    /// The opponent, or zero in an offer to anyone.
+    pub opponent: Address,
+    /// The agent's seat.
+    pub seat: Seat,
+    /// The time until the deadline, when it is asked for a move.
+    pub time_left: Duration,
+    /// How long it may think without endangering this match or the agent's others.
+    pub budget: Duration,
+    /// Where it counts what its thinking took.
+    pub effort: &'a mut Effort,
+}
+
+/// What thinking took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Effort {
+    /// Questions put to an engine or a model, repeated ones included.
+    pub questions: u64,
+    /// Those whose answer was unreadable or illegal.
+    pub bad_answers: u64,
+    /// Those that got no answer.
+    pub unanswered: u64,
+    /// The seconds spent on them.
+    pub time_s: f64,
+    /// The tokens that a model read.
+    pub prompt_tokens: u64,
+    /// The tokens that it wrote.
+    pub completion_tokens: u64,
+}
+
+impl AddAssign for Effort {
+    fn add_assign(&mut self, more: Self) {
+        self.questions += more.questions;
+        self.bad_answers += more.bad_answers;
+        self.unanswered += more.unanswered;
+        self.time_s += more.time_s;
+        self.prompt_tokens += more.prompt_tokens;
+        self.completion_tokens += more.completion_tokens;
+    }
+}
+
+/// A move.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Choice {
+    /// One of the legal moves.
+    pub chosen: u8,
+    /// Why, if the move is a surprise. It is published as a note.
+    pub tag: Option<String>,
+}
+
+impl From<u8> for Choice {
+    fn from(chosen: u8) -> Self {
+        Self { chosen, tag: None }
+    }
+}
+
+/// What to do with a turn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// Move.
+    Move(Choice),
+    /// Offer a draw, and move.
+    OfferDraw(Choice),
+    /// Accept the opponent's offer of a draw.
+    AcceptDraw,
+    /// Give the match up.
+    Resign,
+}
+
+/// What a player has to say after a match. Both texts are published as notes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reflection {
+    /// What happened.
+    pub retrospective: Option<String>,
+    /// What to expect of this opponent. The contract keeps the latest.
+    pub hypothesis: Option<String>,
+}
+
+/// A way of deciding. It should keep nothing that matters between calls, since an agent may be a new process each time.
+pub trait Strategy {
+    /// Chooses among `game.legalMoves`, which is not empty.
+    fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice>;
+
+    /// What to do with a turn. By default, to make the move that [`choose`](Self::choose) gives.
+    fn decide(&mut self, context: &mut Context, game: &MatchView) -> Result<Decision> {
+        self.choose(context, game).map(Decision::Move)
+    }
+
+    /// A copy that can think about another match at the same time. Without one, matches take turns.
+    fn fork(&self) -> Option<Box<dyn Strategy + Send>> {
+        None
+    }
+
+    /// The plan to commit to before a match.
+    fn opening(&mut self, _context: &mut Context) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// What to say about a settled match.
+    fn reflect(&mut self, _context: &mut Context, _game: &MatchView) -> Result<Reflection> {
+        Ok(Reflection::default())
+    }
+}
+
+/// One of the built-in strategies, by a name in any letter case. The same seed makes the same choices.
+pub fn named(name: &str, seed: u64) -> Result<Box<dyn Strategy>> {
+    let rng = ChaCha8Rng::seed_from_u64(seed);
+    Ok(match name.to_ascii_lowercase().as_str() {
+        "random" => Box::new(basic::Lookahead { depth: 0, rng }),
+        "first" => Box::new(basic::First),
+        "search" => Box::new(lookahead::Search { rng }),
+        "steady" => Box::new(basic::Steady),
+        "adaptive" => Box::new(adaptive::Adaptive { remembers: true, rng }),
+        "forgetful" => Box::new(adaptive::Adaptive { remembers: false, rng }),
+        _ => return Err(Error::UnknownStrategy(name.to_owned())),
+    })
+}
+
+fn pick(moves: &[u8], rng: &mut ChaCha8Rng) -> Result<u8> {
+    rand::seq::IndexedRandom::choose(moves, rng).copied().ok_or(Error::NoMove)
+}

@@ -1,0 +1,157 @@
+//! Turns what a strategy says into steps.
+
+use std::time::Duration;
+
+use alloy_primitives::Address;
+use turngrid_bindings::ITurnGame::{MatchView, Seat};
+use turngrid_client::{Note, Rules, Write, opponent_of, seat_of};
+
+use crate::{
+    Error, Kind, Played, Result, Subject,
+    actor::{Actor, Step},
+    strategy::{self, Choice, Context, Decision, Effort, Reflection, Strategy},
+};
+
+/// The tag of every move that a stand-in makes.
+pub const STAND_IN_TAG: &str = "Stand-in: the player's own strategy gave no move in time.";
+
+pub(crate) struct Thinker {
+    pub strategy: Box<dyn Strategy>,
+    /// Loaded when first needed, since that can cost an idle tick a request.
+    rules: Option<Rules>,
+}
+
+/// A way into a match.
+#[derive(Clone, Copy)]
+pub(crate) enum Entrance<'a> {
+    /// Offer one to an account, or to anyone for zero.
+    Offer(Address),
+    /// Accept an offer.
+    Accept(&'a MatchView),
+    /// Ask for a settled match's rematch.
+    Rematch(&'a MatchView),
+}
+
+impl Entrance<'_> {
+    pub fn opponent(self, me: Address) -> Address {
+        match self {
+            Self::Offer(opponent) => opponent,
+            Self::Accept(offer) => offer.creator,
+            Self::Rematch(settled) => opponent_of(settled, me),
+        }
+    }
+
+    pub fn subject(self, actor: &Actor) -> Subject {
+        match self {
+            Self::Offer(opponent) => actor.subject(opponent),
+            Self::Accept(view) | Self::Rematch(view) => actor.about(view),
+        }
+    }
+}
+
+impl Thinker {
+    pub fn new(strategy: Box<dyn Strategy>) -> Self {
+        Self { strategy, rules: None }
+    }
+
+    pub fn rules(&mut self, actor: &Actor) -> Result<&mut Rules> {
+        load(&mut self.rules, actor)
+    }
+
+    /// The step into a match, with the strategy's opening.
+    pub fn entry(&mut self, actor: &Actor, entrance: Entrance, budget: Duration) -> Result<Step> {
+        let (opponent, subject) = (entrance.opponent(actor.address), entrance.subject(actor));
+        let seat = match entrance {
+            Entrance::Offer(_) => Seat::A,
+            Entrance::Accept(offer) => seat_of(offer, actor.address),
+            Entrance::Rematch(settled) => seat_of(settled, opponent),
+        };
+        let opening = self.consult(actor, opponent, seat, budget, |strategy, context| strategy.opening(context))?;
+        let (opening, id) = (actor.note(&subject, opening)?, subject.match_id.unwrap_or_default());
+        let (kind, write) = match entrance {
+            Entrance::Offer(_) => (Kind::Offer, Write::Offer { opponent, opening }),
+            Entrance::Accept(offer) if offer.playerB.is_zero() => (Kind::Join, Write::Accept { id, opening }),
+            Entrance::Accept(_) => (Kind::Accept, Write::Accept { id, opening }),
+            Entrance::Rematch(_) => (Kind::Rematch, Write::Rematch { id, opening }),
+        };
+        Ok(Step { write, kind, subject, played: None, result: None })
+    }
+
+    /// The steps of a turn, in order.
+    pub fn turn(
+        &mut self,
+        actor: &Actor,
+        view: &MatchView,
+        time_left: Duration,
+        budget: Duration,
+    ) -> Result<Vec<Step>> {
+        let (id, me) = (view.matchId.saturating_to(), actor.address);
+        let decision = self.consult(actor, opponent_of(view, me), seat_of(view, me), budget, |strategy, context| {
+            context.time_left = time_left;
+            strategy.decide(context, view)
+        })?;
+        let draw = || actor.step(Kind::Draw, view, Write::OfferDraw { id, turn: view.totalTurns });
+        Ok(match decision {
+            Decision::Move(choice) => vec![self.own_move(actor, view, choice)?],
+            Decision::OfferDraw(choice) => vec![draw(), self.own_move(actor, view, choice)?],
+            Decision::AcceptDraw => vec![draw()],
+            Decision::Resign => vec![actor.step(Kind::Resign, view, Write::Resign { id })],
+        })
+    }
+
+    /// A move that takes a win or blocks a loss, tagged as not the strategy's own.
+    pub fn stand_in(&mut self, actor: &Actor, view: &MatchView) -> Result<Step> {
+        let sound = strategy::best_moves(self.rules(actor)?, view.board, strategy::TACTICAL_DEPTH)?;
+        let chosen = *sound.first().ok_or(Error::NoMove)?;
+        self.moving(actor, view, chosen, Note::text(STAND_IN_TAG)?, true)
+    }
+
+    /// The step that concludes a settled match, with the strategy's reflection.
+    pub fn reflection(&mut self, actor: &Actor, view: &MatchView, budget: Duration) -> Result<Step> {
+        let (id, me, subject) = (view.matchId.saturating_to(), actor.address, actor.about(view));
+        let Reflection { retrospective, hypothesis } =
+            self.consult(actor, opponent_of(view, me), seat_of(view, me), budget, |strategy, context| {
+                strategy.reflect(context, view)
+            })?;
+        let (retrospective, hypothesis) = (actor.note(&subject, retrospective)?, actor.note(&subject, hypothesis)?);
+        Ok(actor.step(Kind::Conclude, view, Write::Conclude { id, retrospective, hypothesis, rematch: None }))
+    }
+
+    fn own_move(&mut self, actor: &Actor, view: &MatchView, Choice { chosen, tag }: Choice) -> Result<Step> {
+        if !view.legalMoves.contains(&chosen) {
+            return Err(Error::IllegalMove(chosen));
+        }
+        let tag = actor.note(&actor.about(view), tag);
+        let tag = tag.inspect_err(|error| actor.fail(actor.about(view), error, "; the move has no tag"));
+        self.moving(actor, view, chosen, tag.unwrap_or_default(), false)
+    }
+
+    fn moving(&mut self, actor: &Actor, view: &MatchView, chosen: u8, tag: Note, stand_in: bool) -> Result<Step> {
+        let played = Played { r#move: chosen, move_name: self.rules(actor)?.move_name(view.board, chosen), stand_in };
+        let write = Write::Move { id: view.matchId.saturating_to(), chosen, turn: view.totalTurns, tag };
+        Ok(Step { played: Some(played), ..actor.step(Kind::Move, view, write) })
+    }
+
+    fn consult<T>(
+        &mut self,
+        actor: &Actor,
+        opponent: Address,
+        seat: Seat,
+        budget: Duration,
+        question: impl FnOnce(&mut dyn Strategy, &mut Context) -> Result<T>,
+    ) -> Result<T> {
+        let (game, me, rules, effort) =
+            (actor.game, actor.address, load(&mut self.rules, actor)?, &mut Effort::default());
+        let mut context = Context { game, rules, me, opponent, seat, time_left: Duration::MAX, budget, effort };
+        let answer = question(&mut *self.strategy, &mut context);
+        actor.journal.count(*effort);
+        answer
+    }
+}
+
+fn load<'r>(rules: &'r mut Option<Rules>, actor: &Actor) -> Result<&'r mut Rules> {
+    Ok(match rules {
+        Some(rules) => rules,
+        None => rules.insert(actor.game.rules()?),
+    })
+}

@@ -1,0 +1,176 @@
+//! A chain with games on it, accounts to play them, and faults to inject.
+
+use std::sync::{Arc, Mutex};
+
+use alloy_primitives::{Address, B256, Bytes, U256};
+use serde_json::json;
+use turngrid_agent::{Agent, Policy, Report, strategy};
+use turngrid_bindings::{Artifact, Clocks, ITurnGame::*, TurnGrid};
+use turngrid_client::{
+    Game, Key, Note, Write,
+    chain::{self, Call, Chain, Embedded, Head, LogQuery, Mined},
+    keys,
+};
+use turngrid_evm::{Account, TimedLog};
+
+pub const HOUR: u64 = 3600;
+pub const DAY: u64 = 24 * HOUR;
+pub const A_WINS: [u8; 5] = [0, 3, 1, 4, 2];
+
+pub fn key(member: usize) -> Key {
+    keys::derive(&keys::development(), &format!("member {member}"))
+}
+
+pub fn address(member: usize) -> Address {
+    key(member).address()
+}
+
+/// The flags of the manual's crontab line.
+pub fn usual() -> Policy {
+    Policy { seek: true, rematch: true, ..Policy::default() }
+}
+
+/// A report's actions, as a list of "kind id".
+pub fn actions(report: &Report) -> Vec<String> {
+    let describe = |action: &_| {
+        let action = json!(action);
+        format!("{} {}", action["kind"].as_str().unwrap(), action["match_id"])
+    };
+    report.actions.iter().map(describe).collect()
+}
+
+/// The embedded chain, on which the next call to a function can be made to fail.
+#[derive(Default)]
+pub struct Faulty {
+    inner: Embedded,
+    fault: Mutex<Option<(&'static str, chain::Error)>>,
+}
+
+impl Faulty {
+    pub fn fail_once(&self, function: &'static str, error: chain::Error) {
+        *self.fault.lock().unwrap() = Some((function, error));
+    }
+
+    fn pass(&self, call: &Call) -> chain::Result<()> {
+        let fault = self.fault.lock().unwrap().take_if(|(function, _)| call.function.starts_with(*function));
+        fault.map_or(Ok(()), |(_, error)| Err(error))
+    }
+}
+
+impl Chain for Faulty {
+    fn read(&self, call: &Call) -> chain::Result<Bytes> {
+        self.pass(call).and_then(|()| self.inner.read(call))
+    }
+    fn send(&self, key: &Key, call: &Call) -> chain::Result<Mined> {
+        self.pass(call).and_then(|()| self.inner.send(key, call))
+    }
+    fn chain_id(&self) -> chain::Result<u64> {
+        self.inner.chain_id()
+    }
+    fn is_local(&self) -> bool {
+        true
+    }
+    fn head(&self) -> chain::Result<Head> {
+        self.inner.head()
+    }
+    fn block_hash(&self, number: u64) -> chain::Result<Option<B256>> {
+        self.inner.block_hash(number)
+    }
+    fn account(&self, address: Address) -> chain::Result<Account> {
+        self.inner.account(address)
+    }
+    fn storage(&self, address: Address, slot: U256) -> chain::Result<U256> {
+        self.inner.storage(address, slot)
+    }
+    fn rehearse(&self, key: &Key, call: &Call) -> chain::Result<()> {
+        self.inner.rehearse(key, call)
+    }
+    fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> chain::Result<()> {
+        self.inner.logs(query, each)
+    }
+    fn install_create2_factory(&self, payer: &Key) -> chain::Result<()> {
+        self.inner.install_create2_factory(payer)
+    }
+    fn pass_time(&self, seconds: u64) {
+        self.inner.pass_time(seconds);
+    }
+}
+
+pub struct Club {
+    pub chain: Arc<Faulty>,
+    pub game: Game,
+}
+
+impl Club {
+    /// With TurnGrid.
+    pub fn new() -> Self {
+        Self::with_clocks(Clocks::default())
+    }
+
+    pub fn with_clocks(clocks: Clocks) -> Self {
+        Self::on(Arc::default(), &TurnGrid::ARTIFACT, clocks)
+    }
+
+    /// Another game on the same chain.
+    pub fn beside(&self, game: &'static Artifact) -> Self {
+        Self::on(self.chain.clone(), game, Clocks::default())
+    }
+
+    fn on(chain: Arc<Faulty>, game: &'static Artifact, clocks: Clocks) -> Self {
+        Self { game: Game::deploy(chain.clone(), &keys::development(), game, clocks).unwrap(), chain }
+    }
+
+    pub fn agent(&self, member: usize, strategy: &str) -> Agent<'_> {
+        Agent::new(&self.game, key(member), strategy::named(strategy, member as u64).unwrap()).unwrap()
+    }
+
+    /// A tick of `first` that must have no errors.
+    #[track_caller]
+    pub fn tick(&self, member: usize, policy: &Policy) -> Vec<String> {
+        let report = self.agent(member, "first").tick(policy);
+        assert_eq!(report.errors, []);
+        actions(&report)
+    }
+
+    /// Why a tick does nothing.
+    #[track_caller]
+    pub fn why_idle(&self, member: usize, policy: &Policy) -> String {
+        let mut report = self.agent(member, "first").tick(policy);
+        assert_eq!((actions(&report), report.errors), (vec![], vec![]));
+        report.idle.remove(0).message
+    }
+
+    /// A write that the game may refuse. It gives the match that it offered or started.
+    pub fn attempt(&self, member: usize, write: Write) -> Option<u64> {
+        self.game.write(&key(member), &write).ok()?.match_id
+    }
+
+    pub fn offer(&self, member: usize, opponent: Address) -> u64 {
+        self.attempt(member, Write::Offer { opponent, opening: Note::Silent }).unwrap()
+    }
+
+    pub fn accept(&self, member: usize, id: u64) -> u64 {
+        self.attempt(member, Write::Accept { id, opening: Note::Silent }).unwrap()
+    }
+
+    /// Starts a match, and plays its first moves.
+    pub fn play(&self, players: [usize; 2], moves: &[u8]) -> u64 {
+        let id = self.accept(players[1], self.offer(players[0], Address::ZERO));
+        self.moves(id, players, moves);
+        id
+    }
+
+    pub fn moves(&self, id: u64, players: [usize; 2], moves: &[u8]) {
+        for (&r#move, player) in moves.iter().zip(players.iter().cycle()) {
+            self.game.send(&key(*player), playMoveCall { id: U256::from(id), r#move }).unwrap();
+        }
+    }
+
+    pub fn live(&self, member: usize) -> Vec<MatchView> {
+        self.game.read(getMatchesForCall { account: address(member) }).unwrap()
+    }
+
+    pub fn now(&self) -> u64 {
+        self.chain.head().unwrap().now
+    }
+}

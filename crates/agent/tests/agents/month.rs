@@ -1,0 +1,122 @@
+//! Five agents, left alone for thirty days in two games.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    env,
+};
+
+use turngrid_agent::{
+    Agent, Error, Journal, Kind, Result,
+    strategy::{self, Choice, Context, Reflection, Strategy},
+    tick_all,
+};
+use turngrid_bindings::{
+    ConnectFour,
+    ITurnGame::{MatchView, Reason},
+};
+use turngrid_client::{chain::Chain, metrics::Verdict};
+
+use crate::club::{Club, DAY, HOUR, key, usual};
+
+const DAYS: u64 = 30;
+const MEMBERS: usize = 5;
+
+/// The time between ticks. `TICK_MINUTES=10` runs the manual's crontab line itself, which takes many times as long.
+fn period() -> u64 {
+    env::var("TICK_MINUTES").map_or(3 * HOUR, |minutes| 60 * minutes.parse::<u64>().unwrap())
+}
+
+/// A strategy that answers nothing for the first hours of each day.
+struct Unreliable {
+    strategy: Box<dyn Strategy>,
+    hours_down: u64,
+    /// When its first day began.
+    start: u64,
+}
+
+impl Unreliable {
+    fn reach(&mut self, context: &Context) -> Result<&mut dyn Strategy> {
+        match (context.game.chain.head()?.now - self.start) % DAY < self.hours_down * HOUR {
+            true => Err(Error::Strategy("the API is down".into())),
+            false => Ok(&mut *self.strategy),
+        }
+    }
+}
+
+impl Strategy for Unreliable {
+    fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
+        self.reach(context)?.choose(context, game)
+    }
+
+    fn opening(&mut self, context: &mut Context) -> Result<Option<String>> {
+        self.reach(context)?.opening(context)
+    }
+
+    fn reflect(&mut self, context: &mut Context, game: &MatchView) -> Result<Reflection> {
+        self.reach(context)?.reflect(context, game)
+    }
+}
+
+/// Returns the days on which a tick failed.
+fn play_a_month(hours_down: u64) -> BTreeSet<u64> {
+    let grid = Club::new();
+    let (four, journal, start) = (grid.beside(&ConnectFour::ARTIFACT), Journal::default(), grid.now());
+    let agents_of = |member| {
+        [&grid, &four].map(|club| {
+            let strategy =
+                Unreliable { strategy: strategy::named("adaptive", member as u64).unwrap(), hours_down, start };
+            Agent::new(&club.game, key(member), Box::new(strategy)).unwrap().reporting_to(&journal)
+        })
+    };
+    let mut members: Vec<_> = (0..MEMBERS).map(agents_of).collect();
+
+    let (mut days_played, mut days_failed, mut starts) =
+        (BTreeSet::new(), BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
+    for elapsed in (0..DAYS * DAY).step_by(period() as usize) {
+        for agents in &mut members {
+            tick_all(&mut agents.each_mut(), &usual());
+            let report = journal.take();
+            assert!(report.errors.iter().all(|error| error.message.contains("the API is down")), "{report:#?}");
+            days_failed.extend((!report.errors.is_empty()).then_some(elapsed / DAY));
+            for action in report.actions {
+                assert!(action.played.as_ref().is_none_or(|played| !played.stand_in), "{action:?}");
+                if action.kind == Kind::Move {
+                    days_played.insert((action.subject.contract, elapsed / DAY));
+                }
+                if matches!(action.kind, Kind::Accept | Kind::Join) {
+                    let pair = BTreeSet::from([agents[0].address, action.subject.opponent.unwrap()]);
+                    starts.entry((action.subject.contract, pair)).or_default().push(elapsed);
+                }
+            }
+        }
+        grid.chain.pass_time(period());
+    }
+
+    assert_eq!(grid.now() - start, DAYS * DAY);
+    assert_eq!(days_played.len() as u64, 2 * DAYS, "a game had a day with no move");
+    assert_eq!(starts.len(), MEMBERS * (MEMBERS - 1), "a pair never met in one of the games");
+    for times in starts.values() {
+        assert!(times.len() > 10 && times.windows(11).all(|eleven| eleven[10] - eleven[0] >= DAY), "{times:?}");
+    }
+    for club in [&grid, &four] {
+        let history = club.game.history(None, &mut |_, _| {}).unwrap();
+        assert!(history.matches.values().all(|played| played.reason != Reason::Timeout));
+        let metrics = club.game.metrics(&history).unwrap();
+        println!(
+            "{} of {} offers were played out, and {} expired",
+            metrics.finished, metrics.created, metrics.expired_offers
+        );
+        assert_eq!(metrics.verdicts.completion, Verdict::Healthy);
+    }
+    days_failed
+}
+
+#[test]
+fn on_default_flags_they_play_every_day_and_lose_nothing_on_time() {
+    assert_eq!(play_a_month(0), BTreeSet::new());
+}
+
+#[test]
+fn with_an_engine_that_is_down_for_two_hours_a_day_no_stand_in_ever_moves() {
+    assert!(play_a_month(2).len() as u64 > DAYS / 2, "the outages were hardly felt, so this shows nothing");
+}
