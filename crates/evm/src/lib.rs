@@ -24,8 +24,10 @@ pub mod json;
 mod machine;
 mod opcodes;
 mod state;
+mod trace;
 
 pub use chain::{Error, Evm, Receipt, Snapshot, TimedLog, Tx};
 pub use decode::{Decoded, Decoder};
 pub use opcodes::{Impure, check_pure, ether_moving_opcodes};
 pub use state::{Account, Remote};
+pub use trace::{Traced, Tracer, calls_console, check_pure_but_for_console};

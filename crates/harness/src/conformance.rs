@@ -32,6 +32,17 @@ pub fn check(game: &'static Artifact) -> Result<(), Fault> {
     manifest::check(game)
 }
 
+/// What [`check`] can tell in about a second, for rules that are about to be deployed. It refuses `console.log` too.
+pub fn check_quickly(game: &'static Artifact) -> Result<(), Fault> {
+    check_deployment(game)?;
+    let logs = turngrid_evm::calls_console(game.runtime_code);
+    ensure!(!logs, "the rules call console.log, which only `turngrid test` allows: remove it");
+    zero_value::check_abi(game)?;
+    check_play_ends(game)?;
+    crate::Rules::initial(&mut ContractRules::of(game))?;
+    manifest::check(game)
+}
+
 /// The random stories alone, under either seating.
 pub fn check_play(game: &'static Artifact, seating: Seating) -> Result<(), Fault> {
     Campaign::new(game, ContractRules::of(game), seating).run_until(MILESTONES, STORY_GAS, 24, actions(80))

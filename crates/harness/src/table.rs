@@ -9,7 +9,7 @@ use turngrid_bindings::{
     MuseCallFactory::{self, accountOfCall, executeCall, nonceOfCall},
     call_digest,
 };
-use turngrid_evm::{Decoder, Error, Evm, Receipt, Snapshot, Tx, check_pure};
+use turngrid_evm::{Decoder, Error, Evm, Receipt, Snapshot, Tx, check_pure_but_for_console};
 
 use crate::{
     Fault, mutant,
@@ -208,7 +208,7 @@ fn deploy(evm: &mut Evm, artifact: &Artifact, clocks: Clocks) -> Result<(Address
         let init_code = mutant::apply(artifact, artifact.creation_code.into());
         rules_gas = evm.simulate(creation(init_code.clone())).map_err(blame)?.gas_spent;
         evm.deploy_at(rules, init_code).map_err(blame)?;
-        check_pure(&evm.account(rules).code).map_err(Fault::of)?;
+        check_pure_but_for_console(&evm.account(rules).code).map_err(Fault::of)?;
     }
     let init_code = mutant::apply(artifact.front(), artifact.init_code(clocks));
     let receipt = evm.transact(creation(init_code)).map_err(|error| match blame(error) {
