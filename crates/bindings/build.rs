@@ -1,5 +1,6 @@
 //! Compiles contracts/ and generates the bindings.
 
 fn main() {
-    turngrid_build::build();
+    // Addresses follow from these bytes, so whoever builds them must get the same.
+    turngrid_build::build_sealed();
 }

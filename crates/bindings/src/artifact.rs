@@ -57,6 +57,10 @@ pub struct Artifact {
     pub compiler: &'static str,
     /// The standard JSON input that reproduces it, which explorers take.
     pub standard_json: &'static str,
+    /// solc's source map of the runtime code, or nothing if it is not known.
+    pub source_map: &'static str,
+    /// The file for each source id in that map, named as in `standard_json`, or nothing where it is not known.
+    pub source_files: &'static [&'static str],
 }
 
 /// A game's constructor arguments, in seconds.

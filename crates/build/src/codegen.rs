@@ -75,10 +75,11 @@ fn identity(item: &alloy_json_abi::AbiItem<'_>) -> (&'static str, Option<String>
 }
 
 fn artifact(contract: &Contract, out: &Path) -> Result<String, Error> {
-    let Contract { name, source, compiler, .. } = contract;
+    let Contract { name, source, compiler, source_files, .. } = contract;
     save(out, &format!("{name}.creation.bin"), &contract.creation_code)?;
     save(out, &format!("{name}.runtime.bin"), &contract.runtime_code)?;
     save(out, &format!("{name}.input.json"), &contract.standard_json)?;
+    save(out, &format!("{name}.map"), &contract.source_map)?;
     let (is_game, is_rules) = (contract.kind.is_game(), contract.kind == Kind::Rules);
     Ok(format!(
         "/// The compiled contract.
@@ -93,6 +94,8 @@ fn artifact(contract: &Contract, out: &Path) -> Result<String, Error> {
             runtime_code: include_bytes!(\"{name}.runtime.bin\"),
             compiler: {compiler:?},
             standard_json: include_str!(\"{name}.input.json\"),
+            source_map: include_str!(\"{name}.map\"),
+            source_files: &{source_files:?},
         }};"
     ))
 }

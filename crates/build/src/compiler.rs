@@ -1,6 +1,7 @@
 //! Which solc a project wants, and running it.
 
 use std::{
+    collections::BTreeMap,
     io::Write,
     path::{Path, PathBuf},
     process::{Command, Stdio},
@@ -8,64 +9,96 @@ use std::{
 
 use semver::{Version, VersionReq};
 
-use crate::{Error, config::Config, contract::SolcOutput, tools};
+use crate::{
+    Error, Project,
+    config::{self, Config},
+    contract::SolcOutput,
+    tools,
+};
 
-/// At least one of the two is known.
-#[derive(Debug)]
+/// What decides the compiler of each file.
+pub(crate) enum Choice {
+    Named(Compiler),
+    /// The versions that forge picks, by file.
+    Picked(BTreeMap<String, Version>),
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Compiler {
-    pub version: Option<Version>,
+    pub version: Version,
+    /// With none, it is installed when it has to run.
     path: Option<PathBuf>,
 }
 
-impl Compiler {
-    /// What foundry.toml names. Failing that, the pinned version if the pragmas allow it, and else one that they name.
-    pub fn choose(root: &Path, config: &Config, given: Option<&Path>, pragmas: &[&VersionReq]) -> Self {
-        let path = given.map(Path::to_owned);
-        let pinned = Version::parse(&tools::pinned_solc_version()).expect("package.json pins one version");
-        let version = match config.solc.as_deref() {
+impl Choice {
+    pub fn read(project: &Project, config: &Config) -> Result<Self, Error> {
+        let named = match config.solc.as_deref() {
+            None => None,
             // This crate's script stands for the version that it runs.
-            Some(script) if script.ends_with("solc.cjs") => Some(pinned),
-            Some(named) => match Version::parse(named) {
-                Ok(version) => Some(version),
-                Err(_) => return Self { version: None, path: path.or_else(|| Some(root.join(named))) },
-            },
-            None if path.is_some() => None,
-            None => {
-                let bounds = pragmas.iter().flat_map(|pragma| &pragma.comparators);
-                let named = bounds.map(|at| Version::new(at.major, at.minor.unwrap_or(0), at.patch.unwrap_or(0)));
-                let fits = |version: &Version| pragmas.iter().all(|pragma| pragma.matches(version));
-                // If none fits, solc says which pragma it is.
-                [pinned.clone()].into_iter().chain(named).find(fits).or(Some(pinned))
+            Some(script) if script.ends_with("solc.cjs") => Some(Compiler { version: pinned(), path: None }),
+            Some(named) => Some(match Version::parse(named) {
+                Ok(version) => Compiler { version, path: None },
+                Err(_) => Compiler::at(project.root.join(named))?,
+            }),
+        };
+        Ok(match (named, project.solc.clone().map(Compiler::at).transpose()?) {
+            (Some(wanted), Some(given)) if wanted.version != given.version => {
+                return Err(Error::Compiler(format!(
+                    "foundry.toml asks for {}, but SOLC_PATH is {}",
+                    wanted.version, given.version
+                )));
             }
-        };
-        Self { version, path }
+            (_, Some(compiler)) | (Some(compiler), None) => Self::Named(compiler),
+            (None, None) if project.has_settings() => Self::Picked(config::forge_s_compilers(project)),
+            (None, None) => Self::Picked(BTreeMap::new()),
+        })
     }
 
-    pub fn run(&self, input: &str) -> Result<SolcOutput, Error> {
-        let program = match (&self.path, &self.version) {
-            (Some(path), _) => path.clone(),
-            (None, version) => tools::solc_of(&version.as_ref().expect("one of the two is known").to_string())?,
+    /// A file that forge does not build gets the pinned version if the pragmas allow it, and else one that they name.
+    pub fn for_file(&self, name: &str, pragmas: &[&VersionReq]) -> Compiler {
+        let picked = match self {
+            Self::Named(compiler) => return compiler.clone(),
+            Self::Picked(versions) => versions.get(name).cloned(),
         };
-        let failed = |problem: &dyn std::fmt::Display| Error::Compiler(format!("{}: {problem}", program.display()));
-        let mut solc = Command::new(&program);
-        solc.arg("--standard-json").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut solc = solc.spawn().map_err(|error| failed(&error))?;
-        // solc reads all of its input before it writes. If it dies first, its own words say more than a broken pipe.
-        solc.stdin.take().expect("it was piped").write_all(input.as_bytes()).ok();
-        let ran = solc.wait_with_output().map_err(|error| failed(&error))?;
-        if !ran.status.success() {
-            return Err(failed(&String::from_utf8_lossy(&ran.stderr).trim()));
-        }
-        let output: SolcOutput = serde_json::from_slice(&ran.stdout).map_err(|error| failed(&error))?;
-
-        let found = output.compiler();
-        let found = found.as_deref().and_then(|long| long.split('+').next());
-        match (&self.version, found) {
-            (Some(wanted), Some(found)) if wanted.to_string() != found => Err(Error::Compiler(format!(
-                "foundry.toml asks for {wanted}, but {} is {found}. SOLC_PATH names the compiler to use",
-                program.display()
-            ))),
-            _ => Ok(output),
-        }
+        let bounds = pragmas.iter().flat_map(|pragma| &pragma.comparators);
+        let named = bounds.map(|at| Version::new(at.major, at.minor.unwrap_or(0), at.patch.unwrap_or(0)));
+        let fits = |version: &Version| pragmas.iter().all(|pragma| pragma.matches(version));
+        // If none fits, solc says which pragma it is.
+        let version = picked.or_else(|| [pinned()].into_iter().chain(named).find(fits)).unwrap_or_else(pinned);
+        Compiler { version, path: None }
     }
+}
+
+impl Compiler {
+    fn at(path: PathBuf) -> Result<Self, Error> {
+        // It is run in another folder. A name that is no file here is left for `PATH`.
+        let path = if path.is_file() { std::path::absolute(&path).map_err(Error::at(&path))? } else { path };
+        let said = String::from_utf8_lossy(&run(Command::new(&path).arg("--version"), "")?).into_owned();
+        let long = said.rsplit_once("Version: ").map_or("", |(_, long)| long.trim());
+        let version = long.split(['+', '-']).next().and_then(|short| Version::parse(short).ok());
+        let version = version.ok_or_else(|| Error::Compiler(format!("{} does not say its version", path.display())))?;
+        Ok(Self { version, path: Some(path) })
+    }
+
+    /// A native solc would read a missing import from its working folder, so `folder` should hold no sources.
+    pub fn compile(&self, input: &str, folder: &Path) -> Result<SolcOutput, Error> {
+        let program = self.path.clone().map_or_else(|| tools::solc_of(&self.version.to_string()), Ok)?;
+        let output = run(Command::new(&program).arg("--standard-json").current_dir(folder), input)?;
+        serde_json::from_slice(&output).map_err(|error| Error::Compiler(format!("{}: {error}", program.display())))
+    }
+}
+
+fn pinned() -> Version {
+    Version::parse(&tools::pinned_solc_version()).expect("package.json pins one version")
+}
+
+fn run(solc: &mut Command, input: &str) -> Result<Vec<u8>, Error> {
+    let program = solc.get_program().to_owned();
+    let failed = |problem: &dyn std::fmt::Display| Error::Compiler(format!("{}: {problem}", program.display()));
+    solc.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut solc = solc.spawn().map_err(|error| failed(&error))?;
+    // solc reads all of its input before it writes. If it dies first, its own words say more than a broken pipe.
+    solc.stdin.take().expect("it was piped").write_all(input.as_bytes()).ok();
+    let ran = solc.wait_with_output().map_err(|error| failed(&error))?;
+    if ran.status.success() { Ok(ran.stdout) } else { Err(failed(&String::from_utf8_lossy(&ran.stderr).trim())) }
 }

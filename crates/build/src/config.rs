@@ -1,78 +1,61 @@
-//! The part of foundry.toml that decides the bytecode.
+//! What the pinned forge says of a project: the settings that decide the bytecode, and the compiler for each file.
 
 use std::{
-    fs, io,
+    collections::BTreeMap,
     path::{Path, PathBuf},
+    process::Command,
 };
 
-use foundry_compilers::artifacts::{EvmVersion, remappings::Remapping};
+use foundry_compilers::artifacts::{EvmVersion, remappings::Remapping, serde_helpers::display_from_str};
 use semver::Version;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use crate::Error;
+use crate::{Error, Project, tools};
 
-/// Keys of the default profile that change the bytecode, and that this build does not pass on to solc.
-const NOT_HONOURED: &[&str] = &[
-    "additional_compiler_profiles",
-    "compilation_restrictions",
-    "extends",
-    "extra_args",
-    "libraries",
-    "optimizer_details",
-    "revert_strings",
-    "use_literal_content",
-];
+/// Settings that change the bytecode, and that this build does not pass on to solc.
+const NOT_HONOURED: [&str; 3] = ["compilation_restrictions", "extra_args", "libraries"];
 
-/// For a source that belongs to no Foundry project.
-const WITHOUT_A_PROJECT: &str = "[profile.default]
-evm_version = 'cancun'
-optimizer_runs = 1000
-bytecode_hash = 'none'";
+/// The variables, each after `FOUNDRY_`, that can change what forge says of these settings.
+pub(crate) const VARIABLES: &str = "PROFILE CONFIG SRC LIBS INCLUDE_PATHS REMAPPINGS AUTO_DETECT_REMAPPINGS SOLC \
+    SOLC_VERSION EVM_VERSION OPTIMIZER OPTIMIZER_RUNS OPTIMIZER_DETAILS VIA_IR BYTECODE_HASH CBOR_METADATA \
+    USE_LITERAL_CONTENT REVERT_STRINGS COMPILATION_RESTRICTIONS EXTRA_ARGS LIBRARIES";
 
-/// Absent keys take the defaults of the pinned forge.
-#[derive(Default, Deserialize)]
-#[serde(default)]
+/// Part of `forge config --json`.
+#[derive(Deserialize)]
 pub(crate) struct Config {
-    pub src: Option<String>,
+    pub src: PathBuf,
     /// A version, or the path of a compiler.
-    #[serde(alias = "solc_version")]
     pub solc: Option<String>,
-    evm_version: Option<String>,
-    /// After [`Config::read`], those of remappings.txt and of the libraries too.
     pub remappings: Vec<Remapping>,
-    libs: Option<Vec<PathBuf>>,
-    auto_detect_remappings: Option<bool>,
-    optimizer: Option<bool>,
-    optimizer_runs: Option<u32>,
+    pub libs: Vec<PathBuf>,
+    pub include_paths: Vec<PathBuf>,
+    #[serde(with = "display_from_str")]
+    evm_version: EvmVersion,
+    optimizer: bool,
+    optimizer_runs: u64,
+    optimizer_details: Option<Value>,
     via_ir: bool,
-    bytecode_hash: Option<String>,
-    cbor_metadata: Option<bool>,
+    bytecode_hash: String,
+    cbor_metadata: bool,
+    use_literal_content: bool,
+    revert_strings: Option<String>,
     #[serde(flatten)]
-    others: toml::Table,
+    others: BTreeMap<String, Value>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct File {
-    profile: Profiles,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Profiles {
-    default: Config,
+/// Part of `forge compiler resolve --json`.
+#[derive(Deserialize)]
+struct Resolved {
+    version: Version,
+    paths: Vec<String>,
 }
 
 impl Config {
-    pub fn read(root: &Path) -> Result<Self, Error> {
-        let text = read_if_there(&root.join("foundry.toml"))?;
-        let mut config = Self::parse(text.as_deref().unwrap_or(WITHOUT_A_PROJECT))?;
-        let is_set = |key: &&str| match config.others.get(*key) {
-            None | Some(toml::Value::Boolean(false)) => false,
-            Some(value) => value.as_array().is_none_or(|list| !list.is_empty()) && value.as_str() != Some("default"),
-        };
-        let refused: Vec<_> = NOT_HONOURED.iter().copied().filter(is_set).map(|key| format!("`{key}`")).collect();
+    pub fn read(project: &Project) -> Result<Self, Error> {
+        let mut config: Self = ask_forge(project, &["config"])?;
+        let is_set = |key: &&str| config.others.get(*key).is_some_and(|list| *list != json!([]));
+        let refused: Vec<_> = NOT_HONOURED.into_iter().filter(is_set).map(|key| format!("`{key}`")).collect();
         if !refused.is_empty() {
             return Err(Error::Config(format!(
                 "this build would give other bytecode than forge, because it does not honour {}. Move them to another \
@@ -80,86 +63,75 @@ impl Config {
                 refused.join(", ")
             )));
         }
-        config.remappings = config.all_remappings(root)?;
+        if config.remappings.iter().any(|remapping| remapping.to_string().starts_with('\u{feff}')) {
+            return Err(Error::Config(
+                "a remappings.txt starts with a byte-order mark, which forge takes for part of the first name. Save \
+                 it without one"
+                    .into(),
+            ));
+        }
+        // forge hands solc each path as it stands after the root, so without a leading `./`.
+        for remapping in &mut config.remappings {
+            remapping.path = project.root.join(&remapping.path).display().to_string();
+            *remapping = remapping.strip_prefix(&project.root).to_string().parse().expect("it was a remapping");
+        }
         Ok(config)
     }
 
-    fn parse(text: &str) -> Result<Self, Error> {
-        toml::from_str::<File>(text).map(|file| file.profile.default).map_err(|error| Error::Config(error.to_string()))
-    }
-
-    /// In forge's order, where the first of each name counts: remappings.txt, foundry.toml, what each library's own
-    /// files say, and what its folders suggest.
-    fn all_remappings(&self, root: &Path) -> Result<Vec<Remapping>, Error> {
-        let mut all = self.written_remappings(root)?;
-        let libs = self.libs.clone().unwrap_or_else(|| vec!["lib".into()]);
-        for lib in libs.iter().map(|lib| root.join(lib)).filter(|_| self.auto_detect_remappings != Some(false)) {
-            let mut libraries: Vec<_> = lib.read_dir().into_iter().flatten().flatten().map(|dir| dir.path()).collect();
-            libraries.sort();
-            for library in libraries {
-                let Some(text) = read_if_there(&library.join("foundry.toml")).ok().flatten() else { continue };
-                let own = Self::parse(&text).and_then(|config| config.written_remappings(&library)).unwrap_or_default();
-                let placed = |remapping: Remapping| Remapping {
-                    path: library.join(&remapping.path).display().to_string(),
-                    ..remapping
-                };
-                all.extend(own.into_iter().map(placed));
-            }
-            all.extend(Remapping::find_many(&lib));
-        }
-
-        let mut unique: Vec<Remapping> = Vec::new();
-        for mut remapping in all {
-            // Through text, which gives each folder its final slash.
-            let remapping: Remapping = remapping.strip_prefix(root).to_string().parse().map_err(invalid_remapping)?;
-            if !unique.iter().any(|first| (&first.context, &first.name) == (&remapping.context, &remapping.name)) {
-                unique.push(Remapping { path: remapping.path.trim_start_matches("./").to_owned(), ..remapping });
-            }
-        }
-        Ok(unique)
-    }
-
-    fn written_remappings(&self, folder: &Path) -> Result<Vec<Remapping>, Error> {
-        let text = read_if_there(&folder.join("remappings.txt"))?.unwrap_or_default();
-        let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-        lines
-            .map(|line| line.parse().map_err(invalid_remapping))
-            .chain(self.remappings.iter().cloned().map(Ok))
-            .collect()
-    }
-
     /// The `settings` of solc's standard JSON input, less the output selection.
-    pub fn settings(&self, solc: Option<&Version>) -> Result<Value, Error> {
-        // As in Foundry, naming a number of runs turns the optimizer on.
-        let optimize = self.optimizer.unwrap_or(self.optimizer_runs.is_some_and(|runs| runs > 0));
+    pub fn settings(&self, solc: &Version) -> Value {
+        // As in Foundry, a fork that the compiler does not know stands for the latest that it does.
+        let fork = self.evm_version.normalize_version_solc(solc).unwrap_or(self.evm_version);
         let mut settings = json!({
-            "evmVersion": null,
-            "optimizer": { "enabled": optimize, "runs": self.optimizer_runs.unwrap_or(200) },
+            "evmVersion": fork.to_string(),
+            "optimizer": { "enabled": self.optimizer, "runs": self.optimizer_runs },
             "viaIR": self.via_ir,
-            "metadata": {
-                "bytecodeHash": self.bytecode_hash.as_deref().unwrap_or("ipfs"),
-                "appendCBOR": self.cbor_metadata.unwrap_or(true),
-            },
+            "metadata": { "bytecodeHash": self.bytecode_hash, "appendCBOR": self.cbor_metadata },
             "remappings": self.remappings,
         });
-        let asked = self.evm_version.as_ref().map(|name| name.to_lowercase().parse::<EvmVersion>()).transpose();
-        let fork = match (asked.map_err(Error::Config)?, solc) {
-            // As in Foundry, a fork that the compiler does not know stands for the latest that it does.
-            (asked, Some(solc)) => asked.unwrap_or(EvmVersion::Osaka).normalize_version_solc(solc),
-            (asked, None) => asked,
-        };
-        settings["evmVersion"] = json!(fork.unwrap_or(EvmVersion::Cancun).to_string());
-        Ok(settings)
+        if let Some(details) = &self.optimizer_details {
+            settings["optimizer"]["details"] = details.clone();
+        }
+        if self.use_literal_content {
+            settings["metadata"]["useLiteralContent"] = true.into();
+        }
+        if let Some(revert_strings) = &self.revert_strings {
+            settings["debug"] = json!({ "revertStrings": revert_strings });
+        }
+        settings
+    }
+
+    /// The files that forge read these from, as far as they are the project's.
+    pub fn files(&self, root: &Path) -> Vec<PathBuf> {
+        // Any TOML file beside foundry.toml may be one that it `extends`.
+        let beside = root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut files: Vec<_> = beside.filter(|path| path.extension().is_some_and(|it| it == "toml")).collect();
+        files.extend(["remappings.txt", ".env"].map(|name| root.join(name)));
+        files.extend(self.libs.iter().map(|lib| root.join(lib)));
+        // Cargo takes a missing file for a changed one.
+        files.retain(|path| path.exists());
+        files
     }
 }
 
-fn invalid_remapping(error: impl ToString) -> Error {
-    Error::Config(error.to_string())
+/// The solc that forge picks for each file of a project that names none. It has no file if forge cannot build it.
+pub(crate) fn forge_s_compilers(project: &Project) -> BTreeMap<String, Version> {
+    let by_language: BTreeMap<String, Vec<Resolved>> =
+        ask_forge(project, &["compiler", "resolve", "-vv"]).unwrap_or_default();
+    let mut groups: Vec<_> = by_language.into_values().flatten().collect();
+    // A file that others import under an older compiler is built with both. The newer is its own.
+    groups.sort_by(|a, b| a.version.cmp(&b.version));
+    let files = |Resolved { version, paths }| paths.into_iter().map(move |path| (path, version.clone()));
+    groups.into_iter().flat_map(files).collect()
 }
 
-fn read_if_there(path: &Path) -> Result<Option<String>, Error> {
-    match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        text => Ok(Some(text.map_err(Error::at(path))?.trim_start_matches('\u{feff}').to_owned())),
+fn ask_forge<T: DeserializeOwned>(project: &Project, question: &[&str]) -> Result<T, Error> {
+    let program = tools::pinned_foundry("forge")?;
+    let mut forge = Command::new(&program);
+    forge.args(question).args(["--json", "--root", "."]).current_dir(&project.root);
+    let answer = forge.env_clear().envs(&project.environment).output().map_err(Error::at(&program))?;
+    if !answer.status.success() {
+        return Err(Error::Config(String::from_utf8_lossy(&answer.stderr).trim().trim_start_matches("Error: ").into()));
     }
+    serde_json::from_slice(&answer.stdout).map_err(|error| Error::Config(format!("forge's answer: {error}")))
 }

@@ -62,6 +62,10 @@ pub struct Contract {
     pub compiler: String,
     /// The standard JSON input that reproduces it.
     pub standard_json: String,
+    /// solc's source map of the runtime code.
+    pub source_map: String,
+    /// The file for each source id in that map, or an empty name where it is not known.
+    pub source_files: Vec<String>,
     /// For a game, the part of the ABI that `ITurnGame` or `Rules` already has bindings for.
     pub(crate) shared_abi: JsonAbi,
     /// The members of each enum in scope, which a JSON ABI leaves out.
@@ -78,11 +82,14 @@ pub(crate) struct Parts<'a> {
     pub code: [&'a Value; 2],
     pub compiler: &'a str,
     pub standard_json: &'a str,
+    /// The files by their ids in the source map.
+    pub files: &'a BTreeMap<usize, String>,
 }
 
 impl Contract {
     pub(crate) fn new(parts: Parts<'_>) -> Result<Self, Error> {
-        let Parts { name, source, abi, is_interface, code: [creation, runtime], compiler, standard_json } = parts;
+        let Parts { name, source, abi, is_interface, code: [creation, runtime], compiler, standard_json, files } =
+            parts;
         let kind = if is_interface { Kind::Interface } else { Kind::of(&name, &abi) };
         let refuse =
             |problem: &str| Error::Contract { file: source.clone(), name: name.clone(), problem: problem.into() };
@@ -101,9 +108,21 @@ impl Contract {
         if kind == Kind::Rules && !arguments.is_empty() {
             return Err(refuse("holds rules, so its constructor cannot take arguments"));
         }
-        let (compiler, standard_json) = (compiler.to_owned(), standard_json.to_owned());
-        let (shared_abi, enums) = Default::default();
-        Ok(Self { name, source, kind, abi, creation_code, runtime_code, compiler, standard_json, shared_abi, enums })
+        let ids = 0..files.last_key_value().map_or(0, |(last, _)| last + 1);
+        Ok(Self {
+            name,
+            source,
+            kind,
+            abi,
+            creation_code,
+            runtime_code,
+            compiler: compiler.to_owned(),
+            standard_json: standard_json.to_owned(),
+            source_map: runtime["sourceMap"].as_str().unwrap_or_default().to_owned(),
+            source_files: ids.map(|id| files.get(&id).cloned().unwrap_or_default()).collect(),
+            shared_abi: JsonAbi::default(),
+            enums: BTreeMap::new(),
+        })
     }
 }
 
@@ -126,6 +145,7 @@ pub(crate) struct Diagnostic {
 
 #[derive(Deserialize)]
 struct SourceOutput {
+    id: usize,
     #[serde(default)]
     ast: Node,
 }
@@ -153,14 +173,22 @@ struct ContractOutput {
 
 impl SolcOutput {
     /// The long version of the compiler that wrote this, unless it compiled no contract.
-    pub fn compiler(&self) -> Option<String> {
+    fn compiler(&self) -> Option<String> {
         self.contracts.values().flat_map(BTreeMap::values).find_map(|output| {
             let metadata: Value = serde_json::from_str(&output.metadata).ok()?;
             metadata["compiler"]["version"].as_str().map(str::to_owned)
         })
     }
 
-    /// The interfaces and deployable contracts in the files named `own`.
+    /// The games among the contracts whose code was asked for. It needs no syntax tree.
+    pub fn games(&self, standard_json: &str) -> Result<Vec<Contract>, Error> {
+        let all = self.contracts.iter().flat_map(|(file, all)| all.iter().map(move |(name, it)| (file, name, it)));
+        all.filter(|(_, name, it)| Kind::of(name, &it.abi).is_game() && it.evm["bytecode"]["object"] != "")
+            .map(|(file, name, _)| self.contract(file, name, false, standard_json))
+            .collect()
+    }
+
+    /// The interfaces and deployable contracts in the files named `own`, with what their bindings need.
     pub fn contracts(&self, own: &BTreeSet<&str>, standard_json: &str) -> Result<Vec<Contract>, Error> {
         let definitions = || self.sources.iter().flat_map(|(file, out)| out.ast.nodes.iter().map(move |n| (file, n)));
         let enums: BTreeMap<_, _> = definitions()
@@ -169,11 +197,9 @@ impl SolcOutput {
             .map(|node| (node.canonical_name.clone(), node.members.iter().map(|member| member.name.clone()).collect()))
             .collect();
         let abi_of = |name: &str| self.contracts.values().find_map(|file| Some(file.get(name)?.abi.clone()));
-        let compiler = self.compiler().unwrap_or_default();
 
         let mut contracts = Vec::new();
         for (file, node) in definitions().filter(|(file, _)| own.contains(file.as_str())) {
-            let Some(output) = self.contracts.get(file).and_then(|file| file.get(&node.name)) else { continue };
             let is_interface = match (node.contract_kind.as_str(), node.r#abstract) {
                 ("interface", _) => true,
                 // Its functions are called on every contract that inherits it.
@@ -181,15 +207,7 @@ impl SolcOutput {
                 ("contract", false) => false,
                 _ => continue,
             };
-            let contract = Contract::new(Parts {
-                name: node.name.clone(),
-                source: file.clone(),
-                abi: output.abi.clone(),
-                is_interface,
-                code: [&output.evm["bytecode"], &output.evm["deployedBytecode"]],
-                compiler: &compiler,
-                standard_json,
-            })?;
+            let contract = self.contract(file, &node.name, is_interface, standard_json)?;
             let shared_abi = match contract.kind {
                 Kind::Game | Kind::Referee => abi_of("ITurnGame"),
                 Kind::Rules => abi_of("Rules"),
@@ -198,5 +216,19 @@ impl SolcOutput {
             contracts.push(Contract { shared_abi: shared_abi.unwrap_or_default(), enums: enums.clone(), ..contract });
         }
         Ok(contracts)
+    }
+
+    fn contract(&self, file: &str, name: &str, is_interface: bool, standard_json: &str) -> Result<Contract, Error> {
+        let output = &self.contracts[file][name];
+        Contract::new(Parts {
+            name: name.to_owned(),
+            source: file.to_owned(),
+            abi: output.abi.clone(),
+            is_interface,
+            code: [&output.evm["bytecode"], &output.evm["deployedBytecode"]],
+            compiler: &self.compiler().unwrap_or_default(),
+            standard_json,
+            files: &self.sources.iter().map(|(file, source)| (source.id, file.clone())).collect(),
+        })
     }
 }

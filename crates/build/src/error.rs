@@ -7,13 +7,13 @@ use std::{
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// Node.js or npm is not installed.
-    #[error("Node.js was not found: install it with npm (https://nodejs.org), which fetches the pinned solc and anvil")]
+    #[error("Node.js was not found: install it with npm (https://nodejs.org), which fetches solc, forge and anvil")]
     NodeMissing,
     /// A pinned tool could not be installed.
     #[error("could not install the pinned tools: {0}")]
     Install(String),
-    /// foundry.toml is malformed, or asks for something that the build does not honour.
-    #[error("foundry.toml: {0}")]
+    /// forge cannot read the project's settings, or they ask for something that the build does not honour.
+    #[error("the project's settings: {0}")]
     Config(String),
     /// The compiler did not run, or is the wrong version.
     #[error("solc: {0}")]

@@ -29,4 +29,4 @@ pub mod tools;
 pub use contract::{Contract, Kind};
 pub use error::Error;
 #[cfg(feature = "compile")]
-pub use project::{Output, Project, build, build_folder};
+pub use project::{Output, Project, build, build_folder, build_sealed};

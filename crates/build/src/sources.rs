@@ -1,4 +1,4 @@
-//! Finds the sources and what they import, under the names that solc gives them. No name holds a local path.
+//! Finds the sources and what they import, under the names that solc gives them.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -9,10 +9,14 @@ use std::{
 use foundry_compilers::{artifacts::remappings::Remapping, resolver::parse::SolData, utils::sol_source_files};
 use semver::VersionReq;
 
-use crate::{Error, Project, tools};
+use crate::{Error, Project, config::Config, tools};
 
-/// Files that one run of solc compiles: a source and all that it imports, by name.
-pub(crate) type Unit = BTreeMap<String, String>;
+/// What one run of solc compiles.
+pub(crate) struct Unit {
+    pub top: String,
+    /// The text of that source and of all that it imports, by name.
+    pub files: BTreeMap<String, String>,
+}
 
 struct File {
     content: String,
@@ -30,43 +34,53 @@ pub(crate) struct Sources {
 
 impl Sources {
     /// Reads a folder of the project, or one file.
-    pub fn read(project: &Project, target: &str, remappings: &[Remapping]) -> Result<Self, Error> {
-        let top = project.root.join(target);
+    pub fn read(project: &Project, config: &Config) -> Result<Self, Error> {
+        let top = project.root.join(project.target.as_ref().map_or(config.src.as_path(), Path::new));
         let found =
             if top.metadata().map_err(Error::at(&top))?.is_dir() { sol_source_files(&top) } else { vec![top.clone()] };
         let own: BTreeSet<String> = found
             .iter()
-            .filter_map(|path| Some(join("", &path.strip_prefix(&project.root).ok()?.to_string_lossy())))
+            .map(|path| path.strip_prefix(&project.root).unwrap_or(path).to_string_lossy().into_owned())
             .collect();
 
         let mut sources = Self { own, paths: vec![top], files: BTreeMap::new() };
-        let mut queue: Vec<String> = sources.own.iter().cloned().collect();
-        while let Some(name) = queue.pop() {
+        let mut queue: Vec<_> = sources.own.iter().map(|name| (name.clone(), String::new())).collect();
+        while let Some((name, importer)) = queue.pop() {
             if sources.files.contains_key(&name) {
                 continue;
             }
             // A missing import is left for solc to report, with the file and line that asked for it.
-            let Some(text) = sources.fetch(project, &name)? else { continue };
+            let Some(text) = sources.fetch(project, config, &name, &importer)? else { continue };
             let content = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
             let parsed = SolData::parse(&content, Path::new(&name));
             let imports: Vec<String> = parsed
                 .imports
                 .iter()
-                .map(|import| resolve(&name, &import.data().path().to_string_lossy(), remappings))
+                .map(|import| resolve(&name, &import.data().path().to_string_lossy(), &config.remappings))
                 .collect();
-            queue.extend(imports.iter().cloned());
+            queue.extend(imports.iter().map(|import| (import.clone(), name.clone())));
             sources.files.insert(name, File { content, imports, pragma: parsed.version_req });
         }
         Ok(sources)
     }
 
     /// The project's own file, or else the copy that comes with TurnGrid.
-    fn fetch(&mut self, project: &Project, name: &str) -> Result<Option<String>, Error> {
+    fn fetch(
+        &mut self,
+        project: &Project,
+        config: &Config,
+        name: &str,
+        importer: &str,
+    ) -> Result<Option<String>, Error> {
         let read = |path: &Path| path.is_file().then(|| fs::read_to_string(path).map_err(Error::at(path))).transpose();
-        let path = project.root.join(name);
-        if let Some(text) = read(&path)? {
-            self.paths.push(path);
-            return Ok(Some(text));
+        // forge lets solc look in all of these, and solc refuses a name that two of them have.
+        let given = config.include_paths.iter().chain(&config.libs).map(PathBuf::as_path);
+        for folder in [Path::new("")].into_iter().chain(given).chain(Path::new(importer).ancestors().skip(1)) {
+            let path = project.root.join(folder).join(name);
+            if let Some(text) = read(&path)? {
+                self.paths.push(path);
+                return Ok(Some(text));
+            }
         }
         let package = name.trim_start_matches("node_modules/");
         match name.strip_prefix("turngrid/") {
@@ -80,17 +94,17 @@ impl Sources {
 
     /// What the files of a unit ask of the compiler's version.
     pub fn pragmas(&self, unit: &Unit) -> Vec<&VersionReq> {
-        unit.keys().filter_map(|name| self.files[name].pragma.as_ref()).collect()
+        unit.files.keys().filter_map(|name| self.files[name].pragma.as_ref()).collect()
     }
 
-    /// Units that together cover the files that were asked for. Compiling them apart keeps one game's bytecode, and the time that
-    /// an edit takes, independent of the other games.
+    /// Units that together cover the files that were asked for. Compiling them apart keeps one game's bytecode, and the
+    /// time that an edit takes, independent of the other games.
     pub fn units(&self) -> Vec<Unit> {
-        let mut closures: Vec<(&String, Unit)> = self.own.iter().map(|name| (name, self.closure(name))).collect();
-        closures.sort_by_key(|(_, unit)| std::cmp::Reverse(unit.len()));
+        let mut closures: Vec<Unit> = self.own.iter().map(|name| self.closure(name)).collect();
+        closures.sort_by_key(|unit| std::cmp::Reverse(unit.files.len()));
         let mut units: Vec<Unit> = Vec::new();
-        for (name, unit) in closures {
-            if !units.iter().any(|larger| larger.contains_key(name)) {
+        for unit in closures {
+            if !units.iter().any(|larger| larger.files.contains_key(&unit.top)) {
                 units.push(unit);
             }
         }
@@ -98,11 +112,11 @@ impl Sources {
     }
 
     fn closure(&self, start: &str) -> Unit {
-        let mut unit = Unit::new();
+        let mut unit = Unit { top: start.to_owned(), files: BTreeMap::new() };
         let mut queue = vec![start];
         while let Some(name) = queue.pop() {
             if let Some(file) = self.files.get(name)
-                && unit.insert(name.to_owned(), file.content.clone()).is_none()
+                && unit.files.insert(name.to_owned(), file.content.clone()).is_none()
             {
                 queue.extend(file.imports.iter().map(String::as_str));
             }
@@ -112,9 +126,9 @@ impl Sources {
 }
 
 /// solc's rule: a relative import starts from the importer, and then the most specific remapping applies.
-fn resolve(importer: &str, import: &str, remappings: &[Remapping]) -> String {
+pub(crate) fn resolve(importer: &str, import: &str, remappings: &[Remapping]) -> String {
     let relative = import.starts_with("./") || import.starts_with("../");
-    let name = if relative { join(importer, &format!("../{import}")) } else { import.to_owned() };
+    let name = if relative { beside(importer, import) } else { import.to_owned() };
     remappings
         .iter()
         .map(|remapping| (remapping.context.as_deref().unwrap_or(""), remapping))
@@ -123,9 +137,11 @@ fn resolve(importer: &str, import: &str, remappings: &[Remapping]) -> String {
         .map_or(name.clone(), |(_, remapping)| name.replacen(&remapping.name, &remapping.path, 1))
 }
 
-fn join(base: &str, relative: &str) -> String {
-    let mut segments = Vec::new();
-    for segment in base.split('/').chain(relative.split('/')) {
+/// The importer's own name is left as it is, even where it has `..` or starts with `/`.
+fn beside(importer: &str, relative: &str) -> String {
+    let mut segments: Vec<_> = importer.split('/').collect();
+    segments.pop();
+    for segment in relative.split('/') {
         match segment {
             "" | "." => {}
             ".." => {

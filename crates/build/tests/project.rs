@@ -37,7 +37,10 @@ impl Sandbox {
         {
             sandbox.write(name, &save(text));
         }
-        sandbox.use_compiler(&format!("echo >> \"$0.runs\"; exec '{}' \"$@\"", tools::solc().unwrap().display()));
+        sandbox.use_compiler(&format!(
+            "[ $1 = --version ] || echo >> \"$0.runs\"; exec '{}' \"$@\"",
+            tools::solc().unwrap().display()
+        ));
         sandbox
     }
 
@@ -67,8 +70,12 @@ impl Sandbox {
         fs::set_permissions(self.path("solc"), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
+    fn project(&self) -> Project {
+        Project { solc: Some(self.path("solc")), ..Project::new(self.path(""), self.path("target")) }
+    }
+
     fn build(&self) -> Result<Output, Error> {
-        Project { solc: Some(self.path("solc")), ..Project::new(self.path(""), self.path("target")) }.compile()
+        self.project().compile()
     }
 
     fn bytecode(&self) -> Vec<u8> {
@@ -127,10 +134,39 @@ fn one_message_lists_every_setting_that_is_not_honoured() {
     let sandbox = Sandbox::plain();
     sandbox.write(
         "foundry.toml",
-        &format!("{CONFIG}verbosity = 3\nrevert_strings = 'strip'\nextra_args = ['-x']\nlibraries = []"),
+        &format!(
+            "{CONFIG}verbosity = 3\nextra_args = ['-x']\nlibraries = ['a.sol:A:0x01']\ncompilation_restrictions = []"
+        ),
     );
     let message = sandbox.build().unwrap_err().to_string();
-    assert!(message.contains("does not honour `extra_args`, `revert_strings`."), "{message}");
+    assert!(message.contains("does not honour `extra_args`, `libraries`."), "{message}");
+}
+
+#[test]
+fn settings_that_forge_cannot_read_are_refused_with_the_cause() {
+    for (file, text, cause) in [
+        ("foundry.toml", "[profile.default]\noptimizer = ", "line 2"),
+        ("foundry.toml", "[profile.default]\nevm_version = 'tokyo'", "tokyo"),
+        ("remappings.txt", "\u{feff}mine/=vendor/mine/\r\n", "byte-order mark"),
+    ] {
+        let sandbox = Sandbox::plain();
+        sandbox.write(file, text);
+        let message = sandbox.build().unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_sealed_build_ignores_the_user_s_own_settings() {
+    let sandbox = Sandbox::plain();
+    sandbox.write("home/.foundry/foundry.toml", "[profile.default]\ncbor_metadata = false");
+    let code = |project: Project| project.compile().unwrap().contracts["Counter"].creation_code.to_vec();
+    let plain = sandbox.bytecode();
+    for (name, value) in [("HOME", sandbox.path("home")), ("FOUNDRY_OPTIMIZER", "true".into())] {
+        let mut project = sandbox.project();
+        project.environment.insert(name.into(), value.into());
+        assert!(code(project.clone()) != plain && code(project.sealed()) == plain, "{name}");
+    }
 }
 
 #[test]
@@ -153,7 +189,7 @@ fn stock(settings: &str, game: &str) -> Result<Output, Error> {
     let config = "[profile.default]\nsrc = 'src'\nout = 'out'\nlibs = ['lib']\nblock_timestamp = 1700000000\n";
     sandbox.write("foundry.toml", &format!("{config}{settings}"));
     sandbox.write("src/Game.sol", game);
-    sandbox.write("remappings.txt", "\u{feff}mine/=vendor/mine/\r\n\r\n");
+    sandbox.write("remappings.txt", "mine/=vendor/mine/\r\n\r\n");
     sandbox.write("vendor/mine/Mine.sol", "library Mine {}");
     sandbox.write("lib/solady/src/Theirs.sol", "library Theirs {}");
     Project { solc: None, ..Project::new(sandbox.path(""), sandbox.path("target")) }.compile()
@@ -162,9 +198,7 @@ fn stock(settings: &str, game: &str) -> Result<Output, Error> {
 #[test]
 fn a_stock_project_builds_with_its_remappings_its_libraries_and_its_solc() {
     let game = "import 'mine/Mine.sol'; import 'solady/Theirs.sol'; import 'turngrid/Rules.sol'; contract Game {}";
-    for (settings, pragma, version) in
-        [("", "^0.8.20", "0.8.28+"), ("solc = '0.8.30'", "^0.8.20", "0.8.30+"), ("", "0.8.30", "0.8.30+")]
-    {
+    for (settings, pragma, version) in [("solc = '0.8.30'", "^0.8.20", "0.8.30+"), ("", "0.8.30", "0.8.30+")] {
         let compiler =
             &stock(settings, &format!("pragma solidity {pragma}; {game}")).unwrap().contracts["Game"].compiler;
         assert!(compiler.starts_with(version), "{compiler}");

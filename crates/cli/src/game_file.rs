@@ -43,7 +43,7 @@ impl<'a> GameFile<'a> {
         } else {
             let library = |name: &str| Some(LIBRARY.get_file(name)?.contents_utf8()?.to_owned());
             let project = Project::of_file(self.path, tools::cache_folder()?.join("compiled"))?;
-            Project { library, ..project }.compile()?.contracts.into_values().collect()
+            Project { library, ..project }.games()?
         };
         Ok(self.keep(self.pick(contracts)?))
     }
@@ -80,6 +80,8 @@ impl<'a> GameFile<'a> {
             runtime_code: contract.runtime_code.to_vec().leak(),
             compiler: contract.compiler.leak(),
             standard_json: contract.standard_json.leak(),
+            source_map: contract.source_map.leak(),
+            source_files: contract.source_files.into_iter().map(|file| &*file.leak()).collect::<Vec<_>>().leak(),
         }))
     }
 }
