@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use alloy_primitives::Address;
 use turngrid_bindings::ITurnGame::{MatchView, Seat};
-use turngrid_client::{Note, Rules, Write, opponent_of, seat_of};
+use turngrid_client::{Note, Write, opponent_of, seat_of};
+use turngrid_rules::Rules;
 
 use crate::{
     Error, Kind, Played, Result, Subject,

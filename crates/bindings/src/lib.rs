@@ -14,14 +14,12 @@
 extern crate self as turngrid_bindings;
 
 mod artifact;
-mod board;
 pub mod limits;
 mod signed_call;
 mod size;
 
 pub use alloy_sol_types as sol_types;
 pub use artifact::{Artifact, CREATE2_FACTORY, CREATE2_SALT, Clocks, LazyAbi, find, games, referee_init_code};
-pub use board::{Coordinates, DEFAULT_LEGEND, Diagram, draw_board, mark};
 pub use signed_call::call_digest;
 pub use size::TooLarge;
 

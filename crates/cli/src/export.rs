@@ -9,9 +9,10 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 use turngrid_client::{
-    Game, Rules,
+    Game,
     transcript::{Origin, Transcript},
 };
+use turngrid_rules::Rules;
 
 /// A file that gets a line as each match is added, so that a run which is stopped keeps what it had.
 pub struct Export<'a> {

@@ -7,9 +7,10 @@ use turngrid_bindings::{
     ITurnGame::*,
     limits::{self, PAGE_LIMIT},
 };
+use turngrid_rules::Rules;
 
 use crate::{
-    Error, Key, Result, Rules,
+    Error, Key, Result,
     chain::{BlockId, Call, Chain, Embedded, Mined},
     deployment,
     game_code::GameCode,

@@ -34,9 +34,7 @@ pub use game::Game;
 pub use new_key::NewKey;
 pub use secrets::Secrets;
 pub use turngrid_chain::{self as chain, DECODER, Key, keys, wire};
-pub use turngrid_index::{
-    Match, Rules, history, metrics, opponent_of, reason_name, seat_of, short, standings, summary,
-};
+pub use turngrid_index::{Match, history, metrics, opponent_of, reason_name, seat_of, short, standings};
 pub use turngrid_manifest as manifest;
 pub use venue::Venue;
 pub use writes::{Note, Write, Written, offered_or_joined};

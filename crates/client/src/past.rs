@@ -2,9 +2,10 @@
 
 use turngrid_bindings::TurnGrid;
 use turngrid_index::Since;
+use turngrid_rules::Rules;
 
 use crate::{
-    Error, Game, Match, Result, Rules, chain,
+    Error, Game, Match, Result, chain,
     history::{History, PastMatch, Source},
     metrics::Metrics,
     standings::{self, Rated},

@@ -2,9 +2,10 @@
 
 use alloy_primitives::Address;
 use serde::Serialize;
+use turngrid_rules::Rules;
 
 use crate::{
-    Game, Match, Result, Rules,
+    Game, Match, Result,
     memory::{self, Thoughts},
     observation::About,
 };

@@ -2,7 +2,8 @@
 
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
-use turngrid_bindings::{Diagram, ITurnGame::*, Rules::cellNamesCall};
+use turngrid_bindings::{ITurnGame::*, Rules::cellNamesCall};
+use turngrid_rules::Diagram;
 
 use crate::{Table, story::Line};
 

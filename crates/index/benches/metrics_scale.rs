@@ -10,7 +10,8 @@ use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::{Artifact, ConnectFour, ITurnGame::*, TurnGrid};
 use turngrid_evm::TimedLog;
-use turngrid_index::{Rules, history::History, metrics::Metrics};
+use turngrid_index::{history::History, metrics::Metrics};
+use turngrid_rules::Rules;
 
 const AGENTS: u8 = 200;
 

@@ -3,8 +3,7 @@
 use alloy_primitives::{Address, U256};
 use serde::Serialize;
 use turngrid_bindings::ITurnGame::{MatchView, Reason, Status};
-
-use crate::{Rules, summary};
+use turngrid_rules::{Rules, summary};
 
 /// A match in JSON. What the contract gives as zero is null here.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

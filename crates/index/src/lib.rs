@@ -4,7 +4,6 @@ mod error;
 pub mod history;
 mod json;
 pub mod metrics;
-mod rules;
 mod source;
 pub mod standings;
 #[cfg(feature = "sqlite")]
@@ -13,6 +12,5 @@ mod view;
 
 pub use error::{Error, Result};
 pub use json::{Match, reason_name};
-pub use rules::Rules;
 pub use source::Since;
-pub use view::{opponent_of, seat_of, short, summary};
+pub use view::{opponent_of, seat_of, short};

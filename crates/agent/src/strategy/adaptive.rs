@@ -4,10 +4,10 @@ use alloy_primitives::{U256, aliases::U192};
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::{MatchView, Outcome, Reason, getRivalryLogCall, notesCall, rivalriesCall};
 use turngrid_client::{
-    Rules,
     observation::{has_concluded, seat_letter},
     reason_name, seat_of,
 };
+use turngrid_rules::Rules;
 
 use super::{
     Choice, Context, Reflection, Strategy, TACTICAL_DEPTH, best_moves,

@@ -35,7 +35,8 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 use turngrid_bindings::ITurnGame::{MatchView, Seat};
-use turngrid_client::{Game, Rules};
+use turngrid_client::Game;
+use turngrid_rules::Rules;
 
 use crate::{Error, Result};
 

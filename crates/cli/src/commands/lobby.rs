@@ -3,7 +3,8 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 use turngrid_bindings::ITurnGame::{MatchView, Seat, getMatchesForCall};
-use turngrid_client::{Match, Rules, short};
+use turngrid_client::{Match, short};
+use turngrid_rules::Rules;
 
 use crate::{
     options::{self, Place},

@@ -8,7 +8,8 @@ use turngrid_agent::{
     strategy::{Mind, Player},
 };
 use turngrid_bindings::ITurnGame::*;
-use turngrid_client::{Game, Key, Match, Rules, keys, offered_or_joined, opponent_of, seat_of};
+use turngrid_client::{Game, Key, Match, keys, offered_or_joined, opponent_of, seat_of};
+use turngrid_rules::Rules;
 
 use crate::{
     options::{self, Place, Wallet},

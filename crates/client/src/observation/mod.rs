@@ -9,9 +9,10 @@ use turngrid_bindings::{
     ITurnGame::{MatchView, Seat, Status},
     ITurnGameExtras::drawOfferedByCall,
 };
+use turngrid_rules::Rules;
 
 use crate::{
-    Error, Game, Result, Rules,
+    Error, Game, Result,
     memory::{Rivalry, Tally},
     opponent_of, reason_name, seat_of,
 };

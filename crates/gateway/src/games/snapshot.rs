@@ -3,12 +3,12 @@
 use alloy_primitives::Address;
 use axum::http::StatusCode;
 use turngrid_client::{
-    Rules,
     chain::call_account,
     history::PastMatch,
     memory::{Encounter, Rivalry, Stance, Tally, Thoughts},
 };
 use turngrid_index::store::{Indexed, List, Reader};
+use turngrid_rules::Rules;
 
 use super::{Followed, State};
 use crate::error::ApiError;

@@ -8,7 +8,8 @@ use std::{
 };
 
 use alloy_primitives::Address;
-use turngrid_client::{Rules, metrics::Metrics, standings::Rated};
+use turngrid_client::{metrics::Metrics, standings::Rated};
+use turngrid_rules::Rules;
 
 use super::{Followed, Games, State, lock};
 use crate::Error;

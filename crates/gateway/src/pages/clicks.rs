@@ -1,7 +1,8 @@
 //! Which cells to click for a move, in a game that says nothing about clicking.
 
 use turngrid_bindings::ITurnGame::MatchView;
-use turngrid_client::{Rules, chain::Result};
+use turngrid_client::chain::Result;
+use turngrid_rules::Rules;
 
 use super::Look;
 

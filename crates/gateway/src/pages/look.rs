@@ -1,7 +1,7 @@
 //! How one game's boards are drawn, from its legend and its coordinates alone.
 
-use turngrid_bindings::{Coordinates, DEFAULT_LEGEND, ITurnGame::Seat};
-use turngrid_client::Rules;
+use turngrid_bindings::ITurnGame::Seat;
+use turngrid_rules::{Coordinates, DEFAULT_LEGEND, Rules};
 
 /// A legend that has all of FEN's letters is drawn with their figurines.
 const FIGURINES: [(&str, char, &str); 6] = [

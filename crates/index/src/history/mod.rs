@@ -10,9 +10,10 @@ use turngrid_bindings::{
 };
 use turngrid_chain::Result;
 use turngrid_evm::TimedLog;
+use turngrid_rules::Rules;
 
+use crate::reason_name;
 pub use crate::source::Source;
-use crate::{Rules, reason_name};
 
 /// One move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,9 @@
 
 use alloy_primitives::{aliases::U192, map::HashMap};
 use turngrid_chain::Result;
+use turngrid_rules::Rules;
 
-use crate::{Rules, history::PastMatch};
+use crate::history::PastMatch;
 
 pub(super) struct Choices {
     pub unique_boards: u64,

@@ -14,11 +14,9 @@ use serde::Serialize;
 pub use spread::Bar;
 use turngrid_bindings::ITurnGame::{Reason, Status};
 use turngrid_chain::Result;
+use turngrid_rules::Rules;
 
-use crate::{
-    Rules,
-    history::{History, PastMatch},
-};
+use crate::history::{History, PastMatch};
 
 const MIN_COMPLETION: f64 = 0.6;
 const MIN_CHOICE_ENTROPY: f64 = 0.5;

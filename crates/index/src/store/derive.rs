@@ -3,12 +3,10 @@
 use alloy_primitives::{Address, B256, aliases::U192};
 use rusqlite::params;
 use turngrid_bindings::ITurnGame::Status;
+use turngrid_rules::Rules;
 
 use super::{Reader, Result, address, logs::Placed, signed};
-use crate::{
-    Rules,
-    history::{History, PastMatch, Subject},
-};
+use crate::history::{History, PastMatch, Subject};
 
 /// What a match adds to its pair's totals.
 struct Counted {

@@ -7,9 +7,10 @@ use rusqlite::params;
 use turngrid_bindings::{Clocks, ITurnGame::notesCall};
 use turngrid_chain::{BlockId, Error as ChainError, Head, LogQuery};
 use turngrid_evm::TimedLog;
+use turngrid_rules::Rules;
 
 use super::{Error, GameKey, Index, Reader, Result, lock, logs::block_of, signed, silence::Silence, unsigned};
-use crate::{Rules, history::Source};
+use crate::history::Source;
 
 /// A backend that is behind leaves out the latest logs without a word, so every round reads this many blocks again.
 const UNSETTLED_BLOCKS: u64 = 64;

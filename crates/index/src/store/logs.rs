@@ -5,9 +5,10 @@ use std::{collections::BTreeSet, ops::RangeInclusive};
 use alloy_primitives::{B256, Log};
 use rusqlite::{Params, ToSql, params, types::Assign};
 use turngrid_evm::TimedLog;
+use turngrid_rules::Rules;
 
 use super::{Reader, Result, signed, unsigned};
-use crate::{Rules, history::Subject};
+use crate::history::Subject;
 
 const RANK_BITS: u32 = 20;
 

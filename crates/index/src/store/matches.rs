@@ -3,12 +3,10 @@
 use alloy_primitives::{Address, B256, aliases::U192};
 use rusqlite::params;
 use turngrid_bindings::{Clocks, ITurnGame::MatchView};
+use turngrid_rules::Rules;
 
 use super::{Error, Reader, Result, derive::unpack_boards, logs::block_of, signed, unsigned};
-use crate::{
-    Rules,
-    history::{History, PastMatch},
-};
+use crate::history::{History, PastMatch};
 
 /// A match in the index.
 #[derive(Clone, Debug)]

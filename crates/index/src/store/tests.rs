@@ -14,9 +14,10 @@ use tempfile::TempDir;
 use turngrid_bindings::{ITurnGame::*, TurnGrid};
 use turngrid_chain::{BlockId, Call, Chain, Embedded, Error as ChainError, Head, Key, LogQuery, Mined};
 use turngrid_evm::{Account, Evm, Snapshot, TimedLog, Tx};
+use turngrid_rules::Rules;
 
 use super::*;
-use crate::{Rules, history::Source};
+use crate::history::Source;
 
 type ChainResult<T> = turngrid_chain::Result<T>;
 

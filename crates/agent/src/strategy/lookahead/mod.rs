@@ -6,7 +6,7 @@ mod search;
 use alloy_primitives::{aliases::U192, map::HashMap};
 pub use search::Search;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_client::Rules;
+use turngrid_rules::Rules;
 
 use crate::Result;
 

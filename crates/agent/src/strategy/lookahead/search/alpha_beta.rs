@@ -2,7 +2,7 @@
 
 use alloy_primitives::{I256, aliases::U192, map::HashMap};
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_client::Rules;
+use turngrid_rules::Rules;
 
 use super::{MAX_DEPTH, Seen, winner};
 use crate::Result;

@@ -10,7 +10,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use repetition::Seen;
 use turngrid_bindings::ITurnGame::{MatchView, Outcome, Seat};
-use turngrid_client::Rules;
+use turngrid_rules::Rules;
 
 use super::{MAX_DEPTH, Sound, sound_moves};
 use crate::{

@@ -4,7 +4,7 @@ use alloy_primitives::aliases::U192;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_client::Rules;
+use turngrid_rules::Rules;
 
 use super::{Seen, winner};
 use crate::{Error, Result, strategy::pick};

@@ -2,7 +2,7 @@
 
 use alloy_primitives::{aliases::U192, map::HashSet};
 use turngrid_bindings::ITurnGame::Outcome;
-use turngrid_client::Rules;
+use turngrid_rules::Rules;
 
 use crate::Result;
 

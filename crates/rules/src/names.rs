@@ -5,15 +5,13 @@
 
 use alloy_primitives::aliases::U192;
 use turngrid_bindings::{
-    DEFAULT_LEGEND, Diagram,
     ITurnGame::{MatchView, Seat},
     Rules::{cellNamesCall, howToPlayCall, legendCall, moveNameCall, seatNamesCall},
     limits::{LABEL_LIMIT, SYMBOL_LIMIT},
 };
 use turngrid_chain::Result;
 
-use super::Rules;
-use crate::view;
+use crate::{DEFAULT_LEGEND, Diagram, Rules, summary};
 
 impl Rules {
     /// What a legal move is called. By default, its number.
@@ -77,10 +75,10 @@ impl Rules {
 
     /// Where a match stands, in a few words, with the seats under their names.
     pub fn summary(&self, game: &MatchView) -> String {
-        view::summary_with(game, [Seat::A, Seat::B].map(|seat| self.seat_name(seat)))
+        summary::summary_with(game, [Seat::A, Seat::B].map(|seat| self.seat_name(seat)))
     }
 
-    pub(super) fn read_labels(&mut self) {
+    pub(crate) fn read_labels(&mut self) {
         let is_symbol = |symbol: &String| is_label(symbol, SYMBOL_LIMIT);
         let legend = (self.ask(legendCall).ok())
             .filter(|legend| (DEFAULT_LEGEND.len()..=256).contains(&legend.len()) && legend.iter().all(is_symbol))

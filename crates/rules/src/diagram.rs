@@ -13,7 +13,7 @@ pub fn mark(cell: u8) -> &'static str {
 /// The cells of a game with the default legend, as lines of text.
 ///
 /// ```
-/// assert_eq!(turngrid_bindings::draw_board(&[1, 0, 0, 2], 2), "X .\n. O");
+/// assert_eq!(turngrid_rules::draw_board(&[1, 0, 0, 2], 2), "X .\n. O");
 /// ```
 pub fn draw_board(cells: &[u8], columns: u8) -> String {
     Diagram::new(columns, DEFAULT_LEGEND.map(String::from).into(), Vec::new()).draw(cells)
@@ -52,7 +52,7 @@ impl Coordinates {
 ///
 /// ```
 /// let strings = |words: &str| words.split(' ').map(String::from).collect();
-/// let diagram = turngrid_bindings::Diagram::new(2, strings(". K k"), strings("a2 b2 a1 b1"));
+/// let diagram = turngrid_rules::Diagram::new(2, strings(". K k"), strings("a2 b2 a1 b1"));
 /// assert_eq!(diagram.draw(&[0, 2, 1, 0]), "2 . k\n1 K .\n  a b");
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,18 +1,18 @@
 //! A game's pure functions, run off chain.
 
-mod names;
-
 use std::hash::Hash;
 
 use alloy_primitives::{Address, Bytes, I256, aliases::U192, map::HashMap};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
-    Diagram, GAS_CAP,
+    GAS_CAP,
     ITurnGame::*,
     Rules::{evaluateCall, repetitionKeyCall},
 };
 use turngrid_chain::Result;
 use turngrid_evm::{Evm, Tx};
+
+use crate::Diagram;
 
 const HOME: Address = Address::repeat_byte(0x9a);
 /// Each memo is emptied at this size, which keeps a long-lived agent within some tens of megabytes.
@@ -32,8 +32,8 @@ pub struct Rules {
     pub rows: u8,
     /// The position before the first move.
     pub initial: U192,
-    diagram: Diagram,
-    seat_names: [String; 2],
+    pub(crate) diagram: Diagram,
+    pub(crate) seat_names: [String; 2],
     turns: Memo<U192, (Seat, Vec<u8>)>,
     steps: Memo<(U192, u8), (U192, Outcome)>,
     work: u64,
@@ -106,7 +106,7 @@ impl Rules {
         self.work
     }
 
-    fn ask<C: SolCall>(&mut self, call: C) -> Result<C::Return> {
+    pub(crate) fn ask<C: SolCall>(&mut self, call: C) -> Result<C::Return> {
         let receipt = self.evm.simulate(Tx::call(Address::ZERO, HOME, call.abi_encode()));
         // A failure has no receipt, and may have used all the gas there is.
         self.work += receipt.as_ref().map_or(GAS_CAP, |receipt| receipt.gas_spent - BASE_GAS);
