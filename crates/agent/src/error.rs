@@ -41,10 +41,19 @@ pub enum Error {
     /// A season has fewer than two players.
     #[error("a season needs at least two players")]
     TooFewPlayers,
+    /// A season could not go on, for a fault that is no player's.
+    #[error("{0}")]
+    SeasonStopped(String),
 }
 
 impl From<chain::Error> for Error {
     fn from(error: chain::Error) -> Self {
+        Self::Client(error.into())
+    }
+}
+
+impl From<turngrid_rules::Error> for Error {
+    fn from(error: turngrid_rules::Error) -> Self {
         Self::Client(error.into())
     }
 }

@@ -8,6 +8,7 @@ use std::{
 
 use turngrid_bindings::ITurnGame::{MatchView, Outcome};
 use turngrid_client::seat_of;
+use turngrid_rules::Position;
 
 use crate::{
     Agent, Result,
@@ -71,7 +72,7 @@ fn turns_of(actor: &Actor, agent: usize, mut views: Vec<MatchView>) -> Result<Ve
 
 fn extra_turn(agent: &mut Agent, view: &MatchView, chosen: u8) -> Result<Option<MatchView>> {
     let rules = agent.thinker.rules(&agent.actor)?;
-    let (next, outcome) = rules.apply(view.board, chosen)?;
+    let (next, outcome) = rules.apply(Position::of(view), chosen)?;
     let moves_again = outcome == Outcome::Ongoing && rules.turn(next)?.0 == seat_of(view, agent.address);
     Ok(moves_again.then(|| agent.actor.game.view(view.matchId.saturating_to())).transpose()?)
 }
@@ -111,7 +112,8 @@ fn think<'t>(thinker: &mut Thinker, actor: &Actor, turn: &'t Turn, shares: u32) 
     let is_last_chance = time_left() < LAST_MINUTES || actor.turn_clock().is_ok_and(|clock| time_left() < clock / 4);
     let consequence = if is_last_chance { "; time is short, so a stand-in moves" } else { "; the move waits" };
     actor.fail(actor.about(view), &error, consequence);
-    let stand_in = is_last_chance.then(|| actor.outcome(actor.about(view), thinker.stand_in(actor, view)));
+    let stand_in =
+        is_last_chance.then(|| actor.outcome(actor.about(view), thinker.stand_in(actor, view, time_left() / 4)));
     Ready { turn, steps: stand_in.flatten().into_iter().collect() }
 }
 

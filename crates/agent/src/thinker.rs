@@ -5,10 +5,10 @@ use std::time::Duration;
 use alloy_primitives::Address;
 use turngrid_bindings::ITurnGame::{MatchView, Seat};
 use turngrid_client::{Note, Write, opponent_of, seat_of};
-use turngrid_rules::Rules;
+use turngrid_rules::{Position, RulesRunner};
 
 use crate::{
-    Error, Kind, Played, Result, Subject,
+    Entry, Error, Kind, Played, Remark, Result, Subject,
     actor::{Actor, Step},
     strategy::{self, Choice, Context, Decision, Effort, Reflection, Strategy},
 };
@@ -19,7 +19,7 @@ pub const STAND_IN_TAG: &str = "Stand-in: the player's own strategy gave no move
 pub(crate) struct Thinker {
     pub strategy: Box<dyn Strategy>,
     /// Loaded when first needed, since that can cost an idle tick a request.
-    rules: Option<Rules>,
+    rules: Option<RulesRunner>,
 }
 
 /// A way into a match.
@@ -55,7 +55,7 @@ impl Thinker {
         Self { strategy, rules: None }
     }
 
-    pub fn rules(&mut self, actor: &Actor) -> Result<&mut Rules> {
+    pub fn rules(&mut self, actor: &Actor) -> Result<&mut RulesRunner> {
         load(&mut self.rules, actor)
     }
 
@@ -101,8 +101,8 @@ impl Thinker {
     }
 
     /// A move that takes a win or blocks a loss, tagged as not the strategy's own.
-    pub fn stand_in(&mut self, actor: &Actor, view: &MatchView) -> Result<Step> {
-        let sound = strategy::best_moves(self.rules(actor)?, view.board, strategy::TACTICAL_DEPTH)?;
+    pub fn stand_in(&mut self, actor: &Actor, view: &MatchView, budget: Duration) -> Result<Step> {
+        let sound = strategy::best_moves(self.rules(actor)?, Position::of(view), strategy::TACTICAL_DEPTH, budget)?;
         let chosen = *sound.first().ok_or(Error::NoMove)?;
         self.moving(actor, view, chosen, Note::text(STAND_IN_TAG)?, true)
     }
@@ -128,7 +128,8 @@ impl Thinker {
     }
 
     fn moving(&mut self, actor: &Actor, view: &MatchView, chosen: u8, tag: Note, stand_in: bool) -> Result<Step> {
-        let played = Played { r#move: chosen, move_name: self.rules(actor)?.move_name(view.board, chosen), stand_in };
+        let played =
+            Played { r#move: chosen, move_name: self.rules(actor)?.move_name(Position::of(view), chosen), stand_in };
         let write = Write::Move { id: view.matchId.saturating_to(), chosen, turn: view.totalTurns, tag };
         Ok(Step { played: Some(played), ..actor.step(Kind::Move, view, write) })
     }
@@ -143,14 +144,18 @@ impl Thinker {
     ) -> Result<T> {
         let (game, me, rules, effort) =
             (actor.game, actor.address, load(&mut self.rules, actor)?, &mut Effort::default());
-        let mut context = Context { game, rules, me, opponent, seat, time_left: Duration::MAX, budget, effort };
+        let (time_left, warnings) = (Duration::MAX, &mut Vec::new());
+        let mut context = Context { game, rules, me, opponent, seat, time_left, budget, effort, warnings };
         let answer = question(&mut *self.strategy, &mut context);
         actor.journal.count(*effort);
+        for message in warnings.drain(..) {
+            actor.journal.add(Entry::Warning(Remark { subject: actor.subject(opponent), message }));
+        }
         answer
     }
 }
 
-fn load<'r>(rules: &'r mut Option<Rules>, actor: &Actor) -> Result<&'r mut Rules> {
+fn load<'r>(rules: &'r mut Option<RulesRunner>, actor: &Actor) -> Result<&'r mut RulesRunner> {
     Ok(match rules {
         Some(rules) => rules,
         None => rules.insert(actor.game.rules()?),

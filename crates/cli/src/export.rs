@@ -12,13 +12,13 @@ use turngrid_client::{
     Game,
     transcript::{Origin, Transcript},
 };
-use turngrid_rules::Rules;
+use turngrid_rules::RulesRunner;
 
 /// A file that gets a line as each match is added, so that a run which is stopped keeps what it had.
 pub struct Export<'a> {
     file: File,
     game: &'a Game,
-    rules: Rules,
+    rules: RulesRunner,
     origin: Origin,
 }
 

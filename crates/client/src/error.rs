@@ -17,6 +17,9 @@ pub enum Error {
     /// The chain, or a contract on it, failed.
     #[error(transparent)]
     Chain(#[from] chain::Error),
+    /// The game's rules failed.
+    #[error(transparent)]
+    Rules(#[from] turngrid_rules::Error),
     /// The contract does not answer as a game does.
     #[error("the contract at {0} is not a TurnGame")]
     NotAGame(Address),
@@ -59,6 +62,9 @@ pub enum Error {
     /// The logs of a match are not all there.
     #[error("the node lacks some logs of match {0}: it may be behind, or have dropped them")]
     MissingLogs(u64),
+    /// A match's logs do not lead to the position that was read just before.
+    #[error("the chain was reorganised while match {0} was being read")]
+    Reorganised(u64),
 
     /// A contract's code is over a limit.
     #[error(transparent)]

@@ -7,10 +7,10 @@ use turngrid_bindings::{
     ITurnGame::*,
     limits::{self, PAGE_LIMIT},
 };
-use turngrid_rules::Rules;
+use turngrid_rules::RulesRunner;
 
 use crate::{
-    Error, Key, Result,
+    Edition, Error, Key, Result,
     chain::{BlockId, Call, Chain, Embedded, Mined},
     deployment,
     game_code::GameCode,
@@ -23,6 +23,8 @@ pub struct Game {
     /// Its address.
     pub address: Address,
     code: GameCode,
+    /// None if it is no game.
+    edition: Option<Edition>,
     rules_code: OnceLock<Bytes>,
     app_info: OnceLock<String>,
     pub(crate) recorded_start: Option<BlockId>,
@@ -34,7 +36,8 @@ impl Game {
     pub fn open(chain: Arc<dyn Chain>, address: Address, recorded_start: Option<BlockId>) -> Result<Self> {
         let code = GameCode { address, code: chain.contract_code(address)? };
         let (rules_code, app_info, first_block) = Default::default();
-        Ok(Self { chain, address, code, rules_code, app_info, recorded_start, first_block })
+        let edition = Edition::of(&code.code);
+        Ok(Self { chain, address, code, edition, rules_code, app_info, recorded_start, first_block })
     }
 
     /// Deploys a game unless it is there already, and opens it.
@@ -57,12 +60,12 @@ impl Game {
 
     /// Fails unless it is a game. It asks nothing of the rules, so it passes whatever they do.
     pub fn check(&self) -> Result<()> {
-        if self.code.is_game() { Ok(()) } else { Err(Error::NotAGame(self.address)) }
+        self.edition.map(drop).ok_or(Error::NotAGame(self.address))
     }
 
-    /// Whether it has draw offers, names and the rest of `ITurnGameExtras`. Games deployed by version 0.1.0 do not.
-    pub fn has_extras(&self) -> bool {
-        self.code.has_extras()
+    /// What it has and lacks. What is no game lacks as much as any.
+    pub fn edition(&self) -> Edition {
+        self.edition.unwrap_or(Edition::First)
     }
 
     /// Its manifest as JSON text, read once.
@@ -71,8 +74,8 @@ impl Game {
     }
 
     /// Its rules, running on a private EVM.
-    pub fn rules(&self) -> Result<Rules> {
-        Rules::new(self.rules_code()?).map_err(|_| Error::NotAGame(self.address))
+    pub fn rules(&self) -> Result<RulesRunner> {
+        RulesRunner::new(self.rules_code()?).map_err(|_| Error::NotAGame(self.address))
     }
 
     fn rules_code(&self) -> Result<Bytes> {
@@ -85,7 +88,7 @@ impl Game {
 
     /// Whether it has no rules to ask, but logs matches as the first essay's minimal listing does.
     pub fn is_minimal_listing(&self) -> bool {
-        !self.code.is_game() && self.code.logs_matches()
+        self.edition.is_none() && self.code.logs_matches()
     }
 
     /// Reads through a typed call.

@@ -1,15 +1,13 @@
 //! What a game's runtime code says of itself, with no request to a node.
 
-use alloy_primitives::{Address, Bytes, FixedBytes};
+use alloy_primitives::{Address, Bytes};
 use alloy_sol_types::{SolCall, SolEvent};
-use turngrid_bindings::Clocks;
-use turngrid_bindings::ITurnGame::{
-    GameCreated, MovePlayed, OFFER_TIMEOUTCall, TURN_TIMEOUTCall, rulesCall, supportsInterfaceCall,
+use turngrid_bindings::{
+    Clocks,
+    ITurnGame::{GameCreated, MovePlayed, OFFER_TIMEOUTCall, TURN_TIMEOUTCall, rulesCall},
 };
 use turngrid_evm::Evm;
-
-/// The ERC-165 id of `ITurnGame`, which no release changes.
-const TURN_GAME: FixedBytes<4> = FixedBytes(0xe232dfef_u32.to_be_bytes());
+use turngrid_index::Edition;
 
 /// The runtime code at an address.
 #[derive(Clone)]
@@ -20,12 +18,7 @@ pub(crate) struct GameCode {
 
 impl GameCode {
     pub fn is_game(&self) -> bool {
-        self.ask(supportsInterfaceCall { interfaceId: TURN_GAME }) == Some(true)
-    }
-
-    /// Whether it has `ITurnGameExtras`, which games deployed by version 0.1.0 lack.
-    pub fn has_extras(&self) -> bool {
-        self.ask(rulesCall).is_some()
+        Edition::of(&self.code).is_some()
     }
 
     /// The contract that holds its rules, unless they are compiled in.

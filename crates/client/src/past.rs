@@ -2,7 +2,7 @@
 
 use turngrid_bindings::TurnGrid;
 use turngrid_index::Since;
-use turngrid_rules::Rules;
+use turngrid_rules::{Line, RulesRunner};
 
 use crate::{
     Error, Game, Match, Result, chain,
@@ -45,8 +45,11 @@ impl Game {
 
     /// Measures a history. The minimal listing is given TurnGrid's rules.
     pub fn metrics(&self, history: &History) -> Result<Metrics> {
-        let mut rules =
-            if self.is_minimal_listing() { Rules::new(TurnGrid::ARTIFACT.runtime_code.into())? } else { self.rules()? };
+        let mut rules = if self.is_minimal_listing() {
+            RulesRunner::new(TurnGrid::ARTIFACT.runtime_code.into())?
+        } else {
+            self.rules()?
+        };
         Ok(Metrics::compute(history, &mut rules)?)
     }
 
@@ -64,10 +67,8 @@ impl Game {
     ) -> Result<(), E> {
         let (mut rules, clocks) = (self.rules()?, history.clocks.ok_or(Error::NotAGame(self.address))?);
         let mut describe = |id: u64, played: &PastMatch| -> Result<Match> {
-            let start = rules.initial;
-            let board =
-                played.moves.iter().try_fold(start, |board, made| rules.apply(board, made.chosen).map(|next| next.0));
-            let view = played.view(id, board?, &mut rules, clocks, history.now)?;
+            let end = Line::replay(&mut rules, played.line())?.end();
+            let view = played.bare_view(id, end, &mut rules, clocks, history.now)?;
             Ok(Match::named(&view, Some(played.line()), &mut rules)?)
         };
         let mut started = history.matches.iter().filter(|(_, played)| played.has_started());

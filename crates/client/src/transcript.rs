@@ -2,7 +2,7 @@
 
 use alloy_primitives::Address;
 use serde::Serialize;
-use turngrid_rules::Rules;
+use turngrid_rules::RulesRunner;
 
 use crate::{
     Game, Match, Result,
@@ -51,7 +51,7 @@ pub struct Tag {
 
 impl Origin {
     /// That of a game's matches.
-    pub fn of(game: &Game, rules: &mut Rules) -> Result<Self> {
+    pub fn of(game: &Game, rules: &mut RulesRunner) -> Result<Self> {
         let (name, chain_id) = (About::read(game, rules)?.name, game.chain.chain_id()?);
         Ok(Self { version: 1, game: name, chain_id, contract: game.address })
     }
@@ -59,7 +59,7 @@ impl Origin {
 
 impl Transcript {
     /// Reads a match from the contract and its logs.
-    pub fn read(game: &Game, rules: &mut Rules, id: u64) -> Result<Self> {
+    pub fn read(game: &Game, rules: &mut RulesRunner, id: u64) -> Result<Self> {
         let (view, past) = (game.view(id)?, game.past_match(id)?);
         let tag = |&(turn, hash)| Ok(Tag { turn, text: memory::note(game, hash)? });
         Ok(Self {

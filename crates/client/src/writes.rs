@@ -174,7 +174,9 @@ impl Game {
         let (mut prepared, mut calls) = (Vec::new(), Vec::new());
         for (write, call) in &writes {
             let published = match write {
-                Write::OfferDraw { .. } | Write::Name(_) if !self.has_extras() => Err(Error::NoExtras(self.address)),
+                Write::OfferDraw { .. } | Write::Name(_) if !self.edition().has_extras() => {
+                    Err(Error::NoExtras(self.address))
+                }
                 _ => self.publish_for(key, &write.texts(), call),
             };
             calls.extend(published.is_ok().then(|| call.clone()));

@@ -120,10 +120,17 @@ impl From<chain::Error> for ApiError {
     }
 }
 
+impl From<turngrid_rules::Error> for ApiError {
+    fn from(error: turngrid_rules::Error) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, error)
+    }
+}
+
 impl From<ClientError> for ApiError {
     fn from(error: ClientError) -> Self {
         match error {
             ClientError::Chain(error) => error.into(),
+            ClientError::Rules(error) => error.into(),
             ClientError::NotAGame(_) => Self::not_found(error),
             _ => Self::new(StatusCode::BAD_GATEWAY, error),
         }
@@ -153,6 +160,7 @@ impl From<store::Error> for ApiError {
     fn from(error: store::Error) -> Self {
         match error {
             store::Error::Chain(error) => error.into(),
+            store::Error::Rules(error) => error.into(),
             store::Error::MissingLogs(_) => Self::new(StatusCode::SERVICE_UNAVAILABLE, error),
             other => Self::internal(other),
         }

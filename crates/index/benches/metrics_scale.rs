@@ -11,21 +11,21 @@ use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::{Artifact, ConnectFour, ITurnGame::*, TurnGrid};
 use turngrid_evm::TimedLog;
 use turngrid_index::{history::History, metrics::Metrics};
-use turngrid_rules::Rules;
+use turngrid_rules::{Line, RulesRunner};
 
 const AGENTS: u8 = 200;
 
-fn rules_of(game: &Artifact) -> Rules {
-    Rules::new(game.runtime_code.into()).unwrap()
+fn rules_of(game: &Artifact) -> RulesRunner {
+    RulesRunner::new(game.runtime_code.into()).unwrap()
 }
 
-fn random_line(rules: &mut Rules, rng: &mut ChaCha8Rng) -> (Vec<u8>, Outcome) {
-    let (mut board, mut line, mut outcome) = (rules.initial, Vec::new(), Outcome::Ongoing);
+fn random_line(rules: &mut RulesRunner, rng: &mut ChaCha8Rng) -> (Vec<u8>, Outcome) {
+    let (mut line, mut outcome) = (Line::start(rules), Outcome::Ongoing);
     while outcome == Outcome::Ongoing {
-        line.push(*rules.turn(board).unwrap().1.choose(rng).unwrap());
-        (board, outcome) = rules.apply(board, line[line.len() - 1]).unwrap();
+        let chosen = *rules.turn(line.end()).unwrap().1.choose(rng).unwrap();
+        outcome = line.play(rules, chosen).unwrap();
     }
-    (line, outcome)
+    (line.moves().to_vec(), outcome)
 }
 
 fn logs_of(id: U256, players: [Address; 2], line: &[u8], outcome: Outcome) -> Vec<LogData> {

@@ -3,7 +3,7 @@
 use alloy_primitives::{Address, U256};
 use serde::Serialize;
 use turngrid_bindings::ITurnGame::{MatchView, Reason, Status};
-use turngrid_rules::{Rules, summary};
+use turngrid_rules::{Line, Position, RulesRunner, summary};
 
 /// A match in JSON. What the contract gives as zero is null here.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -52,14 +52,21 @@ pub struct Match {
 }
 
 impl Match {
-    /// A match in its game's own words, with its moves if they were read.
-    pub fn named(view: &MatchView, moves: Option<Vec<u8>>, rules: &mut Rules) -> turngrid_chain::Result<Self> {
+    /// A match in its game's own words, with its moves if they were read. If the rules cannot show its position, its
+    /// summary says so, and it has no cells.
+    pub fn named(view: &MatchView, moves: Option<Vec<u8>>, rules: &mut RulesRunner) -> turngrid_rules::Result<Self> {
+        let (summary, view) = match (rules.summary(view), rules.complete(view)) {
+            (summary, Ok(whole)) => (summary, whole),
+            (summary, Err(error)) => (format!("{summary}, but {error}"), view.clone()),
+        };
+        let line = moves.as_ref().map(|moves| Line::replay(rules, moves.iter().copied())).transpose()?;
+        let name = |chosen: &u8| rules.move_name(Position::of(&view), *chosen);
         Ok(Self {
-            summary: rules.summary(view),
-            legal_move_names: Some(view.legalMoves.iter().map(|chosen| rules.move_name(view.board, *chosen)).collect()),
-            move_names: moves.as_ref().map(|moves| rules.names_of_line(moves.iter().copied())).transpose()?,
+            summary,
+            legal_move_names: Some(view.legalMoves.iter().map(name).collect()),
+            move_names: line.map(|line| line.names(rules)),
             moves,
-            ..Self::from(view)
+            ..Self::from(&view)
         })
     }
 }

@@ -1,5 +1,6 @@
 //! From a game's logs to its matches, metrics and standings, with its rules run from its own bytecode.
 
+mod edition;
 mod error;
 pub mod history;
 mod json;
@@ -10,6 +11,7 @@ pub mod standings;
 pub mod store;
 mod view;
 
+pub use edition::Edition;
 pub use error::{Error, Result};
 pub use json::{Match, reason_name};
 pub use source::Since;

@@ -118,7 +118,7 @@ impl Session {
         for view in views {
             let mut entry = json!(Match::named(view, None, &mut rules)?);
             let opponent = if view.playerB.is_zero() { view.playerA } else { opponent_of(view, self.me) };
-            if game.has_extras() && opponent != self.me {
+            if game.edition().has_extras() && opponent != self.me {
                 entry["opponent_calls_itself"] = json!(game.read(nameOfCall { account: opponent })?);
             }
             (entry["game"], entry["next"]) = (json!(name), json!(self.next_tool(view)));

@@ -27,6 +27,12 @@ impl From<chain::Error> for Refusal {
     }
 }
 
+impl From<turngrid_rules::Error> for Refusal {
+    fn from(error: turngrid_rules::Error) -> Self {
+        Self::Client(error.into())
+    }
+}
+
 fn advice(error: &Error) -> &'static str {
     use ITurnGameErrors::*;
     match error.game_error() {

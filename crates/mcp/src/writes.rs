@@ -3,6 +3,7 @@
 use alloy_primitives::Address;
 use serde_json::json;
 use turngrid_client::{Note, Result, Venue, Write};
+use turngrid_rules::Position;
 
 use crate::{
     Session,
@@ -25,9 +26,9 @@ impl Session {
             MoveName::Text(name) => name,
             MoveName::Number(number) => number.to_string(),
         };
-        match rules.find_move(view.board, &name)? {
+        match rules.find_move(Position::of(&view), &name)? {
             Some(chosen) => self.write(&at, Write::Move { id, chosen, turn, tag: self.note(tag)? }),
-            None => Err(Refusal::IllegalMove(rules.move_names(view.board)?)),
+            None => Err(Refusal::IllegalMove(rules.move_names(Position::of(&view))?)),
         }
     }
 

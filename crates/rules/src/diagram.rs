@@ -5,20 +5,6 @@ pub const DEFAULT_LEGEND: [&str; 3] = [".", "X", "O"];
 /// Stands for a value that the legend lacks.
 const UNKNOWN: &str = "?";
 
-/// How a value of `cellsOf` is shown by default: `X` for A, `O` for B and `.` for an empty cell.
-pub fn mark(cell: u8) -> &'static str {
-    DEFAULT_LEGEND.get(usize::from(cell)).unwrap_or(&UNKNOWN)
-}
-
-/// The cells of a game with the default legend, as lines of text.
-///
-/// ```
-/// assert_eq!(turngrid_rules::draw_board(&[1, 0, 0, 2], 2), "X .\n. O");
-/// ```
-pub fn draw_board(cells: &[u8], columns: u8) -> String {
-    Diagram::new(columns, DEFAULT_LEGEND.map(String::from).into(), Vec::new()).draw(cells)
-}
-
 /// How a board tells which cell is which.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Coordinates {

@@ -1,10 +1,29 @@
 //! A game's bytecode run off chain: what it declares, its positions and lines of play, their names, and drawing.
+//!
+//! ```
+//! use turngrid_bindings::Chess;
+//! use turngrid_rules::{Line, RulesRunner};
+//!
+//! let mut rules = RulesRunner::new(Chess::ARTIFACT.runtime_code.into())?;
+//! let mut line = Line::start(&rules);
+//! let chosen = rules.find_move(line.end(), "E2E4")?.unwrap();
+//! line.play(&mut rules, chosen)?;
+//! assert_eq!(line.names(&mut rules), ["e2e4"]);
+//! # Ok::<(), turngrid_rules::Error>(())
+//! ```
 
 mod diagram;
+mod error;
+mod line;
 mod names;
+mod position;
 mod runner;
 mod summary;
 
-pub use diagram::{Coordinates, DEFAULT_LEGEND, Diagram, draw_board, mark};
-pub use runner::Rules;
+pub use diagram::{Coordinates, DEFAULT_LEGEND, Diagram};
+pub use error::{Error, Result};
+pub use line::Line;
+pub use names::move_named;
+pub use position::Position;
+pub use runner::RulesRunner;
 pub use summary::summary;

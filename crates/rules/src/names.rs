@@ -3,49 +3,31 @@
 //! All of it is optional, and a game that lacks a function, or fails in it, is shown with the default. So is a label
 //! that would not stay one short piece of a line, since any contract can supply one.
 
-use alloy_primitives::aliases::U192;
 use turngrid_bindings::{
     ITurnGame::{MatchView, Seat},
     Rules::{cellNamesCall, howToPlayCall, legendCall, moveNameCall, seatNamesCall},
     limits::{LABEL_LIMIT, SYMBOL_LIMIT},
 };
-use turngrid_chain::Result;
 
-use crate::{DEFAULT_LEGEND, Diagram, Rules, summary};
+use crate::{DEFAULT_LEGEND, Diagram, Position, Result, RulesRunner, summary};
 
-impl Rules {
+impl RulesRunner {
     /// What a legal move is called. By default, its number.
-    pub fn move_name(&mut self, board: U192, chosen: u8) -> String {
-        let name = self.ask(moveNameCall::from((board, chosen))).ok();
+    pub fn move_name(&mut self, position: Position, chosen: u8) -> String {
+        let name = self.ask(moveNameCall::from((position.board(), chosen))).ok();
         name.filter(|name| is_label(name, LABEL_LIMIT)).unwrap_or_else(|| chosen.to_string())
     }
 
     /// The names of an unfinished position's moves, in the order of the legal moves.
-    pub fn move_names(&mut self, board: U192) -> Result<Vec<String>> {
-        Ok(self.turn(board)?.1.into_iter().map(|chosen| self.move_name(board, chosen)).collect())
+    pub fn move_names(&mut self, position: Position) -> Result<Vec<String>> {
+        Ok(self.turn(position)?.1.into_iter().map(|chosen| self.move_name(position, chosen)).collect())
     }
 
-    /// The legal move that a text means: by its name, by its name in other letter case if only one fits, or by its
-    /// number. Space around it does not matter.
-    pub fn find_move(&mut self, board: U192, text: &str) -> Result<Option<u8>> {
-        let (text, moves, names) = (text.trim(), self.turn(board)?.1, self.move_names(board)?);
-        let only = |fits: &dyn Fn(&str) -> bool| {
-            let mut fitting = moves.iter().zip(&names).filter(|(_, name)| fits(name)).map(|(chosen, _)| *chosen);
-            fitting.next().filter(|_| fitting.next().is_none())
-        };
-        let by_name = only(&|name| name == text).or_else(|| only(&|name| name.to_lowercase() == text.to_lowercase()));
-        Ok(by_name.or_else(|| text.parse().ok().filter(|number| moves.contains(number))))
-    }
-
-    /// The name of each of `moves`, played from the start.
-    pub fn names_of_line(&mut self, moves: impl IntoIterator<Item = u8>) -> Result<Vec<String>> {
-        let mut board = self.initial;
-        let name_and_play = |chosen| {
-            let name = self.move_name(board, chosen);
-            board = self.apply(board, chosen)?.0;
-            Ok(name)
-        };
-        moves.into_iter().map(name_and_play).collect()
+    /// The legal move that a text means: [by its name](move_named), or else by its number.
+    pub fn find_move(&mut self, position: Position, text: &str) -> Result<Option<u8>> {
+        let (moves, names) = (self.turn(position)?.1, self.move_names(position)?);
+        Ok(move_named(text, &moves, &names)
+            .or_else(|| text.trim().parse().ok().filter(|number| moves.contains(number))))
     }
 
     /// The rules and the notation in the game's own words, if it has any. They are a stranger's text.
@@ -112,6 +94,16 @@ impl Rules {
     }
 }
 
+/// The one of `moves` that has a name, in other letter case too if only one fits. Space around it does not matter.
+pub fn move_named(text: &str, moves: &[u8], names: &[String]) -> Option<u8> {
+    let text = text.trim();
+    let only = |fits: &dyn Fn(&str) -> bool| {
+        let mut fitting = moves.iter().zip(names).filter(|(_, name)| fits(name)).map(|(chosen, _)| *chosen);
+        fitting.next().filter(|_| fitting.next().is_none())
+    };
+    only(&|name| name == text).or_else(|| only(&|name| name.to_lowercase() == text.to_lowercase()))
+}
+
 fn is_label(text: &str, limit: usize) -> bool {
     let breaks_line = |c: char| c.is_control() || (c.is_whitespace() && c != ' ');
     (1..=limit).contains(&text.chars().count()) && text.trim() == text && !text.contains(breaks_line)
@@ -122,23 +114,26 @@ mod tests {
     use turngrid_bindings::{Artifact, ConnectFour, TurnGrid};
 
     use super::*;
+    use crate::Line;
 
-    fn rules_of(game: &Artifact) -> Rules {
-        Rules::new(game.runtime_code.into()).unwrap()
+    fn rules_of(game: &Artifact) -> RulesRunner {
+        RulesRunner::new(game.runtime_code.into()).unwrap()
     }
 
     #[test]
     fn a_game_without_names_gets_numbers_for_its_moves_and_coordinates() {
         let mut grid = rules_of(&TurnGrid::ARTIFACT);
-        assert_eq!(grid.names_of_line([4, 0]).unwrap(), ["4", "0"]);
-        let cells = grid.replay([4, 0]).unwrap().remove(1);
+        let line = Line::replay(&mut grid, [4, 0]).unwrap();
+        assert_eq!(line.names(&mut grid), ["4", "0"]);
+        let cells = grid.cells(line.end()).unwrap();
         assert_eq!(grid.draw(&cells), "O . .    0 1 2\n. X .    3 4 5\n. . .    6 7 8");
         let board = grid.apply(grid.initial, 4).unwrap().0;
         let found = [" 3\r\n", "4", "9", "", "three"].map(|text| grid.find_move(board, text).unwrap());
         assert_eq!(found, [Some(3), None, None, None, None]);
 
         let mut four = rules_of(&ConnectFour::ARTIFACT);
-        let cells = four.replay([3]).unwrap().remove(0);
+        let after = Line::replay(&mut four, [3]).unwrap().end();
+        let cells = four.cells(after).unwrap();
         assert!(four.draw(&cells).ends_with(". . . X . . .\n0 1 2 3 4 5 6"));
         assert_eq!([Seat::A, Seat::B].map(|seat| four.seat_name(seat)), ["X", "O"]);
     }

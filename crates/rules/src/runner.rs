@@ -9,10 +9,9 @@ use turngrid_bindings::{
     ITurnGame::*,
     Rules::{evaluateCall, repetitionKeyCall},
 };
-use turngrid_chain::Result;
 use turngrid_evm::{Evm, Tx};
 
-use crate::Diagram;
+use crate::{Diagram, Error, Position, Result};
 
 const HOME: Address = Address::repeat_byte(0x9a);
 /// Each memo is emptied at this size, which keeps a long-lived agent within some tens of megabytes.
@@ -24,27 +23,27 @@ const BASE_GAS: u64 = 21_000;
 type Memo<K, V> = HashMap<K, (V, u64)>;
 
 /// A game's pure functions, run from its own bytecode. Rust knows the rules of no game.
-pub struct Rules {
+pub struct RulesRunner {
     evm: Evm,
     /// The width of the board.
     pub columns: u8,
     /// The height of the board.
     pub rows: u8,
     /// The position before the first move.
-    pub initial: U192,
+    pub initial: Position,
     pub(crate) diagram: Diagram,
     pub(crate) seat_names: [String; 2],
-    turns: Memo<U192, (Seat, Vec<u8>)>,
-    steps: Memo<(U192, u8), (U192, Outcome)>,
+    turns: Memo<Position, (Seat, Vec<u8>)>,
+    steps: Memo<(Position, u8), (Position, Outcome)>,
     work: u64,
 }
 
-impl Rules {
+impl RulesRunner {
     /// The rules in the runtime code of a `Rules` contract, or of a game that has them compiled in.
     pub fn new(code: Bytes) -> Result<Self> {
         let mut evm = Evm::new();
         evm.set_code(HOME, code);
-        let (shape, initial) = (evm.read(HOME, &boardShapeCall)?, evm.read(HOME, &initialBoardCall)?);
+        let (shape, initial) = (ask(&mut evm, boardShapeCall).0?, ask(&mut evm, initialBoardCall).0?.into());
         let (columns, rows) = (shape.columns, shape.rows);
         let diagram = Diagram::new(columns, Vec::new(), Vec::new());
         let (seat_names, turns, steps) = Default::default();
@@ -53,51 +52,53 @@ impl Rules {
         Ok(rules)
     }
 
+    /// Who moves in an unfinished position.
+    pub fn seat(&mut self, position: Position) -> Result<Seat> {
+        self.ask(seatToMoveCall { board: position.board() })
+    }
+
     /// Who moves in an unfinished position, and the legal moves.
-    pub fn turn(&mut self, board: U192) -> Result<(Seat, Vec<u8>)> {
-        if let Some((known, gas)) = self.turns.get(&board) {
+    pub fn turn(&mut self, position: Position) -> Result<(Seat, Vec<u8>)> {
+        if let Some((known, gas)) = self.turns.get(&position) {
             self.work += gas;
             return Ok(known.clone());
         }
         let before = self.work;
-        let turn = (self.ask(seatToMoveCall { board })?, self.ask(legalMovesOfCall { board })?);
-        Ok(remember(&mut self.turns, board, turn, self.work - before))
+        let turn = (self.seat(position)?, self.ask(legalMovesOfCall { board: position.board() })?);
+        Ok(remember(&mut self.turns, position, turn, self.work - before))
     }
 
     /// The position after a legal move, and whether it ends the match. Repetition is the referee's to count.
-    pub fn apply(&mut self, board: U192, chosen: u8) -> Result<(U192, Outcome)> {
-        if let Some((known, gas)) = self.steps.get(&(board, chosen)) {
+    pub fn apply(&mut self, position: Position, chosen: u8) -> Result<(Position, Outcome)> {
+        if let Some((known, gas)) = self.steps.get(&(position, chosen)) {
             self.work += gas;
             return Ok(*known);
         }
         let before = self.work;
-        let applied = self.ask(applyMoveCall { board, r#move: chosen })?;
-        Ok(remember(&mut self.steps, (board, chosen), (applied.next, applied.outcome), self.work - before))
+        let applied = self.ask(applyMoveCall { board: position.board(), r#move: chosen })?;
+        Ok(remember(&mut self.steps, (position, chosen), (applied.next.into(), applied.outcome), self.work - before))
     }
 
     /// What the referee counts repetitions of an unfinished position by. It is zero if they are not counted.
-    pub fn repetition_key(&mut self, board: U192) -> U192 {
-        self.ask(repetitionKeyCall::new((board,))).unwrap_or_default()
+    pub fn repetition_key(&mut self, position: Position) -> U192 {
+        self.ask(repetitionKeyCall::new((position.board(),))).unwrap_or_default()
     }
 
     /// The game's opinion of an unfinished position: above zero favours A. It is zero if the game has none.
-    pub fn evaluate(&mut self, board: U192) -> I256 {
-        self.ask(evaluateCall::new((board,))).unwrap_or_default()
+    pub fn evaluate(&mut self, position: Position) -> I256 {
+        self.ask(evaluateCall::new((position.board(),))).unwrap_or_default()
     }
 
     /// A position as cells, row by row from the top. Each is an index into the [`legend`](Self::legend).
-    pub fn cells(&mut self, board: U192) -> Result<Vec<u8>> {
-        self.ask(cellsOfCall { board })
+    pub fn cells(&mut self, position: Position) -> Result<Vec<u8>> {
+        self.ask(cellsOfCall { board: position.board() })
     }
 
-    /// The cells after each of `moves`, played from the start.
-    pub fn replay(&mut self, moves: impl IntoIterator<Item = u8>) -> Result<Vec<Vec<u8>>> {
-        let mut board = self.initial;
-        let cells_after = |chosen| {
-            board = self.apply(board, chosen)?.0;
-            self.cells(board)
-        };
-        moves.into_iter().map(cells_after).collect()
+    /// A view with its cells and legal moves, which a contract's lists may leave out.
+    pub fn complete(&mut self, view: &MatchView) -> Result<MatchView> {
+        let (position, is_running) = (Position::of(view), view.status == Status::Active && !view.expired);
+        let legal = if is_running { self.turn(position)?.1 } else { Vec::new() };
+        Ok(MatchView { cells: self.cells(position)?, legalMoves: legal, ..view.clone() })
     }
 
     /// The gas of all the answers so far. A remembered answer counts again, so the difference between two readings
@@ -107,11 +108,19 @@ impl Rules {
     }
 
     pub(crate) fn ask<C: SolCall>(&mut self, call: C) -> Result<C::Return> {
-        let receipt = self.evm.simulate(Tx::call(Address::ZERO, HOME, call.abi_encode()));
-        // A failure has no receipt, and may have used all the gas there is.
-        self.work += receipt.as_ref().map_or(GAS_CAP, |receipt| receipt.gas_spent - BASE_GAS);
-        Ok(receipt?.returned::<C>()?)
+        let (answer, gas) = ask(&mut self.evm, call);
+        self.work += gas;
+        answer
     }
+}
+
+/// An answer, and the gas that it took.
+fn ask<C: SolCall>(evm: &mut Evm, call: C) -> (Result<C::Return>, u64) {
+    let receipt = evm.simulate(Tx::call(Address::ZERO, HOME, call.abi_encode()));
+    // A failure has no receipt, and may have used all the gas there is.
+    let gas = receipt.as_ref().map_or(GAS_CAP, |receipt| receipt.gas_spent - BASE_GAS);
+    let failure = |cause| Error { function: C::SIGNATURE.split('(').next().unwrap_or_default(), cause };
+    (receipt.and_then(|receipt| receipt.returned::<C>()).map_err(failure), gas)
 }
 
 fn remember<K: Eq + Hash, V: Clone>(memo: &mut Memo<K, V>, key: K, value: V, gas: u64) -> V {

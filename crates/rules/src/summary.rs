@@ -1,6 +1,7 @@
 use turngrid_bindings::ITurnGame::{MatchView, Reason, Status};
 
-/// Where a match stands, in a few words. A is X, and B is O: [`Rules::summary`](crate::Rules::summary) knows better.
+/// Where a match stands, in a few words. A is X, and B is O:
+/// [`RulesRunner::summary`](crate::RulesRunner::summary) knows better.
 pub fn summary(game: &MatchView) -> String {
     summary_with(game, ["X", "O"])
 }

@@ -106,7 +106,7 @@ pub struct Court<'a> {
 impl Court<'_> {
     /// Gives each entrant its name on chain, where the game has names.
     pub fn register(&self) -> Result<()> {
-        for Entrant { player, key, address, .. } in self.entrants.iter().filter(|_| self.game.has_extras()) {
+        for Entrant { player, key, address, .. } in self.entrants.iter().filter(|_| self.game.edition().has_extras()) {
             self.fund(&[*address])?;
             self.game.write(key, &Write::Name(player.name[..player.name.floor_char_boundary(NAME_LIMIT)].into()))?;
         }

@@ -1,17 +1,17 @@
 //! A strategy that sees two turns ahead, and owes the rest to the hypothesis that it stored in the contract.
 
-use alloy_primitives::{U256, aliases::U192};
+use alloy_primitives::U256;
 use rand_chacha::ChaCha8Rng;
-use turngrid_bindings::ITurnGame::{MatchView, Outcome, Reason, getRivalryLogCall, notesCall, rivalriesCall};
+use turngrid_bindings::ITurnGame::{MatchView, Reason, getRivalryLogCall, notesCall, rivalriesCall};
 use turngrid_client::{
     observation::{has_concluded, seat_letter},
     reason_name, seat_of,
 };
-use turngrid_rules::Rules;
+use turngrid_rules::{Line, Position, RulesRunner};
 
 use super::{
     Choice, Context, Reflection, Strategy, TACTICAL_DEPTH, best_moves,
-    book::{Book, Line},
+    book::{Book, Lesson},
     pick,
 };
 use crate::Result;
@@ -33,7 +33,7 @@ impl Adaptive {
         let record = context.game.read(rivalriesCall { a: context.me, b: context.opponent })?;
         let mut book = Book::parse(&context.game.read(notesCall { noteHash: record.lastHypothesisHash })?);
         for view in dropped_lessons(context)? {
-            book.add(line_of(context, &view)?);
+            book.add(lesson_of(context, &view)?);
         }
         Ok(book)
     }
@@ -55,17 +55,17 @@ fn teaches(view: &MatchView) -> bool {
     matches!(view.reason, Reason::Win | Reason::Draw)
 }
 
-fn line_of(context: &Context, view: &MatchView) -> Result<Line> {
+fn lesson_of(context: &Context, view: &MatchView) -> Result<Lesson> {
     let moves = context.game.past_match(view.matchId.saturating_to())?.line();
-    Ok(Line { seat: seat_of(view, context.me), won: view.winner == context.me, moves })
+    Ok(Lesson { seat: seat_of(view, context.me), won: view.winner == context.me, moves })
 }
 
 impl Strategy for Adaptive {
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
-        let sound = best_moves(context.rules, game.board, TACTICAL_DEPTH)?;
+        let sound = best_moves(context.rules, Position::of(game), TACTICAL_DEPTH, context.budget)?;
         let mut failed = Vec::new();
         for line in self.book(context)?.0.iter().filter(|line| line.seat == context.seat) {
-            match move_at(context.rules, line, game.board).filter(|chosen| sound.contains(chosen)) {
+            match move_at(context.rules, line, Position::of(game)).filter(|chosen| sound.contains(chosen)) {
                 Some(chosen) if line.won => return Ok(chosen.into()),
                 chosen => failed.extend(chosen),
             }
@@ -101,7 +101,7 @@ impl Strategy for Adaptive {
             return Ok(Reflection { retrospective: Some(retrospective), hypothesis: None });
         }
         let mut book = self.book(context)?;
-        book.add(line_of(context, game)?);
+        book.add(lesson_of(context, game)?);
         let lesson = if won { "I will play this line again" } else { "I will leave this line at the first chance" };
         let retrospective = format!("{result} as {seat} in {turns} turns. {lesson}.");
         Ok(Reflection { retrospective: Some(retrospective), hypothesis: Some(book.to_string()) })
@@ -109,13 +109,7 @@ impl Strategy for Adaptive {
 }
 
 /// The move that a line made in a position, if it got there.
-fn move_at(rules: &mut Rules, line: &Line, position: U192) -> Option<u8> {
-    let mut board = rules.initial;
-    for &chosen in &line.moves {
-        if board == position {
-            return Some(chosen);
-        }
-        board = rules.apply(board, chosen).ok().filter(|(_, outcome)| *outcome == Outcome::Ongoing)?.0;
-    }
-    None
+fn move_at(rules: &mut RulesRunner, lesson: &Lesson, position: Position) -> Option<u8> {
+    let line = Line::replay(rules, lesson.moves.iter().copied()).ok()?;
+    line.steps().find(|(before, _)| *before == position).map(|(_, chosen)| chosen)
 }

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Deserializer, Map, Value};
-use turngrid_client::observation::Position;
+use turngrid_client::observation::MatchState;
 
 use super::{Choice, Decision};
 
@@ -17,7 +17,7 @@ const FILLERS: [&str; 7] = ["in", "at", "on", "the", "column", "cell", "square"]
 const QUOTE_LIMIT: usize = 16;
 
 /// The answer to a request for a move.
-pub fn decision(text: &str, position: &Position) -> Result<Decision, String> {
+pub fn decision(text: &str, position: &MatchState) -> Result<Decision, String> {
     let (text, objects) = dissect(text);
     if objects.is_empty() {
         let unreadable = r#"it is not the JSON expected, such as {"move": "MOVE"}"#;
@@ -107,7 +107,7 @@ fn spelled(value: &Value) -> String {
     }
 }
 
-fn move_in_prose(text: &str, position: &Position) -> Option<u8> {
+fn move_in_prose(text: &str, position: &MatchState) -> Option<u8> {
     let plain = text.replace(['*', '"', '`'], "").replace("':", ":").replace('’', "'");
     let lower = plain.to_ascii_lowercase();
     let starts_sentence = |at: usize| {
@@ -133,7 +133,7 @@ fn first_inner_object(text: &str) -> Option<usize> {
 }
 
 /// The move that a text begins with, after words such as "column". With `alone`, nothing may follow it.
-fn leading_move(text: &str, position: &Position, alone: bool) -> Option<u8> {
+fn leading_move(text: &str, position: &MatchState, alone: bool) -> Option<u8> {
     let words = text.split_whitespace().map(|word| word.trim_matches(|c| "'.,;:!()[]{}".contains(c)));
     let mut words = words.filter(|word| !word.is_empty()).skip_while(|word| FILLERS.contains(&&*word.to_lowercase()));
     let chosen = named(words.next()?, position)?;
@@ -141,7 +141,7 @@ fn leading_move(text: &str, position: &Position, alone: bool) -> Option<u8> {
 }
 
 /// The move with a name, in other letter case too if only one fits.
-fn named(name: &str, position: &Position) -> Option<u8> {
+fn named(name: &str, position: &MatchState) -> Option<u8> {
     let moves = || position.legal_move_names.iter().zip(&position.legal_moves);
     let mut alike = moves().filter(|(known, _)| known.eq_ignore_ascii_case(name));
     let only_alike = || alike.next().filter(|_| alike.next().is_none());
@@ -152,8 +152,8 @@ fn named(name: &str, position: &Position) -> Option<u8> {
 mod tests {
     use super::*;
 
-    fn position(names: [&str; 3], draw_offered: bool) -> Position {
-        Position {
+    fn position(names: [&str; 3], draw_offered: bool) -> MatchState {
+        MatchState {
             match_id: 1,
             turn: 0,
             summary: String::new(),

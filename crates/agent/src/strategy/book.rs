@@ -8,7 +8,7 @@ use turngrid_client::observation::seat_letter;
 const HEADING: &str = "This rival repeats itself, so replay what won and leave what did not (book v1):";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Line {
+pub struct Lesson {
     pub seat: Seat,
     pub won: bool,
     pub moves: Vec<u8>,
@@ -16,16 +16,16 @@ pub struct Line {
 
 /// Newest first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Book(pub Vec<Line>);
+pub struct Book(pub Vec<Lesson>);
 
 impl Book {
     /// A note in any other form is an empty book.
     pub fn parse(note: &str) -> Self {
-        Self(note.strip_prefix(HEADING).unwrap_or_default().lines().filter_map(Line::parse).collect())
+        Self(note.strip_prefix(HEADING).unwrap_or_default().lines().filter_map(Lesson::parse).collect())
     }
 
     /// Keeps the latest win in each seat, and as many of the latest failures as a note holds.
-    pub fn add(&mut self, line: Line) {
+    pub fn add(&mut self, line: Lesson) {
         if Self(vec![line.clone()]).to_string().len() > NOTE_LIMIT {
             return;
         }
@@ -37,7 +37,7 @@ impl Book {
     }
 }
 
-impl Line {
+impl Lesson {
     fn parse(text: &str) -> Option<Self> {
         let (heading, moves) = text.split_once(": ")?;
         let (result, seat) = heading.split_once(" as ")?;
@@ -49,7 +49,7 @@ impl Line {
 impl fmt::Display for Book {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(HEADING)?;
-        for Line { seat, won, moves } in &self.0 {
+        for Lesson { seat, won, moves } in &self.0 {
             write!(f, "\n{} as {}:", if *won { "won" } else { "failed" }, seat_letter(*seat))?;
             moves.iter().try_for_each(|chosen| write!(f, " {chosen}"))?;
         }
@@ -65,20 +65,20 @@ mod tests {
     fn a_book_of_version_1_is_read_and_written_unchanged() {
         let note = "This rival repeats itself, so replay what won and leave what did not (book v1):\n\
                     failed as A: 4 0 8\nwon as B: 0 255";
-        let failed = Line { seat: Seat::A, won: false, moves: vec![4, 0, 8] };
-        let book = Book(vec![failed, Line { seat: Seat::B, won: true, moves: vec![0, 255] }]);
+        let failed = Lesson { seat: Seat::A, won: false, moves: vec![4, 0, 8] };
+        let book = Book(vec![failed, Lesson { seat: Seat::B, won: true, moves: vec![0, 255] }]);
         assert_eq!(book.to_string(), note);
         assert_eq!(Book::parse(note), book);
     }
 
     #[test]
     fn a_full_book_fits_a_note_and_keeps_its_wins() {
-        let win = Line { seat: Seat::B, won: true, moves: vec![4, 0, 255] };
+        let win = Lesson { seat: Seat::B, won: true, moves: vec![4, 0, 255] };
         let mut book = Book(vec![win.clone()]);
         for first in 0..100 {
-            book.add(Line { seat: Seat::A, won: false, moves: vec![first; 40] });
+            book.add(Lesson { seat: Seat::A, won: false, moves: vec![first; 40] });
         }
-        book.add(Line { seat: Seat::B, won: true, moves: vec![1; 1000] });
+        book.add(Lesson { seat: Seat::B, won: true, moves: vec![1; 1000] });
         assert!(book.to_string().len() <= NOTE_LIMIT);
         assert_eq!((book.0[0].moves[0], book.0.last()), (99, Some(&win)));
         assert_eq!(Book::parse(&book.to_string()), book);

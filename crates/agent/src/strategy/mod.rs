@@ -36,7 +36,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 use turngrid_bindings::ITurnGame::{MatchView, Seat};
 use turngrid_client::Game;
-use turngrid_rules::Rules;
+use turngrid_rules::RulesRunner;
 
 use crate::{Error, Result};
 
@@ -48,7 +48,7 @@ pub struct Context<'a> {
     /// The game, for reading what the contract remembers.
     pub game: &'a Game,
     /// Its rules, for looking ahead.
-    pub rules: &'a mut Rules,
+    pub rules: &'a mut RulesRunner,
     /// The agent's account.
     pub me: Address,
     /// The opponent, or zero in an offer to anyone.
@@ -61,6 +61,8 @@ pub struct Context<'a> {
     pub budget: Duration,
     /// Where it counts what its thinking took.
     pub effort: &'a mut Effort,
+    /// Where it says what it had to work around. The agent reports these as warnings.
+    pub warnings: &'a mut Vec<String>,
 }
 
 /// What thinking took.
@@ -129,7 +131,7 @@ pub struct Reflection {
 }
 
 /// A way of deciding. It should keep nothing that matters between calls, since an agent may be a new process each time.
-pub trait Strategy {
+pub trait Strategy: Send {
     /// Chooses among `game.legalMoves`, which is not empty.
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice>;
 

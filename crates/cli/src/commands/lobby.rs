@@ -4,7 +4,7 @@ use clap::Args;
 use serde_json::json;
 use turngrid_bindings::ITurnGame::{MatchView, Seat, getMatchesForCall};
 use turngrid_client::{Match, short};
-use turngrid_rules::Rules;
+use turngrid_rules::RulesRunner;
 
 use crate::{
     options::{self, Place},
@@ -50,7 +50,7 @@ impl Lobby {
     }
 }
 
-fn describe(title: &str, views: &[MatchView], rules: &Rules, now: u64) -> String {
+fn describe(title: &str, views: &[MatchView], rules: &RulesRunner, now: u64) -> String {
     let rows = views.iter().map(|view| {
         [
             view.matchId.to_string(),

@@ -9,7 +9,7 @@ use turngrid_agent::{
 };
 use turngrid_bindings::ITurnGame::*;
 use turngrid_client::{Game, Key, Match, keys, offered_or_joined, opponent_of, seat_of};
-use turngrid_rules::Rules;
+use turngrid_rules::{Line, Position, RulesRunner};
 
 use crate::{
     options::{self, Place, Wallet},
@@ -143,9 +143,9 @@ impl Person<'_> {
     }
 
     /// Asks until it has sent a move, an offer of a draw or a resignation. It is `false` if the person left instead.
-    fn take_turn(&self, view: &MatchView, rules: &mut Rules) -> Result<bool> {
+    fn take_turn(&self, view: &MatchView, rules: &mut RulesRunner) -> Result<bool> {
         let (id, time_left) = (view.matchId, output::time_left(view, self.game.chain.head()?.now));
-        let names = rules.move_names(view.board)?;
+        let names = rules.move_names(Position::of(view))?;
         // The person can move without it, and a clock is running.
         let reply =
             self.latest_reply(view, rules).unwrap_or_else(|error| format!("The last move is unknown: {error}\n"));
@@ -163,7 +163,7 @@ impl Person<'_> {
             self.out.say(format!("Your move ({}), help, draw, resign or quit:", names.join(" ")));
             let Some(line) = io::stdin().lines().next().transpose()? else { return Ok(false) };
             // A game may have a move called "q" or "help".
-            let sent = match (rules.find_move(view.board, &line)?, line.trim().to_ascii_lowercase().as_str()) {
+            let sent = match (rules.find_move(Position::of(view), &line)?, line.trim().to_ascii_lowercase().as_str()) {
                 (Some(r#move), _) => {
                     self.game.send(&self.key, submitMoveCall { id, r#move, turn: view.totalTurns, tag: B256::ZERO })
                 }
@@ -195,9 +195,9 @@ impl Person<'_> {
     }
 
     /// A line with what the opponent has played since the person's last move, or nothing.
-    fn latest_reply(&self, view: &MatchView, rules: &mut Rules) -> Result<String> {
+    fn latest_reply(&self, view: &MatchView, rules: &mut RulesRunner) -> Result<String> {
         let played = self.game.past_match(view.matchId.saturating_to())?;
-        let (names, i_am_a) = (rules.names_of_line(played.line())?, view.playerA == self.me);
+        let (names, i_am_a) = (Line::replay(rules, played.line())?.names(rules), view.playerA == self.me);
         let since = played.moves.iter().rposition(|made| made.by_a == i_am_a).map_or(0, |mine| mine + 1);
         let opponent = rules.seat_name(if i_am_a { Seat::B } else { Seat::A });
         Ok(match &names[since..] {
@@ -208,13 +208,13 @@ impl Person<'_> {
 }
 
 /// The board with its coordinates or, where moves have only numbers, with each in the empty cell that it would fill.
-fn with_hints(view: &MatchView, names: &[String], rules: &mut Rules) -> Result<String> {
+fn with_hints(view: &MatchView, names: &[String], rules: &mut RulesRunner) -> Result<String> {
     if names.iter().any(|name| name.parse::<u8>().is_err()) {
         return Ok(rules.draw(&view.cells));
     }
     let mut hints = vec![None; view.cells.len()];
     for (&chosen, name) in view.legalMoves.iter().zip(names) {
-        let (next, _) = rules.apply(view.board, chosen)?;
+        let (next, _) = rules.apply(Position::of(view), chosen)?;
         let filled = view.cells.iter().zip(rules.cells(next)?).position(|(before, after)| *before == 0 && after != 0);
         if let Some(cell) = filled {
             hints[cell] = Some(name.as_str());

@@ -6,6 +6,7 @@ use turngrid_client::{
     Match,
     memory::{self, Thoughts},
 };
+use turngrid_rules::Line;
 
 use crate::{
     options::Place,
@@ -35,11 +36,13 @@ impl Show {
             text += &format!(" (the rematch of match {})", view.rematchOf);
         }
 
-        let (names, boards) = (rules.names_of_line(played.line())?, rules.replay(played.line())?);
+        let line = Line::replay(&mut rules, played.line())?;
+        let (names, after) = (line.names(&mut rules), &line.positions()[1..]);
         let (mut frames, mut tags, mut tag_text) = (Vec::new(), Vec::new(), String::new());
-        for (((made, name), cells), turn) in played.moves.iter().zip(&names).zip(&boards).zip(0..) {
+        for (((made, name), position), turn) in played.moves.iter().zip(&names).zip(after).zip(0..) {
+            let cells = rules.cells(*position)?;
             let seat = rules.seat_name(if made.by_a { Seat::A } else { Seat::B });
-            frames.push(format!("{}. {seat} {name}\n{}", turn + 1, rules.diagram().grid(cells)));
+            frames.push(format!("{}. {seat} {name}\n{}", turn + 1, rules.diagram().grid(&cells)));
             let tag = memory::note(&game, played.tag_of(turn))?;
             tag_text += &quote(&format!("Move {}", turn + 1), &tag);
             tags.extend(tag.map(|text| json!({ "turn": turn, "text": text })));

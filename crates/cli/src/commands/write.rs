@@ -6,6 +6,7 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 use turngrid_bindings::{ITurnGame::Status, limits::NAME_LIMIT};
 use turngrid_client::{DECODER, Game, Note, Write as Action, wire::Event};
+use turngrid_rules::Position;
 
 use crate::{
     options::{self, Place, Wallet},
@@ -212,9 +213,9 @@ fn named_move(game: &Game, id: u64, name: &str, turn: Option<u16>) -> Result<(u8
     let (view, mut rules) = (game.view(id)?, game.rules()?);
     ensure!(view.status == Status::Active, "match {id} is not being played");
     ensure!(turn.is_none_or(|turn| turn == view.totalTurns), "match {id} is at turn {}", view.totalTurns);
-    match rules.find_move(view.board, name)? {
+    match rules.find_move(Position::of(&view), name)? {
         Some(chosen) => Ok((chosen, view.totalTurns)),
-        None => bail!("{name:?} is not one of the legal moves: {}", rules.move_names(view.board)?.join(" ")),
+        None => bail!("{name:?} is not one of the legal moves: {}", rules.move_names(Position::of(&view))?.join(" ")),
     }
 }
 

@@ -4,7 +4,7 @@ use turngrid_bindings::{Artifact, Clocks, IAppMeta::appInfoCall};
 use turngrid_evm::Evm;
 
 use super::construct::{Site, construct};
-use crate::{Result, chain::Chain, game_code::GameCode};
+use crate::{Edition, Result, chain::Chain, game_code::GameCode};
 
 /// How the code on a chain differs from this build's.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -95,7 +95,11 @@ pub fn verify(
     let expected = built.read(address, &appInfoCall).ok().and_then(name_in);
     Ok(Some(match name_in(chain.view(address, &appInfoCall)?) {
         Some(name) if Some(&name) != expected.as_ref() => Difference::OtherGame(name),
-        _ if !found.has_extras() && contract.front().abi.function("rules").is_some() => Difference::EarlierRelease,
+        _ if !Edition::of(&found.code).is_some_and(Edition::has_extras)
+            && contract.front().abi.function("rules").is_some() =>
+        {
+            Difference::EarlierRelease
+        }
         _ => difference,
     }))
 }

@@ -9,10 +9,10 @@ use turngrid_bindings::{
     ITurnGame::{MatchView, Seat, Status},
     ITurnGameExtras::drawOfferedByCall,
 };
-use turngrid_rules::Rules;
+use turngrid_rules::{Line, Position, RulesRunner};
 
 use crate::{
-    Error, Game, Result,
+    Error, Game, NextStep, Result,
     memory::{Rivalry, Tally},
     opponent_of, reason_name, seat_of,
 };
@@ -47,7 +47,7 @@ pub struct Observation {
     pub opponent: Option<Address>,
     /// The match, unless the request is for an opening.
     #[serde(flatten)]
-    pub position: Option<Position>,
+    pub position: Option<MatchState>,
     /// What the contract remembers of the pair, where it was read.
     #[serde(flatten)]
     pub past: Option<Past>,
@@ -88,7 +88,7 @@ pub struct About {
 
 /// Where a match stands.
 #[derive(Clone, Debug, Serialize)]
-pub struct Position {
+pub struct MatchState {
     /// Its id.
     pub match_id: u64,
     /// The number of moves made so far.
@@ -178,7 +178,14 @@ pub struct Remembered {
 
 impl Observation {
     /// Before a match, with no memory. `opponent` is zero in an offer to anyone.
-    pub fn opening(game: About, contract: Address, rules: &Rules, you: Address, opponent: Address, seat: Seat) -> Self {
+    pub fn opening(
+        game: About,
+        contract: Address,
+        rules: &RulesRunner,
+        you: Address,
+        opponent: Address,
+        seat: Seat,
+    ) -> Self {
         Self {
             version: PROTOCOL_VERSION,
             request: Request::Opening,
@@ -201,7 +208,7 @@ impl Observation {
     pub fn of_match(
         game: About,
         contract: Address,
-        rules: &mut Rules,
+        rules: &mut RulesRunner,
         view: &MatchView,
         you: Address,
         progress: Progress,
@@ -209,15 +216,19 @@ impl Observation {
         let (opponent, Progress { mut moves, now, draw_offered_by }) = (opponent_of(view, you), progress);
         // The logs may have been read after the view.
         moves.truncate(view.totalTurns.into());
-        let position = Position {
+        let (view, line) = (&rules.complete(view)?, Line::replay(rules, moves.iter().copied())?);
+        if line.end() != Position::of(view) {
+            return Err(Error::Reorganised(view.matchId.saturating_to()));
+        }
+        let position = MatchState {
             match_id: view.matchId.saturating_to(),
             turn: view.totalTurns,
             summary: rules.summary(view),
             board: view.cells.clone(),
             board_text: rules.draw(&view.cells),
             legal_moves: view.legalMoves.clone(),
-            legal_move_names: view.legalMoves.iter().map(|chosen| rules.move_name(view.board, *chosen)).collect(),
-            history: rules.names_of_line(moves.iter().copied())?,
+            legal_move_names: view.legalMoves.iter().map(|chosen| rules.move_name(line.end(), *chosen)).collect(),
+            history: line.names(rules),
             moves,
             time_left_s: view.deadline.saturating_to::<u64>().saturating_sub(now),
             can_offer_draw: draw_offered_by.is_some(),
@@ -225,9 +236,9 @@ impl Observation {
             winner: Some(view.winner).filter(|winner| !winner.is_zero()),
             reason: reason_name(view.reason),
         };
-        let request = match view.status {
-            Status::Active if view.currentTurn == you && !view.expired => Request::Move,
-            Status::Settled if !has_concluded(view, you) => Request::Reflection,
+        let request = match NextStep::of(view, you) {
+            NextStep::Move => Request::Move,
+            NextStep::Reflect => Request::Reflection,
             _ => Request::Wait,
         };
         let before = Self::opening(game, contract, rules, you, opponent, seat_of(view, you));
@@ -235,7 +246,7 @@ impl Observation {
     }
 
     /// Reads a match as `you` see it, with the memory of the opponent.
-    pub fn read(game: &Game, rules: &mut Rules, view: &MatchView, you: Address) -> Result<Self> {
+    pub fn read(game: &Game, rules: &mut RulesRunner, view: &MatchView, you: Address) -> Result<Self> {
         let (about, progress) = (About::read(game, rules)?, Progress::read(game, view)?);
         let past = Past::read(game, you, opponent_of(view, you))?;
         Ok(Self { past: Some(past), ..Self::of_match(about, game.address, rules, view, you, progress)? })
@@ -244,13 +255,13 @@ impl Observation {
 
 impl About {
     /// From a manifest's name and purpose.
-    pub fn new(name: &str, purpose: &str, rules: &mut Rules) -> Self {
+    pub fn new(name: &str, purpose: &str, rules: &mut RulesRunner) -> Self {
         let (how_to_play, legend) = (rules.how_to_play(), rules.legend().to_vec());
         Self { name: name.to_owned(), purpose: purpose.to_owned(), how_to_play, legend }
     }
 
     /// From the game's own manifest.
-    pub fn read(game: &Game, rules: &mut Rules) -> Result<Self> {
+    pub fn read(game: &Game, rules: &mut RulesRunner) -> Result<Self> {
         let manifest: Value = serde_json::from_str(game.app_info()?).unwrap_or_default();
         let field = |name| manifest[name].as_str().unwrap_or_default();
         Ok(Self::new(field("name"), field("purpose"), rules))
@@ -265,7 +276,7 @@ impl Progress {
         if moves.len() < view.totalTurns.into() {
             return Err(Error::MissingLogs(id.saturating_to()));
         }
-        let draw_offered_by = game.has_extras().then(|| game.read(drawOfferedByCall { id })).transpose()?;
+        let draw_offered_by = game.edition().has_extras().then(|| game.read(drawOfferedByCall { id })).transpose()?;
         Ok(Self { moves, now: game.chain.head()?.now, draw_offered_by })
     }
 }

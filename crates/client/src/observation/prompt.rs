@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Observation, Past, Position, Request, Words, result_word};
+use super::{MatchState, Observation, Past, Request, Words, result_word};
 
 impl Observation {
     /// The observation in words. It does not say how to answer, which depends on the way that the player is reached.
@@ -38,7 +38,7 @@ impl Observation {
         lines.join("\n")
     }
 
-    fn describe(&self, position: &Position) -> String {
+    fn describe(&self, position: &MatchState) -> String {
         let history = if position.history.is_empty() { "none".into() } else { position.history.join(", ") };
         let mut lines = vec![
             format!("Match {}, turn {}. Moves so far: {history}.", position.match_id, position.turn),

@@ -5,6 +5,7 @@ use alloy_primitives::{Address, U256};
 use serde_json::Value;
 use turngrid_bindings::{ITurnGame, ITurnGameExtras};
 use turngrid_evm::json::FieldError;
+use turngrid_rules::Position;
 
 use crate::{Gateway, claims, error::ApiError};
 
@@ -42,7 +43,7 @@ impl Asked<'_> {
             &gateway.games.find(self.contract).filter(|_| ["submitMove", "playMove"].contains(&self.name()))?.game;
         let id: U256 = serde_json::from_value(self.args.first()?.clone()).ok()?;
         let (view, mut rules) = (game.view(id.saturating_to()).ok()?, game.rules().ok()?);
-        let spell = |chosen: &u8| match rules.move_name(view.board, *chosen) {
+        let spell = |chosen: &u8| match rules.move_name(Position::of(&view), *chosen) {
             name if name == chosen.to_string() => name,
             name => format!("{chosen} ({name})"),
         };

@@ -123,7 +123,7 @@ impl Games {
         let follower = Follower::new(self.index.clone(), game.source(), clocks, first_block)?;
 
         let state = Mutex::new(State { trouble: Some(Trouble::Reading(first_block)), ..State::default() });
-        let (key, has_extras, look) = (follower.game(), game.has_extras(), Look::of(&mut rules));
+        let (key, has_extras, look) = (follower.game(), game.edition().has_extras(), Look::of(&mut rules));
         let followed = Arc::new(Followed { game, key, has_extras, look, state });
         let mut all = lock(&self.followed);
         // Two requests may publish one game at once.

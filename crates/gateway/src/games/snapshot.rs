@@ -8,7 +8,7 @@ use turngrid_client::{
     memory::{Encounter, Rivalry, Stance, Tally, Thoughts},
 };
 use turngrid_index::store::{Indexed, List, Reader};
-use turngrid_rules::Rules;
+use turngrid_rules::RulesRunner;
 
 use super::{Followed, State};
 use crate::error::ApiError;
@@ -18,7 +18,7 @@ pub(crate) struct Snapshot<'a> {
     pub followed: &'a Followed,
     pub state: State,
     pub db: Reader<'a>,
-    pub rules: Rules,
+    pub rules: RulesRunner,
     pub now: u64,
 }
 

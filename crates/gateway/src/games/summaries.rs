@@ -9,7 +9,7 @@ use std::{
 
 use alloy_primitives::Address;
 use turngrid_client::{metrics::Metrics, standings::Rated};
-use turngrid_rules::Rules;
+use turngrid_rules::RulesRunner;
 
 use super::{Followed, Games, State, lock};
 use crate::Error;
@@ -75,7 +75,7 @@ pub(super) fn keep_ratings(games: &Weak<Games>) {
 
 pub(super) fn keep_health(games: &Weak<Games>) {
     // Rules remember their answers, so each move is worked out once.
-    let mut rules = HashMap::<Address, Rules>::new();
+    let mut rules = HashMap::<Address, RulesRunner>::new();
     let work_out = |games: &Games, followed: &Followed| {
         let history =
             games.index.read(followed.key, |db| db.recent_history(HEALTH_MATCHES, HEALTH_MOVES, games.now()))?;
@@ -83,7 +83,7 @@ pub(super) fn keep_health(games: &Weak<Games>) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => place.insert(followed.game.rules()?),
         };
-        Ok(Metrics::compute(&history, rules)?)
+        Ok(Metrics::compute(&history, rules).map_err(turngrid_client::Error::from)?)
     };
     keep(games, |state| &mut state.health, work_out);
 }

@@ -1,8 +1,7 @@
 //! Which cells to click for a move, in a game that says nothing about clicking.
 
 use turngrid_bindings::ITurnGame::MatchView;
-use turngrid_client::chain::Result;
-use turngrid_rules::Rules;
+use turngrid_rules::{Position, Result, RulesRunner};
 
 use super::Look;
 
@@ -14,13 +13,13 @@ pub(super) struct Choice {
     pub clicks: Vec<Vec<usize>>,
 }
 
-pub(super) fn choices(view: &MatchView, rules: &mut Rules, look: &Look) -> Result<Vec<Choice>> {
+pub(super) fn choices(view: &MatchView, rules: &mut RulesRunner, look: &Look) -> Result<Vec<Choice>> {
     let choice = |number: &u8| {
-        let name = rules.move_name(view.board, *number);
+        let name = rules.move_name(Position::of(view), *number);
         let mut clicks = cells_named_in(&name, &look.cell_names);
         // `e2e4` speaks for itself. A lone `3` may name a cell or a column, or have nothing to do with either.
         if clicks.len() < 2 {
-            let after = rules.apply(view.board, *number)?.0;
+            let after = rules.apply(Position::of(view), *number)?.0;
             let (before, after) = (&view.cells, rules.cells(after)?);
             if !clicks.iter().flatten().any(|cell| before.get(*cell) != after.get(*cell)) {
                 clicks = cells_moved_between(before, &after, view.currentTurn == view.playerA);

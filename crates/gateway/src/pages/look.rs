@@ -1,7 +1,7 @@
 //! How one game's boards are drawn, from its legend and its coordinates alone.
 
 use turngrid_bindings::ITurnGame::Seat;
-use turngrid_rules::{Coordinates, DEFAULT_LEGEND, Rules};
+use turngrid_rules::{Coordinates, DEFAULT_LEGEND, RulesRunner};
 
 /// A legend that has all of FEN's letters is drawn with their figurines.
 const FIGURINES: [(&str, char, &str); 6] = [
@@ -51,7 +51,7 @@ pub(super) enum Shape {
 }
 
 impl Look {
-    pub(crate) fn of(rules: &mut Rules) -> Self {
+    pub(crate) fn of(rules: &mut RulesRunner) -> Self {
         let top_seat = top_seat(&rules.cells(rules.initial).unwrap_or_default());
         let (how_to_play, diagram, legend) = (rules.how_to_play(), rules.diagram(), rules.legend());
         let seats = [("a", Seat::A), ("b", Seat::B)]

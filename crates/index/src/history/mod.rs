@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use alloy_primitives::{Address, B256, Log, U256, aliases::U192};
+use alloy_primitives::{Address, B256, Log, U256};
 use alloy_sol_types::SolEventInterface;
 use turngrid_bindings::{
     Clocks,
     ITurnGame::{ITurnGameEvents as Event, MatchView, Reason, Seat, Status},
 };
-use turngrid_chain::Result;
 use turngrid_evm::TimedLog;
-use turngrid_rules::Rules;
+use turngrid_rules::{Position, Result, RulesRunner};
 
 use crate::reason_name;
 pub use crate::source::Source;
@@ -210,19 +209,27 @@ impl PastMatch {
         }
     }
 
-    /// What `getMatch` would answer at the time `now`. `board` is the position after its moves.
-    pub fn view(&self, id: u64, board: U192, rules: &mut Rules, clocks: Clocks, now: u64) -> Result<MatchView> {
+    /// What `getMatch` would answer at the time `now`, but for the cells and the legal moves, which
+    /// [`RulesRunner::complete`] adds. `position` is that after its moves.
+    pub fn bare_view(
+        &self,
+        id: u64,
+        position: Position,
+        rules: &mut RulesRunner,
+        clocks: Clocks,
+        now: u64,
+    ) -> Result<MatchView> {
         let deadline = self.deadline(clocks);
         let expired = deadline.is_some_and(|deadline| now > deadline);
-        let turn = (self.status == Status::Active).then(|| rules.turn(board)).transpose()?;
+        let seat = (self.status == Status::Active).then(|| rules.seat(position)).transpose()?;
         Ok(MatchView {
             matchId: U256::from(id),
             playerA: self.players[0],
             playerB: self.players[1],
-            currentTurn: turn.as_ref().map_or(Address::ZERO, |(seat, _)| self.players[usize::from(*seat == Seat::B)]),
+            currentTurn: seat.map_or(Address::ZERO, |seat| self.players[usize::from(seat == Seat::B)]),
             deadline: U256::from(deadline.unwrap_or(0)),
             status: self.status,
-            board,
+            board: position.board(),
             creator: self.creator,
             winner: self.winner.unwrap_or_default(),
             reason: self.reason,
@@ -232,8 +239,8 @@ impl PastMatch {
             concludedB: self.concluded[1],
             rematchOf: U256::from(self.rematch_of.unwrap_or(0)),
             rematchId: U256::from(self.rematch_id.unwrap_or(0)),
-            cells: rules.cells(board)?,
-            legalMoves: turn.filter(|_| !expired).map(|(_, moves)| moves).unwrap_or_default(),
+            cells: Vec::new(),
+            legalMoves: Vec::new(),
         })
     }
 

@@ -6,6 +6,7 @@ use proptest::{
 };
 use turngrid_bindings::{ITurnGame::*, TurnGrid};
 use turngrid_harness::{Campaign, ContractRules, Milestone::*, Seating, Table, actions};
+use turngrid_rules::Line;
 
 use super::*;
 
@@ -15,7 +16,7 @@ const STORIES: usize = 24;
 fn the_history_of_a_random_story_is_what_the_contract_holds() {
     let game = &TurnGrid::ARTIFACT;
     let mut campaign = Campaign::new(game, ContractRules::of(game), Seating::Direct);
-    let (mut rules, mut runner) = (Rules::new(game.runtime_code.into()).unwrap(), TestRunner::deterministic());
+    let (mut rules, mut runner) = (RulesRunner::new(game.runtime_code.into()).unwrap(), TestRunner::deterministic());
     for _ in 0..STORIES {
         campaign.replay(&actions(100).new_tree(&mut runner).unwrap().current()).unwrap();
         let table = campaign.table();
@@ -34,14 +35,14 @@ fn the_history_of_a_random_story_is_what_the_contract_holds() {
     campaign.coverage().require(&[Win, Timeout, Resignation, AgreedDraw, Cancellation, Rematch]).unwrap();
 }
 
-fn check_match(history: &History, number: u64, table: &mut Table, rules: &mut Rules) {
+fn check_match(history: &History, number: u64, table: &mut Table, rules: &mut RulesRunner) {
     let (game, id) = (&history.matches[&number], U256::from(number));
-    let mut board = rules.initial;
-    for made in &game.moves {
-        assert_eq!(made.by_a, rules.turn(board).unwrap().0 == Seat::A, "{}", table.story());
-        board = rules.apply(board, made.chosen).unwrap().0;
+    let line = Line::replay(rules, game.line()).unwrap();
+    for (made, position) in game.moves.iter().zip(line.positions()) {
+        assert_eq!(made.by_a, rules.seat(*position).unwrap() == Seat::A, "{}", table.story());
     }
-    let view = game.view(number, board, rules, Clocks::default(), history.now).unwrap();
+    let view = game.bare_view(number, line.end(), rules, Clocks::default(), history.now).unwrap();
+    let view = rules.complete(&view).unwrap();
     assert_eq!(view, table.read(getMatchCall { id }), "{}", table.story());
 
     let offerer = game.draw_offered_by.filter(|_| history.is_running(game)).unwrap_or_default();

@@ -13,8 +13,7 @@ pub use reading::Reading;
 use serde::Serialize;
 pub use spread::Bar;
 use turngrid_bindings::ITurnGame::{Reason, Status};
-use turngrid_chain::Result;
-use turngrid_rules::Rules;
+use turngrid_rules::{Result, RulesRunner};
 
 use crate::history::{History, PastMatch};
 
@@ -128,7 +127,7 @@ impl Verdict {
 
 impl Metrics {
     /// Measures a history played by these rules.
-    pub fn compute(history: &History, rules: &mut Rules) -> Result<Self> {
+    pub fn compute(history: &History, rules: &mut RulesRunner) -> Result<Self> {
         let matches = || history.matches.values();
         let count = |wanted: &dyn Fn(&PastMatch) -> bool| matches().filter(|game| wanted(game)).count() as u64;
         let in_status = |status| count(&|game| game.status == status);

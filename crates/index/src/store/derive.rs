@@ -3,7 +3,7 @@
 use alloy_primitives::{Address, B256, aliases::U192};
 use rusqlite::params;
 use turngrid_bindings::ITurnGame::Status;
-use turngrid_rules::Rules;
+use turngrid_rules::{Line, Position, RulesRunner};
 
 use super::{Reader, Result, address, logs::Placed, signed};
 use crate::history::{History, PastMatch, Subject};
@@ -20,16 +20,16 @@ struct Counted {
 #[derive(Default)]
 struct Replayed {
     line: Vec<u8>,
-    boards: Vec<U192>,
+    boards: Vec<Position>,
 }
 
-pub(super) fn unpack_boards(bytes: &[u8]) -> Vec<U192> {
-    bytes.chunks_exact(U192::BYTES).map(U192::from_be_slice).collect()
+pub(super) fn unpack_boards(bytes: &[u8]) -> Vec<Position> {
+    bytes.chunks_exact(U192::BYTES).map(|board| U192::from_be_slice(board).into()).collect()
 }
 
 impl Reader<'_> {
     /// Makes the rows of a subject what its logs now say.
-    pub(super) fn derive(&self, subject: Subject, rules: &mut Rules) -> Result<()> {
+    pub(super) fn derive(&self, subject: Subject, rules: &mut RulesRunner) -> Result<()> {
         let logs = self.logs_about(subject)?;
         match subject {
             Subject::Match(id) => self.derive_match(id, &logs, rules),
@@ -38,7 +38,7 @@ impl Reader<'_> {
         }
     }
 
-    fn derive_match(&self, id: u64, logs: &[Placed], rules: &mut Rules) -> Result<()> {
+    fn derive_match(&self, id: u64, logs: &[Placed], rules: &mut RulesRunner) -> Result<()> {
         let (mut history, mut last_change) = (History::default(), None);
         for (place, log) in logs {
             history.apply(log);
@@ -52,7 +52,7 @@ impl Reader<'_> {
 
         let counted =
             Counted { pair: game.pair(), status: game.status as u8, winner: game.winner, is_rated: game.is_rated() };
-        let Replayed { line, boards } = known.extended(game.line(), rules)?;
+        let Replayed { line, boards } = known.extended(game.line(), rules);
         self.run(
             "INSERT INTO matches VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
             params![
@@ -67,7 +67,10 @@ impl Reader<'_> {
                 signed(logs[0].0),
                 signed(place),
                 line,
-                boards.iter().flat_map(U192::to_be_bytes::<{ U192::BYTES }>).collect::<Vec<u8>>(),
+                boards
+                    .iter()
+                    .flat_map(|position| position.board().to_be_bytes::<{ U192::BYTES }>())
+                    .collect::<Vec<u8>>(),
             ],
         )?;
         self.run("INSERT INTO unchecked VALUES (?1, ?2)", params![self.game.row, id])?;
@@ -153,18 +156,11 @@ impl Reader<'_> {
 impl Replayed {
     /// The positions of another line, asking the rules only where it parts from this one. They end early if a move is
     /// impossible, as it may be when logs are missing.
-    fn extended(mut self, line: Vec<u8>, rules: &mut Rules) -> Result<Self> {
-        let shared = self.line.iter().zip(&line).take_while(|(known, chosen)| known == chosen).count();
-        self.boards.truncate(shared + 1);
-        let mut board = self.boards.pop().unwrap_or(rules.initial);
-        for chosen in &line[self.boards.len()..] {
-            match rules.apply(board, *chosen) {
-                Err(error) if error.is_from_contract() => break,
-                applied => self.boards.push(std::mem::replace(&mut board, applied?.0)),
-            }
-        }
-        self.boards.push(board);
-        Ok(Self { line, boards: self.boards })
+    fn extended(self, line: Vec<u8>, rules: &mut RulesRunner) -> Self {
+        let shared = self.line.iter().zip(&line).take_while(|(known, chosen)| known == chosen).map(|(known, _)| *known);
+        let mut played = Line::recall(rules, shared.zip(self.boards.into_iter().skip(1)));
+        line[played.moves().len()..].iter().try_for_each(|chosen| played.play(rules, *chosen).map(drop)).ok();
+        Self { line, boards: played.positions().to_vec() }
     }
 }
 

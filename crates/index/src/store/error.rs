@@ -4,6 +4,9 @@ pub enum Error {
     /// The chain, or a contract on it, failed.
     #[error(transparent)]
     Chain(#[from] turngrid_chain::Error),
+    /// The game's rules failed.
+    #[error(transparent)]
+    Rules(#[from] turngrid_rules::Error),
     /// The logs of a match do not add up to the contract's own state.
     #[error("{}", crate::Error::MissingLogs(*.0))]
     MissingLogs(u64),

@@ -7,7 +7,7 @@ use rusqlite::params;
 use turngrid_bindings::{Clocks, ITurnGame::notesCall};
 use turngrid_chain::{BlockId, Error as ChainError, Head, LogQuery};
 use turngrid_evm::TimedLog;
-use turngrid_rules::Rules;
+use turngrid_rules::RulesRunner;
 
 use super::{Error, GameKey, Index, Reader, Result, lock, logs::block_of, signed, silence::Silence, unsigned};
 use crate::history::Source;
@@ -88,7 +88,7 @@ impl Follower {
     }
 
     /// Makes one round towards `head`. After an error, the index is still a true part of the chain's history.
-    pub fn follow(&mut self, source: Source, head: Head, rules: &mut Rules) -> Result<Freshness> {
+    pub fn follow(&mut self, source: Source, head: Head, rules: &mut RulesRunner) -> Result<Freshness> {
         if !self.undo_replaced_blocks(source, head.block, rules)? {
             return Ok(self.doubtful().unwrap_or(Freshness::Unconfirmed));
         }
@@ -111,7 +111,7 @@ impl Follower {
     }
 
     /// Goes back to the latest head that is still on the chain. Returns false if that cannot be told yet.
-    fn undo_replaced_blocks(&mut self, source: Source, head: BlockId, rules: &mut Rules) -> Result<bool> {
+    fn undo_replaced_blocks(&mut self, source: Source, head: BlockId, rules: &mut RulesRunner) -> Result<bool> {
         let sql = "SELECT number, hash, next_block FROM marks WHERE game = ?1 ORDER BY number DESC";
         let marks = self.read(|db| {
             db.all(sql, [db.game.row], |row| {
@@ -159,7 +159,7 @@ impl Follower {
     }
 
     /// Returns the last block that it read.
-    fn read_logs(&mut self, source: Source, head: BlockId, rules: &mut Rules) -> Result<u64> {
+    fn read_logs(&mut self, source: Source, head: BlockId, rules: &mut RulesRunner) -> Result<u64> {
         let mut from = self.read(|db| db.next_block())?.max(self.first_block);
         let to = head.number.min(from.saturating_add(ROUND_BLOCKS));
         let (mut batch, mut stored) = (Vec::<TimedLog>::new(), Ok(()));
@@ -180,7 +180,7 @@ impl Follower {
     }
 
     /// Stores the logs of the blocks from `from` up to, but not including, `end`.
-    fn store(&mut self, from: u64, end: u64, logs: &[TimedLog], head: BlockId, rules: &mut Rules) -> Result<()> {
+    fn store(&mut self, from: u64, end: u64, logs: &[TimedLog], head: BlockId, rules: &mut RulesRunner) -> Result<()> {
         let next_block = signed(end.min(head.number.saturating_sub(UNSETTLED_BLOCKS)).max(from));
         let has_changed = self.write(|db| {
             let game = db.game.row;
@@ -202,7 +202,7 @@ impl Follower {
     }
 
     /// Returns whether it found logs that the index lacked.
-    fn read_silence_again(&mut self, source: Source, rules: &mut Rules) -> Result<bool> {
+    fn read_silence_again(&mut self, source: Source, rules: &mut RulesRunner) -> Result<bool> {
         let Some(blocks) = self.index.read(self.game, |db| self.silence.step(db, self.first_block))? else {
             return Ok(false);
         };
@@ -240,7 +240,7 @@ impl Follower {
     }
 
     /// Holds matches against the contract's state at the head. Returns whether every changed match has been checked.
-    fn check(&mut self, source: Source, head: Head, rules: &mut Rules) -> Result<bool> {
+    fn check(&mut self, source: Source, head: Head, rules: &mut RulesRunner) -> Result<bool> {
         let (count, indexed) = (source.match_count_at(head.block.number)?, self.read(|db| db.match_count())?);
         if count != indexed {
             return Err(Error::MissingLogs(count.min(indexed) + 1));
@@ -264,7 +264,7 @@ impl Follower {
         Ok(changed.len() < ROUND_READS as usize)
     }
 
-    fn check_match(&self, source: Source, id: u64, head: Head, rules: &mut Rules) -> Result<()> {
+    fn check_match(&self, source: Source, id: u64, head: Head, rules: &mut RulesRunner) -> Result<()> {
         let theirs = source.match_at(id, head.block.number)?;
         // The contract answers at its block's time, which may not be ours.
         let now = if theirs.expired { u64::MAX } else { 0 };

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, ops::RangeInclusive};
 use alloy_primitives::{B256, Log};
 use rusqlite::{Params, ToSql, params, types::Assign};
 use turngrid_evm::TimedLog;
-use turngrid_rules::Rules;
+use turngrid_rules::RulesRunner;
 
 use super::{Reader, Result, signed, unsigned};
 use crate::history::Subject;
@@ -60,7 +60,7 @@ impl Reader<'_> {
         &self,
         blocks: RangeInclusive<u64>,
         logs: &[TimedLog],
-        rules: &mut Rules,
+        rules: &mut RulesRunner,
     ) -> Result<bool> {
         let old = self.logs_in(&blocks)?;
         let kept = old.iter().zip(logs).take_while(|(old, new)| old == new).count();

@@ -1,9 +1,9 @@
 //! Reading matches. No question takes longer as the game's finished matches pile up.
 
-use alloy_primitives::{Address, B256, aliases::U192};
+use alloy_primitives::{Address, B256};
 use rusqlite::params;
 use turngrid_bindings::{Clocks, ITurnGame::MatchView};
-use turngrid_rules::Rules;
+use turngrid_rules::{Position, RulesRunner};
 
 use super::{Error, Reader, Result, derive::unpack_boards, logs::block_of, signed, unsigned};
 use crate::history::{History, PastMatch};
@@ -16,7 +16,7 @@ pub struct Indexed {
     /// What its logs say.
     pub played: PastMatch,
     /// The position before each move, and the last one.
-    pub boards: Vec<U192>,
+    pub boards: Vec<Position>,
     clocks: Clocks,
 }
 
@@ -50,13 +50,14 @@ pub struct Listed {
 
 impl Indexed {
     /// What `getMatch` would answer at the time `now`.
-    pub fn view(&self, rules: &mut Rules, now: u64) -> Result<MatchView> {
+    pub fn view(&self, rules: &mut RulesRunner, now: u64) -> Result<MatchView> {
         let board = self.boards.get(self.played.moves.len()).ok_or(Error::MissingLogs(self.id))?;
-        Ok(self.played.view(self.id, *board, rules, self.clocks, now)?)
+        let bare = self.played.bare_view(self.id, *board, rules, self.clocks, now)?;
+        Ok(rules.complete(&bare)?)
     }
 
     /// The names of its moves.
-    pub fn move_names(&self, rules: &mut Rules) -> Vec<String> {
+    pub fn move_names(&self, rules: &mut RulesRunner) -> Vec<String> {
         self.played.moves.iter().zip(&self.boards).map(|(made, board)| rules.move_name(*board, made.chosen)).collect()
     }
 }

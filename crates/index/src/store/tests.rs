@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use turngrid_bindings::{ITurnGame::*, TurnGrid};
 use turngrid_chain::{BlockId, Call, Chain, Embedded, Error as ChainError, Head, Key, LogQuery, Mined};
 use turngrid_evm::{Account, Evm, Snapshot, TimedLog, Tx};
-use turngrid_rules::Rules;
+use turngrid_rules::RulesRunner;
 
 use super::*;
 use crate::history::Source;
@@ -173,7 +173,7 @@ struct Followed {
     folder: TempDir,
     index: Arc<Index>,
     follower: Follower,
-    rules: Rules,
+    rules: RulesRunner,
 }
 
 impl Followed {
@@ -188,7 +188,7 @@ impl Followed {
     fn open(node: Arc<FaultyNode>, folder: TempDir) -> Self {
         let index = Arc::new(Index::open(&folder.path().join("index.sqlite")).unwrap());
         let follower = Follower::new(index.clone(), Source { chain: &*node, address: GAME }, CLOCKS, 1).unwrap();
-        Self { node, folder, index, follower, rules: Rules::new(TurnGrid::ARTIFACT.runtime_code.into()).unwrap() }
+        Self { node, folder, index, follower, rules: RulesRunner::new(TurnGrid::ARTIFACT.runtime_code.into()).unwrap() }
     }
 
     fn restarted(self) -> Self {
@@ -259,7 +259,7 @@ fn it_says_what_the_contract_says() {
         (0..10).for_each(|_| followed.world().act());
         followed.catch_up();
         let (node, mut rules) =
-            (&*followed.node as &dyn Chain, Rules::new(TurnGrid::ARTIFACT.runtime_code.into()).unwrap());
+            (&*followed.node as &dyn Chain, RulesRunner::new(TurnGrid::ARTIFACT.runtime_code.into()).unwrap());
         let now = followed.world().evm.time();
         for found in followed.read(|db| db.list(List::Live, None, 100)).matches {
             let (id, view) = (U256::from(found.id), found.view(&mut rules, now).unwrap());

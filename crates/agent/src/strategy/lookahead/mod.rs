@@ -1,20 +1,25 @@
 //! Looking ahead through a game's own rules. This file proves wins and losses, and `search` also judges what it cannot
 //! prove.
 
+mod budget;
 mod search;
 
-use alloy_primitives::{aliases::U192, map::HashMap};
+use std::time::Duration;
+
+use alloy_primitives::map::HashMap;
+use budget::Budget;
 pub use search::Search;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_rules::Rules;
+use turngrid_rules::{Position, RulesRunner};
 
 use crate::Result;
 
 /// Far enough to take a win and to block a loss.
 pub const TACTICAL_DEPTH: u8 = 2;
 const MAX_DEPTH: u8 = 24;
-/// Positions per depth. Counting them, rather than seconds, keeps seeded play the same on every machine.
-const BUDGET: usize = 3000;
+/// For one move. It is about a second's worth.
+const GAS: u64 = 800_000_000;
+const POSITIONS_PER_DEPTH: usize = 3000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Goal {
@@ -23,9 +28,10 @@ enum Goal {
 }
 
 /// The moves that win soonest; failing that, those that do not lose; failing that, those that lose latest. It looks one
-/// turn deeper at a time, up to `depth` or until the position is too large.
-pub fn best_moves(rules: &mut Rules, board: U192, depth: u8) -> Result<Vec<u8>> {
-    Ok(sound_moves(rules, board, depth, u64::MAX)?.moves)
+/// turn deeper at a time, up to `depth`, until the position is too large or `time` is up.
+pub fn best_moves(rules: &mut RulesRunner, position: Position, depth: u8, time: Duration) -> Result<Vec<u8>> {
+    let budget = Budget::new(rules, GAS, time);
+    Ok(sound_moves(rules, position, depth, budget)?.moves)
 }
 
 struct Sound {
@@ -34,17 +40,15 @@ struct Sound {
     settled: bool,
 }
 
-/// [`best_moves`], which also stops once it has spent `gas`.
-fn sound_moves(rules: &mut Rules, board: U192, depth: u8, gas: u64) -> Result<Sound> {
-    let (me, mut best) = rules.turn(board)?;
-    let limit = rules.work().saturating_add(gas);
+fn sound_moves(rules: &mut RulesRunner, position: Position, depth: u8, budget: Budget) -> Result<Sound> {
+    let (me, mut best) = rules.turn(position)?;
     for depth in 1..=depth {
-        let mut proof = Proof { rules, me, limit, known: HashMap::default(), met_horizon: false };
-        let Some(winning) = proof.moves_that(Goal::Win, board, &best, depth)? else { break };
+        let mut proof = Proof { rules, me, budget, known: HashMap::default(), met_horizon: false };
+        let Some(winning) = proof.moves_that(Goal::Win, position, &best, depth)? else { break };
         if !winning.is_empty() {
             return Ok(Sound { moves: winning, settled: true });
         }
-        let Some(safe) = proof.moves_that(Goal::AvoidLosing, board, &best, depth)? else { break };
+        let Some(safe) = proof.moves_that(Goal::AvoidLosing, position, &best, depth)? else { break };
         if safe.is_empty() {
             break;
         }
@@ -57,20 +61,19 @@ fn sound_moves(rules: &mut Rules, board: U192, depth: u8, gas: u64) -> Result<So
 }
 
 struct Proof<'a> {
-    rules: &'a mut Rules,
+    rules: &'a mut RulesRunner,
     me: Seat,
-    /// The reading of `Rules::work` at which to stop.
-    limit: u64,
-    known: HashMap<(U192, u8, Goal), bool>,
+    budget: Budget,
+    known: HashMap<(Position, u8, Goal), bool>,
     met_horizon: bool,
 }
 
 /// In this block, `None` means that the budget ran out.
 impl Proof<'_> {
-    fn moves_that(&mut self, goal: Goal, board: U192, moves: &[u8], depth: u8) -> Result<Option<Vec<u8>>> {
+    fn moves_that(&mut self, goal: Goal, position: Position, moves: &[u8], depth: u8) -> Result<Option<Vec<u8>>> {
         let mut good = Vec::new();
         for &chosen in moves {
-            match self.move_secures(goal, board, chosen, depth)? {
+            match self.move_secures(goal, position, chosen, depth)? {
                 Some(true) => good.push(chosen),
                 Some(false) => {}
                 None => return Ok(None),
@@ -79,8 +82,11 @@ impl Proof<'_> {
         Ok(Some(good))
     }
 
-    fn move_secures(&mut self, goal: Goal, board: U192, chosen: u8, depth: u8) -> Result<Option<bool>> {
-        Ok(Some(match self.rules.apply(board, chosen)? {
+    fn move_secures(&mut self, goal: Goal, position: Position, chosen: u8, depth: u8) -> Result<Option<bool>> {
+        if self.budget.is_spent(self.rules) {
+            return Ok(None);
+        }
+        Ok(Some(match self.rules.apply(position, chosen)? {
             (_, Outcome::AWins) => self.me == Seat::A,
             (_, Outcome::BWins) => self.me == Seat::B,
             (next, Outcome::Ongoing) if depth > 1 => return self.position_secures(goal, next, depth - 1),
@@ -91,25 +97,25 @@ impl Proof<'_> {
         }))
     }
 
-    fn position_secures(&mut self, goal: Goal, board: U192, depth: u8) -> Result<Option<bool>> {
-        if let Some(known) = self.known.get(&(board, depth, goal)) {
+    fn position_secures(&mut self, goal: Goal, position: Position, depth: u8) -> Result<Option<bool>> {
+        if let Some(known) = self.known.get(&(position, depth, goal)) {
             return Ok(Some(*known));
         }
-        if self.known.len() >= BUDGET || self.rules.work() > self.limit {
+        if self.known.len() >= POSITIONS_PER_DEPTH {
             return Ok(None);
         }
         // One move that serves its player settles the position.
-        let (seat, moves) = self.rules.turn(board)?;
+        let (seat, moves) = self.rules.turn(position)?;
         let mine = seat == self.me;
         let mut secured = !mine;
         for chosen in moves {
-            let Some(result) = self.move_secures(goal, board, chosen, depth)? else { return Ok(None) };
+            let Some(result) = self.move_secures(goal, position, chosen, depth)? else { return Ok(None) };
             if result == mine {
                 secured = mine;
                 break;
             }
         }
-        self.known.insert((board, depth, goal), secured);
+        self.known.insert((position, depth, goal), secured);
         Ok(Some(secured))
     }
 }
@@ -123,13 +129,12 @@ mod tests {
     use super::*;
 
     /// Follows every move that the search might choose, against every reply.
-    fn explore(rules: &mut Rules, me: Seat, board: U192, seen: &mut HashSet<U192>) {
-        let (seat, legal) = rules.turn(board).unwrap();
-        for chosen in
-            if seat == me { sound_moves(rules, board, MAX_DEPTH, search::PROOF_GAS).unwrap().moves } else { legal }
-        {
-            let (next, outcome) = rules.apply(board, chosen).unwrap();
-            assert_ne!(outcome, if me == Seat::A { Outcome::BWins } else { Outcome::AWins }, "from {board:#x}");
+    fn explore(rules: &mut RulesRunner, me: Seat, position: Position, seen: &mut HashSet<Position>) {
+        let (seat, legal) = rules.turn(position).unwrap();
+        let budget = Budget::new(rules, search::PROOF_GAS, Duration::MAX);
+        for chosen in if seat == me { sound_moves(rules, position, MAX_DEPTH, budget).unwrap().moves } else { legal } {
+            let (next, outcome) = rules.apply(position, chosen).unwrap();
+            assert_ne!(outcome, if me == Seat::A { Outcome::BWins } else { Outcome::AWins }, "from {position}");
             if outcome == Outcome::Ongoing && seen.insert(next) {
                 explore(rules, me, next, seen);
             }
@@ -138,7 +143,7 @@ mod tests {
 
     #[test]
     fn search_cannot_lose_at_turn_grid() {
-        let mut rules = Rules::new(TurnGrid::ARTIFACT.runtime_code.into()).unwrap();
+        let mut rules = RulesRunner::new(TurnGrid::ARTIFACT.runtime_code.into()).unwrap();
         for seat in [Seat::A, Seat::B] {
             let (start, mut seen) = (rules.initial, HashSet::new());
             explore(&mut rules, seat, start, &mut seen);

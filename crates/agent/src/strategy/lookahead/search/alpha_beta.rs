@@ -1,25 +1,31 @@
 //! Minimax with pruning, over the rules' own evaluation.
 
-use alloy_primitives::{I256, aliases::U192, map::HashMap};
+use alloy_primitives::{I256, map::HashMap};
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_rules::Rules;
+use turngrid_rules::{Position, RulesRunner};
 
-use super::{MAX_DEPTH, Seen, winner};
+use super::{Budget, MAX_DEPTH, Seen, winner};
 use crate::Result;
 
 /// Evaluations are cut to less than this, so that a win is better than any.
 const WIN: i128 = 1 << 126;
 
-/// The best of `moves`, looking one turn deeper at a time until the gas is spent or the result is certain.
-pub fn best(rules: &mut Rules, seen: &Seen, board: U192, mut moves: Vec<u8>, gas: u64) -> Result<Option<u8>> {
-    let (me, limit) = (rules.turn(board)?.0, rules.work() + gas);
-    let mut search = AlphaBeta { rules, seen, me, limit, refutations: HashMap::default(), met_horizon: false };
+/// The best of `moves`, looking one turn deeper at a time until the budget is spent or the result is certain.
+pub fn best(
+    rules: &mut RulesRunner,
+    seen: &Seen,
+    position: Position,
+    mut moves: Vec<u8>,
+    budget: Budget,
+) -> Result<Option<u8>> {
+    let me = rules.turn(position)?.0;
+    let mut search = AlphaBeta { rules, seen, me, budget, refutations: HashMap::default(), met_horizon: false };
     for depth in 1..=MAX_DEPTH {
         let mut best = -i128::MAX;
         search.met_horizon = false;
         // The best move so far is searched first and kept in front, so a depth that is cut short still counts.
         for index in 0..moves.len() {
-            let Some(score) = search.after(board, moves[index], depth, best, i128::MAX)? else {
+            let Some(score) = search.after(position, moves[index], depth, best, i128::MAX)? else {
                 return Ok(moves.first().copied());
             };
             if score > best {
@@ -35,23 +41,22 @@ pub fn best(rules: &mut Rules, seen: &Seen, board: U192, mut moves: Vec<u8>, gas
 }
 
 struct AlphaBeta<'a> {
-    rules: &'a mut Rules,
+    rules: &'a mut RulesRunner,
     seen: &'a Seen,
     me: Seat,
-    /// The reading of `Rules::work` at which to stop.
-    limit: u64,
+    budget: Budget,
     /// Each position's best move at the last depth.
-    refutations: HashMap<U192, u8>,
+    refutations: HashMap<Position, u8>,
     met_horizon: bool,
 }
 
-/// Scores are from `me`'s side, and exact only between `floor` and `ceiling`. `None` means that the gas is spent.
+/// Scores are from `me`'s side, and exact only between `floor` and `ceiling`. `None` means that the budget is spent.
 impl AlphaBeta<'_> {
-    fn after(&mut self, board: U192, chosen: u8, depth: u8, floor: i128, ceiling: i128) -> Result<Option<i128>> {
-        if self.rules.work() > self.limit {
+    fn after(&mut self, position: Position, chosen: u8, depth: u8, floor: i128, ceiling: i128) -> Result<Option<i128>> {
+        if self.budget.is_spent(self.rules) {
             return Ok(None);
         }
-        match self.seen.apply(self.rules, board, chosen)? {
+        match self.seen.apply(self.rules, position, chosen)? {
             (next, Outcome::Ongoing) if depth > 1 => self.within(next, depth - 1, floor, ceiling),
             (next, outcome) => {
                 self.met_horizon |= outcome == Outcome::Ongoing;
@@ -60,11 +65,11 @@ impl AlphaBeta<'_> {
         }
     }
 
-    fn within(&mut self, board: U192, depth: u8, mut floor: i128, mut ceiling: i128) -> Result<Option<i128>> {
-        let (seat, moves) = self.rules.turn(board)?;
+    fn within(&mut self, position: Position, depth: u8, mut floor: i128, mut ceiling: i128) -> Result<Option<i128>> {
+        let (seat, moves) = self.rules.turn(position)?;
         let mine = seat == self.me;
-        for chosen in self.likeliest_first(board, moves, mine, depth)? {
-            let Some(score) = self.after(board, chosen, depth, floor, ceiling)? else { return Ok(None) };
+        for chosen in self.likeliest_first(position, moves, mine, depth)? {
+            let Some(score) = self.after(position, chosen, depth, floor, ceiling)? else { return Ok(None) };
             if mine && score > floor {
                 floor = score;
             } else if !mine && score < ceiling {
@@ -72,7 +77,7 @@ impl AlphaBeta<'_> {
             } else {
                 continue;
             }
-            self.refutations.insert(board, chosen);
+            self.refutations.insert(position, chosen);
             if floor >= ceiling {
                 break;
             }
@@ -81,28 +86,31 @@ impl AlphaBeta<'_> {
     }
 
     /// Pruning works best on good moves first. Scoring every move to sort them pays only above the last turn.
-    fn likeliest_first(&mut self, board: U192, mut moves: Vec<u8>, mine: bool, depth: u8) -> Result<Vec<u8>> {
+    fn likeliest_first(&mut self, position: Position, mut moves: Vec<u8>, mine: bool, depth: u8) -> Result<Vec<u8>> {
         if depth > 1 && moves.len() > 1 {
             let mut scored = Vec::new();
-            for chosen in moves {
-                let (next, outcome) = self.seen.apply(self.rules, board, chosen)?;
+            for &chosen in &moves {
+                if self.budget.is_spent(self.rules) {
+                    return Ok(moves);
+                }
+                let (next, outcome) = self.seen.apply(self.rules, position, chosen)?;
                 let score = self.score(next, outcome, depth);
                 scored.push((if mine { -score } else { score }, chosen));
             }
             scored.sort_unstable();
             moves = scored.into_iter().map(|(_, chosen)| chosen).collect();
         }
-        let refutation = self.refutations.get(&board);
+        let refutation = self.refutations.get(&position);
         moves.sort_by_key(|chosen| Some(chosen) != refutation);
         Ok(moves)
     }
 
     /// More `depth` left means sooner, which makes a win better and a loss worse.
-    fn score(&mut self, board: U192, outcome: Outcome, depth: u8) -> i128 {
+    fn score(&mut self, position: Position, outcome: Outcome, depth: u8) -> i128 {
         let for_a = match winner(outcome) {
             Some(Seat::A) => WIN + i128::from(depth),
             Some(_) => -WIN - i128::from(depth),
-            None if outcome == Outcome::Ongoing => cut(self.rules.evaluate(board)),
+            None if outcome == Outcome::Ongoing => cut(self.rules.evaluate(position)),
             None => 0,
         };
         if self.me == Seat::A { for_a } else { -for_a }

@@ -5,21 +5,20 @@ mod alpha_beta;
 mod playouts;
 mod repetition;
 
-use alloy_primitives::aliases::U192;
+use std::time::Duration;
+
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use repetition::Seen;
 use turngrid_bindings::ITurnGame::{MatchView, Outcome, Seat};
-use turngrid_rules::Rules;
+use turngrid_rules::{Position, RulesRunner};
 
-use super::{MAX_DEPTH, Sound, sound_moves};
+use super::{Budget, GAS, MAX_DEPTH, Sound, sound_moves};
 use crate::{
     Error, Result,
     strategy::{Choice, Context, Strategy, pick},
 };
 
-/// For one move. It is about a second's worth.
-const GAS: u64 = 800_000_000;
 /// The share that goes to proofs, in a game with no evaluation.
 pub(super) const PROOF_GAS: u64 = GAS / 2;
 /// How far a line from the start is followed to see whether the rules have an evaluation.
@@ -33,44 +32,53 @@ impl Strategy for Search {
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
         let mut seen = Seen::default();
         // A match can be played without its logs, and a clock is running.
-        if !context.rules.repetition_key(game.board).is_zero()
+        if !context.rules.repetition_key(Position::of(game)).is_zero()
             && let Ok(played) = context.game.past_match(game.matchId.saturating_to())
         {
             seen = Seen::after(context.rules, &played.line())?;
         }
-        choose(context.rules, &seen, game.board, &mut self.rng).map(Choice::from)
+        choose(context.rules, &seen, Position::of(game), context.budget, &mut self.rng).map(Choice::from)
     }
 }
 
-fn choose(rules: &mut Rules, seen: &Seen, board: U192, rng: &mut ChaCha8Rng) -> Result<u8> {
-    if has_evaluation(rules, board)? {
-        let mut moves = rules.turn(board)?.1;
+fn choose(
+    rules: &mut RulesRunner,
+    seen: &Seen,
+    position: Position,
+    time: Duration,
+    rng: &mut ChaCha8Rng,
+) -> Result<u8> {
+    let budget = Budget::new(rules, GAS, time);
+    if has_evaluation(rules, position, budget)? {
+        let mut moves = rules.turn(position)?.1;
         // Of equal moves the first is played.
         moves.shuffle(rng);
-        return alpha_beta::best(rules, seen, board, moves, GAS)?.ok_or(Error::NoMove);
+        return alpha_beta::best(rules, seen, position, moves, budget.with_gas(rules, GAS))?.ok_or(Error::NoMove);
     }
-    match sound_moves(rules, board, MAX_DEPTH, PROOF_GAS)? {
+    match sound_moves(rules, position, MAX_DEPTH, budget.with_gas(rules, PROOF_GAS))? {
         Sound { moves, settled: true } => pick(&moves, rng),
-        Sound { moves, settled: false } => playouts::best(rules, seen, board, moves, GAS - PROOF_GAS, rng),
+        Sound { moves, settled: false } => {
+            playouts::best(rules, seen, position, moves, budget.with_gas(rules, GAS - PROOF_GAS), rng)
+        }
     }
 }
 
 /// An evaluation can be zero in an even position, so one position cannot tell.
-fn has_evaluation(rules: &mut Rules, board: U192) -> Result<bool> {
-    if !rules.evaluate(board).is_zero() {
+fn has_evaluation(rules: &mut RulesRunner, position: Position, budget: Budget) -> Result<bool> {
+    if !rules.evaluate(position).is_zero() {
         return Ok(true);
     }
-    let mut board = rules.initial;
+    let mut position = rules.initial;
     for turn in 0..PROBED_TURNS {
-        let moves = rules.turn(board)?.1;
-        let (next, outcome) = rules.apply(board, *moves.get(turn % moves.len().max(1)).ok_or(Error::NoMove)?)?;
-        if outcome != Outcome::Ongoing {
+        let moves = rules.turn(position)?.1;
+        let (next, outcome) = rules.apply(position, *moves.get(turn % moves.len().max(1)).ok_or(Error::NoMove)?)?;
+        if outcome != Outcome::Ongoing || budget.is_spent(rules) {
             break;
         }
         if !rules.evaluate(next).is_zero() {
             return Ok(true);
         }
-        board = next;
+        position = next;
     }
     Ok(false)
 }

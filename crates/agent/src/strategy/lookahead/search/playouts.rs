@@ -1,12 +1,11 @@
 //! Monte Carlo tree search, for rules with no evaluation: moves are judged by random matches played from them.
 
-use alloy_primitives::aliases::U192;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_rules::Rules;
+use turngrid_rules::{Position, RulesRunner};
 
-use super::{Seen, winner};
+use super::{Budget, Seen, winner};
 use crate::{Error, Result, strategy::pick};
 
 /// Cheap rules would allow many more within the gas, and a small game has little use for them.
@@ -16,20 +15,19 @@ const MAX_TURNS: usize = 200;
 
 /// The one of `moves` that the search came back to most.
 pub fn best(
-    rules: &mut Rules,
+    rules: &mut RulesRunner,
     seen: &Seen,
-    board: U192,
+    position: Position,
     mut moves: Vec<u8>,
-    gas: u64,
+    budget: Budget,
     rng: &mut ChaCha8Rng,
 ) -> Result<u8> {
     moves.shuffle(rng);
-    let mut root = Node::new(board, Outcome::Ongoing);
-    root.turn = Some((rules.turn(board)?.0, moves));
-    let limit = rules.work() + gas;
+    let mut root = Node::new(position, Outcome::Ongoing);
+    root.turn = Some((rules.turn(position)?.0, moves));
     for _ in 0..MAX_PLAYOUTS {
-        root.visit(rules, seen, rng, limit)?;
-        if rules.work() > limit {
+        root.visit(rules, seen, rng, budget)?;
+        if budget.is_spent(rules) {
             break;
         }
     }
@@ -38,7 +36,7 @@ pub fn best(
 }
 
 struct Node {
-    board: U192,
+    position: Position,
     outcome: Outcome,
     /// Who moves, and the moves that have no branch yet. It is read at the node's second visit.
     turn: Option<(Seat, Vec<u8>)>,
@@ -54,33 +52,39 @@ struct Branch {
 }
 
 impl Node {
-    fn new(board: U192, outcome: Outcome) -> Self {
-        Self { board, outcome, turn: None, branches: Vec::new() }
+    fn new(position: Position, outcome: Outcome) -> Self {
+        Self { position, outcome, turn: None, branches: Vec::new() }
     }
 
     /// Follows the most promising branches to a move that is new, plays out from it, and returns the winner.
-    fn visit(&mut self, rules: &mut Rules, seen: &Seen, rng: &mut ChaCha8Rng, limit: u64) -> Result<Option<Seat>> {
+    fn visit(
+        &mut self,
+        rules: &mut RulesRunner,
+        seen: &Seen,
+        rng: &mut ChaCha8Rng,
+        budget: Budget,
+    ) -> Result<Option<Seat>> {
         if self.outcome != Outcome::Ongoing {
             return Ok(winner(self.outcome));
         }
         let (seat, untried) = match &mut self.turn {
             Some(turn) => turn,
             unread => {
-                let turn = unread.insert(rules.turn(self.board)?);
+                let turn = unread.insert(rules.turn(self.position)?);
                 turn.1.shuffle(rng);
                 turn
             }
         };
 
         let (branch, won_by) = if let Some(chosen) = untried.pop() {
-            let (next, outcome) = seen.apply(rules, self.board, chosen)?;
+            let (next, outcome) = seen.apply(rules, self.position, chosen)?;
             let branch = Branch { chosen, visits: 0, half_points: 0, node: Self::new(next, outcome) };
-            (self.branches.push_mut(branch), play_out(rules, next, outcome, rng, limit)?)
+            (self.branches.push_mut(branch), play_out(rules, next, outcome, rng, budget)?)
         } else {
             let visits = self.branches.iter().map(|branch| branch.visits).sum();
             let by_promise = |a: &&mut Branch, b: &&mut Branch| a.promise(visits).total_cmp(&b.promise(visits));
             let branch = self.branches.iter_mut().max_by(by_promise).ok_or(Error::NoMove)?;
-            let won_by = branch.node.visit(rules, seen, rng, limit)?;
+            let won_by = branch.node.visit(rules, seen, rng, budget)?;
             (branch, won_by)
         };
         branch.visits += 1;
@@ -98,18 +102,18 @@ impl Branch {
 }
 
 fn play_out(
-    rules: &mut Rules,
-    mut board: U192,
+    rules: &mut RulesRunner,
+    mut position: Position,
     mut outcome: Outcome,
     rng: &mut ChaCha8Rng,
-    limit: u64,
+    budget: Budget,
 ) -> Result<Option<Seat>> {
     for _ in 0..MAX_TURNS {
-        if outcome != Outcome::Ongoing || rules.work() > limit {
+        if outcome != Outcome::Ongoing || budget.is_spent(rules) {
             break;
         }
-        let chosen = pick(&rules.turn(board)?.1, rng)?;
-        (board, outcome) = rules.apply(board, chosen)?;
+        let chosen = pick(&rules.turn(position)?.1, rng)?;
+        (position, outcome) = rules.apply(position, chosen)?;
     }
     Ok(winner(outcome))
 }

@@ -2,7 +2,7 @@
 
 use alloy_primitives::{aliases::U192, map::HashSet};
 use turngrid_bindings::ITurnGame::Outcome;
-use turngrid_rules::Rules;
+use turngrid_rules::{Line, Position, RulesRunner};
 
 use crate::Result;
 
@@ -12,21 +12,17 @@ pub struct Seen(HashSet<U192>);
 
 impl Seen {
     /// After `moves`, played from the start.
-    pub fn after(rules: &mut Rules, moves: &[u8]) -> Result<Self> {
-        let mut board = rules.initial;
-        let mut keys = HashSet::from_iter([rules.repetition_key(board)]);
-        for &chosen in moves {
-            board = rules.apply(board, chosen)?.0;
-            keys.insert(rules.repetition_key(board));
-        }
+    pub fn after(rules: &mut RulesRunner, moves: &[u8]) -> Result<Self> {
+        let line = Line::replay(rules, moves.iter().copied())?;
+        let mut keys: HashSet<_> = line.positions().iter().map(|position| rules.repetition_key(*position)).collect();
         keys.remove(&U192::ZERO);
         Ok(Self(keys))
     }
 
-    /// [`Rules::apply`], where a return to a position counts as a draw. One return is enough: what led back once
+    /// [`RulesRunner::apply`], where a return to a position counts as a draw. One return is enough: what led back once
     /// would lead back again.
-    pub fn apply(&self, rules: &mut Rules, board: U192, chosen: u8) -> Result<(U192, Outcome)> {
-        let (next, outcome) = rules.apply(board, chosen)?;
+    pub fn apply(&self, rules: &mut RulesRunner, position: Position, chosen: u8) -> Result<(Position, Outcome)> {
+        let (next, outcome) = rules.apply(position, chosen)?;
         let returns = outcome == Outcome::Ongoing && !self.0.is_empty() && self.0.contains(&rules.repetition_key(next));
         Ok((next, if returns { Outcome::Draw } else { outcome }))
     }

@@ -1,0 +1,28 @@
+use std::time::{Duration, Instant};
+
+use turngrid_rules::RulesRunner;
+
+/// When to stop thinking. Gas is the usual limit, since it keeps seeded play the same on every machine. Time stops
+/// only a thought that a clock has no room for.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// The reading of [`RulesRunner::work`] at which to stop.
+    work: u64,
+    deadline: Option<Instant>,
+}
+
+impl Budget {
+    /// This much from now on.
+    pub fn new(rules: &RulesRunner, gas: u64, time: Duration) -> Self {
+        Self { work: rules.work().saturating_add(gas), deadline: Instant::now().checked_add(time) }
+    }
+
+    /// This much gas from now on, by the same deadline.
+    pub fn with_gas(self, rules: &RulesRunner, gas: u64) -> Self {
+        Self { work: rules.work().saturating_add(gas), ..self }
+    }
+
+    pub fn is_spent(self, rules: &RulesRunner) -> bool {
+        rules.work() > self.work || self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
+}
