@@ -3,40 +3,37 @@ use std::{io, process::ExitStatus, time::Duration};
 /// Why an engine or a model gave no usable answer.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    /// An engine could not be started or read.
+    /// The system could not start or read an engine.
     #[error("the engine could not be run: {0}")]
     NotRun(#[from] io::Error),
     /// An engine ended with an error.
     #[error("the engine failed with {0}")]
     Crashed(ExitStatus),
-    /// It took longer than this.
+    /// An engine took longer than this.
     #[error("no answer in {:.1} s", .0.as_secs_f64())]
     TooSlow(Duration),
-    /// It wrote more than this many bytes.
+    /// An engine wrote more than this many bytes.
     #[error("the answer has more than {0} bytes")]
     TooLong(usize),
-    /// A model's server could not be reached.
-    #[error("no answer from {server}: {cause}")]
-    Unreachable {
-        /// Its scheme, host and port.
-        server: String,
-        /// What happened instead.
-        cause: String,
-    },
-    /// A model's server answered with an error.
-    #[error("{server} answered with status {status}: {reason}")]
-    Refused {
-        /// Its scheme, host and port.
-        server: String,
-        /// The HTTP status.
-        status: u16,
-        /// The server's own words.
-        reason: String,
-    },
-    /// A model's server has asked to be left alone for this long, which is more than there is.
-    #[error("the model's rate limit has {} s to run", .0.as_secs_f64().ceil())]
-    RateLimited(Duration),
     /// It was asked again and again, and this was wrong with its last answer.
     #[error("no usable answer: {0}")]
     BadAnswers(String),
+    /// A model's server is down or busy, which may pass.
+    #[error("{cause}")]
+    ServerDown {
+        /// What the server did.
+        cause: String,
+        /// How long it has asked to be left alone.
+        retry_in: Duration,
+    },
+    /// A model's server fails in a way that waiting will not mend, as with a wrong key or no credit.
+    #[error("{0}")]
+    ServerRefuses(String),
+}
+
+impl Failure {
+    /// Whether the player itself is to blame, as opposed to a server or this machine.
+    pub fn is_players_own(&self) -> bool {
+        matches!(self, Self::Crashed(_) | Self::TooSlow(_) | Self::TooLong(_) | Self::BadAnswers(_))
+    }
 }

@@ -8,7 +8,7 @@ use std::{
 use turngrid_bindings::ITurnGame::MatchView;
 use turngrid_client::observation::{About, Observation, Past, Progress, Request};
 
-use super::{Choice, Context, Decision, Effort, Failure, Reflection, Strategy, answer};
+use super::{Choice, Context, Decision, Failure, Reflection, Strategy, answer};
 use crate::{Error, Result};
 
 /// How often one question is put, for as long as its answers are bad.
@@ -16,22 +16,31 @@ const ATTEMPTS: usize = 3;
 
 /// Whoever is asked.
 pub trait Respondent: Send + Sync {
-    /// Its answer, as it wrote it.
-    fn respond(&self, question: &Observation, time: Time, effort: &mut Effort) -> Result<String, Failure>;
+    /// Puts a question to it, once.
+    fn respond(&self, question: &Observation, time: TimeBudget, context: &mut Context) -> Result<Reply, Failure>;
 
-    /// Whether an answer with no text in it means that it has nothing to say, as opposed to that it went wrong.
-    fn may_be_silent(&self) -> bool;
+    /// A program is shown the moves' numbers, and may have nothing to say of a match. A model is shown only names, and
+    /// says nothing only by mistake.
+    fn is_program(&self) -> bool;
+}
+
+/// What a respondent gave.
+pub enum Reply {
+    /// All that it had to say.
+    Text(String),
+    /// Something that is no answer whatever it holds, for this reason.
+    Unusable(&'static str),
 }
 
 /// The time that there is for a question.
 #[derive(Clone, Copy)]
-pub struct Time {
+pub struct TimeBudget {
     started: Instant,
     budget: Duration,
     limit: Duration,
 }
 
-impl Time {
+impl TimeBudget {
     /// What the match's clock leaves, for waits and repeats too.
     pub fn left(self) -> Duration {
         self.budget.saturating_sub(self.started.elapsed())
@@ -60,20 +69,23 @@ impl Interview {
         view: Option<&MatchView>,
         read: impl Fn(&str, &Observation) -> Result<T, String>,
     ) -> Result<T> {
-        let time = Time { started: Instant::now(), budget: context.budget, limit: self.time_limit };
+        let time = TimeBudget { started: Instant::now(), budget: context.budget, limit: self.time_limit };
         let mut question = Observation { request, ..self.observe(context, view)? };
-        let effort = &mut *context.effort;
         for _ in 0..ATTEMPTS {
             question.think_time_s = Some(time.for_answer().as_secs());
             let asked = Instant::now();
-            let text = self.respondent.respond(&question, time, effort);
-            effort.questions += 1;
-            effort.time_s += asked.elapsed().as_secs_f64();
-            match read(&text.inspect_err(|_| effort.unanswered += 1)?, &question) {
+            let reply = self.respondent.respond(&question, time, context);
+            context.effort.questions += 1;
+            context.effort.time_s += asked.elapsed().as_secs_f64();
+            let answer = match reply.inspect_err(|_| context.effort.unanswered += 1)? {
+                Reply::Text(text) => read(&text, &question),
+                Reply::Unusable(why) => Err(why.into()),
+            };
+            match answer {
                 Ok(answer) => return Ok(answer),
                 Err(why) => question.previous_error = Some(why),
             }
-            effort.bad_answers += 1;
+            context.effort.bad_answers += 1;
         }
         Err(Failure::BadAnswers(question.previous_error.unwrap_or_default()).into())
     }
@@ -85,7 +97,7 @@ impl Interview {
         fields: [&str; N],
     ) -> Result<[Option<String>; N]> {
         let request = if view.is_some() { Request::Reflection } else { Request::Opening };
-        self.ask(context, request, view, |text, _| answer::texts(text, fields, self.respondent.may_be_silent()))
+        self.ask(context, request, view, |text, _| answer::texts(text, fields, self.respondent.is_program()))
     }
 
     fn observe(&self, context: &mut Context, view: Option<&MatchView>) -> Result<Observation> {
@@ -112,7 +124,11 @@ impl Strategy for Interview {
 
     fn decide(&mut self, context: &mut Context, game: &MatchView) -> Result<Decision> {
         self.ask(context, Request::Move, Some(game), |text, question| {
-            answer::decision(text, question.position.as_ref().expect("a match was observed"))
+            answer::decision(
+                text,
+                question.position.as_ref().expect("a match was observed"),
+                self.respondent.is_program(),
+            )
         })
     }
 

@@ -74,13 +74,17 @@ impl Player {
 
     /// Its strategy. The same seed makes a built-in one repeat its choices. Nothing is run or sent yet.
     pub fn strategy(&self, setup: &Setup, seed: u64) -> Result<Box<dyn Strategy>> {
-        let (respondent, usual_limit): (Arc<dyn Respondent>, _) = match &self.mind {
+        let respondent: Arc<dyn Respondent> = match &self.mind {
             Mind::BuiltIn(name) => return named(name, seed),
-            Mind::Engine(command) => (Arc::new(Engine { command: command.clone() }), ENGINE_TIME_LIMIT),
-            Mind::Model(model) => (Arc::new(Model::new(model, &setup.environment)?), MODEL_TIME_LIMIT),
+            Mind::Engine(command) => Arc::new(Engine::new(command)),
+            Mind::Model(model) => Arc::new(Model::new(model, &setup.environment)?),
         };
-        let time_limit = setup.time_limit.unwrap_or(usual_limit);
-        Ok(Box::new(Interview { respondent, time_limit, remembers: self.remembers }))
+        Ok(Box::new(Interview { respondent, time_limit: self.time_limit(setup), remembers: self.remembers }))
+    }
+
+    /// The longest that one of its answers may take.
+    pub(crate) fn time_limit(&self, setup: &Setup) -> Duration {
+        setup.time_limit.unwrap_or(if let Mind::Model(_) = self.mind { MODEL_TIME_LIMIT } else { ENGINE_TIME_LIMIT })
     }
 }
 

@@ -1,17 +1,19 @@
 //! Runs an engine's command within limits.
 
-use std::{process::Stdio, time::Duration};
+use std::{pin::pin, process::Stdio, time::Duration};
 
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     process::{Child, Command},
-    time::timeout,
+    time::sleep,
 };
 use turngrid_client::chain::http::block_on;
 
 use super::Failure;
 
 const OUTPUT_LIMIT: usize = 64 * 1024;
+/// What an engine that is done still gets, for its last output and its exit code to arrive.
+const GRACE: Duration = Duration::from_millis(200);
 /// An engine reads strangers' text, and may be talked into repeating its environment.
 const SECRETS: [&str; 7] = [
     "ETH_PRIVATE_KEY",
@@ -26,21 +28,36 @@ const SECRETS: [&str; 7] = [
 /// however this process ends, so no engine outlives it.
 const GUARD: &str = "read -r line || kill -s KILL 0";
 
-/// Runs a shell command with `input` on its standard input, and returns its standard output.
-pub fn run(command: &str, input: &[u8], time_limit: Duration) -> Result<Vec<u8>, Failure> {
+/// What a command wrote, and how far it got.
+#[derive(Default)]
+pub struct Run {
+    pub output: String,
+    pub has_exited: bool,
+    pub was_timed_out: bool,
+    has_closed_output: bool,
+}
+
+/// Runs a shell command with `input` on its standard input. If it stays, or a child of it keeps its output open, they
+/// are killed at the time limit, or once `is_done` holds for the output so far and whether the command has exited.
+pub fn run(
+    command: &str,
+    input: &[u8],
+    time_limit: Duration,
+    is_done: impl Fn(&str, bool) -> bool,
+) -> Result<Run, Failure> {
     block_on(async {
         let mut guard = shell(GUARD).stdout(Stdio::null()).process_group(0).spawn()?;
         let group = guard.id().expect("it has not been waited for").cast_signed();
         let mut engine = shell(command).stdout(Stdio::piped()).process_group(group).spawn()?;
-        let result = timeout(time_limit, converse(&mut engine, input)).await;
+        let run = converse(&mut engine, input, time_limit, is_done).await;
 
-        // What an engine that ended by itself has left running, such as a server, is its own affair.
-        if let (None, Some(leash)) = (engine.id(), &mut guard.stdin) {
-            leash.write_all(b"\n").await.ok();
+        // What an engine has left running with its output elsewhere, such as a server, is its own affair.
+        if let (Ok(Run { has_exited: true, has_closed_output: true, .. }), Some(release)) = (&run, &mut guard.stdin) {
+            release.write_all(b"\n").await.ok();
         }
         guard.wait().await?;
         engine.kill().await.ok();
-        result.unwrap_or(Err(Failure::TooSlow(time_limit)))
+        run
     })
 }
 
@@ -50,16 +67,36 @@ fn shell(script: &str) -> Command {
     shell
 }
 
-async fn converse(child: &mut Child, input: &[u8]) -> Result<Vec<u8>, Failure> {
-    let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both were piped");
-    let mut output = Vec::new();
-    let mut limited = stdout.take(OUTPUT_LIMIT as u64 + 1);
+async fn converse(
+    child: &mut Child,
+    input: &[u8],
+    time_limit: Duration,
+    is_done: impl Fn(&str, bool) -> bool,
+) -> Result<Run, Failure> {
+    let (mut stdin, mut stdout) = child.stdin.take().zip(child.stdout.take()).expect("both were piped");
     // An engine may answer without reading its input.
-    let write = async move { stdin.write_all(input).await.ok() };
-    let (_, length) = tokio::join!(write, limited.read_to_end(&mut output));
-    if length? > OUTPUT_LIMIT {
-        return Err(Failure::TooLong(OUTPUT_LIMIT));
+    let mut writing = pin!(async move { stdin.write_all(input).await.ok() });
+    let (mut timer, mut run, mut output) = (pin!(sleep(time_limit)), Run::default(), Vec::with_capacity(OUTPUT_LIMIT));
+    let (mut is_written, mut is_in_grace) = (false, false);
+    while !(run.has_exited && run.has_closed_output) {
+        tokio::select! {
+            biased;
+            length = stdout.read_buf(&mut output), if !run.has_closed_output => run.has_closed_output = length? == 0,
+            status = child.wait(), if !run.has_exited => match status? {
+                status if status.success() => run.has_exited = true,
+                status => return Err(Failure::Crashed(status)),
+            },
+            _ = &mut writing, if !is_written => is_written = true,
+            () = &mut timer => return Ok(Run { was_timed_out: !is_in_grace, ..run }),
+        }
+        if output.len() > OUTPUT_LIMIT {
+            return Err(Failure::TooLong(OUTPUT_LIMIT));
+        }
+        run.output = String::from_utf8_lossy(&output).into_owned();
+        if !is_in_grace && is_done(&run.output, run.has_exited) {
+            timer.set(sleep(GRACE));
+            is_in_grace = true;
+        }
     }
-    let status = child.wait().await?;
-    if status.success() { Ok(output) } else { Err(Failure::Crashed(status)) }
+    Ok(run)
 }

@@ -125,7 +125,8 @@ fn answers_are_read_as_models_write_them() {
     let (world, game) = World::with_game();
     let answers = [
         "```json\n{\"move\": 4}\n```",
-        "The centre is best. {\"move\": 4} Your turn!",
+        "The centre is best: {\"move\": 4}",
+        "{\"move\": 4}\nSearched 3 plies.\n",
         r#"{"move": "4"}"#,
         r#""4""#,
         r#"{"move": 4, "tag": {"why": 1}}"#,
@@ -134,7 +135,45 @@ fn answers_are_read_as_models_write_them() {
         world.write(&format!("answer{}", world.play(&game, [1, opponent], &[])), answer);
     }
     tick(&world, r#"cat "answer$(sed 's/.*"match_id":\([0-9]*\),"turn".*/\1/')""#, &[]).ok();
-    assert_eq!([1, 2, 3, 4, 5].map(|id| game.past_match(id).unwrap().line()), [[4]; 5]);
+    assert_eq!([1, 2, 3, 4, 5, 6].map(|id| game.past_match(id).unwrap().line()), [[4]; 6]);
+}
+
+#[test]
+fn an_engine_that_stays_after_its_answer_has_its_last_move_played_and_is_stopped() {
+    let (world, game) = World::with_game();
+    // Whatever survived would hold the tick's standard error open, and the run would not end.
+    for (engine, time_limit, opponent) in [
+        (r#"sleep 600 & echo '{"move": 4}'"#, "10min", 2),
+        (r#"(sleep 1; echo 4; sleep 600) &"#, "10min", 3),
+        (r#"echo '{"move": 3}'; sleep 1; echo '{"move": 4}'"#, "10min", 4),
+        (r#"printf '{"move": 4}'; sleep 600"#, "3s", 5),
+        (r#"echo '{"move": 4}'; while echo waiting; do sleep 0.2; done"#, "3s", 6),
+    ] {
+        let id = world.play(&game, [1, opponent], &[]).to();
+        let run = tick(&world, engine, &["--engine-timeout", time_limit]).ok();
+        assert_eq!(game.past_match(id).unwrap().line(), [4], "{engine}");
+        assert_eq!(run.says("stayed after answering"), time_limit == "3s", "{run:#?}");
+    }
+
+    world.play(&game, [1, 7], &[]);
+    for (engine, cause) in [
+        ("printf 1; sleep 600", "no answer in 1.0 s"),
+        (r#"printf '<think>\n{"move": 3}\n'; sleep 600"#, "no answer in 1.0 s"),
+        ("sleep 600 & echo 4; exit 3", "exit status: 3"),
+    ] {
+        assert_eq!(actions(&tick(&world, engine, &["--engine-timeout", "1s"]).fails(1, cause)), [""; 0]);
+    }
+}
+
+#[test]
+fn an_engine_that_is_known_to_stay_is_not_waited_for_again() {
+    // After its first run, it leaves a mark if it is allowed to stay for long.
+    let engine = r#"engine:[ -e ran ] && mark=waited; touch ran; echo '{"resign": true}'; sleep 3; touch ${mark:-ran}; sleep 600"#;
+    let folder = tempfile::TempDir::new().unwrap();
+    let args = ["arena", "--player", engine, "--player", "first", "--matches", "1", "--engine-timeout", "4s", "--json"];
+    let player = Run::of(turngrid(folder.path(), &args)).ok().json()["players"][0].take();
+    assert_eq!([&player["questions"], &player["unanswered"]], [3, 0]);
+    assert!(!folder.path().join("waited").exists());
 }
 
 #[test]

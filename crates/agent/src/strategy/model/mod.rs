@@ -1,10 +1,12 @@
 //! A language model as a player: what it is told, and the shape that its answer is held to.
 
 mod endpoint;
+mod response;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use endpoint::Endpoint;
+use response::{Fault, FaultKind};
 use serde_json::{Value, json};
 use turngrid_client::{
     keys::Environment,
@@ -12,8 +14,8 @@ use turngrid_client::{
 };
 
 use super::{
-    Effort, Failure,
-    interview::{Respondent, Time},
+    Context, Failure,
+    interview::{Reply, Respondent, TimeBudget},
 };
 use crate::Result;
 
@@ -26,46 +28,74 @@ const TEXT_LIMIT: usize = 300;
 pub struct Model {
     name: String,
     endpoint: Endpoint,
-    refuses_schemas: AtomicBool,
+    /// The most that the server is not known to refuse.
+    schema: Mutex<Schema>,
+}
+
+/// How much of the answer's schema is sent.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Schema {
+    None,
+    WithoutLengths,
+    Whole,
 }
 
 impl Model {
     pub fn new(name: &str, environment: &Environment) -> Result<Self> {
-        Ok(Self { name: name.to_owned(), endpoint: Endpoint::new(environment)?, refuses_schemas: false.into() })
+        Ok(Self { name: name.to_owned(), endpoint: Endpoint::new(environment)?, schema: Mutex::new(Schema::Whole) })
+    }
+
+    fn request(&self, question: &Observation, schema: Schema) -> Value {
+        let (task, fields) = task(question, schema == Schema::Whole);
+        let meanings: String = fields.iter().map(|field| format!("\n\"{}\": {}", field.name, field.meaning)).collect();
+        let prompt = format!("{}\n\n{task} Answer with a JSON object that has:{meanings}", question.prompt());
+        let mut request = json!({
+            "model": self.name,
+            "messages": [{ "role": "system", "content": ROLE }, { "role": "user", "content": prompt }],
+        });
+        if schema != Schema::None {
+            request["response_format"] = response_format(&fields);
+        }
+        request
+    }
+
+    /// Servers have no common way to say what they refuse. It is certain once the same request passes without it.
+    fn settle_on(&self, schema: Schema, refusal: &Fault, context: &mut Context) {
+        let mut known = self.schema.lock().unwrap_or_else(PoisonError::into_inner);
+        if schema < *known {
+            *known = schema;
+            let dropped = if schema == Schema::None { "a schema" } else { "the schema's maxLength" };
+            context.warnings.push(format!("the model is now asked without {dropped}, since {}", refusal.message));
+        }
     }
 }
 
 impl Respondent for Model {
-    fn respond(&self, question: &Observation, time: Time, effort: &mut Effort) -> Result<String, Failure> {
-        let (task, fields) = task(question);
-        let meanings: String = fields.iter().map(|field| format!("\n\"{}\": {}", field.name, field.meaning)).collect();
-        let prompt = format!("{}\n\n{task} Answer with a JSON object that has:{meanings}", question.prompt());
-        let plain = json!({
-            "model": self.name,
-            "messages": [{ "role": "system", "content": ROLE }, { "role": "user", "content": prompt }],
-        });
-        if !self.refuses_schemas.load(Ordering::Relaxed) {
-            let mut constrained = plain.clone();
-            constrained["response_format"] = response_format(&fields);
-            match self.endpoint.complete(&constrained, time, effort) {
-                Err(Failure::Refused { status, reason, .. }) if may_refuse_schema(status, &reason) => {}
-                other => return other,
-            }
+    fn respond(&self, question: &Observation, time: TimeBudget, context: &mut Context) -> Result<Reply, Failure> {
+        let (mut schema, mut refusal) = (*self.schema.lock().unwrap_or_else(PoisonError::into_inner), None);
+        loop {
+            let fault = match self.endpoint.complete(&self.request(question, schema), time, context.effort) {
+                Ok(reply) => {
+                    refusal.iter().for_each(|refusal| self.settle_on(schema, refusal, context));
+                    return Ok(reply);
+                }
+                Err(fault) => fault,
+            };
+            schema = match (fault.kind, schema) {
+                // One that gives no reason may be a passing slip.
+                (FaultKind::BadRequest, _) if refusal.is_none() => schema,
+                (FaultKind::BadRequest | FaultKind::BadSchema, Schema::Whole) => Schema::WithoutLengths,
+                (FaultKind::BadRequest | FaultKind::BadSchema, Schema::WithoutLengths) => Schema::None,
+                (FaultKind::NothingGenerated, Schema::Whole | Schema::WithoutLengths) => Schema::None,
+                _ => return Err(self.endpoint.failure(fault)),
+            };
+            refusal = Some(fault);
         }
-        let answer = self.endpoint.complete(&plain, time, effort)?;
-        self.refuses_schemas.store(true, Ordering::Relaxed);
-        Ok(answer)
     }
 
-    fn may_be_silent(&self) -> bool {
+    fn is_program(&self) -> bool {
         false
     }
-}
-
-/// Servers have no common way to say so. It is taken for certain once the same request passes without the schema.
-fn may_refuse_schema(status: u16, reason: &str) -> bool {
-    let names_it = ["schema", "response_format", "grammar"].iter().any(|word| reason.to_lowercase().contains(word));
-    matches!(status, 400 | 422 | 501) || names_it
 }
 
 /// A field of an answer.
@@ -75,9 +105,12 @@ struct Field {
     schema: Value,
 }
 
-fn task(question: &Observation) -> (&'static str, Vec<Field>) {
+fn task(question: &Observation, has_lengths: bool) -> (&'static str, Vec<Field>) {
     let field = |name, meaning, schema| Field { name, meaning, schema };
-    let text = |limit: usize| json!({ "type": "string", "maxLength": limit });
+    let text = |limit: usize| match has_lengths {
+        true => json!({ "type": "string", "maxLength": limit }),
+        false => json!({ "type": "string" }),
+    };
     match (&question.position, question.request) {
         (Some(position), Request::Move) => {
             let legal = json!({ "type": "string", "enum": position.legal_move_names });
@@ -115,3 +148,6 @@ fn response_format(fields: &[Field]) -> Value {
     });
     json!({ "type": "json_schema", "json_schema": { "name": "answer", "strict": true, "schema": schema } })
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,173 @@
+use super::*;
+
+const DIGITS: [&str; 3] = ["3", "4", "5"];
+const CHESS: [&str; 3] = ["b1c3", "e2e4", "g1f3"];
+
+/// Its moves have the numbers 3, 4 and 5.
+fn position(names: [&str; 3], draw_offered: bool) -> MatchState {
+    MatchState {
+        match_id: 1,
+        turn: 0,
+        summary: String::new(),
+        board: Vec::new(),
+        board_text: String::new(),
+        legal_moves: vec![3, 4, 5],
+        legal_move_names: names.map(String::from).into(),
+        moves: Vec::new(),
+        history: Vec::new(),
+        time_left_s: 60,
+        can_offer_draw: true,
+        draw_offered,
+        winner: None,
+        reason: "None",
+    }
+}
+
+pub fn from_model(text: &str, names: [&str; 3]) -> Result<Decision, String> {
+    decision(text, &position(names, false), false)
+}
+
+fn from_engine(text: &str, names: [&str; 3]) -> Result<Decision, String> {
+    decision(text, &position(names, false), true)
+}
+
+#[test]
+fn a_final_answer_is_read_in_any_plain_wrapper() {
+    for text in [
+        "\u{feff}{\"move\": 4}\r\n",
+        "```json\n{\n  \"move\": 4\n}\n```",
+        "Not {\"move\": 3}, which loses {badly}. So: {\"Move\": \"4\"}",
+        "{\"move\": 3}\n{\"move\": 4}\n",
+        "<think>{\"move\": 3}? I play 5.</think>\n4",
+        "Perhaps {\"resign\": true}.\n</think>\n\n$4$",
+        r#"<|channel|>analysis<|message|>{"move": 3}?<|end|><|start|>assistant<|channel|>final<|message|>4<|return|>"#,
+        r#"analysisTry {"move": 3}. No.assistantfinal{"move": 4}"#,
+        r#"{"move": 4.0, "tag": {"why": 7}, "resign": false, "depth": 3, "error": null}"#,
+        r#"{"reasoning": "</think> <think> 3?", "move": "4", "column": 4, "tag": " "}"#,
+        "{'move': 4, 'tag': None,}",
+        "\"4\"",
+        "**4**.",
+        "Column 3 is full.\n**Move:** 4",
+        "3 loses. Final Answer: $4$",
+        "Not 3.\n\nThe final answer is $\\boxed{4}$.",
+        "Since 3 loses, I play\n\\[\n\\boxed{\\text{4}}\n\\]",
+        "3 loses, so <answer>4</answer>",
+        "<answer>\n{\"move\": \"4\"}\n</answer>",
+        "3 loses.<MOVE> 4 </MOVE>",
+    ] {
+        assert_eq!(from_model(text, DIGITS), Ok(Decision::Move(4.into())), "{text}");
+    }
+    for text in [r#"{"move": "E2E4"}"#, "My move is e2e4.", "e2e4\n", r#"{"move": "e2e4", "ponder": "g1f3"}"#] {
+        assert_eq!(from_model(text, CHESS), Ok(Decision::Move(4.into())), "{text}");
+    }
+    assert_eq!(from_model("take two", ["take one", "take two", "pass"]), Ok(Decision::Move(4.into())));
+}
+
+#[test]
+fn nothing_is_picked_out_of_prose_reasoning_or_broken_json() {
+    for text in [
+        "",
+        "Opponent's last move: 5. I should take column 3.",
+        "Opponent's last move: 5",
+        "The worst move is 5, so column 3 it is.",
+        r#"I could say {"action": "resign"}, but"#,
+        r#"I could say {"action": "resign"}"#,
+        "```json\n{\"move\": 3}\n```\nWait, that loses. The centre, then.",
+        "The centre is best, since the opponent threatens $3$.",
+        r#"Either {"move": 3} or {"move": 4}"#,
+        r"$\boxed{3}$ or $\boxed{4}$",
+        "<move>3</move><move>4</move>",
+        "The legal moves are\n3\n4\n5",
+        "Error 4: the API is down",
+        "I cannot play 4.",
+        "Move: 3 or 4",
+        "Move: 4\nNo! Move: 9",
+        "<think>Perhaps:\n{\"move\": 4}",
+        "<think>3</think>4<think>Or:\n{\"move\": 5}",
+        "[THINK]Perhaps:\n\\boxed{4}",
+        "<|channel|>analysis<|message|>Perhaps:\n{\"move\": 4}",
+        "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>commentary<|message|>\n{\"move\": 4}",
+        "analysisPerhaps: {\"move\": 4}",
+        r#"{"move": 4.5}"#,
+        r#"{"move": 260}"#,
+        r#"{"move": [3, 4]}"#,
+        r#"{"offer_draw": true}"#,
+        r#"{"rejected": {"move": 3}, "move": 4,}"#,
+        r#"{"rejected": {"move": 3}"#,
+        r#"{"why": "}", "rejected": {"move": 3}"#,
+        "[\n{\"move\": 3},\n{\"move\": 5}",
+        r#"{"memory": {"move": 4, "note": "Move: 4"}}"#,
+        &"{\"a\": ".repeat(2000),
+        &"\\boxed{4} ".repeat(2000),
+    ] {
+        assert!(from_model(text, DIGITS).is_err() && from_engine(text, DIGITS).is_err(), "{text}");
+    }
+    assert_eq!(from_model(r#"{"move": 9}"#, DIGITS), Err("\"9\" is not a legal move: choose from 3, 4, 5".into()));
+}
+
+#[test]
+fn a_number_counts_only_from_a_player_who_was_shown_numbers() {
+    for text in [r#"{"move": 3, "san": "e4"}"#, r#"{"move": "3"}"#, "3", r"\boxed{3}"] {
+        assert!(from_model(text, CHESS).unwrap_err().contains("choose from b1c3, e2e4, g1f3"), "{text}");
+    }
+    assert_eq!(from_engine(r#"{"move": 3}"#, CHESS), Ok(Decision::Move(3.into())));
+
+    let pits = ["4", "5", "6"];
+    assert_eq!(from_engine(r#"{"move": 4}"#, pits), Ok(Decision::Move(4.into())));
+    assert_eq!(from_engine(r#"{"move": "4"}"#, pits), Ok(Decision::Move(3.into())));
+    assert_eq!(from_model(r#"{"move": 4}"#, pits), Ok(Decision::Move(3.into())));
+}
+
+#[test]
+fn an_answer_whose_fields_disagree_is_refused() {
+    for text in [
+        r#"{"move": 3, "uci": "e2e4"}"#,
+        r#"{"move": "b1c3", "action": "e2e4"}"#,
+        r#"{"move": "b1c3", "move": "e2e4"}"#,
+        r#"{"move": "b1c3", "Move": "resign"}"#,
+        r#"{"move": "resign", "Move": "b1c3"}"#,
+        r#"{"move": "resign", "resign": false}"#,
+        r#"{"move": "e2e4", "resign": true}"#,
+        r#"{"action": "move", "resign": true}"#,
+        r#"{"action": "resign", "resign": false}"#,
+        r#"{"action": "move", "action": "resign", "move": "e2e4"}"#,
+        r#"{"resign": true, "offer_draw": true}"#,
+        r#"{"action": "offer_draw", "offer_draw": false, "move": "e2e4"}"#,
+    ] {
+        assert!(from_engine(text, CHESS).unwrap_err().contains("disagree"), "{text}");
+    }
+    assert!(from_engine(r#"{"action": "move", "move": "resign"}"#, CHESS).is_err());
+    assert!(from_engine(r#"{"move": "b1c3", "error": "no model, so the first move"}"#, CHESS).is_err());
+}
+
+#[test]
+fn an_offer_of_a_draw_accepts_one_that_stands() {
+    let read = |text, draw_offered| decision(text, &position(DIGITS, draw_offered), true).unwrap();
+    assert_eq!(read(r#"{"move": 4, "offer_draw": true}"#, false), Decision::OfferDraw(4.into()));
+    assert_eq!(read(r#"{"move": 4, "offer_draw": true}"#, true), Decision::AcceptDraw);
+    assert_eq!(read(r#"{"move": 4}"#, true), Decision::Move(4.into()));
+    assert_eq!(read(r#"{"action": "accept_draw"}"#, true), Decision::AcceptDraw);
+    assert_eq!(read(r#"{"action": "accept_draw", "move": 4}"#, false), Decision::Move(4.into()));
+    for resignation in [r#"{"resign": true}"#, r#"{"action": "resign", "move": "4"}"#, r#"{"move": "resign"}"#] {
+        assert_eq!(read(resignation, false), Decision::Resign, "{resignation}");
+    }
+}
+
+#[test]
+fn silence_is_told_from_a_failure() {
+    let read = |text, may_be_silent| texts(text, ["opening"], may_be_silent);
+    assert_eq!(read("Sure!\n{\"opening\": \"Two\nlines\"}", false), Ok([Some("Two lines".into())]));
+    assert_eq!(read(r#"{"opening": "</think>\n"}"#, false), Ok([Some("</think>\n".into())]));
+    for silent in ["", "{}", r#"{"move": 4}"#, r#"{"opening": null}"#] {
+        assert_eq!((read(silent, true), read(silent, false).is_err()), (Ok([None]), true), "{silent}");
+    }
+    for failed in [
+        "Rate limited",
+        r#"{"error": "rate limited"}"#,
+        r#"{"opening": ["a"]}"#,
+        r#"{"opening": "a", "notes": {},}"#,
+        "<think>A draft:\n{\"opening\": \"a\"}",
+    ] {
+        assert!(read(failed, true).is_err(), "{failed}");
+    }
+}

@@ -1,0 +1,169 @@
+//! What a server's response says: a finished message, one that is no answer, or a fault of the server's own.
+
+use std::time::{Duration, SystemTime};
+
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+use crate::strategy::interview::Reply;
+
+const CUT_OFF: &str = "it was cut off at the server's limit on tokens";
+const REFUSED: &str = "it is a refusal to answer";
+const ONLY_REASONING: &str = "it has nothing after its reasoning";
+const DAY_S: f64 = 86_400.0;
+
+pub struct Response {
+    status: u16,
+    retry_after: Option<Duration>,
+    /// A string, if it is not JSON.
+    body: Value,
+}
+
+/// A failure that is not the model's.
+#[derive(Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    /// What the server did, to follow its name.
+    pub message: String,
+    pub retry_after: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// A 5xx and the like, or a message that the server broke off.
+    Down,
+    RateLimited,
+    /// A slow model cannot be told from a server that hangs.
+    TooSlow,
+    /// No connection, or a response that is neither a completion nor an error with a status.
+    NoServer,
+    /// The server's content filter stopped the message.
+    Filtered,
+    /// The message is empty, or the server could not make it fit the schema.
+    NothingGenerated,
+    /// A 400 and the like, which names the schema.
+    BadSchema,
+    /// One that does not.
+    BadRequest,
+    /// A wrong key, no credit, no such model.
+    Denied,
+}
+
+impl FaultKind {
+    pub fn saying(self, message: impl Into<String>) -> Fault {
+        Fault { kind: self, message: message.into(), retry_after: None }
+    }
+
+    pub fn is_worth_repeating(self) -> bool {
+        matches!(self, Self::Down | Self::RateLimited | Self::NoServer | Self::Filtered | Self::NothingGenerated)
+    }
+}
+
+impl Response {
+    pub fn new(status: u16, headers: &HeaderMap, body: &[u8]) -> Self {
+        let body = match serde_json::from_slice(body) {
+            // Gemini puts its error in a list.
+            Ok(Value::Array(list)) => list.into_iter().next().unwrap_or_default(),
+            Ok(document) => document,
+            Err(_) => String::from_utf8_lossy(body).into(),
+        };
+        Self { status, retry_after: retry_after(headers), body }
+    }
+
+    pub fn tokens(&self, name: &str) -> Option<u64> {
+        Some(self.body["usage"][name].as_u64()?.min(u32::MAX.into()))
+    }
+
+    pub fn reply(&self, had_schema: bool) -> Result<Reply, Fault> {
+        let choice = &self.body["choices"][0];
+        // OpenRouter sends its status before the model starts, so later errors come under 200.
+        let error = [&self.body["error"], &choice["error"]].into_iter().find(|it| it.is_object() || it.is_string());
+        if error.is_some() || self.status != 200 || !choice.is_object() {
+            return Err(self.fault(error.unwrap_or(&self.body)));
+        }
+
+        let (message, finish) = (&choice["message"], &choice["finish_reason"]);
+        let text = match &message["content"] {
+            Value::Array(parts) => parts.iter().filter_map(final_text).collect(),
+            content => content.as_str().unwrap_or_default().to_owned(),
+        };
+        let has = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());
+        let has_refused = has(&message["refusal"]) || has(&message["content"][0]["refusal"]);
+        let (is_empty, written) = (text.trim().is_empty(), self.tokens("completion_tokens"));
+        let has_reasoned = has(&message["reasoning"]) || has(&message["reasoning_content"]) || written > Some(1);
+        let broken_off = || FaultKind::Down.saying(format!("broke the answer off, with finish_reason {finish}"));
+
+        // Gemini adds a colon and a cause.
+        match finish.as_str().unwrap_or_default().to_lowercase().split(':').next().unwrap_or_default() {
+            "content_filter" | "safety" => {
+                Err(FaultKind::Filtered.saying("stopped the answer with its content filter"))
+            }
+            "error" | "abort" | "aborted" | "insufficient_system_resource" => Err(broken_off()),
+            "length" if is_empty && written.is_some() && !has_reasoned => {
+                Err(FaultKind::Denied
+                    .saying("cut the answer off before it began: the prompt fills the model's context"))
+            }
+            "length" | "max_tokens" | "model_length" | "repetition" => Ok(Reply::Unusable(CUT_OFF)),
+            reason if has_refused || reason == "refusal" => Ok(Reply::Unusable(REFUSED)),
+            // LM Studio holds some models' reasoning to the schema, and stops there.
+            _ if is_empty && (had_schema || !has_reasoned) => {
+                Err(FaultKind::NothingGenerated.saying("sent an empty answer"))
+            }
+            _ if is_empty => Ok(Reply::Unusable(ONLY_REASONING)),
+            "stop" | "eos" | "eos_token" | "end_turn" => Ok(Reply::Text(text)),
+            // Ollama gives null when it gives up. JSON shows by itself that it is whole.
+            _ if choice.get("finish_reason").is_none() || is_json_object(&text) => Ok(Reply::Text(text)),
+            _ => Err(broken_off()),
+        }
+    }
+
+    /// `error` is a text from LM Studio, and the whole body from older versions of vLLM.
+    fn fault(&self, error: &Value) -> Fault {
+        let whole = error.as_str().map_or_else(|| error.to_string(), str::to_owned);
+        let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
+        let status = code.filter(|code| self.status == 200 && (400..600).contains(code)).unwrap_or(self.status.into());
+        // OpenRouter keeps the provider's own words apart.
+        let provider = error["metadata"]["raw"].as_str().map(|raw| format!(": {raw}")).unwrap_or_default();
+        let reason = format!("{}{provider}", error["message"].as_str().unwrap_or(&whole));
+
+        let delay = |detail: &Value| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok()?);
+        let retry_after = self.retry_after.or_else(|| error["details"].as_array()?.iter().find_map(delay));
+        let mentions = |words: &[&str]| words.iter().any(|word| whole.to_lowercase().contains(word));
+        let kind = match status {
+            _ if mentions(&["insufficient_quota"]) => FaultKind::Denied,
+            _ if mentions(&["json_validate_failed", "output_parse_failed"]) => FaultKind::NothingGenerated,
+            400 | 422 | 500 | 501 if mentions(&["schema", "response_format", "grammar", "maxlength"]) => {
+                FaultKind::BadSchema
+            }
+            400 | 422 | 501 => FaultKind::BadRequest,
+            429 => FaultKind::RateLimited,
+            402 if retry_after.is_some() => FaultKind::RateLimited,
+            408 | 409 | 498 | 500.. => FaultKind::Down,
+            200 => FaultKind::NoServer,
+            _ => FaultKind::Denied,
+        };
+        let retry_after = retry_after.filter(|_| kind.is_worth_repeating());
+        Fault { kind, message: format!("answered with status {status}: {reason}"), retry_after }
+    }
+}
+
+fn final_text(part: &Value) -> Option<&str> {
+    let is_final = matches!(part["type"].as_str(), None | Some("text" | "output_text")) && part["thought"] != true;
+    part["text"].as_str().filter(|_| is_final)
+}
+
+fn is_json_object(text: &str) -> bool {
+    serde_json::from_str::<Value>(text).is_ok_and(|value| value.is_object())
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name| Some(headers.get(name)?.to_str().ok()?.trim());
+    let number = |name| header(name)?.parse::<f64>().ok();
+    let until_date = || httpdate::parse_http_date(header("retry-after")?).ok()?.duration_since(SystemTime::now()).ok();
+    let stated = number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after"));
+    seconds(stated.or_else(|| Some(until_date()?.as_secs_f64()))?)
+}
+
+fn seconds(seconds: f64) -> Option<Duration> {
+    Duration::try_from_secs_f64(seconds.min(DAY_S)).ok()
+}
