@@ -41,10 +41,11 @@ impl<'a> Export<'a> {
         Ok(Self { file, game, rules, origin })
     }
 
-    /// Reads a match with its notes, and writes it.
-    pub fn add(&mut self, id: u64, names: Option<[String; 2]>) -> Result<()> {
-        let transcript = Transcript::read(self.game, &mut self.rules, id)?;
-        self.write(Transcript { names, ..transcript })
+    /// Reads a match with its notes, and writes it. An arena adds its players' names, and whether it was forfeited.
+    pub fn add(&mut self, id: u64, from_arena: Option<([String; 2], bool)>) -> Result<()> {
+        let mut transcript = Transcript::read(self.game, &mut self.rules, id)?;
+        (transcript.names, transcript.played.forfeit) = from_arena.unzip();
+        self.write(transcript)
     }
 
     pub fn write(&mut self, played: impl Serialize) -> Result<()> {

@@ -49,6 +49,9 @@ pub struct Match {
     /// The names of `moves`, where the rules were asked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub move_names: Option<Vec<String>>,
+    /// From an arena: whether the loser lost because it kept failing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forfeit: Option<bool>,
 }
 
 impl Match {
@@ -95,6 +98,7 @@ impl From<&MatchView> for Match {
             moves: None,
             legal_move_names: None,
             move_names: None,
+            forfeit: None,
         }
     }
 }

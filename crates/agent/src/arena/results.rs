@@ -1,17 +1,23 @@
 //! How a season went, as the chain tells it.
 
+use std::{collections::BTreeMap, sync::PoisonError};
+
 use alloy_primitives::Address;
 use serde::Serialize;
-use turngrid_bindings::ITurnGame::{RivalryState, rivalriesOfCall};
-use turngrid_client::{Game, Match, memory::Tally, metrics::Metrics, standings};
+use turngrid_client::{
+    Game, Match,
+    memory::Tally,
+    metrics::Metrics,
+    standings::{self, Rated},
+};
 
-use super::{contestant::Totals, court::Entrant};
+use super::runner::Entrant;
 use crate::{Result, strategy::Effort};
 
 /// How a season went.
 #[derive(Clone, Debug, Serialize)]
 pub struct Results {
-    /// Its matches, in order.
+    /// Its finished matches, in order.
     pub matches: Vec<Match>,
     /// Its players, in the order given.
     pub players: Vec<Standing>,
@@ -19,9 +25,12 @@ pub struct Results {
     pub metrics: Metrics,
     /// How many were played side by side. With more than one, no time passes on the embedded chain.
     pub jobs: usize,
+    /// Why it stopped before its last match, if it did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
 }
 
-/// A player's season. It has a rating unless all its matches ended before both had moved.
+/// A player's season. Every finished match counts for its rating, however early it ended.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Standing {
     /// Its account.
@@ -40,7 +49,7 @@ pub struct Standing {
     pub group: Option<u32>,
     /// Its place in its group, from 1.
     pub rank: Option<u32>,
-    /// Matches won, as the contract counted them.
+    /// Matches won.
     pub wins: u32,
     /// Matches lost.
     pub losses: u32,
@@ -55,53 +64,48 @@ pub struct Standing {
     pub against: Vec<Tally>,
 }
 
-/// Where the chain stood before a season. The same players may have had earlier ones on it.
-pub(super) struct Start {
-    first_block: u64,
-    records: Vec<Vec<RivalryState>>,
-}
-
-impl Start {
-    pub fn read(game: &Game, entrants: &[Entrant]) -> Result<Self> {
-        Ok(Self { records: records(game, entrants)?, first_block: game.chain.head()?.block.number + 1 })
-    }
-}
-
 impl Results {
-    pub(super) fn since(start: &Start, game: &Game, entrants: &[Entrant], jobs: usize) -> Result<Self> {
-        let mut history = game.history(Some(start.first_block), &mut |_, _| {})?;
-        history.matches.retain(|_, played| entrants.iter().any(|entrant| entrant.address == played.players[0]));
-        let (mut matches, mut rules) = (Vec::new(), game.rules()?);
-        for (id, played) in &history.matches {
-            matches.push(Match::named(&game.view(*id)?, Some(played.line()), &mut rules)?);
+    /// `finished` has the matches that count, each with whether it was forfeited.
+    pub(super) fn read(
+        game: &Game,
+        first_block: u64,
+        finished: &BTreeMap<u64, bool>,
+        entrants: &[Entrant],
+        jobs: usize,
+    ) -> Result<Self> {
+        let mut history = game.history(Some(first_block), &mut |_, _| {})?;
+        history.matches.retain(|id, _| finished.contains_key(id));
+        let (mut matches, mut rules, mut rated) = (Vec::new(), game.rules()?, standings::Results::default());
+        for (&id, &forfeit) in finished {
+            let past = history.matches.get(&id).ok_or(turngrid_client::Error::MissingLogs(id))?;
+            let played = Match::named(&game.view(id)?, Some(past.line()), &mut rules)?;
+            rated.add(past.players, played.winner);
+            matches.push(Match { forfeit: Some(forfeit), ..played });
         }
-        let (ratings, now) = (standings::of(history.matches.values()), records(game, entrants)?);
-        let players = (entrants.iter().zip(&start.records).zip(&now)).map(|((entrant, before), after)| {
-            let against = before.iter().zip(after).map(difference).collect();
-            standing(entrant, against, ratings.iter().find(|rated| rated.address == entrant.address))
-        });
-        Ok(Self { matches, players: players.collect(), metrics: game.metrics(&history)?, jobs })
+        let ratings = rated.standings();
+        let players = entrants.iter().map(|entrant| standing(entrant, entrants, &matches, &ratings)).collect();
+        Ok(Self { matches, players, metrics: game.metrics(&history)?, jobs, error: None })
     }
 }
 
-fn records(game: &Game, entrants: &[Entrant]) -> Result<Vec<Vec<RivalryState>>> {
-    let accounts: Vec<Address> = entrants.iter().map(|entrant| entrant.address).collect();
-    let read = |account: &Address| game.read(rivalriesOfCall { account: *account, opponents: accounts.clone() });
-    accounts.iter().map(|account| Ok(read(account)?)).collect()
-}
-
-fn difference((before, after): (&RivalryState, &RivalryState)) -> Tally {
-    Tally {
-        encounters: after.encounters - before.encounters,
-        wins: after.wins - before.wins,
-        losses: after.losses - before.losses,
-        draws: after.draws - before.draws,
+fn standing(entrant: &Entrant, entrants: &[Entrant], matches: &[Match], ratings: &[Rated]) -> Standing {
+    let (me, mut against, mut forfeits) = (entrant.address, vec![Tally::default(); entrants.len()], 0);
+    for played in matches {
+        let has = |address| played.player_a == address || played.player_b == Some(address);
+        let rival = entrants.iter().position(|rival| rival.address != me && has(rival.address));
+        let Some(tally) = rival.filter(|_| has(me)).map(|rival| &mut against[rival]) else { continue };
+        tally.encounters += 1;
+        match played.winner {
+            None => tally.draws += 1,
+            Some(winner) if winner == me => tally.wins += 1,
+            Some(_) => {
+                tally.losses += 1;
+                forfeits += u32::from(played.forfeit == Some(true));
+            }
+        }
     }
-}
-
-fn standing(entrant: &Entrant, against: Vec<Tally>, rated: Option<&standings::Rated>) -> Standing {
     let total = |count: fn(&Tally) -> u32| against.iter().map(count).sum();
-    let Totals { effort, forfeits } = *entrant.conduct.totals();
+    let rated = ratings.iter().find(|rated| rated.address == me);
     Standing {
         address: entrant.address,
         name: entrant.player.name.clone(),
@@ -115,7 +119,7 @@ fn standing(entrant: &Entrant, against: Vec<Tally>, rated: Option<&standings::Ra
         losses: total(|tally| tally.losses),
         draws: total(|tally| tally.draws),
         forfeits,
-        effort,
+        effort: *entrant.effort.lock().unwrap_or_else(PoisonError::into_inner),
         against,
     }
 }

@@ -77,14 +77,14 @@ fn ratings_have_intervals_and_progress_is_printed_off_a_terminal() {
 }
 
 #[test]
-fn a_player_who_keeps_failing_forfeits_is_never_stood_in_for_and_is_not_rated_on_nothing() {
+fn a_player_who_keeps_failing_forfeits_and_is_never_stood_in_for() {
     // The second makes one move, and then only illegal ones.
     let players =
         ["--player", "dead=engine:exit 1", "--player", "stuck=engine:echo '{\"move\": 8}'", "--player", "first"];
     let run = arena(&[&players[..], &["--matches", "6", "--json"]].concat()).ok();
     let season = run.json();
     let [dead, stuck, first] = [0, 1, 2].map(|index| &season["players"][index]);
-    assert_eq!((&dead["name"], &dead["forfeits"], &dead["rating"]), (&json!("dead"), &json!(4), &Value::Null));
+    assert_eq!((&dead["name"], &dead["forfeits"], &dead["rank"]), (&json!("dead"), &json!(4), &json!(3)));
     assert_eq!([&dead["unanswered"], &dead["bad_answers"]], [4 * (1 + 3 + 1), 0]);
     assert_eq!([&stuck["forfeits"], &stuck["bad_answers"], &stuck["unanswered"]], [2, 2 * 3, 0]);
     assert!(stuck["time_s"].as_f64() > Some(0.0) && stuck["rating"].as_i64() < first["rating"].as_i64());
@@ -92,6 +92,36 @@ fn a_player_who_keeps_failing_forfeits_is_never_stood_in_for_and_is_not_rated_on
         assert!(played["reason"] == "Resignation" && played["total_turns"].as_u64() <= Some(3), "{played}");
     }
     assert!(run.stderr.contains("warning: dead: the engine failed with exit status: 1; it forfeits"), "{run:#?}");
+}
+
+#[test]
+fn a_forfeit_at_the_first_move_counts_in_the_ratings_and_is_marked() {
+    // It beats `first` in matches 1 and 3, resigns match 2 by its own choice, and fails in all the others.
+    let engine = r#"mine=engine:case $(cat) in
+        *'"match_id":'[13]',"turn":0'*) echo 6;; *'"match_id":'[13]',"turn":2'*) echo 7;;
+        *'"match_id":'[13]',"turn":4'*) echo 8;; *'"match_id":2,"turn":1'*) echo '{"resign": true}';;
+        *'"request":"move"'*) exit 1;; esac"#;
+    let folder = TempDir::new().unwrap();
+    let args = ["arena", "--player", engine, "--player", "first", "--matches", "12", "-j", "1"];
+    let season = Run::of(turngrid(folder.path(), &[&args[..], &["--json", "--export", "out"]].concat())).ok().json();
+    let mine = &season["players"][0];
+    assert_eq!([&mine["wins"], &mine["losses"], &mine["forfeits"], &mine["rank"]], [2, 10, 9, 2]);
+
+    let expected: Vec<Value> = (1..=12).map(|id| json!(id > 3)).collect();
+    let exported = fs::read_to_string(folder.path().join("out")).unwrap();
+    let exported = exported.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    for matches in [season["matches"].as_array().unwrap(), &exported] {
+        assert_eq!(matches.iter().map(|played| played["forfeit"].clone()).collect::<Vec<_>>(), expected);
+    }
+    assert!(Run::of(turngrid(folder.path(), &args)).ok().stdout.contains("(a forfeit)"));
+}
+
+#[test]
+fn five_equal_bots_have_each_seat_twice_in_ten_matches() {
+    let season = arena(&["--players", "first,first,first,first,first", "--matches", "10", "--json"]).ok().json();
+    for player in season["players"].as_array().unwrap() {
+        assert_eq!([&player["wins"], &player["losses"], &player["rating"]], [2, 2, 1500]);
+    }
 }
 
 #[test]

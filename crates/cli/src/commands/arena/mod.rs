@@ -1,14 +1,14 @@
 mod progress;
 mod tables;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use alloy_primitives::U256;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 use progress::Progress;
 use turngrid_agent::{
-    arena::{Conditions, News, Season},
+    arena::{Event, MAX_WAIT, Options, Season},
     strategy::Player,
 };
 use turngrid_client::{
@@ -53,6 +53,9 @@ pub struct Arena {
     /// Show this engine or model nothing of its earlier matches.
     #[arg(long, value_name = "NAME")]
     forget: Vec<String>,
+    /// How long to wait for a model's server that is down, before the season stops [default: 10min].
+    #[arg(long, value_parser = options::duration, value_name = "TIME")]
+    max_wait: Option<Duration>,
     /// Write each match to a new file as it ends, as JSON Lines.
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
@@ -77,23 +80,26 @@ impl Arena {
         if let Some(url) = &self.rpc_url {
             secrets.add_url(url);
         }
-        let conditions =
-            Conditions { jobs: self.jobs.map(usize::from), forgetful: self.forget.clone(), setup, secrets };
+        let (jobs, max_wait) = (self.jobs.map(usize::from), self.max_wait.unwrap_or(MAX_WAIT));
+        let options = Options { jobs, forgetful: self.forget.clone(), setup, secrets, max_wait };
         let season = Season { players, matches: self.matches, seed: self.seed, allowance };
 
         let mut export = self.export.as_ref().map(|path| Export::create(path, &game)).transpose()?;
         let (mut progress, mut exported) = (Progress::new(out, self.matches), Ok(()));
-        let results = season.play_under(&conditions, &game, &host.key, &mut |news| match news {
-            News::Trouble { name, message } => progress.warn(&format!("{name}: {message}")),
-            News::Finished { id, names } => {
+        let results = season.play_with(&options, &game, &host.key, &mut |event| match event {
+            Event::Warning { name, message } => progress.warn(&format!("{name}: {message}")),
+            Event::Finished { id, names, forfeit } => {
                 progress.advance();
                 if let (Some(export), Ok(())) = (&mut export, &exported) {
-                    exported = export.add(id, Some(names));
+                    exported = export.add(id, Some((names, forfeit)));
                 }
             }
         })?;
         drop(progress);
         out.result(&results, tables::describe(&game, &results)?)?;
+        if let Some(cause) = &results.error {
+            bail!("the season stopped after {} of {} matches: {cause}", results.matches.len(), self.matches);
+        }
         exported
     }
 

@@ -21,7 +21,7 @@ struct Row<'a> {
 pub fn describe(game: &Game, results: &Results) -> Result<String> {
     let rows = ranked(&results.players);
     let mut parts = vec![last_boards(game, results)? + "\n" + &standings(&rows), head_to_head(&rows)];
-    parts.extend(conduct(&rows));
+    parts.extend(answers(&rows));
     // With no think times, every pair would be called metronomic.
     parts.extend((results.jobs == 1).then(|| metrics::describe(&results.metrics)));
     Ok(parts.join("\n\n"))
@@ -49,7 +49,8 @@ fn last_boards(game: &Game, results: &Results) -> Result<String> {
     for played in &results.matches[results.matches.len().saturating_sub(BOARDS_SHOWN)..] {
         let [a, b] = [(Seat::A, played.player_a), (Seat::B, played.player_b.unwrap_or_default())]
             .map(|(seat, address)| format!("{} {}", rules.seat_name(seat), name_of(address)));
-        boards.push(format!("Match {}: {a}, {b}\n{}\n{}", played.id, rules.draw(&played.cells), played.summary));
+        let (board, mark) = (rules.draw(&played.cells), if played.forfeit == Some(true) { " (a forfeit)" } else { "" });
+        boards.push(format!("Match {}: {a}, {b}\n{board}\n{}{mark}", played.id, played.summary));
     }
     Ok(output::side_by_side(&boards))
 }
@@ -81,7 +82,7 @@ fn head_to_head(rows: &[Row]) -> String {
 }
 
 /// Nothing if only bots played.
-fn conduct(rows: &[Row]) -> Option<String> {
+fn answers(rows: &[Row]) -> Option<String> {
     let asked: Vec<_> = rows.iter().filter(|row| row.player.effort.questions > 0).collect();
     let cells = asked.iter().map(|Row { player: Standing { effort, forfeits, .. }, label, .. }| {
         let counts = [effort.questions, effort.bad_answers, effort.unanswered, u64::from(*forfeits)];

@@ -1,141 +1,22 @@
 //! `llm:MODEL`, against a mock of an OpenAI-compatible server.
 
-use std::{
-    sync::{Arc, Mutex},
-    time::{Duration, Instant},
-};
+mod mock;
+mod outages;
 
-use axum::{
-    Json, Router,
-    http::{HeaderMap, StatusCode},
-    response::{IntoResponse, Response},
-    routing::post,
-};
-use serde_json::{Value, json};
-use tokio::{net::TcpListener, runtime::Runtime};
+use std::time::Duration;
+
+use mock::{API_KEY, Answer, Mock, fails, finishes, limited, obedient, says};
+use serde_json::json;
 use turngrid_bindings::ITurnGame::Reason;
 use turngrid_client::Game;
 
-use crate::support::{Run, World, actions, turngrid};
-
-const API_KEY: &str = "sk-test-0123456789abcdefghijklmn";
-
-#[derive(Clone)]
-enum Answer {
-    Says(String),
-    Fails { status: u16, retry_after: Option<&'static str>, message: String },
-    Hangs,
-}
-
-fn says(text: &str) -> Answer {
-    Answer::Says(text.into())
-}
-
-fn fails(status: u16, message: &str) -> Answer {
-    Answer::Fails { status, retry_after: None, message: message.into() }
-}
-
-#[derive(Clone)]
-struct Request {
-    body: Value,
-    authorization: String,
-    at: Instant,
-}
-
-impl Request {
-    fn prompt(&self) -> &str {
-        self.body["messages"][1]["content"].as_str().unwrap()
-    }
-
-    fn fields(&self) -> &Value {
-        &self.body["response_format"]["json_schema"]["schema"]["properties"]
-    }
-}
-
-struct Mock {
-    url: String,
-    requests: Arc<Mutex<Vec<Request>>>,
-    _runtime: Runtime,
-}
-
-impl Mock {
-    /// `answer` is told each request, and how many came before it.
-    fn new(answer: impl Fn(&Request, usize) -> Answer + Send + Sync + 'static) -> Self {
-        let (runtime, requests, answer) = (Runtime::new().unwrap(), Arc::<Mutex<Vec<_>>>::default(), Arc::new(answer));
-        let log = requests.clone();
-        let complete = async move |headers: HeaderMap, Json(body)| {
-            let authorization = headers["authorization"].to_str().unwrap().to_owned();
-            let request = Request { body, authorization, at: Instant::now() };
-            let earlier = {
-                let mut log = log.lock().unwrap();
-                log.push(request.clone());
-                log.len() - 1
-            };
-            respond(answer(&request, earlier)).await
-        };
-        let router = Router::new().route("/v1/chat/completions", post(complete));
-        let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
-        let url = format!("http://{}/v1/", listener.local_addr().unwrap());
-        runtime.spawn(async { axum::serve(listener, router).await.unwrap() });
-        Self { url, requests, _runtime: runtime }
-    }
-
-    /// Gives these answers in turn, and the last one ever after.
-    fn scripted(answers: &[Answer]) -> Self {
-        let answers = answers.to_vec();
-        Self::new(move |_, earlier| answers[earlier.min(answers.len() - 1)].clone())
-    }
-
-    fn run(&self, mut command: std::process::Command) -> Run {
-        command.env("OPENAI_BASE_URL", &self.url).env("OPENAI_API_KEY", API_KEY);
-        let run = Run::of(command);
-        assert!(!run.says(API_KEY), "{run:#?}");
-        run
-    }
-
-    fn tick(&self, world: &World, args: &[&str]) -> Run {
-        self.run(world.command_as(1, &[&["tick", "--json", "--strategy", "llm:tiny"], args].concat()))
-    }
-
-    fn arena(&self, args: &[&str]) -> Run {
-        let args = [&["arena", "--json", "--jobs", "1", "--player", "llm:tiny", "--player", "adaptive"], args].concat();
-        self.run(turngrid(&std::env::temp_dir(), &args))
-    }
-
-    fn requests(&self) -> Vec<Request> {
-        self.requests.lock().unwrap().clone()
-    }
-}
-
-async fn respond(answer: Answer) -> Response {
-    match answer {
-        Answer::Says(content) => {
-            let choices = json!([{ "message": { "role": "assistant", "content": content } }]);
-            Json(json!({ "choices": choices, "usage": { "prompt_tokens": 100, "completion_tokens": 7 } }))
-                .into_response()
-        }
-        Answer::Fails { status, retry_after, message } => {
-            let header = retry_after.map(|seconds| [("retry-after", seconds)]);
-            (StatusCode::from_u16(status).unwrap(), header, Json(json!({ "error": { "message": message } })))
-                .into_response()
-        }
-        Answer::Hangs => std::future::pending().await,
-    }
-}
+use crate::support::{Run, World, actions};
 
 /// A world in which the first player is to move, and 4 is taken.
 fn with_a_move_due() -> (World, Game) {
     let (world, game) = World::with_game();
     world.play(&game, [2, 1], &[4]);
     (world, game)
-}
-
-/// A model that keeps to the schema, and numbers its notes.
-fn obedient(request: &Request, earlier: usize) -> Answer {
-    let value = |(name, schema): (&String, &Value)| {
-        (name.clone(), schema["enum"].get(0).cloned().unwrap_or(json!(format!("My {name} number {earlier}."))))
-    };
-    says(&request.fields().as_object().unwrap().iter().map(value).collect::<Value>().to_string())
 }
 
 #[test]
@@ -177,14 +58,15 @@ fn it_goes_through_the_whole_loop_and_is_shown_its_memory_unless_it_is_to_forget
 }
 
 #[test]
-fn prose_and_fences_are_read_and_an_illegal_move_is_asked_again_with_the_reason() {
+fn a_final_answer_is_read_and_prose_or_an_illegal_move_is_asked_again_with_the_reason() {
     let (world, game) = with_a_move_due();
     let mock = Mock::scripted(&[says(r#"{"move": "4"}"#), says("Hmm."), says("Sorry!\n```json\n{\"move\": 8}\n```")]);
     assert_eq!(mock.tick(&world, &[]).ok().json()["effort"]["bad_answers"], 2);
     assert!(mock.requests()[1].prompt().contains("Your last answer was refused: \"4\" is not a legal move"));
 
     world.run_as(2, &["move", "1", "0"]).ok();
-    Mock::scripted(&[says("X threatens nothing yet. I'll play cell 2.")]).tick(&world, &[]).ok();
+    let prose = says("Opponent's last move: 3. I should take cell 2.");
+    Mock::scripted(&[prose, says(r"Cell 3 is weak, so \boxed{2}.")]).tick(&world, &[]).ok();
     assert_eq!(game.past_match(1).unwrap().line(), [4, 8, 0, 2]);
 
     world.run_as(2, &["move", "1", "1"]).ok();
@@ -196,7 +78,6 @@ fn prose_and_fences_are_read_and_an_illegal_move_is_asked_again_with_the_reason(
 #[test]
 fn a_rate_limit_is_sat_out_and_one_too_long_for_that_is_left_alone() {
     let (world, _) = with_a_move_due();
-    let limited = |seconds| Answer::Fails { status: 429, retry_after: Some(seconds), message: "slow down".into() };
     let mock = Mock::scripted(&[limited("3600")]);
     mock.tick(&world, &["--seek"]).fails(1, "rate limit");
     assert_eq!(mock.requests().len(), 1);
@@ -234,9 +115,89 @@ fn a_server_that_refuses_the_schema_is_asked_without_it_from_then_on() {
             _ => says(r#"{"opening": "A plan.", "retrospective": "A lesson."}"#),
         }
     });
-    let player = mock.arena(&["--matches", "2"]).ok().json()["players"][0].take();
+    let run = mock.arena(&["--matches", "2"]).ok();
+    let player = &run.json()["players"][0];
     assert_eq!([&player["bad_answers"], &player["unanswered"], &player["forfeits"]], [0, 0, 0]);
-    assert_eq!(mock.requests().iter().filter(|request| request.fields().is_object()).count(), 1);
+    assert!(mock.requests()[3..].iter().all(|request| request.fields().is_null()));
+    assert_eq!(run.stderr.matches("now asked without a schema").count(), 1, "{run:#?}");
+}
+
+#[test]
+fn one_400_drops_only_what_is_refused_and_says_so() {
+    let mock = Mock::new(|request, earlier| match request.body.to_string().contains("maxLength") {
+        true => fails(400, "Invalid schema: 'maxLength' is not permitted."),
+        false => obedient(request, earlier),
+    });
+    let run = mock.arena(&["--matches", "1"]).ok();
+    assert!(run.says("now asked without the schema's maxLength") && run.says("is not permitted"), "{run:#?}");
+    assert!(mock.requests()[2].fields()["move"]["enum"].is_array());
+    assert_eq!(mock.requests().iter().filter(|request| request.body.to_string().contains("maxLength")).count(), 1);
+
+    for slip in ["json_validate_failed: it does not match the schema", "Something went wrong."] {
+        let mock =
+            Mock::new(move |request, earlier| if earlier == 1 { fails(400, slip) } else { obedient(request, earlier) });
+        assert!(!mock.arena(&["--matches", "1"]).ok().says("warning"));
+        assert!(mock.requests().iter().all(|request| request.body.to_string().contains("maxLength")), "{slip}");
+    }
+}
+
+#[test]
+fn a_server_that_holds_the_reasoning_to_the_schema_is_asked_without_it() {
+    let (world, game) = with_a_move_due();
+    let mock = Mock::new(|request, _| match request.fields().is_object() {
+        true => Answer::Sends(
+            json!({ "choices": [{ "message": { "content": "", "reasoning_content": "{\"move\": 1}" } }] }),
+        ),
+        false => says(r#"{"move": "8"}"#),
+    });
+    assert!(mock.tick(&world, &[]).ok().says("now asked without a schema"));
+    assert_eq!(game.past_match(1).unwrap().line(), [4, 8]);
+}
+
+#[test]
+fn only_a_finished_final_answer_counts_and_the_rest_is_named() {
+    let (world, game) = with_a_move_due();
+    let refusal = json!({ "choices": [{ "message": { "content": "0", "refusal": "No." }, "finish_reason": "stop" }] });
+    for (answer, name) in [
+        (finishes(r#"I could say {"action": "resign"}, but"#, "length"), "cut off"),
+        (finishes(r#"{"action": "resign"}"#, "content_filter"), "content filter"),
+        (Answer::Sends(refusal), "refusal"),
+        (says("<|channel|>analysis<|message|>What of:\n{\"move\": \"0\"}"), "middle of its reasoning"),
+    ] {
+        assert_eq!(actions(&Mock::scripted(&[answer]).tick(&world, &[]).fails(1, name)), [""; 0]);
+    }
+    let mock = Mock::scripted(&[finishes(r#"{"move": "0"}"#, "length"), says("8")]);
+    mock.tick(&world, &[]).ok();
+    assert!(mock.requests()[1].prompt().contains("refused: it was cut off"));
+    assert_eq!(game.past_match(1).unwrap().line(), [4, 8]);
+}
+
+#[test]
+fn at_chess_a_model_cannot_move_by_a_number_that_it_was_never_shown() {
+    let mock = Mock::new(|request, _| match request.prompt().contains("not a legal move") {
+        true => says(r#"{"move": "e2e4"}"#),
+        false => says(r#"{"move": 1, "san": "e4", "opening": "A plan.", "retrospective": "A lesson."}"#),
+    });
+    let season = mock.arena(&["--game", "Chess", "--matches", "1"]).ok().json();
+    assert_eq!(season["matches"][0]["move_names"][0], "e2e4");
+}
+
+#[test]
+fn an_error_under_status_200_is_treated_as_its_own_status() {
+    let (world, game) = with_a_move_due();
+    let on_a_choice = |code| {
+        let error = json!({ "code": code, "message": "upstream" });
+        Answer::Sends(json!({ "choices": [{ "message": { "content": "1" }, "error": error }] }))
+    };
+    let unpaid = Mock::scripted(&[on_a_choice(402)]);
+    unpaid.tick(&world, &[]).fails(1, "status 402: upstream");
+    assert_eq!(unpaid.requests().len(), 1);
+
+    let in_a_list = Answer::Sends(json!([{ "error": { "code": 429, "details": [{ "retryDelay": "2s" }] } }]));
+    let mock = Mock::scripted(&[in_a_list, on_a_choice(502), says("8")]);
+    assert_eq!(mock.tick(&world, &[]).ok().json()["effort"]["bad_answers"], 0);
+    assert!(mock.requests()[1].at - mock.requests()[0].at >= Duration::from_secs(2));
+    assert_eq!(game.past_match(1).unwrap().line(), [4, 8]);
 }
 
 #[test]
