@@ -2,6 +2,18 @@ use std::{collections::HashMap, env, io, path::Path};
 
 use super::{Error, Result, read_text};
 
+/// Other programs' lines may be in any dialect, but to pass over one of these could mean signing as somebody else, or
+/// sending a call or an API key to the default server.
+const OURS: [&str; 7] = [
+    "ETH_PRIVATE_KEY",
+    "ETH_KEYSTORE",
+    "ETH_KEYSTORE_ACCOUNT",
+    "ETH_PASSWORD",
+    "ETH_FROM",
+    "ETH_RPC_URL",
+    "OPENAI_BASE_URL",
+];
+
 /// The variables that cast would see: the process's own, then those of `.env` at the project's root, then those of
 /// `.env` here. The files' variables are never put into the process, so no child inherits them.
 #[derive(Clone, Default)]
@@ -46,14 +58,24 @@ impl Environment {
             let Ok((name, value)) = entry else { continue };
             self.from_files.entry(name).or_insert(value);
         }
-        // Other programs' lines may be in any dialect, but to pass over one of ours could mean signing as somebody else,
-        // or sending an API key to the default server.
-        let is_ours = |name: &&str| name.starts_with("ETH_") || *name == "OPENAI_BASE_URL";
-        let names =
-            text.lines().filter_map(|line| Some(line.trim().trim_start_matches("export ").split_once('=')?.0.trim()));
-        match names.filter(is_ours).find(|name| !self.from_files.contains_key(*name)) {
-            Some(name) => Err(Error::MalformedVariable(name.to_owned())),
-            None => Ok(()),
+        let text = text.replace('\0', "").to_ascii_uppercase();
+        let is_meant = |name: &str| text.split(['\r', '\n']).any(|line| means_to_set(line, name));
+        match OURS.into_iter().find(|name| is_meant(name) && self.get(name).is_none()) {
+            // One that is emptied in the process is meant to be off.
+            Some(name) if env::var_os(name).is_none() => Err(Error::MalformedVariable(name)),
+            _ => Ok(()),
         }
     }
+}
+
+/// Whether a line gives a variable a value, in the dialect of any shell or of YAML.
+fn means_to_set(line: &str, name: &str) -> bool {
+    let line = line.split('#').next().unwrap_or_default();
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    line.match_indices(name).any(|(start, _)| {
+        let (before, after) = (&line[..start], &line[start + name.len()..]);
+        let is_whole_name = !before.ends_with(is_in_name) && !after.starts_with(is_in_name);
+        let is_only_used = before.ends_with('$') || before.ends_with("${");
+        is_whole_name && !is_only_used && after.contains(char::is_alphanumeric)
+    })
 }

@@ -11,6 +11,8 @@ use super::{Error, Key, Result, read_text};
 
 /// Twice what geth asks for. A file that asks for more would exhaust the memory.
 const MAX_SCRYPT_BLOCKS: u64 = 1 << 22;
+/// Ten times the most that wallets ask for.
+const MAX_PBKDF2_ROUNDS: u32 = 10_000_000;
 
 /// Where cast keeps the keystores that `--account` names.
 pub fn keystore_folder() -> PathBuf {
@@ -38,15 +40,31 @@ fn parse(text: &str) -> Result<EthKeystore> {
     let keystore: EthKeystore =
         serde_json::from_value(keystore).map_err(|_| Error::NotAKeystore("its `crypto` is missing or malformed"))?;
 
-    let (key_length, blocks) = match keystore.crypto.kdfparams {
-        KdfparamsType::Pbkdf2 { dklen, .. } => (dklen, 0),
-        KdfparamsType::Scrypt { dklen, n, p, r, .. } => (dklen, u64::from(n.max(p)) * u64::from(r)),
-    };
-    if keystore.crypto.cipher != "aes-128-ctr" || keystore.crypto.cipherparams.iv.len() != 16 || key_length < 32 {
+    let (KdfparamsType::Pbkdf2 { dklen, .. } | KdfparamsType::Scrypt { dklen, .. }) = keystore.crypto.kdfparams;
+    if keystore.crypto.cipher != "aes-128-ctr" || keystore.crypto.cipherparams.iv.len() != 16 || dklen < 32 {
         return Err(Error::NotAKeystore("its cipher is not AES-128-CTR with a 32-byte derived key"));
     }
-    if blocks > MAX_SCRYPT_BLOCKS {
-        return Err(Error::NotAKeystore("its key derivation asks for more than 512 MiB"));
+    unsupported(&keystore.crypto.kdfparams).map_or(Ok(keystore), |why| Err(Error::UnsupportedDerivation(why)))
+}
+
+/// The library would call some of these malformed, and blame the password for others.
+fn unsupported(derivation: &KdfparamsType) -> Option<String> {
+    match *derivation {
+        KdfparamsType::Pbkdf2 { ref prf, .. } if prf != "hmac-sha256" => Some("PBKDF2 without HMAC-SHA-256".into()),
+        KdfparamsType::Pbkdf2 { c, .. } => {
+            (c > MAX_PBKDF2_ROUNDS).then(|| format!("PBKDF2 with c {c}, which is over {MAX_PBKDF2_ROUNDS}"))
+        }
+        KdfparamsType::Scrypt { n, r, p, .. } => {
+            let why = if !n.is_power_of_two() {
+                "n is no power of 2"
+            } else if u64::from(n.max(p)) * u64::from(r) > MAX_SCRYPT_BLOCKS {
+                "that takes over 512 MiB"
+            } else if u64::from(n.ilog2()) >= 16 * u64::from(r) {
+                "RFC 7914 wants n below 2^(16 r)"
+            } else {
+                return None;
+            };
+            Some(format!("scrypt with n {n}, r {r} and p {p}, and {why}"))
+        }
     }
-    Ok(keystore)
 }

@@ -25,8 +25,11 @@ pub enum Error {
     #[error("{0} and {1} are both set: unset one")]
     Ambiguous(&'static str, &'static str),
     /// The line of `.env` that sets this variable is malformed.
-    #[error(".env: the line that sets {0} cannot be read: check its quotes")]
-    MalformedVariable(String),
+    #[error(
+        ".env: the line that sets {0} gives it no value: write {0}=VALUE once, on a line of its own, with its quotes \
+         closed, in UTF-8 with LF or CRLF line ends"
+    )]
+    MalformedVariable(&'static str),
     /// No key was given, and the chain is not one on which the public development key may sign.
     #[error(
         "this is not a local development chain, so a key is needed: \
@@ -45,6 +48,9 @@ pub enum Error {
     /// A file is not a keystore, for this reason.
     #[error("the file is not a version 3 keystore: {0}")]
     NotAKeystore(&'static str),
+    /// A keystore derives its key in this way, which cannot be followed here.
+    #[error("the keystore uses {0}: export its key with the program that wrote it, and run `cast wallet import`")]
+    UnsupportedDerivation(String),
     /// A keystore is whole, and the password does not open it.
     #[error("the password is wrong")]
     WrongPassword,
@@ -59,7 +65,14 @@ pub enum Error {
 impl Error {
     /// Whether the arguments or the environment are at fault, as opposed to a file or a chain.
     pub fn is_usage(&self) -> bool {
-        !matches!(self, Self::NotAKeystore(_) | Self::WrongPassword | Self::Unreadable(..) | Self::Chain(_))
+        !matches!(
+            self,
+            Self::NotAKeystore(_)
+                | Self::UnsupportedDerivation(_)
+                | Self::WrongPassword
+                | Self::Unreadable(..)
+                | Self::Chain(_)
+        )
     }
 }
 

@@ -1,7 +1,7 @@
 use std::{fs, process::Command};
 
 use alloy_primitives::{Address, hex};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Proxy, RECORD, Reply, Run, World, turngrid};
 
@@ -93,8 +93,7 @@ fn a_keystore_opens_however_it_was_saved_and_only_a_wrong_password_is_called_one
 
     world.run(&["create", "--keystore", &path]).fails(2, "--password-file");
     world.run(&["create", "--keystore", &path, "--password-file", "wrong"]).fails(1, "the password is wrong");
-    let greedy = keystore.replace("\"p\":1", "\"p\":100000000");
-    for broken in [&keystore[..40], "{}", &keystore.replace("\"dklen\":32", "\"dklen\":8"), &greedy] {
+    for broken in [&keystore[..40], "{}", &keystore.replace("\"dklen\":32", "\"dklen\":8")] {
         world.write("broken", broken);
         let refused = world.run(&["create", "--keystore", "broken", "--password-file", "right"]);
         assert!(!refused.fails(1, "not a version 3 keystore").says("password"));
@@ -181,4 +180,54 @@ fn times_and_addresses_are_read_as_they_were_meant_or_refused() {
     }
     world.run(&["challenge", &format!("{rival}\r")]).ok();
     assert_eq!(game.view(1).unwrap().playerB, world.address(1));
+}
+
+#[test]
+fn a_key_in_another_dialect_of_dot_env_is_never_passed_over() {
+    let (world, _) = World::with_game();
+    let (key, block) = (world.keys[3].to_bytes().to_string(), world.block());
+    for form in [
+        "ETH_PRIVATE_KEY: KEY!",
+        "set ETH_PRIVATE_KEY=KEY!",
+        "$env:ETH_PRIVATE_KEY = 'KEY!'",
+        "setx ETH_PRIVATE_KEY KEY!",
+        "eth_private_key=KEY!",
+        "OTHER=1\rETH_PRIVATE_KEY=KEY!\r",
+        "# The agent\rETH_PRIVATE_KEY=KEY!\r",
+        "export OTHER=1 ETH_PRIVATE_KEY=KEY!",
+        "OTHER=\"open\nETH_PRIVATE_KEY=KEY!\n",
+        "ETH_PRIVATE_KEY=\nETH_PRIVATE_KEY=KEY!",
+        "ETH_PRIVATE_KEY=${A_NAME_THAT_IS_NOT_SET}",
+    ] {
+        world.write(".env", form.replace("KEY!", &key));
+        assert!(!world.run(&["create"]).fails(2, "the line that sets ETH_PRIVATE_KEY").says(&key[2..14]), "{form}");
+    }
+    let utf16 = format!("ETH_PRIVATE_KEY={key}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    world.write(".env", &utf16);
+    world.run(&["create"]).fails(2, "in UTF-8");
+    world.write(".env", [&[0xff, 0xfe], &utf16[..]].concat());
+    world.run(&["create"]).fails(1, "reading .env");
+    assert_eq!(world.block(), block);
+
+    world.write(".env", "# ETH_PRIVATE_KEY: none\nETH_PRIVATE_KEY= # none\nMY_ETH_FROM=1\nCOPY=${ETH_KEYSTORE}x\n");
+    assert_eq!(creator(&world, &[], &[]), world.address(0));
+}
+
+#[test]
+fn a_key_derivation_that_cannot_be_followed_is_named() {
+    let (world, _) = World::with_game();
+    let mut keystore: Value = serde_json::from_str(&fs::read_to_string(import(&world, "secret")).unwrap()).unwrap();
+    for (mut parameters, named) in [
+        // Those of the standard's own test vector.
+        (json!({ "n": 262_144, "r": 1, "p": 8 }), "scrypt with n 262144, r 1 and p 8"),
+        (json!({ "n": 10_000, "r": 8, "p": 1 }), "no power of 2"),
+        (json!({ "n": 8192, "r": 8, "p": 100_000_000 }), "512 MiB"),
+        (json!({ "c": 1000, "prf": "hmac-sha512" }), "without HMAC-SHA-256"),
+        (json!({ "c": u32::MAX, "prf": "hmac-sha256" }), "c 4294967295"),
+    ] {
+        (parameters["dklen"], parameters["salt"]) = (json!(32), json!("ab".repeat(32)));
+        keystore["crypto"]["kdfparams"] = parameters;
+        world.write("unusual", keystore.to_string());
+        world.run(&["create", "--keystore", "unusual", "--password", "secret"]).fails(1, named);
+    }
 }
