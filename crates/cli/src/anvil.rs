@@ -1,7 +1,8 @@
-//! The devnet's anvil, whose chain is saved whenever it has grown.
+//! The devnet's anvil, whose chain is saved whenever it has changed.
 
 use std::{
     io::Read,
+    net::{IpAddr, TcpListener},
     path::Path,
     sync::Arc,
     time::{Duration, Instant},
@@ -17,7 +18,7 @@ use turngrid_client::{
     chain::{BlockId, Chain, Node},
 };
 
-use crate::devnet_folder::Folder;
+use crate::{devnet_folder::Folder, service::LOOPBACK};
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 /// A large chain is slow to dump, and anvil must have time for its users too.
@@ -28,6 +29,7 @@ const STARTUP_MS: u64 = 60_000;
 /// A running anvil. Dropping it stops the process.
 pub struct LocalChain {
     pub node: Arc<Node>,
+    /// anvil's own, which is for this process alone.
     pub url: String,
     pub keys: Vec<Key>,
     pub folder: Arc<Folder>,
@@ -36,11 +38,12 @@ pub struct LocalChain {
 }
 
 impl LocalChain {
-    pub fn start(port: u16, path: &Path) -> Result<Self> {
+    pub fn start(path: &Path) -> Result<Self> {
         let folder = Arc::new(Folder::open(path).with_context(|| path.display().to_string())?);
+        let host = unguessable_host();
         let mut anvil = Anvil::at(turngrid_build::tools::foundry("anvil")?)
-            .host("127.0.0.1")
-            .port(port)
+            .host(host.to_string())
+            .port(0u16)
             .timeout(STARTUP_MS)
             // Unpruned, anvil writes a copy of the state to the home folder for each block.
             .args(["--hardfork", "cancun", "--no-cors", "--prune-history", "16"])
@@ -52,7 +55,7 @@ impl LocalChain {
             anvil = anvil.arg("--load-state").arg(&folder.saved);
         }
         let process = anvil.try_spawn().context("starting anvil")?;
-        let url = format!("http://127.0.0.1:{}", process.port());
+        let url = format!("http://{host}:{}", process.port());
         let node = Arc::new(Node::new(&url)?);
 
         // anvil restarts on the wall clock, even if its chain had travelled past that.
@@ -72,7 +75,7 @@ impl LocalChain {
                 bail!("anvil stopped with {status}, and {}", self.loss());
             }
             let (node, folder, saved, started) = (node.clone(), self.folder.clone(), self.saved, Instant::now());
-            let saving = tokio::task::spawn_blocking(move || save_if_grown(&node, &folder, saved));
+            let saving = tokio::task::spawn_blocking(move || save_if_changed(&node, &folder, saved));
             self.saved = saving.await?.with_context(|| format!("the chain cannot be saved, and {}", self.loss()))?;
             self.folder.keep_record(record).context("saving the record")?;
             rest = started.elapsed() * REST_FOR_EACH_SAVE;
@@ -97,7 +100,13 @@ impl LocalChain {
     }
 }
 
-fn save_if_grown(node: &Node, folder: &Folder, saved: BlockId) -> Result<BlockId> {
+/// A web page could find anvil's port by trying them all, but not among Linux's 16 million loopback addresses.
+fn unguessable_host() -> IpAddr {
+    let host = IpAddr::from([127, rand::random_range(1..255), rand::random(), rand::random()]);
+    if TcpListener::bind((host, 0)).is_ok() { host } else { LOOPBACK }
+}
+
+fn save_if_changed(node: &Node, folder: &Folder, saved: BlockId) -> Result<BlockId> {
     let latest = node.head()?.block;
     if latest != saved {
         let (packed, mut json): (Bytes, _) = (node.request("anvil_dumpState", json!([]))?, Vec::new());

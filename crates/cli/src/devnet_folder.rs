@@ -4,12 +4,13 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use anyhow::{Result, ensure};
+use alloy_primitives::{B256, U64};
+use anyhow::{Context, Result, ensure};
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
-use serde::de::IgnoredAny;
+use serde::Deserialize;
 
 const FORMAT: &str = "turngrid devnet 1\n";
 
@@ -20,9 +21,52 @@ pub struct Folder {
     pub dump: PathBuf,
     /// A copy of the deployment record, which says where this chain's games are.
     record: PathBuf,
-    /// Whether the last dump is kept, which no save that was begun earlier may then replace.
-    is_final: Mutex<bool>,
+    state: Mutex<State>,
     _lock: File,
+}
+
+#[derive(Default)]
+struct State {
+    /// The latest block in `saved`.
+    tip: Option<Header>,
+    /// Whether the last dump is kept, which no save that was begun earlier may then replace.
+    is_final: bool,
+}
+
+/// As much of anvil's dump as tells one chain from another.
+#[derive(Deserialize)]
+struct Dump {
+    best_block_number: u64,
+    blocks: Vec<Block>,
+}
+
+#[derive(Deserialize)]
+struct Block {
+    header: Header,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Header {
+    number: U64,
+    parent_hash: B256,
+    transactions_root: B256,
+    timestamp: U64,
+}
+
+impl Dump {
+    /// `None` unless the file is whole.
+    fn read(path: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(path).ok()?).ok()
+    }
+
+    fn headers(&self) -> impl Iterator<Item = Header> {
+        self.blocks.iter().map(|block| block.header).filter(|header| header.number <= U64::from(self.best_block_number))
+    }
+
+    fn tip(&self) -> Option<Header> {
+        self.headers().max_by_key(|header| header.number).filter(|header| !header.number.is_zero())
+    }
 }
 
 impl Folder {
@@ -40,24 +84,34 @@ impl Folder {
         ensure!(found.trim() == FORMAT.trim(), "its format is {found:?}, and this turngrid reads {FORMAT:?}");
 
         let [saved, dump, record] = ["chain.json", "chain.dump.json", "record.json"].map(|name| path.join(name));
-        if dump.exists() && !adopt(&dump, &saved)? {
-            tracing::warn!("the last devnet's final dump is torn, so the chain resumes from the save before it");
-            fs::remove_file(&dump)?;
+        let folder = Self { saved, dump, record, state: Mutex::default(), _lock: lock };
+        let saved = Dump::read(&folder.saved);
+        folder.state().tip = saved.as_ref().and_then(Dump::tip);
+        if folder.dump.exists() && folder.adopt_dump(&mut folder.state())? {
+            return Ok(folder);
         }
-        ensure!(!saved.exists() || is_whole(&saved), "chain.json is damaged: move it away to start anew");
-        Ok(Self { saved, dump, record, is_final: Mutex::new(false), _lock: lock })
+        if folder.dump.exists() {
+            tracing::warn!("the last devnet's final dump is torn, so the chain resumes from the save before it");
+            fs::remove_file(&folder.dump)?;
+        }
+        ensure!(saved.is_some() || !folder.saved.exists(), "chain.json is damaged: move it away to start anew");
+        Ok(folder)
     }
 
-    pub fn save(&self, chain: &[u8]) -> io::Result<()> {
-        let is_final = self.is_final.lock().unwrap_or_else(PoisonError::into_inner);
-        if *is_final { Ok(()) } else { replace(&self.saved, chain) }
+    pub fn save(&self, chain: &[u8]) -> Result<()> {
+        let mut state = self.state();
+        if state.is_final {
+            return Ok(());
+        }
+        let dump = serde_json::from_slice(chain).context("anvil's dump is malformed")?;
+        Ok(self.replace_saved(&stage(&self.saved, chain)?, &dump, &mut state)?)
     }
 
     /// For when anvil has stopped. Returns whether it left a whole dump.
     pub fn keep_dump(&self) -> io::Result<bool> {
-        let mut is_final = self.is_final.lock().unwrap_or_else(PoisonError::into_inner);
-        *is_final = adopt(&self.dump, &self.saved)?;
-        Ok(*is_final)
+        let mut state = self.state();
+        state.is_final = self.adopt_dump(&mut state)?;
+        Ok(state.is_final)
     }
 
     /// Copies a record in, if it has changed.
@@ -76,28 +130,53 @@ impl Folder {
         record.parent().map_or(Ok(()), fs::create_dir_all)?;
         replace(record, &fs::read(&self.record)?)
     }
-}
 
-fn is_whole(path: &Path) -> bool {
-    fs::read(path).is_ok_and(|json| serde_json::from_slice::<IgnoredAny>(&json).is_ok())
-}
-
-/// Renaming needs no room on the disk.
-fn adopt(dump: &Path, saved: &Path) -> io::Result<bool> {
-    if !is_whole(dump) {
-        return Ok(false);
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
-    File::open(dump)?.sync_all()?;
-    fs::rename(dump, saved)?;
-    Ok(true)
+
+    /// Renaming needs no room on the disk.
+    fn adopt_dump(&self, state: &mut State) -> io::Result<bool> {
+        let Some(dump) = Dump::read(&self.dump) else { return Ok(false) };
+        File::open(&self.dump)?.sync_all()?;
+        self.replace_saved(&self.dump, &dump, state)?;
+        Ok(true)
+    }
+
+    /// A saved chain that has blocks which the new one lacks is first moved to a devnet folder of its own.
+    fn replace_saved(&self, file: &Path, dump: &Dump, state: &mut State) -> io::Result<()> {
+        if let Some(tip) = state.tip.filter(|tip| !dump.headers().any(|header| header == *tip)) {
+            let mut names = (1..).map(|count| self.saved.with_file_name(format!("undone-{count}")));
+            let kept = names.find(|name| !name.exists()).unwrap_or_default();
+            fs::create_dir(&kept)?;
+            if self.record.exists() {
+                fs::copy(&self.record, kept.join("record.json"))?;
+            }
+            fs::rename(&self.saved, kept.join("chain.json"))?;
+            state.tip = None;
+            tracing::warn!(
+                "the chain has gone back: as it was up to block {}, it is kept in {}",
+                tip.number,
+                kept.display()
+            );
+        }
+        fs::rename(file, &self.saved)?;
+        state.tip = dump.tip();
+        Ok(())
+    }
 }
 
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    fs::rename(stage(path, content)?, path)
+}
+
+/// Writes what is to replace a file beside it.
+fn stage(path: &Path, content: &[u8]) -> io::Result<PathBuf> {
     let staging = path.with_extension("new");
     let written = fs::write(&staging, content).and_then(|()| File::open(&staging)?.sync_all());
     if written.is_err() {
         // On a full disk the room that it took is needed.
         fs::remove_file(&staging).ok();
     }
-    written.and_then(|()| fs::rename(&staging, path))
+    written.map(|()| staging)
 }

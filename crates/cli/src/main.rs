@@ -7,6 +7,7 @@ mod export;
 mod game_file;
 mod options;
 mod output;
+mod rpc_guard;
 mod service;
 
 use std::process::ExitCode;

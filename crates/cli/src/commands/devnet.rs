@@ -11,6 +11,7 @@ use crate::{
     anvil::LocalChain,
     options::{self, ClockChoice},
     output::{self, Output},
+    rpc_guard,
     service::{LOOPBACK, Service, listen},
 };
 
@@ -22,7 +23,7 @@ const ACCOUNTS_SHOWN: usize = 5;
     after_help = "Examples:\n  turngrid devnet\n  turngrid devnet --port 9545 --gateway-port 9787 --turn-timeout 5m"
 )]
 pub struct Devnet {
-    /// anvil's port, or 0 for any free one.
+    /// The chain's JSON-RPC port, or 0 for any free one.
     #[arg(long, default_value_t = 8545)]
     port: u16,
     /// The gateway's port, or 0 for any free one.
@@ -42,10 +43,9 @@ impl Devnet {
     pub fn run(self, out: &Output) -> Result<()> {
         let own = self.games.iter().map(|game| options::game(game)).collect::<Result<Vec<_>>>()?;
         let service = Service::start()?;
-        let rpc_port = listen(LOOPBACK, self.port, "--port")?;
+        let rpc_listener = listen(LOOPBACK, self.port, "--port")?;
         let listener = listen(LOOPBACK, self.gateway_port, "--gateway-port")?;
-        drop(rpc_port);
-        let mut chain = LocalChain::start(self.port, &self.state)?;
+        let mut chain = LocalChain::start(&self.state)?;
         let node = chain.node.clone();
         // The relayer has an account of its own, so that it and a person never race for a nonce.
         let (deployer, relayer) = chain.keys.first().zip(chain.keys.last()).context("anvil has no accounts")?;
@@ -64,7 +64,8 @@ impl Devnet {
         let gateway =
             Gateway::open(Config { node: node.clone(), relayer, apps, record, database, limits: Limits::DEFAULT })?;
 
-        let (rpc_url, gateway_url) = (&chain.url, format!("http://{}", listener.local_addr()?));
+        let rpc_url = format!("http://{}", rpc_listener.local_addr()?);
+        let gateway_url = format!("http://{}", listener.local_addr()?);
         let accounts = chain.keys.iter().take(ACCOUNTS_SHOWN);
         let game = own.first().map(|game| format!(" --game {}", game.name)).unwrap_or_default();
         let text = format!(
@@ -98,6 +99,7 @@ Ctrl-C stops the devnet. Its state is kept in {}.",
         let ended = service.run(async {
             tokio::select! {
                 served = gateway.serve(listener) => Ok(served?),
+                served = rpc_guard::serve(rpc_listener, chain.url.clone()) => served,
                 stopped = chain.watch(&record_path) => stopped,
             }
         });

@@ -1,6 +1,7 @@
 use std::{
     collections::BTreeMap,
     fs::{self, File},
+    io::{BufRead, BufReader, Read, Write},
     net::{TcpListener, TcpStream},
     os::unix::{fs::symlink, process::CommandExt},
     path::Path,
@@ -41,8 +42,10 @@ fn its_state_outlives_it_and_its_clock_never_runs_backwards() {
         node.request::<Value>("evm_increaseTime", json!([100_000])).unwrap();
         time = node.head().unwrap().now;
         assert!(devnet.stop(signal).success());
-        assert!(TcpStream::connect(url.trim_start_matches("http://")).is_err(), "anvil is still running");
+        let lock = File::open(folder.path().join(".turngrid/devnet/format")).unwrap();
+        assert!(lock.try_lock().is_ok(), "anvil is still running");
     }
+    assert!(!folder.path().join(".turngrid/devnet/undone-1").exists());
 }
 
 #[test]
@@ -174,4 +177,73 @@ fn its_folder_keeps_its_games_when_the_record_is_gone() {
     let (devnet, url) = start(folder.path(), &[]);
     assert_eq!(devnet.announcement["contracts"]["TurnGrid"]["state"], "present");
     Run::of(turngrid(folder.path(), &["show", "1", "--rpc-url", &url])).ok();
+}
+
+/// Sends a request's head and body, and returns the status and the rest of the answer.
+fn raw_request(url: &str, head: &str, body: &str) -> (String, BufReader<TcpStream>) {
+    let mut stream = TcpStream::connect(url.trim_start_matches("http://")).unwrap();
+    write!(stream, "{head}Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+    let mut answer = BufReader::new(stream);
+    let head: Vec<_> = answer.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+    (head[0].split(' ').nth(1).unwrap().to_owned(), answer)
+}
+
+#[test]
+fn web_pages_and_foreign_host_names_are_refused_and_tools_are_served() {
+    const POST: &str = "POST / HTTP/1.1\r\nContent-Type: application/json\r\n";
+    const WEBSOCKET: &str = "GET / HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\
+                             Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
+    let folder = TempDir::new().unwrap();
+    let (_devnet, url) = start(folder.path(), &[]);
+    let (host, call) = (url.trim_start_matches("http://"), r#"{"jsonrpc":"2.0","id":1,"method":"eth_chainId"}"#);
+    let statuses = |host: &str, origin: Option<&str>| {
+        let headers = format!("Host: {host}\r\n{}", origin.map_or(String::new(), |from| format!("Origin: {from}\r\n")));
+        [(POST, call), (WEBSOCKET, "")].map(|(head, body)| raw_request(&url, &format!("{head}{headers}"), body).0)
+    };
+    for origin in ["https://page.example", "null", "http://localhost:3000", "http://127.0.0.1"] {
+        assert_eq!(statuses(host, Some(origin)), ["403"; 2], "{origin}");
+    }
+    for name in ["page.example:8545", "localhost.page.example", "127.0.0.1.page.example"] {
+        assert_eq!(statuses(name, None), ["403"; 2], "{name}");
+        assert_eq!(statuses(name, Some(&format!("http://{name}"))), ["403"; 2], "{name}");
+    }
+    for (name, origin) in
+        [("LocalHost:1", None), ("[::1]:1", None), (host, Some(&*url)), (host, Some("moz-extension://a"))]
+    {
+        assert_eq!(statuses(name, origin), ["200", "101"], "{name} {origin:?}");
+    }
+
+    // One text frame, masked with zeros.
+    let (_, mut socket) = raw_request(&url, &format!("{WEBSOCKET}Host: {host}\r\n"), "");
+    socket.get_mut().write_all(&[&[0x81, 0x80 | call.len() as u8, 0, 0, 0, 0], call.as_bytes()].concat()).unwrap();
+    let mut frame = Vec::new();
+    socket.read_until(b'}', &mut frame).unwrap();
+    assert!(String::from_utf8_lossy(&frame).contains("0x7a69"));
+}
+
+#[test]
+fn a_save_keeps_the_blocks_that_the_chain_has_lost() {
+    let undo = |method: &'static str, params: Value, is_stopped_at_once: bool| {
+        let folder = TempDir::new().unwrap();
+        let state = folder.path().join(".turngrid/devnet");
+        let (mut devnet, url) = start(folder.path(), &[]);
+        let run = |url: &str, args: &[&str]| Run::of(turngrid(folder.path(), &[args, &["--rpc-url", url]].concat()));
+        let hash = run(&url, &["create", "--json"]).ok().json()["tx_hash"].take();
+        eventually(|| {
+            fs::read_to_string(state.join("chain.json")).is_ok_and(|json| json.contains(hash.as_str().unwrap()))
+        });
+
+        let node = Node::new(&url).unwrap();
+        node.request::<Value>(method, params).unwrap();
+        // The new chain is the longer one.
+        node.request::<Value>("anvil_mine", json!([30])).unwrap();
+        eventually(|| is_stopped_at_once || state.join("undone-1/chain.json").exists());
+        devnet.stop(Signal::SIGTERM);
+
+        let (_kept, url) = start(folder.path(), &["--state", ".turngrid/devnet/undone-1"]);
+        run(&url, &["show", "1"]).ok();
+        assert!(!state.join("undone-2").exists());
+    };
+    undo("anvil_reset", json!([]), false);
+    undo("anvil_rollback", json!([1]), true);
 }
