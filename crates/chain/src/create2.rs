@@ -9,7 +9,8 @@ use crate::{Call, Chain, Error, Key, Mined, Result};
 pub const FACTORY: Address = turngrid_bindings::CREATE2_FACTORY;
 pub(crate) const FACTORY_SIGNER: Address = address!("0x3fab184622dc19b6109349b94811493bf2a45362");
 pub(crate) const FACTORY_GAS_PRICE: u64 = 100_000_000_000;
-pub(crate) const FACTORY_COST: u64 = 100_000 * FACTORY_GAS_PRICE;
+pub(crate) const FACTORY_GAS: u64 = 100_000;
+pub(crate) const FACTORY_COST: u64 = FACTORY_GAS * FACTORY_GAS_PRICE;
 /// The published transaction that deploys the factory.
 pub(crate) const FACTORY_TX: [u8; 167] = hex!(
     "f8a58085174876e800830186a08080b853604580600e600039806000f350fe"
@@ -18,6 +19,11 @@ pub(crate) const FACTORY_TX: [u8; 167] = hex!(
     "1ba02222222222222222222222222222222222222222222222222222222222222222"
     "a02222222222222222222222222222222222222222222222222222222222222222"
 );
+
+/// The init code within [`FACTORY_TX`].
+pub(crate) fn factory_init_code() -> Bytes {
+    Bytes::copy_from_slice(&FACTORY_TX[17..100])
+}
 
 /// The runtime code within [`FACTORY_TX`].
 pub(crate) fn factory_code() -> Bytes {
@@ -29,6 +35,16 @@ pub fn address_of(init_code: &[u8]) -> Address {
     FACTORY.create2_from_code(SALT, init_code)
 }
 
+/// The call that deploys init code.
+pub fn call(init_code: &[u8]) -> Call {
+    Call { to: FACTORY, data: [SALT.as_slice(), init_code].concat().into(), ..Call::default() }
+}
+
+/// The init code that a call deploys, if it is one to the factory.
+pub(crate) fn init_code_of(call: &Call) -> Option<Bytes> {
+    call.data.strip_prefix(SALT.as_slice()).filter(|_| call.to == FACTORY).map(Bytes::copy_from_slice)
+}
+
 /// Sends whatever is missing for init code to be deployed. It is `None` if the contract is there by other hands.
 pub fn deploy(chain: &dyn Chain, key: &Key, init_code: &[u8]) -> Result<Option<Mined>> {
     let address = address_of(init_code);
@@ -37,8 +53,7 @@ pub fn deploy(chain: &dyn Chain, key: &Key, init_code: &[u8]) -> Result<Option<M
     }
     chain.require_cancun()?;
     ensure_factory(chain, key)?;
-    let call = Call { to: FACTORY, data: [SALT.as_slice(), init_code].concat().into(), ..Call::default() };
-    match chain.send(key, &call) {
+    match chain.send(key, &call(init_code)) {
         Ok(mined) => Ok(Some(mined)),
         // An earlier run's transaction, or somebody else's, got there first.
         Err(error) if error.is_from_contract() && !chain.code(address)?.is_empty() => Ok(None),

@@ -78,7 +78,7 @@ impl Chain for Embedded {
     }
 
     fn send(&self, key: &Key, call: &Call) -> Result<Mined> {
-        call.check_premise(|read| self.read(read))?;
+        call.check_precondition(|read| self.read(read))?;
         let mut evm = self.evm();
         let receipt = evm.transact(transaction(key, call))?;
         Ok(Mined { hash: None, block: evm.block(), gas_used: receipt.gas_used, cost: 0, logs: receipt.logs })

@@ -65,9 +65,29 @@ pub enum Error {
         /// The most that is allowed.
         limit: u64,
     },
-    /// A call was not sent, because its premise no longer holds.
-    #[error("another run with this key has acted meanwhile")]
+    /// A call was not sent, because a node's estimate ran out of gas, in these words.
+    #[error("the call needs more gas than the node's cap on estimates allows: {0}")]
+    OverGasCap(String),
+    /// A call was not made, because its precondition no longer holds.
+    #[error("the chain has changed since the call was decided on")]
     Outdated,
+    /// A call was not sent, because it would have to replace a transaction that may be the user's own.
+    #[error(
+        "{} from {account} waits at nonce {nonce}, and is left alone, since turngrid cannot tell that it sent it: \
+         wait for it to be mined, or speed it up or cancel it in your wallet",
+        hash.map_or("a transaction".into(), |hash| format!("transaction {hash}"))
+    )]
+    Obstructed {
+        /// The sender of both.
+        account: Address,
+        /// The nonce that both need.
+        nonce: u64,
+        /// The other transaction, if the node shows it.
+        hash: Option<B256>,
+    },
+    /// A call was not sent, because the node, in these words, takes no more while the account's others wait.
+    #[error("the node takes no further transaction from this account for now: {0}")]
+    InFlightLimit(String),
     /// A call was not sent, because gas is too dear.
     #[error("gas costs {} gwei, which is above the cap of {} gwei: wait, or raise --max-fee", gwei(*price), gwei(*cap))]
     FeeAboveCap {
@@ -130,15 +150,18 @@ impl Error {
         }
     }
 
-    /// Whether a transaction may still be waiting in a pool. Another one sent now would take its place.
+    /// Whether a transaction may still be waiting in a pool. Another one sent now would wait behind it, or take its place.
     pub fn is_unsettled(&self) -> bool {
-        matches!(self, Self::Unsettled { .. })
+        matches!(self, Self::Unsettled { .. } | Self::Obstructed { .. })
     }
 
     /// Whether a contract failed the call, as opposed to anything on the way to it.
     pub fn is_from_contract(&self) -> bool {
         use turngrid_evm::Error::{BadReturn, Halted};
-        matches!(self, Self::Reverted(_) | Self::Failed { .. } | Self::Execution(BadReturn(_) | Halted(_)))
+        matches!(
+            self,
+            Self::Reverted(_) | Self::Failed { .. } | Self::OverGasCap(_) | Self::Execution(BadReturn(_) | Halted(_))
+        )
     }
 }
 

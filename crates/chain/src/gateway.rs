@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use turngrid_bindings::{
     MuseCallAccount::WrongNonce,
-    MuseCallFactory::{accountOfCall, executeCall},
+    MuseCallFactory::{accountOfCall, executeCall, nonceOfCall},
     sol_types::SolError,
 };
 use turngrid_evm::{
@@ -67,48 +67,58 @@ impl Gateway {
     fn relay(&self, key: &Key, call: &Call) -> Result<wire::CallResponse> {
         let executeCall { owner, nonce, expiry, signature, .. } =
             call_account::authorize(self, self.factory, key, call)?;
-        call.check_premise(|read| self.read(read))?;
+        call.check_precondition(|read| self.read(read))?;
         let wire::ReadRequest { contract, function, args, .. } = by_name(call)?;
-        let request = wire::CallRequest { contract, function, args, owner, nonce, expiry, signature };
-        self.post(CALL_ROUTE, json!(request)).map_err(|error| match error {
-            Error::Unreachable { .. } => Error::Unsettled { hash: None, cause: error.to_string() },
-            other => other,
-        })
+        let body = json!(wire::CallRequest { contract, function, args, owner, nonce, expiry, signature });
+        let unsettled = |cause| Error::Unsettled { hash: None, cause };
+        let mut is_repeat = false;
+        let answer = with_retries(|| {
+            if std::mem::replace(&mut is_repeat, true) && !self.may_repeat(call, owner, nonce)? {
+                return Err(unsettled(format!("its answer was lost, and {}", Error::Outdated)));
+            }
+            self.request(Method::POST, CALL_ROUTE, Some(&body))
+        });
+        answer.map_err(|error| if let Error::Unreachable { .. } = error { unsettled(error.to_string()) } else { error })
+    }
+
+    /// Once a call's nonce is used, repeating it only fetches its result, whatever has become of its precondition.
+    fn may_repeat(&self, call: &Call, owner: Address, nonce: U256) -> Result<bool> {
+        match call.check_precondition(|read| self.read(read)) {
+            Err(Error::Outdated) => Ok((self as &dyn Chain).view(self.factory, &nonceOfCall { owner })? > nonce),
+            checked => checked.map(|()| true),
+        }
     }
 
     fn get<R: DeserializeOwned>(&self, route: &str) -> Result<R> {
-        self.request(Method::GET, route, None)
+        with_retries(|| self.request(Method::GET, route, None))
     }
 
     fn post<R: DeserializeOwned>(&self, route: &str, body: Value) -> Result<R> {
-        self.request(Method::POST, route, Some(body))
+        with_retries(|| self.request(Method::POST, route, Some(&body)))
     }
 
-    /// Every route is safe to repeat: a repeated call is answered with its first result.
-    fn request<R: DeserializeOwned>(&self, method: Method, route: &str, body: Option<Value>) -> Result<R> {
+    fn request<R: DeserializeOwned>(&self, method: Method, route: &str, body: Option<&Value>) -> Result<R> {
         let mut url = self.server.url.clone();
         url.set_path(&format!("{}/{route}", self.server.url.path().trim_end_matches('/')));
-        with_retries(|| {
-            let request = self.server.client.request(method.clone(), url.clone());
-            let request = if let Some(body) = &body { request.json(body) } else { request };
-            let request = if route == CALL_ROUTE { request.timeout(CALL_TIME_LIMIT) } else { request };
-            let answer = block_on(async {
-                let response = request.send().await?;
-                Ok((response.status(), response.bytes().await?))
-            });
-            let (status, bytes) = answer.map_err(|error: reqwest::Error| self.server.unreachable(&error))?;
-            let unexpected = |_| self.server.refused(route, &format!("its answer ({status}) is not a gateway's"));
-            if status.is_success() {
-                return serde_json::from_slice(&bytes).map_err(unexpected);
-            }
-            let problem = serde_json::from_slice::<wire::Failure>(&bytes).map(|failure| failure.error);
-            if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
-                let cause = problem.map_or(status.to_string(), |problem| problem.message);
-                return Err(self.server.unreachable(&std::io::Error::other(cause)));
-            }
-            let problem = problem.map_err(unexpected)?;
-            Err(problem.data.map_or_else(|| self.server.refused(route, &problem.message), Error::Reverted))
-        })
+        let request = self.server.client.request(method, url);
+        let request = if let Some(body) = body { request.json(body) } else { request };
+        let request = if route == CALL_ROUTE { request.timeout(CALL_TIME_LIMIT) } else { request };
+        let answer = block_on(async {
+            let response = request.send().await?;
+            Ok((response.status(), response.bytes().await?))
+        });
+        let (status, bytes) = answer.map_err(|error: reqwest::Error| self.server.unreachable(&error))?;
+        let unexpected = |_| self.server.refused(route, &format!("its answer ({status}) is not a gateway's"));
+        if status.is_success() {
+            return serde_json::from_slice(&bytes).map_err(unexpected);
+        }
+        let problem = serde_json::from_slice::<wire::Failure>(&bytes).map(|failure| failure.error);
+        if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
+            let cause = problem.map_or(status.to_string(), |problem| problem.message);
+            return Err(self.server.unreachable(&std::io::Error::other(cause)));
+        }
+        let problem = problem.map_err(unexpected)?;
+        Err(problem.data.map_or_else(|| self.server.refused(route, &problem.message), Error::Reverted))
     }
 }
 
@@ -194,6 +204,12 @@ impl Chain for Gateway {
             page.into_iter().filter(|event| event.block <= query.to).map(timed).for_each(&mut *each);
         }
         Ok(())
+    }
+
+    fn last_logs(&self, query: LogQuery) -> Result<(u64, Vec<TimedLog>)> {
+        let mut logs = Vec::new();
+        self.logs(LogQuery { from: 0, ..query }, &mut |log| logs.push(log))?;
+        Ok((0, logs))
     }
 
     fn actor(&self, owner: Address) -> Result<Address> {

@@ -46,21 +46,18 @@ pub struct Call {
     pub value: U256,
     /// Send with this gas limit, and without simulating first.
     pub gas: Option<u64>,
-    /// Gas to add to the estimate, for a call whose cost can jump before it is mined.
+    /// Gas to add to the estimate, at Cancun's prices, for a call whose cost can jump before it is mined.
     pub headroom: u64,
     /// Whether it is a deadline that allows the call, so that it must be simulated at the next block's time.
     pub awaits_time: bool,
-    /// What must still be so for the call to be signed.
-    pub premise: Option<Arc<Premise>>,
+    /// What must still be so for the call to be sent.
+    pub precondition: Option<Arc<Precondition>>,
 }
 
-/// What a call was decided on. It is checked on the very state that the call's nonce follows, so of two runs that decide
-/// on the same thing, only one does it.
-pub struct Premise {
-    /// A read.
-    pub read: Call,
-    /// Whether the premise holds, given what the read returned.
-    pub holds: Box<Predicate>,
+/// What a call was decided on. See [`Call::only_if`].
+pub struct Precondition {
+    read: Call,
+    holds: Box<Predicate>,
 }
 
 type Predicate = dyn Fn(&[u8]) -> bool + Send + Sync;
@@ -76,9 +73,18 @@ impl Call {
         Self { to, value, ..Self::default() }
     }
 
-    fn check_premise(&self, read: impl FnOnce(&Call) -> Result<Bytes>) -> Result<()> {
-        match &self.premise {
-            Some(premise) if !(premise.holds)(&read(&premise.read)?) => Err(Error::Outdated),
+    /// The same call, which fails with [`Error::Outdated`] unless what `read` returns passes `holds`.
+    ///
+    /// That is checked on the mined state that the call's nonce follows, so of two runs that decide on the same thing,
+    /// only one does it. It is checked again whenever the call would be sent again, and a node's waiting transaction
+    /// is withdrawn if it fails then. So no earlier call of the same batch may make it fail.
+    pub fn only_if(self, read: Call, holds: impl Fn(&[u8]) -> bool + Send + Sync + 'static) -> Self {
+        Self { precondition: Some(Arc::new(Precondition { read, holds: Box::new(holds) })), ..self }
+    }
+
+    fn check_precondition(&self, read: impl FnOnce(&Call) -> Result<Bytes>) -> Result<()> {
+        match &self.precondition {
+            Some(condition) if !(condition.holds)(&read(&condition.read)?) => Err(Error::Outdated),
             _ => Ok(()),
         }
     }
@@ -137,7 +143,7 @@ pub struct LogQuery {
     pub match_id: Option<u64>,
 }
 
-/// What every command needs of a chain. Reads see the state and the time that the next transaction would.
+/// What every command needs of a chain. Reads see mined state only, at about the time that the next transaction would.
 pub trait Chain: Send + Sync {
     /// The chain's id.
     fn chain_id(&self) -> Result<u64>;
@@ -187,8 +193,15 @@ pub trait Chain: Send + Sync {
         calls.iter().map(|call| self.send(key, call)).collect()
     }
 
-    /// Hands logs to `each`, oldest first.
+    /// Hands logs to `each`, oldest first, and each once.
     fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()>;
+
+    /// Reads as many of a query's last blocks as one request may. Returns the first of those blocks, and their logs.
+    fn last_logs(&self, query: LogQuery) -> Result<(u64, Vec<TimedLog>)> {
+        let mut logs = Vec::new();
+        self.logs(query, &mut |log| logs.push(log))?;
+        Ok((query.from, logs))
+    }
 
     /// The `msg.sender` that contracts see when `owner` sends a call.
     fn actor(&self, owner: Address) -> Result<Address> {

@@ -1,6 +1,6 @@
 //! Everything that a player can do in a game, with the texts that go with it.
 
-use std::{collections::BTreeSet, str::FromStr, sync::Arc};
+use std::{collections::BTreeSet, str::FromStr};
 
 use alloy_primitives::{Address, B256, U256, keccak256};
 use alloy_sol_types::SolCall;
@@ -8,7 +8,7 @@ use turngrid_bindings::{ITurnGame::*, limits::NOTE_LIMIT};
 
 use crate::{
     Error, Game, Key, Result,
-    chain::{Call, Mined, Premise},
+    chain::{Call, Mined},
 };
 
 /// What goes where a game takes a hash.
@@ -156,8 +156,7 @@ impl Game {
         };
         let holds =
             move |data: &[u8]| getMatchesForCall::abi_decode_returns(data).is_ok_and(|live| !live.iter().any(&is_news));
-        let premise = Premise { read: self.call(getMatchesForCall { account }), holds: Box::new(holds) };
-        self.write_as(key, write, Call { premise: Some(Arc::new(premise)), ..write.call(self) })
+        self.write_as(key, write, write.call(self).only_if(self.call(getMatchesForCall { account }), holds))
     }
 
     /// Makes writes that do not depend on each other, such as moves in different matches, without waiting for each

@@ -1,13 +1,17 @@
 //! Which block to ask about. Behind one URL there may be backends that are a few blocks apart. Asked for `latest`, one
 //! that is behind gives an old answer; asked for a block by its number, it says that it lacks it.
+//!
+//! Nothing is read from the `pending` state, whose transactions can still be replaced.
 
 use std::{
-    sync::atomic::Ordering,
+    sync::atomic::{AtomicBool, Ordering},
     thread,
     time::{Duration, Instant, SystemTime},
 };
 
-use alloy::{eips::BlockNumberOrTag as Tag, network::AnyRpcBlock, providers::Provider};
+use alloy::{eips::BlockNumberOrTag as Tag, network::AnyRpcBlock, providers::Provider, rpc::types::TransactionRequest};
+use alloy_primitives::Bytes;
+use turngrid_bindings::GAS_CAP;
 
 use crate::{BlockId, Error, Head, Node, Result, lock};
 
@@ -15,18 +19,31 @@ use crate::{BlockId, Error, Head, Node, Result, lock};
 const LONGEST_LAG: Duration = Duration::from_secs(60);
 /// A block that had a receipt and does not turn up in this time is taken to be undone.
 const BLOCK_PATIENCE: Duration = Duration::from_secs(15);
-/// A chain whose next block is this many seconds after its last one mines on demand, or has stopped.
-const IDLE_S: u64 = 15;
+/// A chain whose next block is this long after its last one mines on demand, or has stopped.
+const IDLE: Duration = Duration::from_secs(15);
 const PAUSES_MS: [u64; 5] = [20, 100, 200, 500, 1000];
+
+/// Where to run a call: on the state after a block, and at a later time if one is given.
+#[derive(Clone, Copy)]
+pub(super) struct At {
+    pub tag: Tag,
+    pub time: Option<u64>,
+}
+
+impl From<Tag> for At {
+    fn from(tag: Tag) -> Self {
+        Self { tag, time: None }
+    }
+}
 
 /// The latest block.
 #[derive(Clone, Copy)]
 pub(super) struct Latest {
     pub head: Head,
-    pub gas_limit: u64,
     pub base_fee: u128,
-    /// Whether the block's time is long past, and the node's pending block shows the present.
-    is_idle: bool,
+    gas_limit: u64,
+    /// The node's time, unless the block's own is near enough.
+    later_time: Option<u64>,
 }
 
 impl Latest {
@@ -34,9 +51,35 @@ impl Latest {
         self.head.block.number
     }
 
-    /// Where to run a call so that it sees this block's state, at about the present time.
-    pub fn tag(&self) -> Tag {
-        if self.is_idle { Tag::Pending } else { Tag::Number(self.number()) }
+    pub fn most_gas(&self) -> u64 {
+        self.gas_limit.min(GAS_CAP)
+    }
+
+    /// This block's state, at about the present time.
+    pub fn at(&self) -> At {
+        At { tag: Tag::Number(self.number()), time: self.later_time }
+    }
+}
+
+/// Asks in a way that only some nodes take, or else in the plain way. `is_refused` remembers which this one needs.
+pub(super) fn unless_refused<T>(
+    is_refused: &AtomicBool,
+    preferred: impl Fn() -> Result<T>,
+    plain: impl Fn() -> Result<T>,
+) -> Result<T> {
+    if is_refused.load(Ordering::Relaxed) {
+        return plain();
+    }
+    match preferred() {
+        Err(Error::Refused { .. }) => {
+            let answer = plain();
+            // One refusal may be a passing fault.
+            if answer.is_ok() && matches!(preferred(), Err(Error::Refused { .. })) {
+                is_refused.store(true, Ordering::Relaxed);
+            }
+            answer
+        }
+        answer => answer,
     }
 }
 
@@ -66,73 +109,80 @@ impl Node {
     }
 
     pub(super) fn latest(&self) -> Result<Latest> {
-        let header = self.latest_past_floor()?.header.clone();
-        // Arbitrum, the OP Stack and Nethermind give the latest block for the pending one, and some nodes refuse it.
-        let pending = match self.block(Tag::Pending) {
-            Err(Error::Refused { .. }) => None,
-            pending => pending?,
-        };
-        let next_time = pending.filter(|next| next.header.number > header.number).map(|next| next.header.timestamp);
+        let header = self.latest_with_required()?.header.clone();
+        // Arbitrum, the OP Stack and Nethermind give the latest block for the pending one.
+        let next = self.pending_block()?.filter(|next| next.header.number > header.number);
+        let next_time = next.map(|next| next.header.timestamp);
+        // A chain on this machine may be made to jump in time at any moment.
+        let later_time = next_time
+            .filter(|time| self.server.is_loopback() || *time > header.timestamp.saturating_add(IDLE.as_secs()));
+        *lock(&self.clock_runs_ahead) = Some((later_time.is_some(), Instant::now()));
         Ok(Latest {
             head: Head {
                 block: BlockId { number: header.number, hash: header.hash },
                 now: next_time.unwrap_or_else(wall_clock).max(header.timestamp),
             },
-            gas_limit: header.gas_limit,
             base_fee: header.base_fee_per_gas.unwrap_or_default().into(),
-            is_idle: next_time.is_some_and(|time| time > header.timestamp.saturating_add(IDLE_S)),
+            gas_limit: header.gas_limit,
+            later_time,
         })
     }
 
-    /// Asks about the present, with `usual` for its tag unless that could miss a transaction that was just mined.
-    pub(super) fn at_present<T>(&self, usual: Tag, ask: impl Fn(Tag) -> Result<T>) -> Result<T> {
-        if self.floor().is_none() {
-            return self.at(usual, ask);
+    /// Asks about the latest block, by its number if `latest` could miss a transaction that was just mined.
+    pub(super) fn at_present<T>(&self, ask: impl Fn(Tag) -> Result<T>) -> Result<T> {
+        match self.required_block() {
+            None => ask(Tag::Latest),
+            Some(_) => despite_lag(|| ask(Tag::Number(self.latest_with_required()?.header.number))),
         }
-        despite_lag(|| {
-            let latest = self.latest()?;
-            self.at(if usual.is_pending() { latest.tag() } else { Tag::Number(latest.number()) }, &ask)
-        })
     }
 
-    /// Asks at a tag, with `latest` for `pending` on a node that refuses it.
-    pub(super) fn at<T>(&self, tag: Tag, ask: impl Fn(Tag) -> Result<T>) -> Result<T> {
-        if tag.is_pending() && self.refuses_pending.load(Ordering::Relaxed) {
-            return ask(Tag::Latest);
-        }
-        match ask(tag) {
-            Err(Error::Refused { .. }) if tag.is_pending() => {
-                let answer = ask(Tag::Latest);
-                // One refusal may be a passing fault.
-                if answer.is_ok() && matches!(ask(tag), Err(Error::Refused { .. })) {
-                    self.refuses_pending.store(true, Ordering::Relaxed);
-                }
-                answer
-            }
-            answer => answer,
-        }
+    pub(super) fn call_at_present(&self, request: &TransactionRequest) -> Result<Bytes> {
+        let known = lock(&self.clock_runs_ahead).filter(|(_, since)| since.elapsed() < IDLE);
+        let time = match known {
+            Some((false, _)) => None,
+            Some((true, _)) => self.pending_block()?.map(|next| next.header.timestamp),
+            None => self.latest()?.later_time,
+        };
+        self.at_present(|tag| self.call(request, At { tag, time }))
+    }
+
+    /// Asks with the tag `pending`, or with `latest` on a node that refuses it.
+    pub(super) fn with_pending<T>(&self, ask: impl Fn(Tag) -> Result<T>) -> Result<T> {
+        unless_refused(&self.refuses.pending_tag, || ask(Tag::Pending), || ask(Tag::Latest))
     }
 
     /// Notes a block that later reads must not be older than.
-    pub(super) fn raise_floor(&self, block: u64) {
-        let highest = self.floor().unwrap_or(0).max(block);
-        *lock(&self.floor) = Some((highest, Instant::now()));
+    pub(super) fn require_block(&self, block: u64) {
+        let highest = self.required_block().unwrap_or(0).max(block);
+        *lock(&self.required_block) = Some((highest, Instant::now()));
     }
 
-    pub(super) fn floor(&self) -> Option<u64> {
-        lock(&self.floor).filter(|(_, since)| since.elapsed() < LONGEST_LAG).map(|(block, _)| block)
+    /// Stops waiting for the blocks of mined transactions, for one who has seen the chain go back.
+    pub fn forget_undone_blocks(&self) {
+        *lock(&self.required_block) = None;
+    }
+
+    fn required_block(&self) -> Option<u64> {
+        lock(&self.required_block).filter(|(_, since)| since.elapsed() < LONGEST_LAG).map(|(block, _)| block)
+    }
+
+    fn pending_block(&self) -> Result<Option<AnyRpcBlock>> {
+        match self.block(Tag::Pending) {
+            Err(Error::Refused { .. }) => Ok(None),
+            pending => pending,
+        }
     }
 
     /// On Base a receipt comes seconds before its block, so this may have to wait.
-    fn latest_past_floor(&self) -> Result<AnyRpcBlock> {
-        let (floor, started) = (self.floor().unwrap_or(0), Instant::now());
+    fn latest_with_required(&self) -> Result<AnyRpcBlock> {
+        let (required, started) = (self.required_block().unwrap_or(0), Instant::now());
         loop {
             let latest = self.known_block(Tag::Latest)?;
-            if latest.header.number >= floor {
+            if latest.header.number >= required {
                 return Ok(latest);
             }
             if started.elapsed() > BLOCK_PATIENCE {
-                *lock(&self.floor) = None;
+                self.forget_undone_blocks();
                 return Ok(latest);
             }
             thread::sleep(super::pause_after(started));

@@ -2,23 +2,22 @@
 
 use std::{thread, time::Instant};
 
-use alloy::{
-    eips::BlockNumberOrTag as Tag,
-    rpc::types::{TransactionInput, TransactionRequest},
-};
+use alloy::eips::BlockNumberOrTag as Tag;
 use alloy_primitives::{U256, bytes, keccak256};
 
-use super::{send::MINING_TIME_LIMIT, transaction::Reception};
+use super::{
+    send::MINING_TIME_LIMIT,
+    transaction::{Reception, creation},
+};
 use crate::{
     Call, Chain, Error, Key, Node, Result,
-    create2::{FACTORY_COST, FACTORY_GAS_PRICE, FACTORY_SIGNER, FACTORY_TX},
+    create2::{FACTORY_COST, FACTORY_GAS, FACTORY_GAS_PRICE, FACTORY_SIGNER, FACTORY_TX, factory_init_code},
 };
 
 impl Node {
     pub(super) fn probe_cancun(&self) -> Result<()> {
         // Init code that uses MCOPY, which came with Cancun.
-        let input = TransactionInput { input: None, data: Some(bytes!("5f5f5f5e00")) };
-        match self.call(&TransactionRequest { input, ..TransactionRequest::default() }, Tag::Latest) {
+        match self.call(&creation(bytes!("5f5f5f5e00")), Tag::Latest.into()) {
             Err(error) if error.is_from_contract() => Err(Error::BeforeCancun),
             Err(error @ Error::Unreachable { .. }) => Err(error),
             // A node that simulates no creations says nothing of its fork.
@@ -35,6 +34,12 @@ impl Node {
         }
         if self.latest()?.base_fee > FACTORY_GAS_PRICE.into() {
             return Err(Error::NoFactory("the base fee is above the 100 gwei that its transaction offers".into()));
+        }
+        // Run out of gas, it would use up the only nonce that can ever put the factory there.
+        let needed = self.gas_of(&creation(factory_init_code()), Tag::Latest.into());
+        let needed = needed.map_err(|error| Error::NoFactory(format!("its transaction cannot be tried: {error}")))?;
+        if needed > FACTORY_GAS {
+            return Err(Error::NoFactory(format!("its transaction has {FACTORY_GAS} gas, and needs {needed} here")));
         }
         let (hash, started) = (keccak256(FACTORY_TX), Instant::now());
         let mut shortfall = U256::from(FACTORY_COST).saturating_sub(signer.balance);

@@ -9,66 +9,132 @@ use alloy_primitives::U256;
 use turngrid_evm::TimedLog;
 
 use super::blocks::despite_lag;
-use crate::{Error, LogQuery, Node, Result};
+use crate::{Error, LogQuery, Node, Result, lock};
 
-const FIRST_SPAN: u64 = 5_000;
+const FIRST_WIDTH: u64 = 5_000;
 /// A range grows only while its answers stay this small, which bounds memory.
 const COMFORTABLE_RESULTS: usize = 5_000;
-/// After a refusal, this many ranges must succeed before a larger one is tried.
-const SUCCESSES_BEFORE_GROWING: u32 = 8;
+/// A refusal may have been for the number of results, so it is doubted after this many full ranges, then after twice
+/// as many, and so on.
+const FIRST_STREAK: u64 = 8;
+
+/// How many blocks to ask for at once, found by bisection. The node's text is not parsed: no two agree, and some
+/// suggest the range that failed.
+pub(super) struct RangeLimit {
+    width: u64,
+    widest_served: u64,
+    narrowest_refused: Option<u64>,
+    streak: u64,
+    streak_to_doubt: u64,
+}
+
+impl Default for RangeLimit {
+    fn default() -> Self {
+        Self { width: FIRST_WIDTH, widest_served: 0, narrowest_refused: None, streak: 0, streak_to_doubt: FIRST_STREAK }
+    }
+}
+
+impl RangeLimit {
+    fn served(&mut self, width: u64, results: usize) {
+        if results > 2 * COMFORTABLE_RESULTS {
+            return self.refused(width);
+        }
+        self.widest_served = self.widest_served.max(width);
+        if width < self.width || results > COMFORTABLE_RESULTS {
+            return;
+        }
+        self.streak += 1;
+        if self.streak >= self.streak_to_doubt && self.narrowest_refused.take().is_some() {
+            self.streak_to_doubt *= 2;
+        }
+        self.width = self.narrowest_refused.map_or(width.saturating_mul(2), |refused| width.midpoint(refused));
+    }
+
+    fn refused(&mut self, width: u64) {
+        if self.widest_served >= width {
+            // So this is no fixed limit.
+            (self.widest_served, self.streak_to_doubt) = (0, FIRST_STREAK);
+        }
+        (self.narrowest_refused, self.streak) = (Some(width), 0);
+        self.width = self.widest_served.midpoint(width).max(1);
+    }
+}
 
 impl Node {
-    /// Any refusal halves the range. The node's text is not parsed: no two agree, and some suggest the failed range.
     pub(super) fn logs_in_ranges(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
-        let filter = Filter::new().address(query.address);
-        let filter = query.match_id.map_or(filter.clone(), |id| filter.topic1(U256::from(id)));
-        let (mut from, mut span, mut patience) = (query.from, FIRST_SPAN, 0u32);
+        let mut from = query.from;
         while from <= query.to {
-            let to = from.saturating_add(span - 1).min(query.to);
-            let range = filter.clone().from_block(from).to_block(to);
-            let answer = match to > from {
-                true => self.ask("eth_getLogs", || self.hasty.get_logs(&range)),
-                false => self.ask("eth_getLogs", || self.provider.get_logs(&range)),
-            };
-            match answer {
-                Ok(logs) => {
-                    patience = patience.saturating_sub(1);
-                    if logs.len() > 2 * COMFORTABLE_RESULTS {
-                        span = span.div_ceil(2);
-                    } else if patience == 0 && logs.len() < COMFORTABLE_RESULTS {
-                        span = span.saturating_mul(2);
-                    }
-                    self.deliver(logs, each)?;
-                    from = to + 1;
-                }
-                Err(_) if to > from => {
-                    // This waits out a busy node and fails on a dead one. Any other has choked on the range.
-                    self.ask("eth_blockNumber", || self.provider.get_block_number())?;
-                    (span, patience) = ((to - from).div_ceil(2), SUCCESSES_BEFORE_GROWING);
-                }
-                Err(Error::Refused { reason, .. }) => {
-                    return Err(self.server.refused(&format!("the logs of block {from} alone"), &reason));
-                }
-                Err(error) => return Err(error),
+            let to = from.saturating_add(lock(&self.log_range).width - 1).min(query.to);
+            if let Some(logs) = self.try_logs(LogQuery { from, to, ..query })? {
+                logs.into_iter().for_each(&mut *each);
+                from = to + 1;
             }
         }
         Ok(())
     }
 
-    fn deliver(&self, logs: Vec<Log>, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
-        let mut looked_up: Option<(u64, u64)> = None;
-        for entry in logs.into_iter().filter(|entry| !entry.removed) {
-            let block = entry.block_number.unwrap_or_default();
-            let time = match (entry.block_timestamp.filter(|time| *time != 0), looked_up) {
-                (Some(time), _) => time,
-                (None, Some((known, time))) if known == block => time,
-                (None, _) => {
-                    let time = despite_lag(|| self.known_block(Tag::Number(block)))?.header.timestamp;
-                    looked_up.insert((block, time)).1
-                }
-            };
-            each(TimedLog { log: entry.inner, block, time });
+    pub(super) fn logs_of_last_range(&self, query: LogQuery) -> Result<(u64, Vec<TimedLog>)> {
+        loop {
+            let from = query.to.saturating_sub(lock(&self.log_range).width - 1).max(query.from);
+            if let Some(logs) = self.try_logs(LogQuery { from, ..query })? {
+                return Ok((from, logs));
+            }
         }
-        Ok(())
+    }
+
+    /// One request. It gives `None` if the range was too wide.
+    fn try_logs(&self, query: LogQuery) -> Result<Option<Vec<TimedLog>>> {
+        let filter = Filter::new().address(query.address).from_block(query.from).to_block(query.to);
+        let filter = query.match_id.map_or(filter.clone(), |id| filter.topic1(U256::from(id)));
+        let width = query.to - query.from + 1;
+        let provider = if width > 1 { &self.single_try } else { &self.provider };
+        match self.ask("eth_getLogs", || provider.get_logs(&filter)) {
+            Ok(logs) => {
+                lock(&self.log_range).served(width, logs.len());
+                self.with_times(self.in_order_and_once(logs, query, &filter)?).map(Some)
+            }
+            Err(error) if width > 1 => {
+                if let Error::Unreachable { .. } = error {
+                    // This waits out a busy node and fails on a dead one. Any other has choked on the range.
+                    self.ask("eth_blockNumber", || self.provider.get_block_number())?;
+                }
+                lock(&self.log_range).refused(width);
+                Ok(None)
+            }
+            Err(Error::Refused { reason, .. }) => {
+                Err(self.server.refused(&format!("the logs of block {} alone", query.from), &reason))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Providers that piece an answer together from caches repeat logs, shuffle them, and overshoot the range.
+    fn in_order_and_once(&self, mut logs: Vec<Log>, query: LogQuery, filter: &Filter) -> Result<Vec<Log>> {
+        let is_in_range = |log: &Log| log.block_number.is_some_and(|block| (query.from..=query.to).contains(&block));
+        logs.retain(|log| !log.removed && is_in_range(log) && filter.matches(&log.inner));
+        // Some nodes count `logIndex` within each transaction.
+        let place = |log: &Log| (log.block_number, log.transaction_index, log.log_index);
+        logs.sort_by_key(place);
+        let disagree = |a: &Log, b: &Log| a.block_number == b.block_number && a.block_hash != b.block_hash;
+        if let Some(pair) = logs.windows(2).find(|pair| disagree(&pair[0], &pair[1])) {
+            let block = pair[0].block_number.unwrap_or_default();
+            return Err(self.server.refused("eth_getLogs", &format!("it gave logs of two versions of block {block}")));
+        }
+        logs.dedup_by(|a, b| place(a) == place(b) && a.inner == b.inner);
+        Ok(logs)
+    }
+
+    fn with_times(&self, logs: Vec<Log>) -> Result<Vec<TimedLog>> {
+        let mut timed: Vec<TimedLog> = Vec::with_capacity(logs.len());
+        for entry in logs {
+            let block = entry.block_number.unwrap_or_default();
+            let of_same_block = timed.last().filter(|last| last.block == block).map(|last| last.time);
+            let time = match entry.block_timestamp.filter(|time| *time != 0).or(of_same_block) {
+                Some(time) => time,
+                None => despite_lag(|| self.known_block(Tag::Number(block)))?.header.timestamp,
+            };
+            timed.push(TimedLog { log: entry.inner, block, time });
+        }
+        Ok(timed)
     }
 }

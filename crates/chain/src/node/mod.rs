@@ -3,13 +3,16 @@
 mod blocks;
 mod factory;
 mod fees;
-mod flight;
-mod lane;
+mod gas;
 mod logs;
+mod nonces;
+mod pending;
 mod phrases;
+mod pool;
 mod rpc;
 mod send;
 mod transaction;
+mod wait;
 
 use std::{
     collections::HashMap,
@@ -35,14 +38,27 @@ pub struct Node {
     server: Server,
     provider: rpc::Provider,
     /// For requests that are better made smaller than made again.
-    hasty: rpc::Provider,
+    single_try: rpc::Provider,
     fee_cap: u128,
     chain_id: OnceLock<u64>,
-    refuses_pending: AtomicBool,
+    refuses: Refusals,
     /// The newest block in which a transaction was seen, and when.
-    floor: Mutex<Option<(u64, Instant)>>,
+    required_block: Mutex<Option<(u64, Instant)>>,
+    /// Whether reads have to be given the time, and when that was seen.
+    clock_runs_ahead: Mutex<Option<(bool, Instant)>>,
     market: Mutex<Option<(fees::Fees, Instant)>>,
-    lanes: Mutex<HashMap<Address, Arc<lane::Lane>>>,
+    slot_price: Mutex<Option<(u64, Instant)>>,
+    log_range: Mutex<logs::RangeLimit>,
+    nonces: Mutex<HashMap<Address, Arc<nonces::Nonces>>>,
+}
+
+/// What only some nodes offer, and this one has turned out not to.
+#[derive(Default)]
+struct Refusals {
+    pending_tag: AtomicBool,
+    time_override: AtomicBool,
+    pool_by_nonce: AtomicBool,
+    pool_by_sender: AtomicBool,
 }
 
 impl Node {
@@ -56,18 +72,29 @@ impl Node {
 
     /// The same, for requests that may take longer than usual.
     pub fn with_time_limit(url: &str, time_limit: Duration) -> Result<Self> {
-        let server = Server::new(url, time_limit)?;
-        Ok(Self {
-            provider: rpc::patient(&server),
-            hasty: rpc::hasty(&server),
+        Ok(Self::of(Server::new(url, time_limit)?))
+    }
+
+    /// The same node, for a reader that must not wait for the blocks of this one's transactions.
+    pub fn detached(&self) -> Self {
+        Self::of(self.server.clone()).with_fee_cap(self.fee_cap)
+    }
+
+    fn of(server: Server) -> Self {
+        Self {
+            provider: rpc::retrying(&server),
+            single_try: rpc::single_try(&server),
             server,
             fee_cap: Self::DEFAULT_FEE_CAP,
             chain_id: OnceLock::new(),
-            refuses_pending: AtomicBool::new(false),
-            floor: Mutex::default(),
+            refuses: Refusals::default(),
+            required_block: Mutex::default(),
+            clock_runs_ahead: Mutex::default(),
             market: Mutex::default(),
-            lanes: Mutex::default(),
-        })
+            slot_price: Mutex::default(),
+            log_range: Mutex::default(),
+            nonces: Mutex::default(),
+        }
     }
 
     /// Pays no more than this for a unit of gas, in wei.
@@ -77,7 +104,7 @@ impl Node {
 
     /// [`Chain::read`] with a limit on the gas that the call may use.
     pub fn read_with_gas(&self, call: &Call, gas: u64) -> Result<Bytes> {
-        self.at_present(Tag::Pending, |tag| self.call(&request(None, call).gas_limit(gas), tag))
+        self.call_at_present(&request(None, call).gas_limit(gas))
     }
 
     fn code_at(&self, address: Address, tag: Tag) -> Result<Bytes> {
@@ -118,28 +145,28 @@ impl Chain for Node {
     }
 
     fn account(&self, address: Address) -> Result<Account> {
-        self.at_present(Tag::Latest, |tag| {
+        self.at_present(|tag| {
             let balance = self.ask("eth_getBalance", || self.provider.get_balance(address).block_id(tag.into()))?;
             Ok(Account { balance, nonce: self.nonce(address, tag)?, code: self.code_at(address, tag)? })
         })
     }
 
     fn code(&self, address: Address) -> Result<Bytes> {
-        self.at_present(Tag::Latest, |tag| self.code_at(address, tag))
+        self.at_present(|tag| self.code_at(address, tag))
     }
 
     fn storage(&self, address: Address, slot: U256) -> Result<U256> {
-        self.at_present(Tag::Latest, |tag| {
+        self.at_present(|tag| {
             self.ask("eth_getStorageAt", || self.provider.get_storage_at(address, slot).block_id(tag.into()))
         })
     }
 
     fn read(&self, call: &Call) -> Result<Bytes> {
-        self.at_present(Tag::Pending, |tag| self.call(&request(None, call), tag))
+        self.call_at_present(&request(None, call))
     }
 
     fn read_at(&self, call: &Call, block: u64) -> Result<Bytes> {
-        self.call(&request(None, call), Tag::Number(block))
+        self.call(&request(None, call), Tag::Number(block).into())
     }
 
     fn block_time(&self, number: u64) -> Result<Option<u64>> {
@@ -147,7 +174,7 @@ impl Chain for Node {
     }
 
     fn rehearse(&self, key: &Key, call: &Call) -> Result<()> {
-        self.at_present(Tag::Pending, |tag| self.call(&request(Some(key.address()), call), tag))?;
+        self.call_at_present(&request(Some(key.address()), call))?;
         Ok(())
     }
 
@@ -161,6 +188,10 @@ impl Chain for Node {
 
     fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
         self.logs_in_ranges(query, each)
+    }
+
+    fn last_logs(&self, query: LogQuery) -> Result<(u64, Vec<TimedLog>)> {
+        self.logs_of_last_range(query)
     }
 
     fn first_block_of(&self, address: Address) -> Result<u64> {

@@ -14,10 +14,11 @@ impl Phrases {
 /// A contract reverted.
 pub(super) const REVERTED: Phrases = Phrases(&["revert"]);
 
-/// A call stopped without reverting.
+/// A call used up all the gas that it was given.
+pub(super) const OUT_OF_GAS: Phrases = Phrases(&["outofgas", "gasrequiredexceeds"]);
+
+/// A call stopped without reverting, for another reason.
 pub(super) const HALTED: Phrases = Phrases(&[
-    "outofgas",
-    "gasrequiredexceeds",
     "invalidopcode",
     "invalidjump",
     "stackunderflow",
@@ -41,6 +42,9 @@ pub(super) const WORTH_WATCHING: Phrases = Phrases(&["alreadyknown", "knowntrans
 
 /// The pool has another transaction with this nonce.
 pub(super) const OCCUPIED: Phrases = Phrases(&["replacement", "tocompete"]);
+
+/// The account has all the waiting transactions that it may: just one, if it has delegated under EIP-7702.
+pub(super) const IN_FLIGHT_LIMIT: Phrases = Phrases(&["delegat", "accountlimitexceeded"]);
 
 /// The fee is below the base fee, or below the node's own minimum.
 pub(super) const UNDERPRICED: Phrases =

@@ -31,18 +31,18 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 
 /// Repeats the requests that fail in one way, after pauses that grow.
 #[derive(Clone, Debug)]
-struct Patience {
+struct Retry {
     is_worth_repeating: fn(&TransportError) -> bool,
     growth: u32,
 }
 
-impl Patience {
+impl Retry {
     fn layer(self, repeats: u32) -> RetryBackoffLayer<Self> {
         RetryBackoffLayer::new_with_policy(repeats, 0, u64::MAX, self)
     }
 }
 
-impl RetryPolicy for Patience {
+impl RetryPolicy for Retry {
     fn should_retry(&self, error: &TransportError) -> bool {
         (self.is_worth_repeating)(error)
     }
@@ -58,15 +58,15 @@ impl RetryPolicy for Patience {
 }
 
 /// A provider that waits out a busy node for some 13 seconds, and tries a silent one four times.
-pub(super) fn patient(server: &Server) -> Provider {
-    let busy = Patience { is_worth_repeating: is_busy, growth: 2 }.layer(7);
-    let silent = Patience { is_worth_repeating: is_silent, growth: 4 }.layer(3);
+pub(super) fn retrying(server: &Server) -> Provider {
+    let busy = Retry { is_worth_repeating: is_busy, growth: 2 }.layer(7);
+    let silent = Retry { is_worth_repeating: is_silent, growth: 4 }.layer(3);
     let client = ClientBuilder::default().layer(busy).layer(silent);
     RootProvider::new(client.http_with_client(server.client.clone(), server.url.clone()))
 }
 
 /// A provider that tries once.
-pub(super) fn hasty(server: &Server) -> Provider {
+pub(super) fn single_try(server: &Server) -> Provider {
     RootProvider::new(ClientBuilder::default().http_with_client(server.client.clone(), server.url.clone()))
 }
 
@@ -116,7 +116,7 @@ impl Node {
             _ if is_silent(&error) || is_busy(&error) => self.server.unreachable(&error),
             RpcError::ErrorResp(answer) => match revert_data(answer) {
                 Some(data) => Error::Reverted(data),
-                None if phrases::HALTED.are_in(&answer.message) => {
+                None if phrases::OUT_OF_GAS.are_in(&answer.message) || phrases::HALTED.are_in(&answer.message) => {
                     turngrid_evm::Error::Halted(self.server.scrub(&answer.message)).into()
                 }
                 None => self.server.refused(what, &answer.message),

@@ -6,13 +6,13 @@ use std::{
 };
 
 use alloy::eips::BlockNumberOrTag as Tag;
-use turngrid_bindings::GAS_CAP;
 
 use super::{
-    blocks::despite_lag,
-    flight::{Flight, Landing},
-    lane::Look,
+    blocks::{At, despite_lag},
+    nonces::Snapshot,
+    pending::{Outcome, PendingCall},
     transaction::{SignedTx, request},
+    wait::{GIVE_WAY, Moment, POLL_INTERVAL, RESEND},
 };
 use crate::{Call, Error, Key, Mined, NONCE_RACES, Node, Result, lock};
 
@@ -20,9 +20,10 @@ pub(super) const MINING_TIME_LIMIT: Duration = Duration::from_secs(90);
 /// Each of these is a request that has been repeated already.
 const MOST_SILENCES: u32 = 3;
 /// Calls that are sent together share one look at the chain.
-const LOOK_SHELF_LIFE: Duration = Duration::from_secs(1);
-/// With an eighth of the estimate, this covers a few slots that change before the call is mined.
-const LEAST_MARGIN: u64 = 15_000;
+const SNAPSHOT_SHELF_LIFE: Duration = Duration::from_secs(1);
+
+/// A call's result, once it has one.
+type Slot = Option<Result<Mined>>;
 
 /// Sends calls from one key.
 pub struct Sender<'a> {
@@ -50,88 +51,119 @@ impl<'a> Sender<'a> {
     /// Sends calls at consecutive nonces, and waits until all are mined. A call is signed at a second nonce only when a
     /// block shows that another transaction has used its first, and then only if it still passes in simulation.
     pub fn send_all(&self, calls: &[Call]) -> Vec<Result<Mined>> {
-        let mut results: Vec<Option<Result<Mined>>> = calls.iter().map(|_| None).collect();
-        for _ in 0..NONCE_RACES {
-            let mut flights = Vec::new();
-            for (call, result) in calls.iter().zip(&mut results).filter(|(_, result)| result.is_none()) {
-                match self.launch(call) {
-                    Ok(flight) => flights.push((flight, result)),
+        let mut results: Vec<Slot> = vec![None; calls.len()];
+        let stopped = self.send_in_rounds(calls, &mut results).err();
+        results.into_iter().filter_map(|result| result.or_else(|| stopped.clone().map(Err))).collect()
+    }
+
+    /// Gives each call its result, unless an error stops the rest.
+    fn send_in_rounds(&self, calls: &[Call], results: &mut [Slot]) -> Result<()> {
+        let (mut races, mut held_since) = (0, None);
+        while results.iter().any(Option::is_none) {
+            if races == NONCE_RACES {
+                return Err(Error::Contended(self.key.address()));
+            }
+            let (mut started, mut obstacle) = (Vec::new(), None);
+            for (call, result) in calls.iter().zip(&mut *results).filter(|(_, result)| result.is_none()) {
+                match self.start(call) {
+                    Ok(pending) => started.push((pending, result)),
+                    Err(error @ (Error::Obstructed { .. } | Error::InFlightLimit(_))) => {
+                        obstacle = Some(error);
+                        break;
+                    }
                     Err(error) => *result = Some(Err(error)),
                 }
             }
-            if let Some(unsettled) = watch(flights) {
-                return results.into_iter().map(|result| result.unwrap_or(Err(unsettled.clone()))).collect();
-            }
+            let has_lost_nonce = match obstacle {
+                Some(obstacle) if started.is_empty() => self.wait_behind(obstacle, &mut held_since)?,
+                _ => {
+                    held_since = None;
+                    watch(started)?
+                }
+            };
+            races += usize::from(has_lost_nonce);
         }
-        results.into_iter().map(|result| result.unwrap_or(Err(Error::Contended(self.key.address())))).collect()
+        Ok(())
     }
 
-    fn launch<'s>(&'s self, call: &'s Call) -> Result<Flight<'s>> {
-        let (node, lane) = (self.node, self.node.lane(self.key.address()));
-        let start = lane.start(node)?;
-        let (look, needed) = despite_lag(|| {
-            // The nonce, the premise and the simulation are of one block, so whatever another run does after it collides.
-            let is_alone = start.is_some() || call.premise.is_some();
-            let look = lane.look(node, if is_alone { Duration::ZERO } else { LOOK_SHELF_LIFE })?;
-            let block = Tag::Number(look.latest.number());
-            call.check_premise(|read| node.call(&request(None, read), block))?;
-            let needed = match (call.gas, &start) {
-                (Some(gas), _) => gas,
-                (None, _) if call.awaits_time => self.estimate(call, look, Tag::Pending)?,
-                // The pending state would show the effects of a transaction that this one may have to replace.
-                (None, Some(start)) if start.occupied > look.used => self.estimate(call, look, block)?,
-                (None, Some(_)) => self.estimate(call, look, look.latest.tag())?,
-                (None, None) => self.estimate_in_company(call, look)?,
-            };
+    /// Waits until it is worth trying again, or fails with the obstacle. Returns whether another has used the nonce.
+    fn wait_behind(&self, obstacle: Error, held_since: &mut Option<Moment>) -> Result<bool> {
+        let nonces = self.node.nonces_of(self.key.address());
+        let before = nonces.snapshot(self.node, Duration::MAX)?;
+        let (tried, is_foreign) = (Moment::at(before), matches!(obstacle, Error::Obstructed { .. }));
+        let held = *held_since.get_or_insert(tried);
+        loop {
+            thread::sleep(POLL_INTERVAL);
+            let now = despite_lag(|| nonces.snapshot(self.node, POLL_INTERVAL))?;
+            if now.used > before.used {
+                *held_since = None;
+                return Ok(is_foreign);
+            }
+            if (is_foreign && GIVE_WAY.is_over(held, now)) || held.time.elapsed() > MINING_TIME_LIMIT {
+                return Err(obstacle);
+            }
+            if RESEND.is_over(tried, now) {
+                return Ok(false);
+            }
+        }
+    }
+
+    fn start<'s>(&'s self, call: &'s Call) -> Result<PendingCall<'s>> {
+        let (node, nonces) = (self.node, self.node.nonces_of(self.key.address()));
+        let count = nonces.pool_count(node)?;
+        // The nonce, the precondition and the simulation are of one block, so whatever another run does later collides.
+        let is_exact = count.is_some() || call.precondition.is_some();
+        let (snapshot, needed) = despite_lag(|| {
+            let snapshot = nonces.snapshot(node, if is_exact { Duration::ZERO } else { SNAPSHOT_SHELF_LIFE })?;
+            let block = Tag::Number(snapshot.latest.number());
+            call.check_precondition(|read| node.call(&request(None, read), block.into()))?;
+            let needed = call.gas.map_or_else(|| self.estimate(call, snapshot, is_exact), Ok)?;
             // While anvil mines, it answers for the old block from the new one's state. A simulation that came later
             // has seen the old state again, and so will this.
-            let used = if is_alone { look.used.min(node.nonce(lane.account, block)?) } else { look.used };
-            Ok((Look { used, ..look }, needed))
+            let used = if is_exact { snapshot.used.min(node.nonce(nonces.account, block)?) } else { snapshot.used };
+            Ok((Snapshot { used, ..snapshot }, needed))
         })?;
         if needed > self.max_gas {
             return Err(Error::TooMuchGas { needed, limit: self.max_gas });
         }
-        let margin = if call.data.is_empty() { 0 } else { needed / 8 + LEAST_MARGIN + call.headroom };
-        // Two runs that signed the very same transaction would both take its receipt for their own.
-        let gas = (needed + margin + rand::random_range(0..1000)).min(most_gas(look)).max(needed);
-        let fees = node.fees()?;
+        let (gas, fees) = (node.gas_limit(call, needed, snapshot.latest.most_gas())?, node.fees()?);
 
-        let _turn = lock(&lane.turn);
-        Flight::launch(self, call, lane.take(look, start), look, gas, fees)
+        let _turn = lock(&nonces.turn);
+        PendingCall::start(self, call, nonces.reserve(snapshot, count), snapshot, gas, fees)
     }
 
-    /// With other calls in flight, one request will do, unless its answer is a revert that a late backend could give.
-    fn estimate_in_company(&self, call: &Call, look: Look) -> Result<u64> {
-        match self.estimate(call, look, Tag::Latest) {
-            Err(error) if error.is_from_contract() => self.estimate(call, look, self.node.latest()?.tag()),
+    fn estimate(&self, call: &Call, Snapshot { latest, .. }: Snapshot, is_exact: bool) -> Result<u64> {
+        let estimate = |at| self.node.estimate_at(self.key.address(), call, latest.most_gas(), at);
+        if call.awaits_time {
+            // Such a call chooses nothing, and no other tag gives the next block's time on every node that knows it.
+            return self.node.with_pending(|tag| estimate(tag.into()));
+        }
+        if is_exact {
+            return estimate(latest.at());
+        }
+        // The snapshot may be old, so `latest` will do, unless its answer is a revert that a late backend could give.
+        match estimate(At { tag: Tag::Latest, ..latest.at() }) {
+            Err(error) if error.is_from_contract() => estimate(self.node.latest()?.at()),
             estimate => estimate,
         }
     }
-
-    fn estimate(&self, call: &Call, look: Look, tag: Tag) -> Result<u64> {
-        self.node.at(tag, |tag| self.node.estimate(self.key.address(), call, most_gas(look), tag))
-    }
 }
 
-fn most_gas(look: Look) -> u64 {
-    look.latest.gas_limit.min(GAS_CAP)
-}
-
-/// Gives each flight's result, but for those that are overtaken. Returns the error of any that it had to give up.
-fn watch(mut flights: Vec<(Flight, &mut Option<Result<Mined>>)>) -> Option<Error> {
-    let (started, mut silences, mut cause) = (Instant::now(), 0, None);
-    while !flights.is_empty() && silences < MOST_SILENCES && started.elapsed() < MINING_TIME_LIMIT {
+/// Gives each call its result, and returns whether any was overtaken instead. It fails if it had to give any up.
+fn watch(mut calls: Vec<(PendingCall, &mut Slot)>) -> Result<bool> {
+    let (started, mut silences, mut cause, mut is_overtaken) = (Instant::now(), 0, None, false);
+    while !calls.is_empty() && silences < MOST_SILENCES && started.elapsed() < MINING_TIME_LIMIT {
         thread::sleep(super::pause_after(started));
-        flights.retain_mut(|(flight, result)| {
+        calls.retain_mut(|(pending, result)| {
             if silences == MOST_SILENCES {
                 return true;
             }
-            let polled = flight.poll();
+            let polled = pending.poll();
             silences = if matches!(polled, Err(Error::Unreachable { .. })) { silences + 1 } else { 0 };
             cause = polled.as_ref().err().map(Error::to_string);
             match polled {
-                Ok(Some(Landing::Mined(mined))) => **result = Some(mined),
-                Ok(Some(Landing::Overtaken)) => {}
+                Ok(Some(Outcome::Mined(mined))) => **result = Some(mined),
+                Ok(Some(Outcome::Overtaken)) => is_overtaken = true,
                 _ => return true,
             }
             false
@@ -139,10 +171,10 @@ fn watch(mut flights: Vec<(Flight, &mut Option<Result<Mined>>)>) -> Option<Error
     }
     let cause = cause.unwrap_or_else(|| format!("it has waited {} s", MINING_TIME_LIMIT.as_secs()));
     let mut first = None;
-    for (flight, result) in flights {
-        let error = flight.abandon(&cause);
+    for (pending, result) in calls {
+        let error = pending.abandon(&cause);
         first.get_or_insert_with(|| error.clone());
         *result = Some(Err(error));
     }
-    first
+    first.map_or(Ok(is_overtaken), Err)
 }

@@ -3,14 +3,22 @@
 use alloy::{
     consensus::{SignableTransaction, Signed, TxEip1559, TxEnvelope, TxLegacy},
     eips::{BlockNumberOrTag as Tag, Encodable2718},
-    network::{ReceiptResponse, TxSignerSync},
+    network::ReceiptResponse,
     providers::Provider,
-    rpc::types::{TransactionInput, TransactionRequest},
-    serde::WithOtherFields,
+    rpc::{
+        json_rpc::RpcRecv,
+        types::{TransactionInput, TransactionRequest},
+    },
 };
-use alloy_primitives::{Address, B256, Bytes, Signature, U128, keccak256};
+use alloy_primitives::{Address, B256, Bytes, Signature, U64, U128, keccak256};
+use serde_json::json;
 
-use super::{blocks::despite_lag, fees::Fees, phrases};
+use super::{
+    blocks::{At, despite_lag, unless_refused},
+    fees::Fees,
+    phrases,
+    pool::marked_signature,
+};
 use crate::{Call, Error, Key, Mined, Node, Result};
 
 /// A transaction that is ready to broadcast. Broadcasting it again can never make it act twice.
@@ -33,7 +41,7 @@ pub(super) enum Reception {
     Underpriced(Error),
     /// The sender cannot pay.
     Unfunded,
-    /// It will not have it.
+    /// It will not have it, or not yet.
     Refused(Error),
 }
 
@@ -64,11 +72,11 @@ impl SignedTx {
     }
 }
 
-fn sign<T: SignableTransaction<Signature>>(key: &Key, mut tx: T) -> Bytes
+fn sign<T: SignableTransaction<Signature>>(key: &Key, tx: T) -> Bytes
 where
     TxEnvelope: From<Signed<T>>,
 {
-    let signature = key.sign_transaction_sync(&mut tx).expect("a local key with no chain id of its own signs anything");
+    let signature = marked_signature(key, tx.signature_hash());
     TxEnvelope::from(tx.into_signed(signature)).encoded_2718().into()
 }
 
@@ -79,26 +87,28 @@ pub(super) fn request(from: Option<Address>, call: &Call) -> TransactionRequest 
     TransactionRequest { from, to: Some(call.to.into()), input, value, ..TransactionRequest::default() }
 }
 
+pub(super) fn creation(init_code: Bytes) -> TransactionRequest {
+    TransactionRequest {
+        input: TransactionInput { input: None, data: Some(init_code) },
+        ..TransactionRequest::default()
+    }
+}
+
 impl Node {
     /// The call that a transaction made, if it is mined and succeeded.
     pub fn mined(&self, hash: B256) -> Result<Option<Mined>> {
         Ok(self.receipt(hash)?.filter(|(_, succeeded)| *succeeded).map(|(mined, _)| mined))
     }
 
-    pub(super) fn call(&self, request: &TransactionRequest, tag: Tag) -> Result<Bytes> {
-        self.ask("eth_call", || self.provider.call(WithOtherFields::new(request.clone())).block(tag.into()))
+    pub(super) fn call(&self, request: &TransactionRequest, at: At) -> Result<Bytes> {
+        self.simulate("eth_call", request, at)
     }
 
-    pub(super) fn estimate(&self, from: Address, call: &Call, most: u64, tag: Tag) -> Result<u64> {
-        let request = request(Some(from), call);
-        let estimate = || self.provider.estimate_gas(WithOtherFields::new(request.clone())).block(tag.into());
-        match self.ask("eth_estimateGas", estimate) {
-            Err(Error::Refused { reason, .. }) if phrases::NO_FUNDS.are_in(&reason) => Err(Error::NoFunds(from)),
-            Err(Error::Refused { reason, .. }) if phrases::OVER_THE_GAS_CAP.are_in(&reason) => {
-                self.call(&request.gas_limit(most), tag).map(|_| most)
-            }
-            estimate => estimate,
-        }
+    pub(super) fn simulate<R: RpcRecv>(&self, method: &'static str, request: &TransactionRequest, at: At) -> Result<R> {
+        let plain = || self.request(method, json!([request, at.tag]));
+        let Some(time) = at.time else { return plain() };
+        let timed = || self.request(method, json!([request, at.tag, null, { "time": U64::from(time) }]));
+        unless_refused(&self.refuses.time_override, timed, plain)
     }
 
     pub(super) fn nonce(&self, account: Address, tag: Tag) -> Result<u64> {
@@ -113,6 +123,8 @@ impl Node {
         let Error::Refused { reason, .. } = &error else { return Reception::Taken };
         if phrases::OCCUPIED.are_in(reason) {
             Reception::Occupied
+        } else if phrases::IN_FLIGHT_LIMIT.are_in(reason) {
+            self.refused_unless_held(raw, Error::InFlightLimit(reason.clone()))
         } else if phrases::WORTH_WATCHING.are_in(reason) {
             Reception::Taken
         } else if phrases::NO_FUNDS.are_in(reason) {
@@ -120,12 +132,15 @@ impl Node {
         } else if phrases::UNDERPRICED.are_in(reason) {
             Reception::Underpriced(error)
         } else {
-            // Words that are not known here may mean anything, so it is refused only if the node does not have it.
-            let lookup = || self.provider.get_transaction_by_hash(keccak256(raw));
-            match self.ask("eth_getTransactionByHash", lookup) {
-                Ok(None) | Err(Error::Refused { .. }) => Reception::Refused(error),
-                _ => Reception::Taken,
-            }
+            self.refused_unless_held(raw, error)
+        }
+    }
+
+    /// Words that are not known here may mean anything, and one backend may have taken what another refuses.
+    fn refused_unless_held(&self, raw: &[u8], error: Error) -> Reception {
+        match self.transaction(keccak256(raw)) {
+            Ok(None) => Reception::Refused(error),
+            _ => Reception::Taken,
         }
     }
 
@@ -135,7 +150,7 @@ impl Node {
         let Some((block, receipt)) = receipt.and_then(|receipt| Some((receipt.block_number?, receipt))) else {
             return Ok(None);
         };
-        self.raise_floor(block);
+        self.require_block(block);
         // The OP Stack charges for data apart from gas.
         let data_fee = receipt.other.get_deserialized::<U128>("l1Fee").and_then(Result::ok).unwrap_or_default();
         let cost = receipt.effective_gas_price.saturating_mul(receipt.gas_used.into()).saturating_add(data_fee.to());
@@ -145,7 +160,7 @@ impl Node {
 
     /// Why a transaction failed, as far as running its call again shows.
     pub(super) fn failure(&self, from: Address, call: &Call, hash: B256, block: u64) -> Error {
-        let revert = match despite_lag(|| self.call(&request(Some(from), call), Tag::Number(block))) {
+        let revert = match despite_lag(|| self.call(&request(Some(from), call), Tag::Number(block).into())) {
             Err(Error::Reverted(data)) => data,
             _ => Bytes::new(),
         };

@@ -9,7 +9,8 @@ use std::{
 
 use alloy_primitives::U64;
 use serde_json::{Value, json};
-use turngrid_bindings::{ITurnGame::UnknownMatch, sol_types::SolError};
+use turngrid_bindings::{Clocks, ITurnGame::UnknownMatch, TurnGrid, sol_types::SolError};
+use turngrid_client::chain::create2;
 
 use crate::support::{A_WINS, Dialect, Pending, Proxy, RealNode, Reply, World};
 
@@ -124,4 +125,30 @@ fn a_chain_before_cancun_is_named_and_nothing_is_sent() {
     let world = World::bare(&["--hardfork", "shanghai", "--disable-default-create2-deployer"]);
     world.run(&["deploy"]).fails(1, "has not had the Cancun fork");
     assert_eq!(world.block(), 0);
+}
+
+#[test]
+fn a_factory_whose_transaction_would_run_out_of_gas_keeps_its_nonce() {
+    let world = World::bare(&["--disable-default-create2-deployer"]);
+    // The account and the 69 bytes of code, at 1,530 gas a byte.
+    let dear =
+        Proxy::new(&world.url, |method, params, _| match method == "eth_estimateGas" && params[0]["to"].is_null() {
+            true => Reply::Result(json!(U64::from(21_000 + (120 + 69) * 1530))),
+            false => Reply::Forward,
+        });
+    world.run(&["deploy", "TurnGrid", "--rpc-url", &dear.url]).fails(1, "has 100000 gas, and needs 310170 here");
+    assert!(dear.take_requests().iter().all(|request| request["method"] != "eth_sendRawTransaction"));
+    world.run(&["deploy", "TurnGrid"]).ok();
+}
+
+#[test]
+fn an_estimate_that_hits_the_nodes_cap_is_named() {
+    let world = World::bare(&["--gas-limit", "1000000"]);
+    let refused = world.run(&["deploy", "TurnGrid"]).fails(1, "more gas than the node's cap on estimates");
+    assert!(refused.says("1000000") && world.block() == 0, "{refused:#?}");
+
+    // The factory hides a constructor's own reason too.
+    let init_code = TurnGrid::ARTIFACT.init_code(Clocks { turn: 0, offer: 1 });
+    let error = create2::deploy(&*World::bare(&[]).node, &world.keys[0], &init_code).unwrap_err();
+    assert!(error.to_string().contains("InvalidTimeout"), "{error}");
 }

@@ -27,10 +27,12 @@ pub const GWEI: u128 = 1_000_000_000;
 /// What a node does with the `pending` tag.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pending {
-    /// It has a pending block, and counts its pool in the nonce, as geth does.
+    /// It has a pending block, counts its pool in the nonce, and lists an account's part of it, as geth does.
     Built,
-    /// It takes it for `latest`, as Arbitrum and the OP Stack's replicas do.
+    /// It takes it for `latest`, as Arbitrum and the OP Stack's replicas do. It shows a waiting transaction only
+    /// by its hash.
     Latest,
+    /// It refuses it, but shows a waiting transaction by its sender and nonce.
     Refused,
 }
 
@@ -72,6 +74,9 @@ pub struct State {
     /// Every transaction that it has mined, after its block and its sender.
     pub mined: Vec<(u64, Address, TxEnvelope)>,
     pub replacements: u64,
+    /// With these words it refuses an account's transaction while another waits, as for an EIP-7702 account.
+    pub refusal_of_a_second: Option<&'static str>,
+    pub refused_seconds: u64,
     nonces: BTreeMap<Address, u64>,
 }
 
@@ -137,6 +142,16 @@ impl RealNode {
         let is_pending = params.as_array().unwrap().contains(&json!("pending"));
         match (method, self.pending) {
             ("eth_sendRawTransaction", _) => self.receive(&params[0]),
+            ("eth_getTransactionByHash", _) => {
+                let waiting = self.state().pool.values().find(|tx| json!(tx.tx_hash()) == params[0]).cloned();
+                waiting.map_or(Reply::Forward, |tx| Reply::Result(json!(tx)))
+            }
+            ("txpool_contentFrom", Pending::Built) => Reply::Result(json!({ "queued": self.waiting_from(&params[0]) })),
+            ("eth_getTransactionBySenderAndNonce", Pending::Refused) => {
+                let nonce: U64 = serde_json::from_value(params[1].clone()).unwrap();
+                Reply::Result(json!(self.waiting_from(&params[0]).get(&nonce.to::<u64>())))
+            }
+            ("txpool_contentFrom" | "eth_getTransactionBySenderAndNonce", _) => refusal("the method does not exist"),
             (_, Pending::Refused) if is_pending => refusal("pending block is not available"),
             _ if lag > 0 => self.answer_at(self.height.load(Ordering::SeqCst).saturating_sub(lag), method, params),
             ("eth_getTransactionCount", Pending::Built) if is_pending => {
@@ -147,6 +162,11 @@ impl RealNode {
             (_, Pending::Latest) => Reply::ForwardWith(retag(params, &["pending"], json!("latest"))),
             _ => Reply::Forward,
         }
+    }
+
+    fn waiting_from(&self, account: &Value) -> BTreeMap<u64, TxEnvelope> {
+        let pool = self.state().pool.clone().into_iter();
+        pool.filter(|((sender, _), _)| json!(sender) == *account).map(|((_, nonce), tx)| (nonce, tx)).collect()
     }
 
     fn answer_at(&self, height: u64, method: &str, params: &Value) -> Reply {
@@ -176,8 +196,13 @@ impl RealNode {
         let fees = |tx: &TxEnvelope| [tx.max_fee_per_gas(), tx.priority_fee_or_price()];
         let outbids = |old: &TxEnvelope| fees(&tx).into_iter().zip(fees(old)).all(|(new, old)| 10 * new >= 11 * old);
 
-        if tx.nonce() < self.nonce(&mut state, sender) {
+        let next = self.nonce(&mut state, sender);
+        if tx.nonce() < next {
             return refusal(used);
+        }
+        if let Some(words) = state.refusal_of_a_second.filter(|_| tx.nonce() > next) {
+            state.refused_seconds += 1;
+            return refusal(words);
         }
         match state.pool.get(&(sender, tx.nonce())) {
             Some(old) if old.tx_hash() == tx.tx_hash() => refusal(known),
