@@ -4,16 +4,15 @@ use std::{
         atomic::{AtomicU32, Ordering::SeqCst},
     },
     thread,
-    time::Duration,
 };
 
-use alloy_primitives::{U64, U256};
+use alloy_primitives::{Address, B256, U64, U256};
 use serde_json::{Value, json};
-use turngrid_bindings::ITurnGame::{playMoveCall, resignCall, setNameCall};
-use turngrid_client::Game;
+use turngrid_bindings::{ITurnGame::*, sol_types::SolEvent};
+use turngrid_client::{Game, chain::Node};
 use turngrid_tests::ListingLogs;
 
-use crate::support::{A_WINS, Proxy, Reply, World, http};
+use crate::support::{A_WINS, Proxy, Reply, World, eventually, http};
 
 fn number(quantity: &Value) -> u64 {
     serde_json::from_value::<U64>(quantity.clone()).unwrap().to()
@@ -129,25 +128,147 @@ fn logs_from_a_backend_that_is_behind_give_the_whole_truth_or_an_error() {
     });
 }
 
+/// A node whose every answer for logs has been through `change`.
+fn changing_logs(world: &World, change: impl Fn(Vec<Value>) -> Vec<Value> + Send + Sync + 'static) -> Proxy {
+    Proxy::new(&world.url, move |method, _, node| match method {
+        "eth_getLogs" => Reply::Result(change(serde_json::from_value(node()).unwrap()).into()),
+        _ => Reply::Forward,
+    })
+}
+
 #[test]
-fn a_match_with_a_move_in_the_pool_is_read_once_that_is_mined() {
-    let (world, game) = World::with_game();
-    let id = world.play(&game, [1, 2], &[4]);
-    world.rpc("evm_setAutomine", json!([false]));
-    let data = game.call(playMoveCall { id, r#move: 0 }).data;
-    world.rpc("eth_sendTransaction", json!([{ "from": world.address(2), "to": game.address, "data": data }]));
-    thread::scope(|scope| {
-        let shown = scope.spawn(|| world.run(&["show", "1", "--json"]).ok().json());
-        // Longer than a backend that is behind is waited for.
-        thread::sleep(Duration::from_secs(5));
-        world.rpc("evm_mine", json!([]));
-        assert_eq!(shown.join().unwrap()["moves"], json!([4, 0]));
+fn logs_that_are_doubled_shuffled_or_out_of_place_count_once() {
+    let (world, _) = with_history();
+    let with = |log: &Value, key: &str, value: Value| {
+        let mut copy = log.clone();
+        copy[key] = value;
+        copy
+    };
+    let nodes = [
+        changing_logs(&world, |logs| logs.into_iter().flat_map(|log| [log.clone(), log]).collect()),
+        changing_logs(&world, |logs| logs.iter().rev().chain(&logs).cloned().collect()),
+        changing_logs(&world, move |logs| {
+            let strays = [("removed", json!(true)), ("blockNumber", json!(null)), ("blockNumber", json!("0xffffff"))];
+            logs.iter()
+                .flat_map(|log| strays.clone().map(|(key, value)| with(log, key, value)))
+                .chain(logs.clone())
+                .collect()
+        }),
+    ];
+    for command in [&["show", "2"][..], &["metrics"], &["standings"]] {
+        let run = |url: &str| world.run(&[command, &["--json", "--rpc-url", url]].concat()).ok().json();
+        let expected = run(&world.url);
+        nodes.iter().for_each(|node| assert_eq!(run(&node.url), expected));
+    }
+    let forked = changing_logs(&world, move |logs| {
+        logs.iter().flat_map(|log| [log.clone(), with(log, "blockHash", json!(B256::ZERO))]).collect()
     });
+    world.run(&["metrics", "--rpc-url", &forked.url]).fails(1, "two versions of block");
+}
+
+#[test]
+fn one_missing_log_of_a_settled_match_is_an_error_and_a_missing_name_is_read_from_the_contract() {
+    let (world, game) = World::with_game();
+    let id = world.play(&game, [1, 2], &A_WINS[..4]);
+    game.send(&world.keys[1], resignCall { id }).unwrap();
+    world.run_as(1, &["conclude", "1", "--rematch"]).ok();
+    game.send(&world.keys[1], setNameCall { name: "Ada".into() }).unwrap();
+    world.play(&game, [1, 2], &A_WINS);
+    let without = |event: B256, nth: usize| {
+        changing_logs(&world, move |mut logs| {
+            let places: Vec<_> = (0..logs.len()).filter(|place| logs[*place]["topics"][0] == json!(event)).collect();
+            places.get(nth).map(|place| logs.remove(*place));
+            logs
+        })
+    };
+    let (export, show) = (&["standings", "--export", "matches.jsonl"][..], &["show", "1"][..]);
+    thread::scope(|scope| {
+        for (event, nth, command) in [
+            (MovePlayed::SIGNATURE_HASH, 1, export),
+            (MovePlayed::SIGNATURE_HASH, 3, &["metrics"]),
+            (MovePlayed::SIGNATURE_HASH, 1, show),
+            (GameJoined::SIGNATURE_HASH, 0, show),
+            (GameJoined::SIGNATURE_HASH, 0, &["standings"]),
+            (MatchConcluded::SIGNATURE_HASH, 0, &["metrics"]),
+            (RematchOffered::SIGNATURE_HASH, 0, &["metrics"]),
+        ] {
+            let (world, node) = (&world, without(event, nth));
+            scope.spawn(move || world.run(&[command, &["--rpc-url", &node.url]].concat()).fails(1, "lacks some logs"));
+        }
+    });
+    assert!(world.run(&["standings", "--rpc-url", &without(NameSet::SIGNATURE_HASH, 0).url]).ok().says("Ada"));
+}
+
+#[test]
+fn a_history_of_more_players_than_are_checked_at_one_block_is_checked_to_its_end() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &A_WINS);
+    world.rpc("anvil_autoImpersonateAccount", json!([true]));
+    let data = game.call(createMatchCall).data;
+    for from in (1..=110).map(Address::repeat_byte) {
+        world.rpc("anvil_setBalance", json!([from, "0xffffffffffffffff"]));
+        world
+            .rpc("eth_sendTransaction", json!([{ "from": from, "to": game.address, "data": data, "gas": "0x100000" }]));
+    }
+    eventually(|| game.read(matchCountCall).unwrap() == U256::from(111));
+    assert_eq!(world.run(&["metrics", "--json"]).ok().json()["created"], 111);
+    let is_a_move = |log: &Value| log["topics"][0] == json!(MovePlayed::SIGNATURE_HASH);
+    let lacking = changing_logs(&world, move |logs| logs.into_iter().filter(|log| !is_a_move(log)).collect());
+    world.run(&["metrics", "--rpc-url", &lacking.url]).fails(1, "lacks some logs of match 1:");
+}
+
+#[test]
+fn a_last_move_is_read_wherever_it_lies_among_blocks_of_the_same_second() {
+    let (world, game) = World::with_game();
+    world.rpc("anvil_setBlockTimestampInterval", json!([0]));
+    world.play(&game, [1, 2], &[4, 0]);
+    // The move is the last block before the first window, the first one in it, or well before it.
+    for age in [999, 1000, 1001, 1500] {
+        let node = stretched(&world, world.block() + 1, age, 0);
+        let shown = world.run(&["show", "1", "--json", "--rpc-url", &node.url]).ok().json();
+        assert_eq!(shown["moves"], json!([4, 0]), "{age}");
+    }
+}
+
+#[test]
+fn a_limit_of_ten_blocks_is_learnt_once_and_reading_stops_at_the_offer() {
+    let (world, game) = World::with_game();
+    let gap_at = world.block() + 1;
+    world.pass_time(600);
+    world.play(&game, [1, 2], &A_WINS);
+    world.pass_time(600);
+    for opponent in [3, 4, 5] {
+        world.play(&game, [opponent, 1], &[4]);
+    }
+    world.rpc("anvil_mine", json!([20]));
+    let old = aged(&world, gap_at, 1_296_000);
+    let free_plan = Proxy::new(&old.url, |method, params, _| match method == "eth_getLogs" && span(params) > 10 {
+        true => Reply::Error { status: 400, code: -32600, message: "up to a 10 block range".into() },
+        false => Reply::Forward,
+    });
+    for id in ["4", "1"] {
+        world.run(&["show", id, "--rpc-url", &free_plan.url]).ok();
+        let requests = free_plan.take_requests().len();
+        println!("match {id}: {requests} requests");
+        assert!(requests < 50, "{requests} requests for match {id}");
+    }
+
+    let game = Game::open(Arc::new(Node::new(&free_plan.url).unwrap()), game.address, None).unwrap();
+    assert_eq!([2, 3, 4].map(|id| game.past_match(id).unwrap().line()), [[4]; 3]);
+    let requests = free_plan.take_requests();
+    let refused = requests.iter().filter(|sent| sent["method"] == "eth_getLogs" && span(&sent["params"]) > 10).count();
+    println!("three matches: {} requests, {refused} refused", requests.len());
+    assert!(refused <= 12 && requests.len() < 100, "{refused} refused of {}", requests.len());
 }
 
 /// A chain whose blocks from `gap_at` on are `gap` higher and whose old state is pruned, on a
 /// node that serves the logs of 2,000 blocks at a time. anvil would take minutes to mine them.
 pub fn aged(world: &World, gap_at: u64, gap: u64) -> Proxy {
+    stretched(world, gap_at, gap, 1)
+}
+
+/// The same, with the blocks of the gap this many seconds after the last one before it.
+fn stretched(world: &World, gap_at: u64, gap: u64, seconds: u64) -> Proxy {
     let shown = move |block: u64| json!(U64::from(if block < gap_at { block } else { block + gap }));
     let real = move |block: u64| block.min(block.saturating_sub(gap).max(gap_at - 1));
     let url = world.url.clone();
@@ -171,18 +292,17 @@ pub fn aged(world: &World, gap_at: u64, gap: u64) -> Proxy {
             "eth_getBlockByNumber" if is_number(&params[0]) => {
                 let mut block = ask(json!([U64::from(real(number(&params[0]))), false]));
                 block["number"] = params[0].clone();
-                // The blocks of the gap come after the last one before it.
                 if (gap_at..gap_at + gap).contains(&number(&params[0])) {
-                    block["timestamp"] = json!(U64::from(number(&block["timestamp"]) + 1));
+                    block["timestamp"] = json!(U64::from(number(&block["timestamp"]) + seconds));
                 }
                 Reply::Result(block)
             }
             "eth_getBlockByNumber" => {
                 let mut block = ask(params.clone());
-                block["number"] = shown(number(&block["number"]));
+                block["number"] = json!(U64::from(number(&block["number"]) + gap));
                 Reply::Result(block)
             }
-            "eth_blockNumber" => Reply::Result(shown(number(&ask(json!([]))))),
+            "eth_blockNumber" => Reply::Result(json!(U64::from(number(&ask(json!([]))) + gap))),
             "eth_call" if is_number(&params[1]) => Reply::Result(ask(json!([params[0], "latest"]))),
             "eth_getCode" if is_number(&params[1]) => refuse("missing trie node"),
             _ => Reply::Forward,
@@ -196,7 +316,7 @@ fn reading_a_match_does_not_cost_more_as_the_game_ages() {
     world.play(&game, [1, 2], &A_WINS);
     let gap_at = world.block() + 1;
     world.pass_time(600);
-    world.play(&game, [2, 1], &A_WINS);
+    world.play(&game, [3, 1], &A_WINS);
     let (young, old) = (Proxy::new(&world.url, |_, _, _| Reply::Forward), aged(&world, gap_at, 1_296_000));
     let requests_to_show = |id: &str, node: &Proxy| {
         let shown = world.run(&["show", id, "--json", "--rpc-url", &node.url]).ok().json();

@@ -1,5 +1,8 @@
 //! The one place where logs are folded into matches and players. It reads the minimal listing's four events too.
 
+pub(crate) mod audit;
+mod search;
+
 use std::collections::BTreeMap;
 
 use alloy_primitives::{Address, B256, Log, U256};
@@ -244,9 +247,10 @@ impl PastMatch {
         })
     }
 
-    /// Whether it has every move of `view`, and has got at least as far.
+    /// Whether it has the players and every move of `view`, and has got at least as far.
     pub fn covers(&self, view: &MatchView) -> bool {
-        self.moves.len() >= view.totalTurns.into() && self.status as u8 >= view.status as u8
+        let has_players = view.playerB.is_zero() || self.players == [view.playerA, view.playerB];
+        has_players && self.moves.len() >= view.totalTurns.into() && self.status as u8 >= view.status as u8
     }
 
     fn offered(creator: Address, time: u64) -> Self {

@@ -1,0 +1,95 @@
+//! Finding one match's logs without reading the whole chain.
+
+use turngrid_bindings::ITurnGame::{MatchView, OFFER_TIMEOUTCall, Status, TURN_TIMEOUTCall, rivalriesCall};
+use turngrid_chain::{LogQuery, Result};
+
+use super::{History, PastMatch, Source};
+
+/// The blocks in which a match is first looked for. Nearly every node serves this many at once.
+const FIRST_WINDOW: u64 = 1000;
+
+/// When a match last changed.
+#[derive(Clone, Copy)]
+struct LastChange {
+    time: u64,
+    /// If not, it may have been earlier.
+    is_exact: bool,
+}
+
+impl Source<'_> {
+    /// Reads a match's logs backwards from `head`, until it meets the offer. It skips the blocks since its last change.
+    pub(crate) fn search(
+        &self,
+        view: &MatchView,
+        head: u64,
+        first_block: &dyn Fn() -> Result<u64>,
+    ) -> Result<Option<PastMatch>> {
+        let id = view.matchId.saturating_to();
+        // Finding the first block can take a search of its own, which a recent match does without.
+        let recent = head.saturating_sub(FIRST_WINDOW - 1);
+        let lowest = |block: u64| if block >= recent { Ok(recent) } else { first_block() };
+        let (mut to, mut width, mut logs, mut last_change) = (head, FIRST_WINDOW, Vec::new(), None);
+        loop {
+            let from = to.saturating_sub(width - 1).max(lowest(to)?);
+            if from > to {
+                return Ok(None);
+            }
+            let (from, earlier) =
+                self.chain.last_logs(LogQuery { address: self.address, from, to, match_id: Some(id) })?;
+            if !earlier.is_empty() {
+                logs.splice(..0, earlier);
+                let mut history = History::default();
+                logs.iter().for_each(|log| history.apply(log));
+                if let Some(found) = history.matches.remove(&id) {
+                    return Ok(Some(found));
+                }
+            }
+            if from == 0 {
+                return Ok(None);
+            }
+
+            let (is_first_range, served) = (last_change.is_none(), to - from + 1);
+            let changed = last_change.map_or_else(|| self.last_change(view), Ok)?;
+            (last_change, to, width) = (Some(changed), from - 1, width.saturating_mul(2));
+            if logs.first().is_some_and(|oldest| oldest.time <= changed.time) {
+                continue;
+            }
+            // Blocks can share a second, so only an earlier one shows that the change's log has been passed.
+            if changed.is_exact && self.chain.block_time(from)?.is_some_and(|time| time < changed.time) {
+                return Ok(None);
+            }
+            if is_first_range && changed.time < u64::MAX {
+                let is_recent = to >= recent && !self.is_after(recent, changed.time)?;
+                let low = if is_recent { recent } else { first_block()? };
+                to = self.last_block_by(changed.time, low, to, served / 2)?;
+            }
+        }
+    }
+
+    fn last_change(&self, view: &MatchView) -> Result<LastChange> {
+        let since =
+            |clock| LastChange { time: view.deadline.saturating_to::<u64>().saturating_sub(clock), is_exact: true };
+        Ok(match view.status {
+            Status::Open => since(self.chain.view(self.address, &OFFER_TIMEOUTCall)?),
+            Status::Active => since(self.chain.view(self.address, &TURN_TIMEOUTCall)?),
+            Status::Settled => {
+                let pair = self.chain.view(self.address, &rivalriesCall { a: view.playerA, b: view.playerB })?;
+                LastChange { time: pair.lastPlayedAt, is_exact: false }
+            }
+            _ => LastChange { time: u64::MAX, is_exact: false },
+        })
+    }
+
+    /// A block up to `high`, after which all are later than a time. It is at most `slack` past the first such.
+    fn last_block_by(&self, time: u64, mut low: u64, mut high: u64, slack: u64) -> Result<u64> {
+        while low + slack < high {
+            let middle = low.midpoint(high + 1);
+            if self.is_after(middle, time)? { high = middle - 1 } else { low = middle }
+        }
+        Ok(high)
+    }
+
+    fn is_after(&self, block: u64, time: u64) -> Result<bool> {
+        Ok(self.chain.block_time(block)?.is_some_and(|then| then > time))
+    }
+}
