@@ -13,14 +13,12 @@ use alloy::{eips::BlockNumberOrTag as Tag, network::AnyRpcBlock, providers::Prov
 use alloy_primitives::Bytes;
 use turngrid_bindings::GAS_CAP;
 
-use crate::{BlockId, Error, Head, Node, Result, lock};
+use crate::{BlockId, Chain, DEVELOPMENT_CHAINS, Error, Head, Node, Result, lock};
 
 /// For this long after a transaction is mined, reads are made sure to see it.
 const LONGEST_LAG: Duration = Duration::from_secs(60);
 /// A block that had a receipt and does not turn up in this time is taken to be undone.
 const BLOCK_PATIENCE: Duration = Duration::from_secs(15);
-/// A chain whose next block is this long after its last one mines on demand, or has stopped.
-const IDLE: Duration = Duration::from_secs(15);
 const PAUSES_MS: [u64; 5] = [20, 100, 200, 500, 1000];
 
 /// Where to run a call: on the state after a block, and at a later time if one is given.
@@ -113,10 +111,7 @@ impl Node {
         // Arbitrum, the OP Stack and Nethermind give the latest block for the pending one.
         let next = self.pending_block()?.filter(|next| next.header.number > header.number);
         let next_time = next.map(|next| next.header.timestamp);
-        // A chain on this machine may be made to jump in time at any moment.
-        let later_time = next_time
-            .filter(|time| self.server.is_loopback() || *time > header.timestamp.saturating_add(IDLE.as_secs()));
-        *lock(&self.clock_runs_ahead) = Some((later_time.is_some(), Instant::now()));
+        let later_time = if self.mines_on_demand()? { next_time } else { None };
         Ok(Latest {
             head: Head {
                 block: BlockId { number: header.number, hash: header.hash },
@@ -137,12 +132,8 @@ impl Node {
     }
 
     pub(super) fn call_at_present(&self, request: &TransactionRequest) -> Result<Bytes> {
-        let known = lock(&self.clock_runs_ahead).filter(|(_, since)| since.elapsed() < IDLE);
-        let time = match known {
-            Some((false, _)) => None,
-            Some((true, _)) => self.pending_block()?.map(|next| next.header.timestamp),
-            None => self.latest()?.later_time,
-        };
+        let next = if self.mines_on_demand()? { self.pending_block()? } else { None };
+        let time = next.map(|next| next.header.timestamp);
         self.at_present(|tag| self.call(request, At { tag, time }))
     }
 
@@ -164,6 +155,11 @@ impl Node {
 
     fn required_block(&self) -> Option<u64> {
         lock(&self.required_block).filter(|(_, since)| since.elapsed() < LONGEST_LAG).map(|(block, _)| block)
+    }
+
+    /// Whether its latest block may be long past, as on a development chain, whose time can also be made to jump.
+    fn mines_on_demand(&self) -> Result<bool> {
+        Ok(self.is_local() || DEVELOPMENT_CHAINS.contains(&self.chain_id()?))
     }
 
     fn pending_block(&self) -> Result<Option<AnyRpcBlock>> {

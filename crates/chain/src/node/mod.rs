@@ -44,8 +44,6 @@ pub struct Node {
     refuses: Refusals,
     /// The newest block in which a transaction was seen, and when.
     required_block: Mutex<Option<(u64, Instant)>>,
-    /// Whether reads have to be given the time, and when that was seen.
-    clock_runs_ahead: Mutex<Option<(bool, Instant)>>,
     market: Mutex<Option<(fees::Fees, Instant)>>,
     slot_price: Mutex<Option<(u64, Instant)>>,
     log_range: Mutex<logs::RangeLimit>,
@@ -89,7 +87,6 @@ impl Node {
             chain_id: OnceLock::new(),
             refuses: Refusals::default(),
             required_block: Mutex::default(),
-            clock_runs_ahead: Mutex::default(),
             market: Mutex::default(),
             slot_price: Mutex::default(),
             log_range: Mutex::default(),

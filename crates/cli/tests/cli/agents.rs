@@ -201,6 +201,16 @@ fn two_agents_with_room_for_one_match_find_each_other() {
     assert_eq!(world.tick(1, &["--seek", "--max-matches", "1"]), ["withdraw 1", "join 2"]);
 }
 
+/// Only a development chain is asked for its time before each read.
+fn requests_off_a_development_chain(counting: &Proxy) -> Vec<serde_json::Value> {
+    let requests = counting.take_requests();
+    let is_for_time = |index: &usize| {
+        requests[*index]["params"][0] == "pending"
+            && requests.get(index + 1).is_some_and(|next| next["method"] == "eth_call" && next["params"][3].is_object())
+    };
+    (0..requests.len()).filter(|index| !is_for_time(index)).map(|index| requests[index].clone()).collect()
+}
+
 #[test]
 fn among_ten_thousand_offers_a_rival_comes_first_and_an_idle_tick_is_ten_requests() {
     let (world, game) = World::bare(&["--gas-limit", "1000000000"]).and_game();
@@ -217,7 +227,7 @@ fn among_ten_thousand_offers_a_rival_comes_first_and_an_idle_tick_is_ten_request
 
     let counting = Proxy::new(&world.url, |_, _, _| Reply::Forward);
     assert!(world.tick(1, &["--seek", "--rematch", "--rpc-url", &counting.url]).is_empty());
-    let requests = counting.take_requests();
+    let requests = requests_off_a_development_chain(&counting);
     assert!(requests.len() <= 10, "{requests:#?}");
 
     // A limit for the day is reached, so it needs the time too. And each further game costs no more than the first.
@@ -228,7 +238,7 @@ fn among_ten_thousand_offers_a_rival_comes_first_and_an_idle_tick_is_ten_request
         world.tick(1, &args);
         counting.take_requests();
         assert!(world.tick(1, &args).is_empty());
-        let requests = counting.take_requests();
+        let requests = requests_off_a_development_chain(&counting);
         assert!(requests.len() <= 10 * games, "{requests:#?}");
     }
 }
