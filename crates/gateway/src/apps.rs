@@ -12,8 +12,8 @@ use turngrid_client::{
 use turngrid_evm::json::FieldError;
 
 use crate::{
-    Error, claims,
-    error::ApiError,
+    claims,
+    error::{ApiError, Error},
     store::{Site, Store},
 };
 

@@ -18,8 +18,6 @@ use turngrid_client::{
 use turngrid_evm::json::FieldError;
 use turngrid_index::store;
 
-use crate::schema;
-
 /// Why a gateway could not start.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -48,9 +46,14 @@ pub enum Error {
     /// The database could not be read or written.
     #[error("the database: {0}")]
     Database(#[from] rusqlite::Error),
-    /// The database has this version, which is a later release's.
-    #[error("its version is {0}, and this turngrid reads up to {known}", known = schema::VERSION)]
-    LaterVersion(i64),
+    /// The database is a later release's.
+    #[error("its version is {found}, and this turngrid reads up to {known}")]
+    LaterVersion {
+        /// Its version.
+        found: i64,
+        /// The latest that this release reads.
+        known: i64,
+    },
     /// The database was made for another chain.
     #[error("it belongs to chain {stored}, not {actual}")]
     OtherChain {

@@ -1,15 +1,10 @@
-use std::{num::NonZeroU32, sync::Arc};
+use std::num::NonZeroU32;
 
 use alloy_primitives::Address;
-use axum::{
-    extract::{Request, State},
-    http::StatusCode,
-    middleware::Next,
-    response::Response,
-};
+use axum::http::StatusCode;
 use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota, RateLimiter};
 
-use crate::{Gateway, error::ApiError};
+use crate::error::ApiError;
 
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(4).unwrap();
 const OWNERS_BEFORE_SWEEP: usize = 10_000;
@@ -60,6 +55,10 @@ impl Rates {
         }
     }
 
+    pub fn admit_request(&self) -> Result<(), ApiError> {
+        self.requests.check().map_err(|_| too_many("requests"))
+    }
+
     /// For a signer whose signature was checked, so that nobody can use up another's allowance.
     pub fn admit(&self, signer: Address) -> Result<(), ApiError> {
         if self.owners.len() > OWNERS_BEFORE_SWEEP {
@@ -68,15 +67,6 @@ impl Rates {
         self.owners.check_key(&signer).map_err(|_| too_many("calls from this key"))?;
         self.calls.check().map_err(|_| too_many("calls"))
     }
-}
-
-pub(crate) async fn limit_requests(
-    State(gateway): State<Arc<Gateway>>,
-    request: Request,
-    next: Next,
-) -> Result<Response, ApiError> {
-    gateway.rates.requests.check().map_err(|_| too_many("requests"))?;
-    Ok(next.run(request).await)
 }
 
 fn too_many(what: &str) -> ApiError {

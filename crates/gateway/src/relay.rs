@@ -20,7 +20,11 @@ use turngrid_client::{
     chain::{self, Call, Mined, Node, Sender, SignedTx},
 };
 
-use crate::{Error, Limits, error::ApiError, store::Store};
+use crate::{
+    error::{ApiError, Error},
+    limits::Limits,
+    store::Store,
+};
 
 /// How long to give a backend that is behind to show a receipt.
 const RECEIPT_PAUSES_MS: [u64; 5] = [100, 400, 1000, 2000, 4000];

@@ -3,15 +3,15 @@
 use alloy_primitives::keccak256;
 use rusqlite::{Connection, Result, Transaction, params};
 
-use crate::Error;
+use crate::error::Error;
 
-pub(crate) const VERSION: i64 = 2;
+const VERSION: i64 = 2;
 
 /// Brings a database up to date in one transaction. A later one, or another chain's, is refused as it is.
 pub(crate) fn migrate(connection: &mut Connection, chain_id: u64) -> Result<(), Error> {
     let found: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if !(0..=VERSION).contains(&found) {
-        return Err(Error::LaterVersion(found));
+        return Err(Error::LaterVersion { found, known: VERSION });
     }
     if found > 0 {
         let stored: String = connection.query_row("SELECT id FROM chain", [], |row| row.get(0))?;

@@ -10,7 +10,7 @@ use alloy_primitives::{Address, B256};
 use rusqlite::{Connection, Row, params};
 use turngrid_client::chain::{Mined, SignedTx};
 
-use crate::{Error, schema};
+use crate::{error::Error, schema};
 
 const GWEI: u128 = 1_000_000_000;
 

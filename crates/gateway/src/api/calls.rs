@@ -1,7 +1,5 @@
 //! The routes by which an owner acts.
 
-use std::sync::Arc;
-
 use alloy_primitives::{Address, B256, Bytes, U256};
 use axum::{
     Json,
@@ -22,21 +20,20 @@ use turngrid_client::{
 };
 use turngrid_evm::Decoded;
 use utoipa::IntoParams;
-use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    Answer, Asked, Body, Options, Shared,
+    asked::Asked,
     observation::{Observed, Viewpoint, observe},
 };
-use crate::{Gateway, error::ApiError};
-
-pub(super) fn routes() -> OpenApiRouter<Arc<Gateway>> {
-    OpenApiRouter::new().routes(routes!(prepare)).routes(routes!(call))
-}
+use crate::{
+    error::ApiError,
+    extract::{Answer, Body, Options, Shared},
+    gateway::Gateway,
+};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Manner {
+pub(super) struct CallOptions {
     /// Answer with `{tx_hash, next_nonce, match}` once it is the caller's turn in the match that the call is about, or
     /// after 25 seconds. A call that is about no match gives its decoded `events` instead.
     #[serde(default)]
@@ -58,7 +55,7 @@ struct LeanAnswer {
     responses(
         (status = OK, body = Prepared, description = "What to sign"),
         (status = "default", body = Failure, description = "What went wrong")))]
-async fn prepare(State(gateway): Shared, body: Body<PrepareRequest>) -> Answer<Prepared> {
+pub(super) async fn prepare(State(gateway): Shared, body: Body<PrepareRequest>) -> Answer<Prepared> {
     let Json(PrepareRequest { contract, function, args, owner }) = body?;
     gateway
         .work(move |gateway| {
@@ -76,16 +73,20 @@ async fn prepare(State(gateway): Shared, body: Body<PrepareRequest>) -> Answer<P
 
 /// Simulates a signed call to a listed app, relays it through the owner's call account, and waits until it is mined.
 /// Repeating a request is safe: it is answered with the first one's result.
-#[utoipa::path(post, path = "/v1/call", request_body = CallRequest, params(Manner),
+#[utoipa::path(post, path = "/v1/call", request_body = CallRequest, params(CallOptions),
     responses(
         (status = OK, body = CallResponse, description = "The call was mined"),
         (status = "default", body = Failure, description = "What went wrong")))]
-async fn call(State(gateway): Shared, manner: Options<Manner>, body: Body<CallRequest>) -> Result<Response, ApiError> {
-    let (Query(manner), Json(request)) = (manner?, body?);
+pub(super) async fn call(
+    State(gateway): Shared,
+    options: Options<CallOptions>,
+    body: Body<CallRequest>,
+) -> Result<Response, ApiError> {
+    let (Query(options), Json(request)) = (options?, body?);
     let (contract, next_nonce) = (request.contract, request.nonce.saturating_add(U256::ONE).saturating_to());
     let (mined, account, repeated) = gateway.clone().work(move |gateway| relay(gateway, request)).await?;
     let tx_hash = mined.hash.unwrap_or_default();
-    if !manner.lean {
+    if !options.lean {
         let events = mined.logs.iter().map(Event::from).collect();
         let answer = CallResponse { tx_hash, block: mined.block, gas_used: mined.gas_used, account, events, repeated };
         return Ok(Json(answer).into_response());

@@ -4,8 +4,7 @@ use alloy_primitives::Address;
 use askama::Template;
 use axum::extract::State;
 
-use super::Shared;
-use crate::error::ApiError;
+use crate::{error::ApiError, extract::Shared};
 
 #[derive(Template)]
 #[template(path = "llms.txt")]
@@ -15,7 +14,7 @@ struct Guide {
     games: Vec<(String, Address)>,
 }
 
-pub(crate) async fn guide(State(gateway): Shared) -> Result<String, ApiError> {
+pub(super) async fn guide(State(gateway): Shared) -> Result<String, ApiError> {
     let listings = gateway.apps.listings();
     let current = listings.iter().filter(|listing| listing.by_operator && !listing.is_replaced(&listings));
     let games = current

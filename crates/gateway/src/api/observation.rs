@@ -18,11 +18,12 @@ use turngrid_client::{
 use turngrid_evm::json::FieldError;
 use utoipa::IntoParams;
 
-use super::{Answer, Options, Params, Shared, games::answer};
+use super::lists::answer;
 use crate::{
-    Gateway,
     error::ApiError,
+    extract::{Answer, Options, Params, Shared},
     games::{HOLD_LIMIT, Snapshot},
+    gateway::Gateway,
 };
 
 #[derive(Clone, Copy, Default, Deserialize, IntoParams)]

@@ -6,11 +6,11 @@ use serde::Serialize;
 use turngrid_client::{observation::result_for, opponent_of, standings::Rated, wire::Failure};
 use turngrid_index::store::{Indexed, List};
 
-use super::{
-    Answer, Options, Params, Shared,
-    games::{MAX_LIMIT, Paging, answer, wait_for_ratings},
+use super::lists::{MAX_LIMIT, Paging, answer, wait_for_ratings};
+use crate::{
+    error::ApiError,
+    extract::{Answer, Options, Params, Shared},
 };
-use crate::error::ApiError;
 
 /// This keeps an answer under 2 KB.
 const DEFAULT_LIMIT: u32 = 5;

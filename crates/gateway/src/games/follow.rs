@@ -14,7 +14,7 @@ use turngrid_client::chain::{BlockId, Head};
 use turngrid_index::store::{Follower, Freshness};
 
 use super::{Followed, Games, Trouble};
-use crate::Error;
+use crate::error::Error;
 
 const LOCAL_POLL: Duration = Duration::from_millis(250);
 const REMOTE_POLL: Duration = Duration::from_secs(1);

@@ -26,7 +26,7 @@ use turngrid_client::{
 };
 use turngrid_index::store::{Follower, Freshness, GameKey, Index};
 
-use crate::{Error, error::ApiError, pages::Look};
+use crate::error::{ApiError, Error};
 
 /// The longest that an answer waits for the index to see what was just relayed.
 const CATCH_UP_LIMIT: Duration = Duration::from_secs(3);
@@ -53,7 +53,6 @@ pub(crate) struct Followed {
     pub game: Game,
     pub key: GameKey,
     pub has_extras: bool,
-    pub look: Look,
     state: Mutex<State>,
 }
 
@@ -114,7 +113,7 @@ impl Games {
             Err(turngrid_client::Error::Chain(chain::Error::NoContract(_))) => return Ok(()),
             opened => opened?,
         };
-        let mut rules = match game.check().and_then(|()| game.rules()) {
+        match game.check().and_then(|()| game.rules()) {
             Err(turngrid_client::Error::NotAGame(_)) => return Ok(()),
             rules => rules?,
         };
@@ -123,8 +122,8 @@ impl Games {
         let follower = Follower::new(self.index.clone(), game.source(), clocks, first_block)?;
 
         let state = Mutex::new(State { trouble: Some(Trouble::Reading(first_block)), ..State::default() });
-        let (key, has_extras, look) = (follower.game(), game.edition().has_extras(), Look::of(&mut rules));
-        let followed = Arc::new(Followed { game, key, has_extras, look, state });
+        let (key, has_extras) = (follower.game(), game.edition().has_extras());
+        let followed = Arc::new(Followed { game, key, has_extras, state });
         let mut all = lock(&self.followed);
         // Two requests may publish one game at once.
         if all.iter().all(|known| known.game.address != address) {

@@ -12,7 +12,7 @@ use turngrid_client::{metrics::Metrics, standings::Rated};
 use turngrid_rules::RulesRunner;
 
 use super::{Followed, Games, State, lock};
-use crate::Error;
+use crate::error::Error;
 
 const POLL: Duration = Duration::from_millis(50);
 /// After working out a summary, a game's next one waits this many times as long as it took.

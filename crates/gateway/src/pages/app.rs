@@ -13,16 +13,16 @@ use turngrid_client::metrics::Metrics;
 use turngrid_index::store::List;
 
 use super::{
-    Frame, Look, Page, game_page,
+    frame::{Frame, Page, game_page},
     home::AppCard,
-    look::Shape,
+    look::{Look, Shape},
     parts::{Cards, PairRow, RatedRow, Who},
 };
 use crate::{
-    Gateway,
-    api::{Params, Shared},
     error::ApiError,
+    extract::{Params, Shared},
     games::Snapshot,
+    gateway::Gateway,
 };
 
 /// How much of each list the page shows.
@@ -38,11 +38,11 @@ struct AppPage<'a> {
     manifest: &'a Value,
     /// The bodies of the first call and of its verification, as far as they are the same for everyone.
     bodies: [Value; 2],
-    game: Option<Overview<'a>>,
+    game: Option<Overview>,
 }
 
-struct Overview<'a> {
-    look: &'a Look,
+struct Overview {
+    look: Look,
     live: Cards,
     live_count: u64,
     lobby: Cards,
@@ -76,15 +76,15 @@ fn render(gateway: &Gateway, address: Address, frame: Frame, game: Option<Snapsh
     Ok(AppPage { frame, app, manifest, bodies, game: game.map(Overview::new).transpose()? }.render()?)
 }
 
-impl<'a> Overview<'a> {
-    fn new(mut game: Snapshot<'a>) -> Result<Self, ApiError> {
+impl Overview {
+    fn new(mut game: Snapshot) -> Result<Self, ApiError> {
         let (lobby, health) = (List::Lobby(game.now), game.state.health.value.clone());
         let mut suspects = Vec::new();
         for suspect in health.iter().flat_map(|health| &health.suspects).take(SUSPECTS_SHOWN) {
             suspects.push(([game.who(suspect.players[0])?, game.who(suspect.players[1])?], suspect.label()));
         }
         Ok(Self {
-            look: &game.followed.look,
+            look: Look::of(&mut game.rules),
             live: game.cards(List::Live, None, LIVE_SHOWN)?,
             live_count: game.db.length_of(List::Live)?,
             lobby: game.cards(lobby, None, SHOWN)?,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::{Router, http::header::CONTENT_TYPE, routing::get};
 
-use crate::Gateway;
+use crate::gateway::Gateway;
 
 /// Each file's path, which is its path under `$root` too, and its text.
 macro_rules! files {

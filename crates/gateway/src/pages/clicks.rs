@@ -3,7 +3,7 @@
 use turngrid_bindings::ITurnGame::MatchView;
 use turngrid_rules::{Position, Result, RulesRunner};
 
-use super::Look;
+use super::look::Look;
 
 /// A legal move.
 pub(super) struct Choice {

@@ -14,15 +14,16 @@ use turngrid_client::short;
 use turngrid_index::store::List;
 
 use super::{
-    ErrorPage, Frame, PAGE_LENGTH, Page,
+    frame::{ErrorPage, Frame, Page},
+    lists::PAGE_LENGTH,
     parts::{Who, app_page},
 };
 use crate::{
-    Gateway,
-    api::{Options, Shared},
     apps::Listing,
     error::ApiError,
+    extract::{Options, Shared},
     games::Snapshot,
+    gateway::Gateway,
 };
 
 /// As many hex digits as this are a private key, or nearly, and no address.

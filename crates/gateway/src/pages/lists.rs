@@ -3,24 +3,38 @@
 use alloy_primitives::Address;
 use askama::Template;
 use axum::extract::{Path, Query, State};
+use serde::Deserialize;
 use turngrid_index::store::List;
 
 use super::{
-    Frame, Look, PAGE_LENGTH, Page, Position, game_page,
-    look::Shape,
+    frame::{Frame, Page, game_page},
+    look::{Look, Shape},
     parts::{Cards, PairRow, RatedRow},
 };
 use crate::{
-    api::{Options, Params, Shared},
     error::ApiError,
+    extract::{Options, Params, Shared},
     games::Snapshot,
 };
 
+/// How many matches, players or pairs a page of a list holds.
+pub(super) const PAGE_LENGTH: u32 = 24;
+
+/// Where a list goes on.
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Paging {
+    /// A cursor into a list of matches.
+    pub before: Option<u64>,
+    /// How many rows of a table to skip.
+    #[serde(default)]
+    pub skip: u32,
+}
+
 #[derive(Template)]
 #[template(path = "list.html")]
-struct ListPage<'a> {
+struct ListPage {
     frame: Frame,
-    look: &'a Look,
+    look: Look,
     title: &'static str,
     rows: Rows,
     is_first: bool,
@@ -35,36 +49,36 @@ enum Rows {
     Rivalries(Vec<PairRow>),
 }
 
-pub(super) async fn lobby(gateway: Shared, params: Params<Address>, position: Options<Position>) -> Page {
-    list(gateway, params, position, "Lobby", |game, at| {
+pub(super) async fn lobby(gateway: Shared, params: Params<Address>, paging: Options<Paging>) -> Page {
+    list(gateway, params, paging, "Lobby", |game, at| {
         Ok(Rows::Offers(game.cards(List::Lobby(game.now), at.before, PAGE_LENGTH)?))
     })
     .await
 }
 
-pub(super) async fn live(gateway: Shared, params: Params<Address>, position: Options<Position>) -> Page {
-    list(gateway, params, position, "Being played", |game, at| {
+pub(super) async fn live(gateway: Shared, params: Params<Address>, paging: Options<Paging>) -> Page {
+    list(gateway, params, paging, "Being played", |game, at| {
         Ok(Rows::Matches(game.cards(List::Live, at.before, PAGE_LENGTH)?))
     })
     .await
 }
 
-pub(super) async fn results(gateway: Shared, params: Params<Address>, position: Options<Position>) -> Page {
-    list(gateway, params, position, "Results", |game, at| {
+pub(super) async fn results(gateway: Shared, params: Params<Address>, paging: Options<Paging>) -> Page {
+    list(gateway, params, paging, "Results", |game, at| {
         Ok(Rows::Matches(game.cards(List::Results, at.before, PAGE_LENGTH)?))
     })
     .await
 }
 
-pub(super) async fn standings(gateway: Shared, params: Params<Address>, position: Options<Position>) -> Page {
-    list(gateway, params, position, "Standings", |game, at| {
+pub(super) async fn standings(gateway: Shared, params: Params<Address>, paging: Options<Paging>) -> Page {
+    list(gateway, params, paging, "Standings", |game, at| {
         Ok(Rows::Standings(game.rated_rows(at.skip as usize, PAGE_LENGTH as usize + 1)?))
     })
     .await
 }
 
-pub(super) async fn rivalries(gateway: Shared, params: Params<Address>, position: Options<Position>) -> Page {
-    list(gateway, params, position, "Rivalries", |game, at| {
+pub(super) async fn rivalries(gateway: Shared, params: Params<Address>, paging: Options<Paging>) -> Page {
+    list(gateway, params, paging, "Rivalries", |game, at| {
         Ok(Rows::Rivalries(game.pair_rows(&game.db.rivalries(at.skip.into(), PAGE_LENGTH + 1)?)?))
     })
     .await
@@ -74,11 +88,11 @@ pub(super) async fn rivalries(gateway: Shared, params: Params<Address>, position
 async fn list(
     State(gateway): Shared,
     params: Params<Address>,
-    position: Options<Position>,
+    paging: Options<Paging>,
     title: &'static str,
-    rows: fn(&mut Snapshot, Position) -> Result<Rows, ApiError>,
+    rows: fn(&mut Snapshot, Paging) -> Result<Rows, ApiError>,
 ) -> Page {
-    let (Path(address), Query(at)) = (params?, position?);
+    let (Path(address), Query(at)) = (params?, paging?);
     game_page(&gateway, address, move |_, frame, mut game| {
         let mut rows = rows(&mut game, at)?;
         let next = match &mut rows {
@@ -87,12 +101,12 @@ async fn list(
             Rows::Rivalries(table) => at.cut(table),
         };
         let is_first = at.before.is_none() && at.skip == 0;
-        Ok(ListPage { frame, look: &game.followed.look, title, rows, is_first, next }.render()?)
+        Ok(ListPage { frame, look: Look::of(&mut game.rules), title, rows, is_first, next }.render()?)
     })
     .await
 }
 
-impl Position {
+impl Paging {
     /// Cuts a table to a page, and returns the query of the next one if it was longer.
     pub(super) fn cut<T>(self, table: &mut Vec<T>) -> Option<String> {
         let has_more = table.len() > PAGE_LENGTH as usize;

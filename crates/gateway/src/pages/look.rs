@@ -13,21 +13,21 @@ const FIGURINES: [(&str, char, &str); 6] = [
     ("P", '♟', "pawn"),
 ];
 
-pub(crate) struct Look {
-    pub(super) columns: usize,
-    pub(super) rows: usize,
-    pub(super) seats: [SeatLook; 2],
+pub(super) struct Look {
+    pub columns: usize,
+    pub rows: usize,
+    pub seats: [SeatLook; 2],
     /// For each cell value from 1.
-    pub(super) pieces: Vec<Piece>,
+    pub pieces: Vec<Piece>,
     /// Empty, or a name for each cell.
-    pub(super) cell_names: Vec<String>,
+    pub cell_names: Vec<String>,
     /// The labels of the columns and of the rows, if the cells' names are made of them.
-    pub(super) axes: Option<[Vec<String>; 2]>,
+    pub axes: Option<[Vec<String>; 2]>,
     /// Squares help the eye to follow pieces that move, which a game with several kinds of them is likely to have.
-    pub(super) is_chequered: bool,
+    pub is_chequered: bool,
     /// The seat whose pieces start further up, for whom the board is turned round.
-    pub(super) top_seat: Option<usize>,
-    pub(super) how_to_play: Option<String>,
+    pub top_seat: Option<usize>,
+    pub how_to_play: Option<String>,
 }
 
 #[derive(Clone)]
@@ -51,7 +51,7 @@ pub(super) enum Shape {
 }
 
 impl Look {
-    pub(crate) fn of(rules: &mut RulesRunner) -> Self {
+    pub fn of(rules: &mut RulesRunner) -> Self {
         let top_seat = top_seat(&rules.cells(rules.initial).unwrap_or_default());
         let (how_to_play, diagram, legend) = (rules.how_to_play(), rules.diagram(), rules.legend());
         let seats = [("a", Seat::A), ("b", Seat::B)]
@@ -80,7 +80,7 @@ impl Look {
     }
 
     /// The class of a cell's background.
-    pub(super) fn shade(&self, cell: &usize) -> &'static str {
+    pub fn shade(&self, cell: &usize) -> &'static str {
         match self.is_chequered {
             false => "well",
             true if (cell / self.columns + cell % self.columns).is_multiple_of(2) => "light",
@@ -89,20 +89,20 @@ impl Look {
     }
 
     /// The name to print in a cell, in a game that has no axes.
-    pub(super) fn corner(&self, cell: &usize) -> &str {
+    pub fn corner(&self, cell: &usize) -> &str {
         self.cell_names.get(*cell).filter(|_| self.axes.is_none()).map_or("", String::as_str)
     }
 
-    pub(super) fn has_row_labels(&self) -> bool {
+    pub fn has_row_labels(&self) -> bool {
         self.axes.iter().flat_map(|[_, rows]| rows).any(|label| !label.is_empty())
     }
 
-    pub(super) fn row_label(&self, row: &usize) -> Option<&str> {
+    pub fn row_label(&self, row: &usize) -> Option<&str> {
         self.axes.as_ref().filter(|_| self.has_row_labels())?[1].get(*row).map(String::as_str)
     }
 
     /// A cell and what stands on it, for a screen reader.
-    pub(super) fn spoken(&self, cell: usize, value: u8) -> String {
+    pub fn spoken(&self, cell: usize, value: u8) -> String {
         let (row, column) = (cell / self.columns, cell % self.columns);
         let place = match self.cell_names.get(cell).filter(|name| !name.is_empty()) {
             Some(name) if self.axes.is_some() && !self.has_row_labels() => {

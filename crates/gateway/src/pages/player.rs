@@ -11,13 +11,14 @@ use turngrid_client::{
 use turngrid_index::store::List;
 
 use super::{
-    Frame, Look, PAGE_LENGTH, Page, Position, game_page,
-    look::Shape,
+    frame::{Frame, Page, game_page},
+    lists::{PAGE_LENGTH, Paging},
+    look::{Look, Shape},
     parts::{Card, Cards, PairRow, Who},
 };
 use crate::{
-    api::{Options, Params, Shared},
     error::ApiError,
+    extract::{Options, Params, Shared},
 };
 
 /// The chart covers this many of a player's latest matches.
@@ -27,9 +28,9 @@ const OFFERS_SHOWN: u32 = 100;
 
 #[derive(Template)]
 #[template(path = "player.html")]
-struct PlayerPage<'a> {
+struct PlayerPage {
     frame: Frame,
-    look: &'a Look,
+    look: Look,
     who: Who,
     /// The call account that this address owns, if that plays too.
     call_account: Option<Who>,
@@ -44,7 +45,7 @@ struct PlayerPage<'a> {
     next_rivals: Option<String>,
     matches: Cards,
     next_matches: Option<String>,
-    at: Position,
+    at: Paging,
 }
 
 /// Ratings as a line in a box of 100 by 100.
@@ -58,9 +59,9 @@ struct Chart {
 
 #[derive(Template)]
 #[template(path = "rivalry.html")]
-struct RivalryPage<'a> {
+struct RivalryPage {
     frame: Frame,
-    look: &'a Look,
+    look: Look,
     sides: [Who; 2],
     rivalry: Rivalry,
     cards: Vec<Card>,
@@ -68,7 +69,7 @@ struct RivalryPage<'a> {
     next: Option<String>,
 }
 
-pub(super) async fn player(State(gateway): Shared, params: Params<(Address, Address)>, at: Options<Position>) -> Page {
+pub(super) async fn player(State(gateway): Shared, params: Params<(Address, Address)>, at: Options<Paging>) -> Page {
     let (Path((address, asked)), Query(at)) = (params?, at?);
     game_page(&gateway, address, move |_, frame, mut game| {
         let (account, db) = (game.player_behind(asked)?.unwrap_or(asked), game.db);
@@ -78,11 +79,12 @@ pub(super) async fn player(State(gateway): Shared, params: Params<(Address, Addr
         let pairs = db.rivals_of(account)?;
         let mut shown: Vec<_> = pairs.iter().skip(at.skip as usize).take(PAGE_LENGTH as usize + 1).copied().collect();
         let matches = game.cards(List::Of(account), at.before, PAGE_LENGTH)?;
+        let look = Look::of(&mut game.rules);
         let rating_of = |player| game.state.ratings.of(player).map_or(MEAN_RATING, |rated| rated.rating);
         let owned = call_account::account_of(account)?;
         let page = PlayerPage {
             frame,
-            look: &game.followed.look,
+            look,
             who: game.who(account)?,
             call_account: db.knows(owned, game.now)?.then(|| game.who(owned)).transpose()?,
             can_be_named: game.followed.has_extras,
@@ -105,14 +107,14 @@ pub(super) async fn player(State(gateway): Shared, params: Params<(Address, Addr
 pub(super) async fn rivalry(
     State(gateway): Shared,
     params: Params<(Address, Address, Address)>,
-    at: Options<Position>,
+    at: Options<Paging>,
 ) -> Page {
     let (Path((address, a, b)), Query(at)) = (params?, at?);
     game_page(&gateway, address, move |_, frame, mut game| {
         let (rivalry, next) = game.rivalry(a, b, at.before, PAGE_LENGTH)?;
         let page = RivalryPage {
             frame,
-            look: &game.followed.look,
+            look: Look::of(&mut game.rules),
             sides: [game.who(a)?, game.who(b)?],
             cards: rivalry.encounters.iter().map(|encounter| game.card(&encounter.view)).collect::<Result<_, _>>()?,
             rivalry,

@@ -9,29 +9,28 @@ use turngrid_client::memory::Thoughts;
 use turngrid_index::store::Indexed;
 
 use super::{
-    Frame, Look, Page,
     clicks::{self, Choice},
-    game_page,
-    look::{SeatLook, Shape},
+    frame::{Frame, Page, game_page},
+    look::{Look, SeatLook, Shape},
     parts::{Card, Who},
 };
 use crate::{
-    api::{Options, Params, Shared},
     error::ApiError,
+    extract::{Options, Params, Shared},
     games::Snapshot,
 };
 
 #[derive(Template)]
 #[template(path = "match.html")]
-struct MatchPage<'a> {
+struct MatchPage {
     frame: Frame,
-    look: &'a Look,
+    look: Look,
     view: MatchView,
     card: Card,
     rivalry_page: String,
     rematch_of: Option<u64>,
     rematch: Option<Rematch>,
-    steps: Vec<Step<'a>>,
+    steps: Vec<Step>,
     /// How many moves the board shows.
     shown: usize,
     rows: Vec<Vec<Square>>,
@@ -42,8 +41,8 @@ struct MatchPage<'a> {
     thoughts: [Thoughts; 2],
 }
 
-struct Step<'a> {
-    seat: &'a SeatLook,
+struct Step {
+    seat: SeatLook,
     name: String,
     tag: Option<String>,
 }
@@ -74,14 +73,14 @@ pub(super) async fn replay(State(gateway): Shared, params: Params<(Address, u64)
         .await
 }
 
-impl<'a> MatchPage<'a> {
-    fn new(frame: Frame, mut game: Snapshot<'a>, id: u64, wanted: Option<usize>) -> Result<Self, ApiError> {
-        let (found, look) = (game.require_match(id)?, &game.followed.look);
+impl MatchPage {
+    fn new(frame: Frame, mut game: Snapshot, id: u64, wanted: Option<usize>) -> Result<Self, ApiError> {
+        let (found, look) = (game.require_match(id)?, Look::of(&mut game.rules));
         let (view, played) = (found.view(&mut game.rules, game.now)?, &found.played);
         let mut steps = Vec::new();
         for ((made, name), turn) in played.moves.iter().zip(found.move_names(&mut game.rules)).zip(0..) {
             steps.push(Step {
-                seat: &look.seats[usize::from(!made.by_a)],
+                seat: look.seats[usize::from(!made.by_a)].clone(),
                 name,
                 tag: game.db.note(played.tag_of(turn))?,
             });
@@ -89,16 +88,16 @@ impl<'a> MatchPage<'a> {
         let shown = wanted.unwrap_or(usize::MAX).min(steps.len());
         Ok(Self {
             frame,
-            look,
             card: game.card(&view)?,
             rivalry_page: game.rivalry_page(view.playerA, view.playerB),
             rematch_of: played.rematch_of,
             rematch: Rematch::of(&found, &game)?,
-            rows: rows_after(shown, &found, &mut game)?,
-            choices: if shown == steps.len() { clicks::choices(&view, &mut game.rules, look)? } else { Vec::new() },
+            rows: rows_after(shown, &found, &mut game, &look)?,
+            choices: if shown == steps.len() { clicks::choices(&view, &mut game.rules, &look)? } else { Vec::new() },
             can_offer_draw: game.followed.has_extras && !view.expired,
             draw_offered_by: played.draw_offered_by.filter(|_| !view.expired),
             thoughts: [game.thoughts(played, view.playerA)?, game.thoughts(played, view.playerB)?],
+            look,
             steps,
             shown,
             view,
@@ -149,7 +148,7 @@ impl<'a> MatchPage<'a> {
         self.card.players.get(self.look.top_seat?)
     }
 
-    fn last_shown(&self) -> Option<&Step<'a>> {
+    fn last_shown(&self) -> Option<&Step> {
         self.steps.get(self.shown.checked_sub(1)?)
     }
 }
@@ -164,8 +163,7 @@ impl Rematch {
     }
 }
 
-fn rows_after(moves: usize, found: &Indexed, game: &mut Snapshot) -> Result<Vec<Vec<Square>>, ApiError> {
-    let look = &game.followed.look;
+fn rows_after(moves: usize, found: &Indexed, game: &mut Snapshot, look: &Look) -> Result<Vec<Vec<Square>>, ApiError> {
     let before = game.rules.cells(found.boards[moves.saturating_sub(1)])?;
     let square = |(cell, value): (usize, u8)| {
         let is_changed = before.get(cell) != Some(&value);

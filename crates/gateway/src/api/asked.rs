@@ -1,13 +1,13 @@
-//! Errors that say what would have worked.
+//! A call by name: its calldata, and errors that say what would have worked.
 
 use alloy_json_abi::Function;
-use alloy_primitives::{Address, U256};
+use alloy_primitives::{Address, Bytes, U256};
 use serde_json::Value;
-use turngrid_bindings::{ITurnGame, ITurnGameExtras};
-use turngrid_evm::json::FieldError;
+use turngrid_bindings::{ARTIFACTS, ITurnGame, ITurnGameExtras};
+use turngrid_evm::json::{self as abi_json, FieldError};
 use turngrid_rules::Position;
 
-use crate::{Gateway, claims, error::ApiError};
+use crate::{claims, error::ApiError, gateway::Gateway};
 
 /// What was asked of a contract.
 pub(super) struct Asked<'a> {
@@ -17,6 +17,14 @@ pub(super) struct Asked<'a> {
 }
 
 impl Asked<'_> {
+    /// The function, and the calldata.
+    pub fn encode(&self, gateway: &Gateway, returns: Option<&str>) -> Result<(Function, Bytes), ApiError> {
+        let function = resolve(gateway, self.contract, self.function, returns);
+        let function = function.map_err(|error| self.explain_field(gateway, error))?;
+        let data = abi_json::encode_call(&function, self.args)?;
+        Ok((function, data))
+    }
+
     /// Adds the legal moves to the revert of a move, and the functions that exist to that of one which does not.
     pub fn explain(&self, gateway: &Gateway, error: ApiError) -> ApiError {
         let problem = &error.problem;
@@ -29,7 +37,7 @@ impl Asked<'_> {
     }
 
     /// Adds the functions that exist to the refusal of a malformed or ambiguous one.
-    pub fn explain_field(&self, gateway: &Gateway, error: FieldError) -> ApiError {
+    fn explain_field(&self, gateway: &Gateway, error: FieldError) -> ApiError {
         let hint = if error.field == "function" { self.functions(gateway) } else { None };
         with_hint(error.into(), hint)
     }
@@ -77,4 +85,21 @@ impl Asked<'_> {
 fn with_hint(mut error: ApiError, hint: Option<String>) -> ApiError {
     error.problem.message.extend(hint.map(|hint| format!(". {hint}")));
     error
+}
+
+/// The function that a request names, with its result's type if the request, this build or the manifest gives it.
+fn resolve(gateway: &Gateway, contract: Address, name: &str, returns: Option<&str>) -> Result<Function, FieldError> {
+    let built_in = || ARTIFACTS.iter().flat_map(|artifact| artifact.abi.functions()).cloned();
+    if !name.contains('(') {
+        let mut named = built_in().filter(|function| function.name == name);
+        let only = named.next().filter(|first| named.all(|other| other.selector() == first.selector()));
+        return only.ok_or_else(|| FieldError::new("function", "must be a whole signature, as `name(uint256)` is"));
+    }
+    let asked = abi_json::parse_function(name, returns)?;
+    if !asked.outputs.is_empty() {
+        return Ok(asked);
+    }
+    let of_manifest = gateway.apps.get(contract).ok().and_then(|listing| listing.manifest.read_function().ok());
+    let is_asked = |known: &Function| known.name == asked.name && known.selector() == asked.selector();
+    Ok(built_in().chain(of_manifest).find(is_asked).unwrap_or(asked))
 }

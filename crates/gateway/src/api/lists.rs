@@ -1,4 +1,4 @@
-//! The routes about games. They read the index, and their answers are short enough for a language model.
+//! The routes for a game's lists. They read the index, and their answers are short enough for a language model.
 
 use std::sync::Arc;
 
@@ -16,25 +16,18 @@ use turngrid_client::{
 use turngrid_evm::{TimedLog, json::FieldError};
 use turngrid_index::store::{Indexed, List};
 use utoipa::IntoParams;
-use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{Answer, Options, Params, Shared, observation, player};
-use crate::{Gateway, error::ApiError, games::Snapshot};
+use crate::{
+    error::ApiError,
+    extract::{Answer, Options, Params, Shared},
+    games::Snapshot,
+    gateway::Gateway,
+};
 
 /// This keeps an answer under 2 KB.
 const DEFAULT_LIMIT: u32 = 10;
 pub(super) const MAX_LIMIT: u32 = 100;
 const EVENTS_LIMIT: u32 = 2000;
-
-pub(super) fn routes() -> OpenApiRouter<Arc<Gateway>> {
-    OpenApiRouter::new()
-        .routes(routes!(observation::one_match))
-        .routes(routes!(lobby))
-        .routes(routes!(player::player))
-        .routes(routes!(standings))
-        .routes(routes!(match_events))
-        .routes(routes!(events))
-}
 
 #[derive(Clone, Copy, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -47,7 +40,7 @@ pub(super) struct Paging {
 }
 
 #[derive(Serialize)]
-struct Lobby {
+pub(super) struct Lobby {
     offers: Vec<Offer>,
     next: Option<u64>,
 }
@@ -61,7 +54,7 @@ struct Offer {
 }
 
 #[derive(Serialize)]
-struct Standings {
+pub(super) struct Standings {
     players: Vec<Rated>,
     next: Option<u64>,
 }
@@ -71,7 +64,7 @@ struct Standings {
     responses(
         (status = OK, body = Object, description = "A page of offers"),
         (status = "default", body = Failure, description = "What went wrong")))]
-async fn lobby(State(gateway): Shared, params: Params<Address>, paging: Options<Paging>) -> Answer<Lobby> {
+pub(super) async fn lobby(State(gateway): Shared, params: Params<Address>, paging: Options<Paging>) -> Answer<Lobby> {
     let (Path(address), Query(paging)) = (params?, paging?);
     answer(&gateway, address, move |_, Snapshot { db, now, followed, .. }| {
         let page = db.list(List::Lobby(now), paging.cursor, paging.limit_or(DEFAULT_LIMIT)?)?;
@@ -89,7 +82,11 @@ async fn lobby(State(gateway): Shared, params: Params<Address>, paging: Options<
     responses(
         (status = OK, body = Object, description = "A page of players"),
         (status = "default", body = Failure, description = "What went wrong")))]
-async fn standings(State(gateway): Shared, params: Params<Address>, paging: Options<Paging>) -> Answer<Standings> {
+pub(super) async fn standings(
+    State(gateway): Shared,
+    params: Params<Address>,
+    paging: Options<Paging>,
+) -> Answer<Standings> {
     let (Path(address), Query(paging)) = (params?, paging?);
     wait_for_ratings(&gateway, address).await?;
     answer(&gateway, address, move |_, snapshot| {
@@ -109,7 +106,7 @@ async fn standings(State(gateway): Shared, params: Params<Address>, paging: Opti
     responses(
         (status = OK, body = Vec<TimedEvent>, description = "The events"),
         (status = "default", body = Failure, description = "What went wrong")))]
-async fn match_events(State(gateway): Shared, params: Params<(Address, u64)>) -> Answer<Vec<TimedEvent>> {
+pub(super) async fn match_events(State(gateway): Shared, params: Params<(Address, u64)>) -> Answer<Vec<TimedEvent>> {
     let Path((address, id)) = params?;
     gateway.await_match(address, id).await?;
     answer(&gateway, address, move |_, snapshot| Ok(timed(snapshot.db.logs_of(id)?))).await
@@ -121,7 +118,7 @@ async fn match_events(State(gateway): Shared, params: Params<(Address, u64)>) ->
     responses(
         (status = OK, body = Vec<TimedEvent>, description = "The events"),
         (status = "default", body = Failure, description = "What went wrong")))]
-async fn events(State(gateway): Shared, params: Params<(Address, u64)>) -> Answer<Vec<TimedEvent>> {
+pub(super) async fn events(State(gateway): Shared, params: Params<(Address, u64)>) -> Answer<Vec<TimedEvent>> {
     let Path((address, from)) = params?;
     gateway.games.next_round().await;
     answer(&gateway, address, move |_, snapshot| Ok(timed(snapshot.db.logs_from(from, EVENTS_LIMIT)?))).await

@@ -1,0 +1,131 @@
+//! The routes about the chain and about apps of any kind.
+
+use alloy_json_abi::Function;
+use alloy_primitives::{Address, U256};
+use axum::{
+    Json,
+    extract::{Path, State},
+    http::StatusCode,
+};
+use turngrid_bindings::GAS_CAP;
+use turngrid_client::{chain::Call, keys, wire::*};
+use turngrid_evm::json as abi_json;
+
+use super::asked::Asked;
+use crate::{
+    error::ApiError,
+    extract::{Answer, Body, Params, Shared},
+    gateway::Gateway,
+};
+
+/// Runs a call on any contract without sending it.
+#[utoipa::path(post, path = "/v1/read", request_body = ReadRequest,
+    responses(
+        (status = OK, body = ReadResponse, description = "What the call returned"),
+        (status = "default", body = Failure, description = "What went wrong")))]
+pub(super) async fn read(State(gateway): Shared, body: Body<ReadRequest>) -> Answer<ReadResponse> {
+    let Json(ReadRequest { contract, function, args, returns }) = body?;
+    gateway
+        .work(move |gateway| {
+            let asked = Asked { contract, function: &function, args: &args };
+            let (function, data) = asked.encode(gateway, returns.as_deref())?;
+            let answer = run(gateway, &function, &Call { to: contract, data, ..Call::default() });
+            answer.map(Json).map_err(|error| asked.explain(gateway, error))
+        })
+        .await
+}
+
+/// Makes the read that verifies an app's first call, for an account.
+#[utoipa::path(get, path = "/v1/apps/{address}/verification/{account}",
+    params(("address" = String, Path), ("account" = String, Path)),
+    responses(
+        (status = OK, body = Verification, description = "What the read returned"),
+        (status = "default", body = Failure, description = "What went wrong")))]
+pub(super) async fn verification(State(gateway): Shared, params: Params<(Address, Address)>) -> Answer<Verification> {
+    let Path((address, account)) = params?;
+    gateway
+        .work(move |gateway| {
+            let manifest = &gateway.apps.get(address)?.manifest;
+            let (call, expected) = manifest.read(account)?;
+            let ReadResponse { result, data } = run(gateway, &manifest.read_function()?, &call)?;
+            Ok(Json(Verification { result, is_expected: data == expected }))
+        })
+        .await
+}
+
+/// Lists the apps, with their manifests and their call and caller counts.
+#[utoipa::path(get, path = "/v1/apps",
+    responses(
+        (status = OK, body = Apps, description = "The apps"),
+        (status = "default", body = Failure, description = "What went wrong")))]
+pub(super) async fn apps(State(gateway): Shared) -> Answer<Apps> {
+    let (chain_id, factory) = (gateway.chain_id, gateway.relay.factory);
+    gateway.work(move |gateway| Ok(Json(Apps { chain_id, factory, apps: gateway.apps.all()? }))).await
+}
+
+/// Publishes a manifest, which lists its app and gives it a page. Only the first publisher may replace it.
+#[utoipa::path(post, path = "/v1/sites", request_body = SiteRequest,
+    responses(
+        (status = OK, body = App, description = "The app as it is now listed"),
+        (status = "default", body = Failure, description = "What went wrong")))]
+pub(super) async fn sites(State(gateway): Shared, body: Body<SiteRequest>) -> Answer<App> {
+    let Json(SiteRequest { publisher, manifest, revision, signature }) = body?;
+    gateway
+        .work(move |gateway| {
+            if keys::signer_of(site_digest(&manifest, revision, gateway.chain_id), &signature) != Some(publisher) {
+                return Err(ApiError::new(StatusCode::UNAUTHORIZED, format!("{publisher} did not sign this site")));
+            }
+            gateway.rates.admit(publisher)?;
+            let app = gateway.apps.publish(publisher, manifest, revision)?;
+            gateway.games.add(app.address, None)?;
+            Ok(Json(app))
+        })
+        .await
+}
+
+/// The chain's id, its latest block and its time.
+#[utoipa::path(get, path = "/v1/chain",
+    responses(
+        (status = OK, body = ChainInfo, description = "Where the chain stands"),
+        (status = "default", body = Failure, description = "What went wrong")))]
+pub(super) async fn chain(State(gateway): Shared) -> Answer<ChainInfo> {
+    let (chain_id, factory) = (gateway.chain_id, gateway.relay.factory);
+    let head = gateway.work(|gateway| Ok(gateway.chain().head()?)).await?;
+    Ok(Json(ChainInfo { chain_id, factory, block: head.block.number, block_hash: head.block.hash, time: head.now }))
+}
+
+/// An account. With its code, a client can search a game's rules or simulate a call.
+#[utoipa::path(get, path = "/v1/accounts/{address}", params(("address" = String, Path)),
+    responses(
+        (status = OK, body = AccountInfo, description = "The account"),
+        (status = "default", body = Failure, description = "What went wrong")))]
+pub(super) async fn account(State(gateway): Shared, params: Params<Address>) -> Answer<AccountInfo> {
+    let Path(address) = params?;
+    let found = gateway.work(move |gateway| Ok(gateway.chain().account(address)?)).await?;
+    Ok(Json(AccountInfo { balance: found.balance, nonce: found.nonce, code: found.code }))
+}
+
+/// A storage slot.
+#[utoipa::path(get, path = "/v1/accounts/{address}/storage/{slot}",
+    params(("address" = String, Path), ("slot" = String, Path)),
+    responses(
+        (status = OK, body = Slot, description = "The slot"),
+        (status = "default", body = Failure, description = "What went wrong")))]
+pub(super) async fn storage(State(gateway): Shared, params: Params<(Address, U256)>) -> Answer<Slot> {
+    let Path((address, slot)) = params?;
+    gateway.work(move |gateway| Ok(Json(Slot { value: gateway.chain().storage(address, slot)? }))).await
+}
+
+fn run(gateway: &Gateway, function: &Function, call: &Call) -> Result<ReadResponse, ApiError> {
+    let data = gateway.node.read_with_gas(call, GAS_CAP)?;
+    if data.is_empty() {
+        gateway.chain().contract_code(call.to)?;
+    }
+    if !abi_json::is_proportionate(function, &data) {
+        let why =
+            "returns: the data points at the same values over and over, so it would decode to far more than its size";
+        return Err(ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, why));
+    }
+    let decoded = abi_json::decode_result(function, &data).filter(|result| !result.is_null() || data.is_empty());
+    Ok(ReadResponse { result: decoded.unwrap_or_else(|| data.to_string().into()), data })
+}

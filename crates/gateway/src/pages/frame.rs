@@ -1,0 +1,101 @@
+//! What every page has around it, and the page that tells of an error.
+
+use std::sync::Arc;
+
+use alloy_primitives::Address;
+use askama::Template;
+use axum::{
+    http::StatusCode,
+    response::{Html, IntoResponse, Response},
+};
+
+use super::parts;
+use crate::{
+    error::ApiError,
+    games::{Snapshot, Trouble},
+    gateway::Gateway,
+};
+
+pub(super) type Page = Result<Html<String>, ErrorPage>;
+
+#[derive(Default)]
+pub(super) struct Frame {
+    /// None on a page that does not follow the chain.
+    pub revision: Option<u64>,
+    pub now: u64,
+    pub app: Option<AppLink>,
+    pub notice: Option<String>,
+}
+
+pub(super) struct AppLink {
+    pub address: Address,
+    pub name: String,
+    pub page: String,
+    pub is_game: bool,
+}
+
+#[derive(Template)]
+#[template(path = "error.html")]
+pub(super) struct ErrorPage {
+    frame: Box<Frame>,
+    status: StatusCode,
+    message: String,
+}
+
+impl Frame {
+    /// For a page that belongs to no game.
+    pub fn new(gateway: &Gateway, app: Option<Address>) -> Self {
+        let app = app.and_then(|address| gateway.apps.get(address).ok()).map(|listing| AppLink {
+            address: listing.manifest.contract,
+            name: listing.manifest.fields.name.clone(),
+            page: parts::app_page(listing.manifest.contract),
+            is_game: gateway.games.find(listing.manifest.contract).is_some(),
+        });
+        Self { revision: Some(gateway.games.revision(None)), now: gateway.games.now(), app, notice: None }
+    }
+
+    pub fn app_name(&self) -> &str {
+        self.app.as_ref().map_or("", |app| &app.name)
+    }
+
+    pub fn app_page(&self) -> &str {
+        self.app.as_ref().map_or("", |app| &app.page)
+    }
+}
+
+/// Renders a page about a game from the index.
+pub(super) async fn game_page(
+    gateway: &Arc<Gateway>,
+    address: Address,
+    page: impl FnOnce(&Gateway, Frame, Snapshot) -> Result<String, ApiError> + Send + 'static,
+) -> Page {
+    let game = gateway.game(address)?;
+    // A page hears of later changes by itself, but has nothing to show before the follower's first round.
+    if matches!(game.state().trouble, Some(Trouble::Reading(_))) {
+        gateway.games.caught_up(&game).await;
+    }
+    let rendered = gateway.look_up(game, move |gateway, snapshot| {
+        let notice = snapshot.state.trouble.map(|trouble| format!("This may be incomplete: {trouble}."));
+        let frame = Frame { revision: Some(snapshot.state.revision), notice, ..Frame::new(gateway, Some(address)) };
+        page(gateway, frame, snapshot)
+    });
+    let frame = || Box::new(Frame { revision: None, ..Frame::new(gateway, Some(address)) });
+    rendered.await.map(Html).map_err(|error| ErrorPage { frame: frame(), ..error.into() })
+}
+
+impl<E: Into<ApiError>> From<E> for ErrorPage {
+    fn from(error: E) -> Self {
+        let ApiError { status, problem } = error.into();
+        if status == StatusCode::BAD_REQUEST {
+            let message = "This link is not whole. An address is 0x and 40 hex digits, and a match's id is a number.";
+            return Self { frame: Box::default(), status: StatusCode::NOT_FOUND, message: message.into() };
+        }
+        Self { frame: Box::default(), status, message: problem.message }
+    }
+}
+
+impl IntoResponse for ErrorPage {
+    fn into_response(self) -> Response {
+        (self.status, Html(self.render().unwrap_or_default())).into_response()
+    }
+}
