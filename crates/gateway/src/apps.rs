@@ -15,6 +15,7 @@ use crate::{
     claims,
     error::{ApiError, Error},
     store::{Site, Store},
+    text,
 };
 
 const MAX_APPS: usize = 1000;
@@ -28,6 +29,10 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
+    pub fn name(&self) -> String {
+        text::app_name(&self.manifest.fields.name)
+    }
+
     /// Whether the operator lists another app of this name ahead of it, as it does a game's current deployment.
     pub fn is_replaced(&self, all: &[Arc<Self>]) -> bool {
         let first =

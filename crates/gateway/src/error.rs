@@ -18,6 +18,8 @@ use turngrid_client::{
 use turngrid_evm::json::FieldError;
 use turngrid_index::store;
 
+use crate::text::shortened;
+
 /// Why a gateway could not start.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -32,20 +34,43 @@ pub enum Error {
         /// What is wrong with its manifest.
         cause: manifest::Error,
     },
-    /// One of its files could not be opened.
+    /// The database could not be used.
     #[error("{}: {cause}", path.display())]
-    File {
+    Database {
         /// The file.
         path: PathBuf,
         /// Why not.
-        cause: Box<Self>,
+        cause: DatabaseError,
     },
-    /// The database's folder could not be made.
-    #[error("its folder cannot be made: {0}")]
-    Folder(io::Error),
-    /// The database could not be read or written.
-    #[error("the database: {0}")]
-    Database(#[from] rusqlite::Error),
+    /// A listed game could not be read.
+    #[error(transparent)]
+    Game(#[from] ClientError),
+    /// A game's logs could not be read.
+    #[error(transparent)]
+    Logs(#[from] turngrid_index::Error),
+    /// The index could not be kept.
+    #[error(transparent)]
+    Index(#[from] store::Error),
+}
+
+/// What is wrong with a gateway's database.
+#[derive(Debug, thiserror::Error)]
+pub enum DatabaseError {
+    /// Its folder or its lock could not be made.
+    #[error("its folder cannot be written: {0}")]
+    Folder(#[from] io::Error),
+    /// Another process has it.
+    #[error("another gateway is using it: stop that one, or give this one its own with --database")]
+    InUse,
+    /// It does not hold what was written to it.
+    #[error(
+        "it is damaged ({0}): stop the gateway, and restore it from a backup or move it away. A new one has the same \
+         matches, but lacks the published manifests, the counts of calls and the last day's spending"
+    )]
+    Damaged(rusqlite::Error),
+    /// It could not be read or written.
+    #[error(transparent)]
+    Sqlite(rusqlite::Error),
     /// The database is a later release's.
     #[error("its version is {found}, and this turngrid reads up to {known}")]
     LaterVersion {
@@ -62,22 +87,16 @@ pub enum Error {
         /// The node's.
         actual: u64,
     },
-    /// A listed game could not be read.
-    #[error(transparent)]
-    Game(#[from] ClientError),
-    /// A game's logs could not be read.
-    #[error(transparent)]
-    Logs(#[from] turngrid_index::Error),
-    /// The index could not be kept.
-    #[error(transparent)]
-    Index(#[from] store::Error),
 }
 
-impl Error {
-    pub(crate) fn in_file(self, path: &Path) -> Self {
-        Self::File { path: path.to_owned(), cause: Box::new(self) }
+impl From<rusqlite::Error> for DatabaseError {
+    fn from(error: rusqlite::Error) -> Self {
+        if store::is_damage(&error) { Self::Damaged(error) } else { Self::Sqlite(error) }
     }
 }
+
+/// The most characters of a message, before any hint. It may quote a request, or a contract.
+const MESSAGE_LIMIT: usize = 500;
 
 /// An answer that is not a success.
 pub(crate) struct ApiError {
@@ -87,11 +106,33 @@ pub(crate) struct ApiError {
 
 impl ApiError {
     pub fn new(status: StatusCode, message: impl Display) -> Self {
-        Self { status, problem: Box::new(Problem { message: message.to_string(), revert: None, data: None }) }
+        Self {
+            status,
+            problem: Box::new(Problem {
+                message: shortened(&message.to_string(), MESSAGE_LIMIT),
+                revert: None,
+                data: None,
+            }),
+        }
     }
 
     pub fn not_found(message: impl Display) -> Self {
         Self::new(StatusCode::NOT_FOUND, message)
+    }
+
+    pub fn unavailable(message: impl Display) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, message)
+    }
+
+    pub fn rules_fail(id: u64, error: turngrid_rules::Error) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, format!("the game's rules fail in match {id}: {error}"))
+    }
+
+    /// Only the log gives the file's folder.
+    fn about_file(error: &dyn Display, path: &Path) -> Self {
+        tracing::error!("{error}");
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        Self::unavailable(error.to_string().replace(&*path.to_string_lossy(), &name))
     }
 
     pub fn internal(cause: impl Display) -> Self {
@@ -123,17 +164,11 @@ impl From<chain::Error> for ApiError {
     }
 }
 
-impl From<turngrid_rules::Error> for ApiError {
-    fn from(error: turngrid_rules::Error) -> Self {
-        Self::new(StatusCode::UNPROCESSABLE_ENTITY, error)
-    }
-}
-
 impl From<ClientError> for ApiError {
     fn from(error: ClientError) -> Self {
         match error {
             ClientError::Chain(error) => error.into(),
-            ClientError::Rules(error) => error.into(),
+            ClientError::Rules(_) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, error),
             ClientError::NotAGame(_) => Self::not_found(error),
             _ => Self::new(StatusCode::BAD_GATEWAY, error),
         }
@@ -154,6 +189,8 @@ impl From<Error> for ApiError {
         match error {
             Error::Chain(error) => error.into(),
             Error::Game(error) => error.into(),
+            Error::Index(error) => error.into(),
+            Error::Database { ref path, .. } => Self::about_file(&error, path),
             other => Self::internal(other),
         }
     }
@@ -163,9 +200,11 @@ impl From<store::Error> for ApiError {
     fn from(error: store::Error) -> Self {
         match error {
             store::Error::Chain(error) => error.into(),
-            store::Error::Rules(error) => error.into(),
-            store::Error::MissingLogs(_) => Self::new(StatusCode::SERVICE_UNAVAILABLE, error),
-            other => Self::internal(other),
+            store::Error::Rules(_) => Self::new(StatusCode::UNPROCESSABLE_ENTITY, error),
+            store::Error::MissingLogs(_) => Self::unavailable(error),
+            store::Error::Damaged { ref path, .. }
+            | store::Error::File { ref path, .. }
+            | store::Error::LaterVersion { ref path, .. } => Self::about_file(&error, path),
         }
     }
 }

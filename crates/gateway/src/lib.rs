@@ -9,13 +9,16 @@ mod error;
 mod extract;
 mod games;
 mod gateway;
+mod hosts;
 mod limits;
 mod pages;
 mod relay;
 mod schema;
 mod server;
 mod store;
+mod text;
 
-pub use error::Error;
+pub use error::{DatabaseError, Error};
 pub use gateway::{Config, Gateway};
+pub use hosts::PublicHost;
 pub use limits::Limits;

@@ -12,8 +12,8 @@ const OWNERS_BEFORE_SWEEP: usize = 10_000;
 /// What a gateway allows. Rates are per second, and four seconds' worth may come at once.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// The most gas that a relayed call may need.
-    pub max_gas: u64,
+    /// The most gas that a relayed call may need. With none, [`Limits::DEFAULT_MAX_GAS`] at the chain's prices.
+    pub max_gas: Option<u64>,
     /// Requests of any kind.
     pub requests: NonZeroU32,
     /// Calls and publications from everyone together, since new keys are free.
@@ -28,12 +28,15 @@ pub struct Limits {
 impl Limits {
     /// Enough for some dozens of busy agents.
     pub const DEFAULT: Self = Self {
-        max_gas: 2_000_000,
+        max_gas: None,
         requests: NonZeroU32::new(2000).unwrap(),
         calls: NonZeroU32::new(200).unwrap(),
         calls_per_owner: NonZeroU32::new(25).unwrap(),
         daily_budget: None,
     };
+
+    /// Under Cancun's prices. It is more on a chain where storage takes more gas.
+    pub const DEFAULT_MAX_GAS: u64 = 2_000_000;
 
     /// A tenth of an ether.
     pub const DEFAULT_DAILY_BUDGET: u128 = 100_000_000_000_000_000;

@@ -17,7 +17,7 @@ use axum::http::StatusCode;
 use turngrid_bindings::{MuseCallAccount::WrongNonce, MuseCallFactory::executeCall, limits, sol_types::SolError};
 use turngrid_client::{
     Key,
-    chain::{self, Call, Mined, Node, Sender, SignedTx},
+    chain::{self, Call, Chain, Mined, Node, Sender, SignedTx, call_account},
 };
 
 use crate::{
@@ -38,11 +38,13 @@ pub(crate) struct Relay {
     /// The owners who have a call under way. A second one could only revert, at the relayer's cost.
     busy: Mutex<HashSet<Address>>,
     freed: Condvar,
+    restoring: Mutex<()>,
 }
 
-struct Turn<'a>(&'a Relay, Address);
+/// An owner's place in `busy`.
+struct Claim<'a>(&'a Relay, Address);
 
-impl Drop for Turn<'_> {
+impl Drop for Claim<'_> {
     fn drop(&mut self) {
         self.0.busy.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.1);
         self.0.freed.notify_all();
@@ -50,8 +52,18 @@ impl Drop for Turn<'_> {
 }
 
 impl Relay {
-    pub fn open(node: Arc<Node>, store: Arc<Store>, key: Key, factory: Address, limits: Limits) -> Result<Self, Error> {
-        let relay = Self { factory, node, store, key, limits, busy: Mutex::default(), freed: Condvar::new() };
+    pub fn open(node: Arc<Node>, store: Arc<Store>, key: Key, limits: Limits) -> Result<Self, Error> {
+        let factory = call_account::factory(&*node, &key)?;
+        let relay = Self {
+            factory,
+            node,
+            store,
+            key,
+            limits,
+            busy: Mutex::default(),
+            freed: Condvar::new(),
+            restoring: Mutex::default(),
+        };
         // Those that are not mined hold nothing up: new calls take their nonces.
         for digest in relay.store.unsettled()? {
             relay.find_mined(digest, &relay.store.carriers_of(digest)?)?;
@@ -59,19 +71,29 @@ impl Relay {
         Ok(relay)
     }
 
+    /// Deploys the factory again if a reset has taken it. A call to its bare address would be mined, and do nothing.
+    pub fn restore_factory(&self) -> Result<(), ApiError> {
+        if self.node.code(self.factory)?.is_empty() {
+            let _alone = self.restoring.lock().unwrap_or_else(PoisonError::into_inner);
+            call_account::factory(&*self.node, &self.key)?;
+        }
+        Ok(())
+    }
+
     /// Returns the mined call, and whether it had been relayed before.
     pub fn relay(&self, digest: B256, signed: &executeCall) -> Result<(Mined, bool), ApiError> {
-        let _turn = self.wait_for_turn(signed.owner);
+        let _claim = self.claim(signed.owner);
         let earlier = self.store.carriers_of(digest)?;
         if let Some(mined) = self.find_mined(digest, &earlier)? {
             return Ok((mined, true));
         }
 
+        self.restore_factory()?;
         let held_back = Cell::new(None);
         let may_broadcast =
             |tx: &SignedTx| self.record(digest, signed, tx).map_err(|refusal| held_back.set(Some(refusal))).is_ok();
         let sender = Sender {
-            max_gas: self.limits.max_gas,
+            max_gas: self.limits.max_gas.map_or_else(|| self.node.scale_gas(Limits::DEFAULT_MAX_GAS), Ok)?,
             may_broadcast: &may_broadcast,
             ..Sender::new(&self.node, &self.key)
         };
@@ -96,12 +118,12 @@ impl Relay {
         Err(error.into())
     }
 
-    fn wait_for_turn(&self, owner: Address) -> Turn<'_> {
+    fn claim(&self, owner: Address) -> Claim<'_> {
         let busy = self.busy.lock().unwrap_or_else(PoisonError::into_inner);
         let mut busy =
             self.freed.wait_while(busy, |busy| busy.contains(&owner)).unwrap_or_else(PoisonError::into_inner);
         busy.insert(owner);
-        Turn(self, owner)
+        Claim(self, owner)
     }
 
     fn record(&self, digest: B256, signed: &executeCall, tx: &SignedTx) -> Result<(), ApiError> {

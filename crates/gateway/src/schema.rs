@@ -3,20 +3,20 @@
 use alloy_primitives::keccak256;
 use rusqlite::{Connection, Result, Transaction, params};
 
-use crate::error::Error;
+use crate::error::DatabaseError;
 
 const VERSION: i64 = 2;
 
 /// Brings a database up to date in one transaction. A later one, or another chain's, is refused as it is.
-pub(crate) fn migrate(connection: &mut Connection, chain_id: u64) -> Result<(), Error> {
+pub(crate) fn migrate(connection: &mut Connection, chain_id: u64) -> Result<(), DatabaseError> {
     let found: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if !(0..=VERSION).contains(&found) {
-        return Err(Error::LaterVersion { found, known: VERSION });
+        return Err(DatabaseError::LaterVersion { found, known: VERSION });
     }
     if found > 0 {
         let stored: String = connection.query_row("SELECT id FROM chain", [], |row| row.get(0))?;
         if stored != chain_id.to_string() {
-            return Err(Error::OtherChain { stored, actual: chain_id });
+            return Err(DatabaseError::OtherChain { stored, actual: chain_id });
         }
     }
     if found == VERSION {

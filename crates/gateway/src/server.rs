@@ -66,6 +66,8 @@ fn router(gateway: Arc<Gateway>) -> Router {
 }
 
 async fn admit(State(gateway): Shared, request: Request, next: Next) -> Result<Response, ApiError> {
+    // First, so that a foreign page cannot use up the rate either.
+    gateway.hosts.admit(request.headers().get(header::HOST).map_or(&[], HeaderValue::as_bytes))?;
     gateway.rates.admit_request()?;
     Ok(next.run(request).await)
 }

@@ -1,16 +1,20 @@
 //! What the gateway keeps: published manifests, and the transactions that carry each signed call.
 
 use std::{
-    fs,
-    path::Path,
-    sync::{Mutex, MutexGuard, PoisonError},
+    fs::{self, File, TryLockError},
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
 };
 
 use alloy_primitives::{Address, B256};
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, Params, Row, params};
 use turngrid_client::chain::{Mined, SignedTx};
+use turngrid_index::store::check_integrity;
 
-use crate::{error::Error, schema};
+use crate::{
+    error::{DatabaseError, Error},
+    schema,
+};
 
 const GWEI: u128 = 1_000_000_000;
 
@@ -22,29 +26,47 @@ pub(crate) struct Site {
     pub manifest: String,
 }
 
-pub(crate) struct Store(Mutex<Connection>);
+pub(crate) struct Store {
+    path: PathBuf,
+    connection: Mutex<Connection>,
+    /// Two gateways would each miss what the other writes. The system lets go of it however the process ends.
+    _lock: File,
+}
+
+/// The path of a file that belongs to a database.
+pub(crate) fn beside(database: &Path, suffix: &str) -> PathBuf {
+    let mut path = database.as_os_str().to_owned();
+    path.push(suffix);
+    path.into()
+}
 
 impl Store {
     pub fn open(path: &Path, chain_id: u64) -> Result<Self, Error> {
-        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::Folder)?;
-        let mut connection = Connection::open(path)?;
-        schema::migrate(&mut connection, chain_id)?;
-        Ok(Self(Mutex::new(connection)))
+        let open = || {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            let mut connection = Connection::open(path)?;
+            let lock = File::create(beside(&path.canonicalize()?, "-lock"))?;
+            lock.try_lock().map_err(|error| match error {
+                TryLockError::WouldBlock => DatabaseError::InUse,
+                TryLockError::Error(error) => error.into(),
+            })?;
+            check_integrity(&connection)?;
+            schema::migrate(&mut connection, chain_id)?;
+            Ok(Self { path: path.to_owned(), connection: Mutex::new(connection), _lock: lock })
+        };
+        open().map_err(|cause| Error::Database { path: path.to_owned(), cause })
     }
 
     /// In the order in which they were first published.
     pub fn sites(&self) -> Result<Vec<Site>, Error> {
-        let connection = self.lock();
-        let mut query = connection.prepare("SELECT app, publisher, revision, manifest FROM sites ORDER BY rowid")?;
-        let rows = query.query_map([], |row| {
+        self.all("SELECT app, publisher, revision, manifest FROM sites ORDER BY rowid", [], |row| {
             Ok(Site {
                 app: address(row, 0)?,
                 publisher: address(row, 1)?,
                 revision: row.get(2)?,
                 manifest: row.get(3)?,
             })
-        })?;
-        Ok(rows.collect::<Result<_, _>>()?)
+        })
     }
 
     pub fn put_site(&self, Site { app, publisher, revision, manifest }: &Site) -> Result<(), Error> {
@@ -58,19 +80,21 @@ impl Store {
     /// The calls mined for an app, and their distinct owners.
     pub fn usage(&self, app: Address) -> Result<(u64, u64), Error> {
         let query = "SELECT count(*), count(DISTINCT owner) FROM calls WHERE app = ?1 AND mined = 1";
-        Ok(self.lock().query_row(query, [app.as_slice()], |row| Ok((unsigned(row, 0)?, unsigned(row, 1)?)))?)
+        self.with(|connection| {
+            connection.query_row(query, [app.as_slice()], |row| Ok((unsigned(row, 0)?, unsigned(row, 1)?)))
+        })
     }
 
     /// The hashes of the transactions that may have made a call, the likeliest first.
     pub fn carriers_of(&self, digest: B256) -> Result<Vec<B256>, Error> {
-        self.hashes("SELECT hash FROM transactions WHERE digest = ?1 ORDER BY rowid DESC", [digest.as_slice()])
+        self.all("SELECT hash FROM transactions WHERE digest = ?1 ORDER BY rowid DESC", [digest.as_slice()], hash)
     }
 
     /// The digests of the calls that were under way in the last day.
     pub fn unsettled(&self) -> Result<Vec<B256>, Error> {
         let query = "SELECT DISTINCT digest FROM calls JOIN transactions USING (digest)
                      WHERE mined = 0 AND signed_at > unixepoch('now', '-1 day')";
-        self.hashes(query, [])
+        self.all(query, [], hash)
     }
 
     /// Stores a transaction, unless the most that it can cost would take the last 24 hours over `budget`.
@@ -82,40 +106,45 @@ impl Store {
         tx: &SignedTx,
         budget: Option<u128>,
     ) -> Result<bool, Error> {
-        let mut connection = self.lock();
-        let change = connection.transaction()?;
-        let (digest, nonce) = (digest.as_slice(), tx.nonce.cast_signed());
-        change.execute(
-            "INSERT OR IGNORE INTO calls VALUES (?1, ?2, ?3, 0)",
-            [digest, app.as_slice(), owner.as_slice()],
-        )?;
-        // Of the transactions at one nonce only one is paid for, and this one bids the most.
-        change.execute("UPDATE transactions SET gwei = 0 WHERE digest = ?1 AND nonce = ?2", params![digest, nonce])?;
-        change.execute(
-            "INSERT OR REPLACE INTO transactions VALUES (?1, ?2, ?3, unixepoch(), ?4)",
-            params![tx.hash().as_slice(), digest, nonce, gwei(tx.most_cost)],
-        )?;
-        if let Some(budget) = budget {
-            let query =
-                "SELECT total(gwei) FROM transactions WHERE gwei > 0 AND signed_at > unixepoch('now', '-1 day')";
-            if change.query_row(query, [], |row| row.get::<_, f64>(0))? > gwei(budget) as f64 {
-                return Ok(false);
+        self.with(|connection| {
+            let change = connection.transaction()?;
+            let (digest, nonce) = (digest.as_slice(), tx.nonce.cast_signed());
+            change.execute(
+                "INSERT OR IGNORE INTO calls VALUES (?1, ?2, ?3, 0)",
+                [digest, app.as_slice(), owner.as_slice()],
+            )?;
+            // Of the transactions at one nonce only one is paid for, and this one bids the most.
+            change
+                .execute("UPDATE transactions SET gwei = 0 WHERE digest = ?1 AND nonce = ?2", params![digest, nonce])?;
+            change.execute(
+                "INSERT OR REPLACE INTO transactions VALUES (?1, ?2, ?3, unixepoch(), ?4)",
+                params![tx.hash().as_slice(), digest, nonce, gwei(tx.most_cost)],
+            )?;
+            if let Some(budget) = budget {
+                let query =
+                    "SELECT total(gwei) FROM transactions WHERE gwei > 0 AND signed_at > unixepoch('now', '-1 day')";
+                if change.query_row(query, [], |row| row.get::<_, f64>(0))? > gwei(budget) as f64 {
+                    return Ok(false);
+                }
             }
-        }
-        change.commit()?;
-        Ok(true)
+            change.commit()?;
+            Ok(true)
+        })
     }
 
     /// Notes which transaction made a call, and what it really cost.
     pub fn mark_mined(&self, digest: B256, mined: &Mined) -> Result<(), Error> {
-        let mut connection = self.lock();
-        let change = connection.transaction()?;
-        let (digest, hash) = (digest.as_slice(), mined.hash.unwrap_or_default());
-        change.execute("UPDATE calls SET mined = 1 WHERE digest = ?1", [digest])?;
-        change.execute("DELETE FROM transactions WHERE digest = ?1 AND hash != ?2", [digest, hash.as_slice()])?;
-        change
-            .execute("UPDATE transactions SET gwei = ?2 WHERE hash = ?1", params![hash.as_slice(), gwei(mined.cost)])?;
-        Ok(change.commit()?)
+        self.with(|connection| {
+            let change = connection.transaction()?;
+            let (digest, hash) = (digest.as_slice(), mined.hash.unwrap_or_default());
+            change.execute("UPDATE calls SET mined = 1 WHERE digest = ?1", [digest])?;
+            change.execute("DELETE FROM transactions WHERE digest = ?1 AND hash != ?2", [digest, hash.as_slice()])?;
+            change.execute(
+                "UPDATE transactions SET gwei = ?2 WHERE hash = ?1",
+                params![hash.as_slice(), gwei(mined.cost)],
+            )?;
+            change.commit()
+        })
     }
 
     /// The transactions at a failed one's nonce carry the call no more. Their cost still counts.
@@ -130,21 +159,22 @@ impl Store {
         refused.try_for_each(|hash| self.run("DELETE FROM transactions WHERE hash = ?1", [hash.as_slice()]))
     }
 
-    fn hashes(&self, query: &str, values: impl rusqlite::Params) -> Result<Vec<B256>, Error> {
-        let connection = self.lock();
-        let mut query = connection.prepare(query)?;
-        let rows = query.query_map(values, |row| row.get(0).map(B256::new))?;
-        Ok(rows.collect::<Result<_, _>>()?)
+    fn all<T>(&self, query: &str, values: impl Params, read: fn(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>, Error> {
+        self.with(|connection| connection.prepare(query)?.query_map(values, read)?.collect())
     }
 
-    fn run(&self, statement: &str, values: impl rusqlite::Params) -> Result<(), Error> {
-        self.lock().execute(statement, values)?;
-        Ok(())
+    fn run(&self, statement: &str, values: impl Params) -> Result<(), Error> {
+        self.with(|connection| connection.execute(statement, values).map(drop))
     }
 
-    fn lock(&self) -> MutexGuard<'_, Connection> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    fn with<T>(&self, job: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
+        let done = job(&mut self.connection.lock().unwrap_or_else(PoisonError::into_inner));
+        done.map_err(|cause| Error::Database { path: self.path.clone(), cause: cause.into() })
     }
+}
+
+fn hash(row: &Row) -> rusqlite::Result<B256> {
+    row.get(0).map(B256::new)
 }
 
 fn address(row: &Row, column: usize) -> rusqlite::Result<Address> {

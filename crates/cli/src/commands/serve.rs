@@ -5,7 +5,7 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 use turngrid_client::chain::Chain;
-use turngrid_gateway::{Config, Gateway, Limits};
+use turngrid_gateway::{Config, Gateway, Limits, PublicHost};
 
 use crate::{
     options::{self, Rpc, Wallet},
@@ -27,15 +27,18 @@ pub struct Serve {
     /// The address to listen on.
     #[arg(long, default_value_t = LOOPBACK)]
     host: IpAddr,
+    /// A name by which others reach the gateway. Requests for any other, but localhost and IP addresses, are refused.
+    #[arg(long = "public-host", value_name = "NAME")]
+    public_hosts: Vec<PublicHost>,
     /// Also list this app, which must have appInfo(). The deployed games are listed anyway.
     #[arg(long = "app", value_parser = options::address, value_name = "ADDRESS")]
     apps: Vec<Address>,
     /// The SQLite file [default: .turngrid/gateway-CHAIN_ID.sqlite].
     #[arg(long, value_name = "PATH")]
     database: Option<PathBuf>,
-    /// The most gas that a relayed call may need.
-    #[arg(long, default_value_t = Limits::DEFAULT.max_gas, help_heading = "Limits")]
-    max_gas: u64,
+    /// The most gas that a relayed call may need [default: 2000000, and more where storage takes more gas].
+    #[arg(long, help_heading = "Limits")]
+    max_gas: Option<u64>,
     /// Requests a second, of any kind.
     #[arg(long, default_value_t = Limits::DEFAULT.requests, help_heading = "Limits")]
     request_rate: NonZeroU32,
@@ -70,7 +73,8 @@ impl Serve {
         };
         let (url, payer) = (format!("http://{}", listener.local_addr()?), relayer.address());
         let record = options::read_record(&*node)?;
-        let gateway = Gateway::open(Config { node, relayer, apps, record, database, limits })?;
+        let gateway = Gateway::open(Config { node, relayer, apps, record, database, limits })?
+            .with_public_hosts(self.public_hosts);
 
         let service = Service::start()?;
         let document = json!({ "url": url, "chain_id": chain_id, "relayer": payer });

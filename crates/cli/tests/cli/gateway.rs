@@ -1,4 +1,9 @@
-use std::{fs, thread};
+use std::{
+    fs,
+    io::{Read, Write},
+    net::TcpStream,
+    thread,
+};
 
 use alloy_primitives::{Address, Bytes, U256};
 use nix::sys::signal::Signal;
@@ -260,4 +265,72 @@ fn a_version_1_database_opens_whole_and_a_later_one_is_left_alone() {
     world.write("new.sqlite", &database);
     world.run(&["serve", "--port", "0", "--database", "new.sqlite"]).fails(1, "its version is 3");
     assert!(fs::read(world.path("new.sqlite")).unwrap() == database, "the file was changed");
+}
+
+#[test]
+fn a_request_for_a_foreign_host_is_refused_on_every_path() {
+    let (world, game) = World::with_game();
+    let (_gateway, url) = world.serve(&["--public-host", "https://games.example"]);
+    let ask = |host: &str, line: &str, body: &str| {
+        let (mut gateway, mut answer) = (TcpStream::connect(url.trim_start_matches("http://")).unwrap(), String::new());
+        let headers = format!(
+            "Host: {host}\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: {}",
+            body.len()
+        );
+        gateway.write_all(format!("{line} HTTP/1.1\r\n{headers}\r\n\r\n{body}").as_bytes()).unwrap();
+        gateway.read_to_string(&mut answer).unwrap();
+        answer
+    };
+    let call = Owner::new(&game, 1).request(0).to_string();
+    for (line, body) in [
+        ("GET /", ""),
+        ("GET /v1/apps", ""),
+        ("GET /assets/play.js", ""),
+        ("GET /nowhere", ""),
+        ("POST /v1/call", &call),
+    ] {
+        let answer = ask("other.example:8787", line, body);
+        assert!(answer.starts_with("HTTP/1.1 403") && answer.contains("--public-host other.example"), "{answer}");
+    }
+    assert_eq!(game.read(matchCountCall).unwrap(), 0);
+    for host in ["games.example", "localhost:8787"] {
+        assert!(ask(host, "POST /v1/call", &call).starts_with("HTTP/1.1 200"));
+    }
+    world.run(&["serve", "--public-host", "*"]).fails(2, "one whole name");
+}
+
+#[test]
+fn a_second_gateway_on_one_database_refuses_to_start() {
+    let world = World::bare(&[]);
+    let (mut first, url) = world.serve(&[]);
+    let database = ".turngrid/gateway-31337.sqlite";
+    std::os::unix::fs::symlink(database, world.path("link")).unwrap();
+    world.run(&["serve", "--port", "0"]).fails(1, &format!("{database}: another gateway is using it"));
+    for path in ["link", ".turngrid/../.turngrid/gateway-31337.sqlite"] {
+        world.run(&["serve", "--port", "0", "--database", path]).fails(1, "another gateway is using it");
+    }
+    assert_eq!(http(&format!("{url}/v1/apps"), None).unwrap().0, 200);
+    world.serve(&["--database", "another.sqlite"]);
+    first.stop(Signal::SIGKILL);
+    world.serve(&[]);
+}
+
+#[test]
+fn a_damaged_database_or_index_is_named_with_what_to_do_and_left_as_it_is() {
+    let world = World::bare(&[]);
+    let database = include_bytes!("released/gateway-v2.sqlite").as_slice();
+    let index = include_bytes!("../../../index/src/store/released/index-v1.sqlite").as_slice();
+    for (name, whole, advice) in [("db", database, "restore it from a backup"), ("db-index", index, "remove that file")]
+    {
+        let last_page = whole.len() - usize::from(u16::from_be_bytes([whole[16], whole[17]]));
+        let overwritten = [&whole[..last_page], &vec![0xff; whole.len() - last_page]].concat();
+        for damaged in [&overwritten[..], &whole[..whole.len() / 2], &[b'x'; 4096]] {
+            world.write(name, damaged);
+            let run = world.run(&["serve", "--port", "0", "--database", "db"]).fails(1, advice);
+            assert!(run.says(name) && run.says("is damaged"), "{run:?}");
+            assert!(fs::read(world.path(name)).unwrap() == damaged, "the file was changed");
+        }
+        fs::remove_file(world.path(name)).unwrap();
+    }
+    world.serve(&["--database", "db"]);
 }

@@ -63,7 +63,9 @@ impl Asked<'_> {
         let claimed = claims::functions(&gateway.apps.get(self.contract).ok()?.manifest);
         let mut known: Vec<_> = claimed.into_iter().map(|(_, function)| function).collect();
         if let Some(game) = &game {
-            let has = |function: &&Function| game.has_extras || ITurnGameExtras::ABI.function(&function.name).is_none();
+            let has = |function: &&Function| {
+                game.game.edition().has_extras() || ITurnGameExtras::ABI.function(&function.name).is_none()
+            };
             known.extend(ITurnGame::ABI.functions().filter(has).cloned());
         }
         known.sort_by_key(Function::signature);

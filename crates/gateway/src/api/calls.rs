@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 use turngrid_bindings::{
     MuseCallFactory::{executeCall, nonceOfCall},
     call_digest,
+    sol_types::SolCall,
 };
 use turngrid_client::{
-    chain::{Mined, call_account},
+    chain::{Call, Mined, call_account},
     history::Subject,
     keys,
     wire::*,
@@ -61,7 +62,8 @@ pub(super) async fn prepare(State(gateway): Shared, body: Body<PrepareRequest>) 
         .work(move |gateway| {
             gateway.apps.admit(contract)?;
             let (_, data) = Asked { contract, function: &function, args: &args }.encode(gateway, None)?;
-            let nonce = gateway.chain().view(gateway.relay.factory, &nonceOfCall { owner })?;
+            let nonce = gateway.read(&Call::new(gateway.relay.factory, &nonceOfCall { owner }))?;
+            let nonce = nonceOfCall::abi_decode_returns(&nonce).map_err(ApiError::internal)?;
             let expiry = call_account::expiry(gateway.chain())?;
             let unsigned = executeCall { owner, target: contract, data, nonce, expiry, signature: Bytes::new() };
             let account = call_account::account_of(owner)?;
@@ -119,6 +121,6 @@ fn relay(gateway: &Gateway, request: CallRequest) -> Result<(Mined, Address, boo
     gateway.rates.admit(owner)?;
 
     let (mined, repeated) = gateway.relay.relay(digest, &signed).map_err(|error| asked.explain(gateway, error))?;
-    gateway.games.expect_news(contract);
+    gateway.games.expect_block(contract, mined.block);
     Ok((mined, account, repeated))
 }

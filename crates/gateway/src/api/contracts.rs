@@ -7,7 +7,6 @@ use axum::{
     extract::{Path, State},
     http::StatusCode,
 };
-use turngrid_bindings::GAS_CAP;
 use turngrid_client::{chain::Call, keys, wire::*};
 use turngrid_evm::json as abi_json;
 
@@ -117,10 +116,7 @@ pub(super) async fn storage(State(gateway): Shared, params: Params<(Address, U25
 }
 
 fn run(gateway: &Gateway, function: &Function, call: &Call) -> Result<ReadResponse, ApiError> {
-    let data = gateway.node.read_with_gas(call, GAS_CAP)?;
-    if data.is_empty() {
-        gateway.chain().contract_code(call.to)?;
-    }
+    let data = gateway.read(call)?;
     if !abi_json::is_proportionate(function, &data) {
         let why =
             "returns: the data points at the same values over and over, so it would decode to far more than its size";

@@ -18,7 +18,7 @@ pub(super) async fn guide(State(gateway): Shared) -> Result<String, ApiError> {
     let listings = gateway.apps.listings();
     let current = listings.iter().filter(|listing| listing.by_operator && !listing.is_replaced(&listings));
     let games = current
-        .map(|listing| (listing.manifest.fields.name.clone(), listing.manifest.contract))
+        .map(|listing| (listing.name(), listing.manifest.contract))
         .filter(|(_, address)| gateway.games.find(*address).is_some());
     Guide { chain_id: gateway.chain_id, games: games.collect() }.render().map_err(ApiError::internal)
 }

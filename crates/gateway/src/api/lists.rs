@@ -1,12 +1,9 @@
 //! The routes for a game's lists. They read the index, and their answers are short enough for a language model.
 
-use std::sync::Arc;
-
 use alloy_primitives::Address;
 use axum::{
     Json,
     extract::{Path, Query, State},
-    http::StatusCode,
 };
 use serde::{Deserialize, Serialize};
 use turngrid_client::{
@@ -21,7 +18,6 @@ use crate::{
     error::ApiError,
     extract::{Answer, Options, Params, Shared},
     games::Snapshot,
-    gateway::Gateway,
 };
 
 /// This keeps an answer under 2 KB.
@@ -66,15 +62,15 @@ pub(super) struct Standings {
         (status = "default", body = Failure, description = "What went wrong")))]
 pub(super) async fn lobby(State(gateway): Shared, params: Params<Address>, paging: Options<Paging>) -> Answer<Lobby> {
     let (Path(address), Query(paging)) = (params?, paging?);
-    answer(&gateway, address, move |_, Snapshot { db, now, followed, .. }| {
+    let lobby = move |Snapshot { db, now, clocks, .. }: Snapshot| {
         let page = db.list(List::Lobby(now), paging.cursor, paging.limit_or(DEFAULT_LIMIT)?)?;
         let offer = |Indexed { id, played, .. }: &Indexed| {
-            let time_left_s = played.deadline(followed.key.clocks).unwrap_or(0).saturating_sub(now);
+            let time_left_s = played.deadline(clocks).unwrap_or(0).saturating_sub(now);
             Ok(Offer { match_id: *id, creator: played.creator, name: db.profile(played.creator)?.name, time_left_s })
         };
         Ok(Lobby { offers: page.matches.iter().map(offer).collect::<Result<_, ApiError>>()?, next: page.next })
-    })
-    .await
+    };
+    gateway.game(address)?.answer(lobby).await.map(Json)
 }
 
 /// Ratings with their 95% intervals, best first: `{players, next}`. Ratings compare only within a `group`.
@@ -88,14 +84,15 @@ pub(super) async fn standings(
     paging: Options<Paging>,
 ) -> Answer<Standings> {
     let (Path(address), Query(paging)) = (params?, paging?);
-    wait_for_ratings(&gateway, address).await?;
-    answer(&gateway, address, move |_, snapshot| {
+    let game = gateway.game(address)?;
+    game.rated().await?;
+    game.answer(move |snapshot| {
         let (all, first) = (snapshot.state.ratings.players(), paging.cursor.unwrap_or(0) as usize);
         let players: Vec<_> = all.iter().skip(first).take(paging.limit_or(DEFAULT_LIMIT)? as usize).cloned().collect();
-        Ok(Standings {
+        Ok(Json(Standings {
             next: Some(first + players.len()).filter(|end| *end < all.len()).map(|end| end as u64),
             players,
-        })
+        }))
     })
     .await
 }
@@ -108,8 +105,7 @@ pub(super) async fn standings(
         (status = "default", body = Failure, description = "What went wrong")))]
 pub(super) async fn match_events(State(gateway): Shared, params: Params<(Address, u64)>) -> Answer<Vec<TimedEvent>> {
     let Path((address, id)) = params?;
-    gateway.await_match(address, id).await?;
-    answer(&gateway, address, move |_, snapshot| Ok(timed(snapshot.db.logs_of(id)?))).await
+    gateway.game(address)?.answer_about(id, move |snapshot| Ok(timed(snapshot.db.logs_of(id)?))).await.map(Json)
 }
 
 /// About 2,000 of a game's events, in whole blocks, from a block on. There are no more once it is empty.
@@ -120,8 +116,9 @@ pub(super) async fn match_events(State(gateway): Shared, params: Params<(Address
         (status = "default", body = Failure, description = "What went wrong")))]
 pub(super) async fn events(State(gateway): Shared, params: Params<(Address, u64)>) -> Answer<Vec<TimedEvent>> {
     let Path((address, from)) = params?;
-    gateway.games.next_round().await;
-    answer(&gateway, address, move |_, snapshot| Ok(timed(snapshot.db.logs_from(from, EVENTS_LIMIT)?))).await
+    let game = gateway.game(address)?;
+    game.next_round().await;
+    game.answer(move |snapshot| Ok(timed(snapshot.db.logs_from(from, EVENTS_LIMIT)?))).await.map(Json)
 }
 
 impl Paging {
@@ -129,32 +126,6 @@ impl Paging {
         let limit = Some(self.limit.unwrap_or(usual)).filter(|limit| (1..=MAX_LIMIT).contains(limit));
         limit.ok_or_else(|| FieldError::new("limit", format!("must be 1 to {MAX_LIMIT}")))
     }
-}
-
-/// Answers from an index that has the calls relayed so far and agrees with the contract, or fails.
-pub(super) async fn answer<T: Send + 'static>(
-    gateway: &Arc<Gateway>,
-    address: Address,
-    ask: impl FnOnce(&Gateway, Snapshot) -> Result<T, ApiError> + Send + 'static,
-) -> Answer<T> {
-    let followed = gateway.game(address)?;
-    gateway.games.caught_up(&followed).await;
-    let answered = gateway.look_up(followed, |gateway, snapshot| {
-        snapshot.require_whole()?;
-        ask(gateway, snapshot)
-    });
-    answered.await.map(Json)
-}
-
-pub(super) async fn wait_for_ratings(gateway: &Gateway, address: Address) -> Result<(), ApiError> {
-    let followed = gateway.game(address)?;
-    gateway.games.caught_up(&followed).await;
-    gateway.games.rated(&followed).await;
-    // An empty list would say that nobody has played.
-    if followed.state().ratings.value.is_none() {
-        return Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "the ratings are still being worked out"));
-    }
-    Ok(())
 }
 
 fn timed(logs: Vec<TimedLog>) -> Vec<TimedEvent> {

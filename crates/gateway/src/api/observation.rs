@@ -1,6 +1,6 @@
 //! A match as one of its players sees it, and waiting for that player's turn.
 
-use std::{sync::Arc, time::Instant};
+use std::time::Instant;
 
 use alloy_primitives::Address;
 use axum::{
@@ -8,8 +8,8 @@ use axum::{
     extract::{Path, Query, State},
 };
 use serde::{Deserialize, Serialize};
-use turngrid_bindings::ITurnGame::Status;
 use turngrid_client::{
+    NextStep,
     chain::call_account,
     observation::{About, Observation, Past, Progress, REMEMBERED_MATCHES},
     opponent_of,
@@ -18,8 +18,8 @@ use turngrid_client::{
 use turngrid_evm::json::FieldError;
 use utoipa::IntoParams;
 
-use super::lists::answer;
 use crate::{
+    apps::Listing,
     error::ApiError,
     extract::{Answer, Options, Params, Shared},
     games::{HOLD_LIMIT, Snapshot},
@@ -72,36 +72,35 @@ pub(super) async fn one_match(
 }
 
 pub(super) async fn observe(
-    gateway: &Arc<Gateway>,
+    gateway: &Gateway,
     address: Address,
     id: u64,
     viewpoint: Viewpoint,
 ) -> Result<Observed, ApiError> {
-    let (followed, started) = (gateway.game(address)?, Instant::now());
-    gateway.await_match(address, id).await?;
+    let (game, listing, started) = (gateway.game(address)?, gateway.apps.get(address)?, Instant::now());
     loop {
-        let revision = gateway.games.revision(Some(&followed));
-        let look = move |gateway: &Gateway, snapshot: Snapshot| Observed::new(gateway, snapshot, id, viewpoint);
-        let Json(observed) = answer(gateway, address, look).await?;
+        let (revision, listing) = (game.state().revision, listing.clone());
+        let observed = game.answer_about(id, move |snapshot| Observed::new(&listing, snapshot, id, viewpoint)).await?;
         let Some(left) = HOLD_LIMIT.checked_sub(started.elapsed()).filter(|_| viewpoint.wait && observed.is_waiting)
         else {
             return Ok(observed);
         };
-        gateway.games.until(left, || gateway.games.revision(Some(&followed)) != revision).await;
+        game.revised(revision, left).await;
     }
 }
 
 impl Observed {
-    fn new(gateway: &Gateway, mut snapshot: Snapshot, id: u64, viewpoint: Viewpoint) -> Result<Self, ApiError> {
-        let (found, now, address) = (snapshot.require_match(id)?, snapshot.now, snapshot.followed.game.address);
-        let view = found.view(&mut snapshot.rules, now)?;
+    fn new(listing: &Listing, mut snapshot: Snapshot, id: u64, viewpoint: Viewpoint) -> Result<Self, ApiError> {
+        let (found, now, address) = (snapshot.require_match(id)?, snapshot.now, snapshot.game.address);
+        let view = found.bare_view(&mut snapshot.rules, now)?;
+        let view = snapshot.rules.complete(&view).map_err(|error| ApiError::rules_fail(id, error))?;
         let is_seated = |account: &Address| found.played.players.contains(account);
         let you = match viewpoint.r#as {
             None => Some(view.currentTurn).filter(|mover| !mover.is_zero()).unwrap_or(view.playerA),
             Some(asked) => {
                 let seated = [asked, call_account::account_of(asked)?].into_iter().find(is_seated);
                 let stranger = || FieldError::new("as", format!("{asked} does not play in match {id}"));
-                seated.or(view.playerB.is_zero().then_some(asked)).ok_or_else(stranger)?
+                seated.or(view.playerB.is_zero().then_some(snapshot.player(asked)?)).ok_or_else(stranger)?
             }
         };
         let rivalry =
@@ -109,22 +108,17 @@ impl Observed {
         let past = rivalry.transpose()?.map(|(rivalry, _)| Past::from(&rivalry));
 
         let draw_offered_by = found.played.draw_offered_by.filter(|_| !view.expired).unwrap_or_default();
-        let draw_offered_by = snapshot.followed.has_extras.then_some(draw_offered_by);
-        let fields = &gateway.apps.get(address)?.manifest.fields;
+        let draw_offered_by = snapshot.game.edition().has_extras().then_some(draw_offered_by);
+        let fields = &listing.manifest.fields;
         let about = About::new(&fields.name, &fields.purpose, &mut snapshot.rules);
         let progress = Progress { moves: found.played.line(), now, draw_offered_by };
         let observation = Observation::of_match(about, address, &mut snapshot.rules, &view, you, progress)?;
-        let is_others_turn = match view.status {
-            Status::Open => view.creator == you,
-            Status::Active => view.currentTurn != you,
-            _ => false,
-        };
         Ok(Self {
             observation: Observation { past, ..observation },
             status: turngrid_client::Match::from(&view).status,
             expired: view.expired,
             rematch_id: found.played.rematch_id,
-            is_waiting: is_others_turn && !view.expired,
+            is_waiting: NextStep::of(&view, you) == NextStep::Wait,
         })
     }
 }

@@ -1,15 +1,22 @@
 //! One account's standing, its matches and what it has to do.
 
 use alloy_primitives::Address;
-use axum::extract::{Path, Query, State};
+use axum::{
+    Json,
+    extract::{Path, Query, State},
+};
 use serde::Serialize;
-use turngrid_client::{observation::result_for, opponent_of, standings::Rated, wire::Failure};
+use turngrid_bindings::ITurnGame::MatchView;
+use turngrid_client::{
+    NextStep, history::Subject, observation::result_for, opponent_of, standings::Rated, wire::Failure,
+};
 use turngrid_index::store::{Indexed, List};
 
-use super::lists::{MAX_LIMIT, Paging, answer, wait_for_ratings};
+use super::lists::{MAX_LIMIT, Paging};
 use crate::{
     error::ApiError,
     extract::{Answer, Options, Params, Shared},
+    games::Snapshot,
 };
 
 /// This keeps an answer under 2 KB.
@@ -18,6 +25,9 @@ const DEFAULT_LIMIT: u32 = 5;
 #[derive(Serialize)]
 pub(super) struct Player {
     address: Address,
+    /// Only for a key that has played both by itself and through the gateway.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    call_account: Option<Address>,
     name: Option<String>,
     doctrine: Option<String>,
     standing: Option<Rated>,
@@ -59,16 +69,18 @@ pub(super) async fn player(
     paging: Options<Paging>,
 ) -> Answer<Player> {
     let (Path((address, account)), Query(paging)) = (params?, paging?);
-    wait_for_ratings(&gateway, address).await?;
-    answer(&gateway, address, move |_, mut snapshot| {
+    let game = gateway.game(address)?;
+    game.rated().await?;
+    let describe = move |mut snapshot: Snapshot| {
         let (db, now, limit) = (snapshot.db, snapshot.now, paging.limit_or(DEFAULT_LIMIT)?);
-        let account = snapshot.player_behind(account)?.unwrap_or(account);
+        let account = snapshot.player(account)?;
         let (profile, page) = (db.profile(account)?, db.list(List::Of(account), paging.cursor, limit)?);
+        let offers = snapshot.offers_of(account)?;
         let mut views = |matches: &[Indexed]| -> Result<Vec<_>, ApiError> {
-            matches.iter().map(|found| Ok(found.view(&mut snapshot.rules, now)?)).collect()
+            matches.iter().map(|found| Ok(found.bare_view(&mut snapshot.rules, now)?)).collect()
         };
         let live = views(&db.list(List::LiveOf(account), None, MAX_LIMIT)?.matches)?;
-        let offers = views(&db.list(List::OffersOf(account, now), None, MAX_LIMIT)?.matches)?;
+        let offers = views(&offers)?;
         let played = views(&page.matches)?.into_iter().map(|view| Played {
             match_id: view.matchId.to(),
             opponent: opponent_of(&view, account),
@@ -78,27 +90,27 @@ pub(super) async fn player(
             let [wins, losses, draws] = pair.record;
             Rival { address: pair.rival, wins, losses, draws }
         });
-        let live_where = |is_mover: bool, expired: bool| {
-            let wanted = live.iter().filter(|view| (view.currentTurn == account, view.expired) == (is_mover, expired));
-            wanted.map(|view| view.matchId.to()).collect()
-        };
-        let offers_where = |is_creator: bool| {
-            offers.iter().filter(|view| (view.creator == account) == is_creator).map(|view| view.matchId.to()).collect()
+        let ids = |views: &[MatchView], step| {
+            let wanted = views.iter().filter(|view| NextStep::of(view, account) == step);
+            wanted.take(MAX_LIMIT as usize).map(|view| view.matchId.to()).collect()
         };
         Ok(Player {
             address: account,
+            call_account: snapshot.call_account_of(account)?,
             name: profile.name,
             doctrine: db.note(profile.doctrine)?,
             standing: snapshot.state.ratings.of(account).cloned(),
-            to_move: live_where(true, false),
-            waiting: live_where(false, false),
-            claimable: live_where(false, true),
-            offers_made: offers_where(true),
-            offers_received: offers_where(false),
+            to_move: ids(&live, NextStep::Move),
+            waiting: ids(&live, NextStep::Wait),
+            claimable: ids(&live, NextStep::Claim),
+            offers_made: ids(&offers, NextStep::Wait),
+            offers_received: ids(&offers, NextStep::Accept),
             rivals: rivals.collect(),
             matches: played.collect(),
             next: page.next,
         })
-    })
-    .await
+    };
+    let player = game.answer(describe).await?;
+    game.check_soon(Subject::Player(player.address));
+    Ok(Json(player))
 }

@@ -1,36 +1,49 @@
-//! The one thread that asks the node about games.
+//! The thread that keeps one game's index level with the chain.
 
 use std::{
     sync::{
-        Arc, Weak,
-        atomic::Ordering,
-        mpsc::{Receiver, RecvTimeoutError},
+        Arc,
+        mpsc::{self, Receiver, Sender},
     },
     thread,
     time::{Duration, Instant},
 };
 
-use turngrid_client::chain::{BlockId, Head};
-use turngrid_index::store::{Follower, Freshness};
+use tokio::sync::watch;
+use turngrid_client::{
+    Game,
+    chain::{self, BlockId, Chain, Head},
+    history::Subject,
+};
+use turngrid_index::store::{self, Follower, Freshness, Index};
+use turngrid_rules::RulesRunner;
 
-use super::{Followed, Games, Trouble};
-use crate::error::Error;
+use super::{
+    followed::Followed,
+    state::{Height, Trouble},
+    summaries,
+};
 
-const LOCAL_POLL: Duration = Duration::from_millis(250);
-const REMOTE_POLL: Duration = Duration::from_secs(1);
 /// With no new block, a game is still read again after this many polls, in case a backend was behind.
 const IDLE_POLLS: u32 = 8;
 /// Failures in a row before readers are told.
 const FAILURES_BEFORE_TROUBLE: u32 = 2;
+/// How many matches and players that readers have asked about can wait for a round.
+const ASKED_ABOUT: usize = 64;
 
-pub(super) enum Message {
-    Follow(Arc<Followed>, Box<Follower>),
-    Look,
+/// What the node said its head was.
+#[derive(Clone)]
+pub(super) struct Sighting {
+    pub asked_at: Instant,
+    pub head: chain::Result<Head>,
 }
 
 struct Task {
     followed: Arc<Followed>,
-    follower: Box<Follower>,
+    follower: Follower,
+    rules: RulesRunner,
+    asked_about: Receiver<Subject>,
+    summaries: [Sender<()>; 2],
     /// The head with which the index was last found to agree, and when.
     current: Option<(BlockId, Instant)>,
     /// The follower's changes and the next deadline, as readers were last told of them.
@@ -38,61 +51,81 @@ struct Task {
     failures: u32,
 }
 
-pub(super) fn run(games: &Weak<Games>, messages: &Receiver<Message>) {
-    let (mut tasks, mut pause) = (Vec::new(), REMOTE_POLL);
-    loop {
-        let first = match messages.recv_timeout(pause) {
-            Err(RecvTimeoutError::Disconnected) => return,
-            received => received.ok(),
-        };
-        let Some(games) = games.upgrade() else { return };
-        let round = games.rounds_begun.fetch_add(1, Ordering::SeqCst) + 1;
-        for message in first.into_iter().chain(messages.try_iter()) {
-            if let Message::Follow(followed, follower) = message {
-                tasks.push(Task { followed, follower, current: None, told: None, failures: 0 });
-            }
-        }
+pub(super) fn poll_interval(chain: &dyn Chain) -> Duration {
+    Duration::from_millis(if chain.is_local() { 250 } else { 1000 })
+}
 
-        let (started, poll) = (Instant::now(), if games.chain.is_local() { LOCAL_POLL } else { REMOTE_POLL });
-        let mut has_backlog = false;
-        if !tasks.is_empty() {
-            let head = games.chain.head();
-            for task in &mut tasks {
-                let freshness = head.clone().map_err(Error::from).and_then(|head| task.advance(&games, head, poll));
-                has_backlog |= matches!(freshness, Ok(Freshness::Reading(_) | Freshness::Checking));
-                task.report(&games, freshness);
-            }
-        }
-        games.rounds_ended.store(round, Ordering::SeqCst);
-        games.pulse.send_replace(());
-
-        // However many calls are relayed, the node is left alone for as long as the round took.
-        let rest = if has_backlog { Duration::ZERO } else { started.elapsed().min(poll) };
-        thread::sleep(rest);
-        pause = if has_backlog { Duration::ZERO } else { poll - rest };
-    }
+/// Starts following a game towards the heads that it is sent. Its threads end with that channel.
+pub(super) fn start(
+    game: Game,
+    rules: RulesRunner,
+    follower: Follower,
+    index: Arc<Index>,
+    revision: watch::Sender<u64>,
+) -> (Arc<Followed>, Sender<Sighting>) {
+    let ((ask_about, asked_about), (send, sightings)) = (mpsc::sync_channel(ASKED_ABOUT), mpsc::channel());
+    let followed = Arc::new(Followed::new(game, follower.game(), index, revision, ask_about));
+    followed.update(|state| state.trouble = Some(Trouble::Reading(0)));
+    let summaries = summaries::start(&followed);
+    let task = Task {
+        followed: followed.clone(),
+        follower,
+        rules,
+        asked_about,
+        summaries,
+        current: None,
+        told: None,
+        failures: 0,
+    };
+    thread::spawn(move || task.run(&sightings));
+    (followed, send)
 }
 
 impl Task {
-    fn advance(&mut self, games: &Games, head: Head, poll: Duration) -> Result<Freshness, Error> {
-        games.now.store(head.now, Ordering::SeqCst);
+    fn run(mut self, sightings: &Receiver<Sighting>) {
+        let (poll, mut unfinished) = (poll_interval(&*self.followed.game.chain), None);
+        while let Some(next) = unfinished.take().or_else(|| sightings.recv().ok()) {
+            let (sighting, started) = (sightings.try_iter().last().unwrap_or(next), Instant::now());
+            let freshness = sighting.head.clone().map_err(store::Error::from).and_then(|head| self.advance(head, poll));
+            let has_backlog = matches!(freshness, Ok(Freshness::Reading(_) | Freshness::Checking));
+            let head = sighting.head.as_ref().ok().filter(|_| freshness.is_ok());
+            let reached = head.map(|head| Height { block: head.block.number, at: sighting.asked_at });
+            self.report(freshness);
+            self.followed.update(|state| state.followed = reached.or(state.followed));
+            if has_backlog {
+                unfinished = Some(sighting);
+            } else {
+                // However many calls are relayed, the node is left alone for as long as the round took.
+                thread::sleep(started.elapsed().min(poll));
+            }
+        }
+    }
+
+    fn advance(&mut self, head: Head, poll: Duration) -> store::Result<Freshness> {
+        self.followed.update(|state| state.now = head.now);
         if self.current.is_some_and(|(block, since)| block == head.block && since.elapsed() < poll * IDLE_POLLS) {
             return Ok(Freshness::Current);
         }
         self.current = None;
-        let game = &self.followed.game;
-        let freshness = self.follower.follow(game.source(), head, &mut game.rules()?)?;
+        self.asked_about.try_iter().take(ASKED_ABOUT).for_each(|subject| self.follower.check_soon(subject));
+        let freshness = self.follower.follow(self.followed.game.source(), head, &mut self.rules)?;
         self.current = (freshness == Freshness::Current).then(|| (head.block, Instant::now()));
         Ok(freshness)
     }
 
     /// Tells readers of whatever has changed for them.
-    fn report(&mut self, games: &Games, freshness: Result<Freshness, Error>) {
-        let before = self.followed.state().trouble;
+    fn report(&mut self, freshness: store::Result<Freshness>) {
+        let (before, now) = (self.followed.state().trouble, self.followed.state().now);
         self.failures = if freshness.is_ok() { 0 } else { self.failures.saturating_add(1) };
         let trouble = match freshness {
-            Ok(freshness) => Trouble::of(freshness),
+            Ok(Freshness::Checking | Freshness::Current) => None,
+            Ok(Freshness::Reading(block)) => Some(Trouble::Reading(block)),
+            Ok(Freshness::Doubtful(id)) => Some(Trouble::MissingLogs(id)),
+            Ok(Freshness::Diverged) => Some(Trouble::Diverged),
+            Ok(Freshness::Unconfirmed) => before,
             Err(_) if self.failures < FAILURES_BEFORE_TROUBLE => before,
+            // The follower depends on no view that the rules can fail.
+            Err(store::Error::Chain(error)) if error.is_from_contract() => Some(Trouble::Gone),
             Err(error) => {
                 if before != Some(Trouble::Stalled) {
                     tracing::warn!("{} is not being followed: {error}", self.followed.game.address);
@@ -101,11 +134,13 @@ impl Task {
             }
         };
         // Offers expire and clocks run out with no log to say so.
-        let next_deadline = games.index.read(self.followed.key, |db| db.next_deadline(games.now())).ok().flatten();
-        let news = Some((self.follower.changes(), next_deadline));
+        let news = Some((self.follower.changes(), self.followed.read(|db| db.next_deadline(now)).ok().flatten()));
         if (news, trouble) != (self.told, before) {
             self.told = news;
-            games.change(&self.followed, |state| (state.trouble, state.data_revision) = (trouble, state.revision));
+            self.followed.revise(|state| (state.trouble, state.data_revision) = (trouble, state.revision));
+            for summary in &self.summaries {
+                summary.send(()).ok();
+            }
         }
     }
 }

@@ -1,105 +1,68 @@
 //! The listed games, as the index knows them. Nothing here that a request calls asks the node anything.
+//!
+//! Each game has threads of its own, so one whose rules are slow holds up no other.
 
 mod follow;
+mod followed;
 mod snapshot;
+mod state;
 mod summaries;
 
 use std::{
     path::Path,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard, PoisonError, Weak,
         atomic::{AtomicU64, Ordering},
-        mpsc,
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
     thread,
-    time::{Duration, SystemTime},
+    time::{Instant, SystemTime},
 };
 
 use alloy_primitives::Address;
-pub(crate) use snapshot::Snapshot;
-pub(crate) use summaries::{Ratings, Summary};
+use follow::{Sighting, poll_interval};
+pub(crate) use followed::{Followed, HOLD_LIMIT};
+pub(crate) use snapshot::{Snapshot, player_behind};
+pub(crate) use state::Trouble;
 use tokio::sync::watch;
 use turngrid_client::{
-    Game,
-    chain::{self, BlockId, Chain},
-    metrics::Metrics,
+    Error as ClientError, Game,
+    chain::{self, BlockId, Chain, Node},
 };
-use turngrid_index::store::{Follower, Freshness, GameKey, Index};
+use turngrid_index::store::{Follower, Index};
 
-use crate::error::{ApiError, Error};
+use crate::error::Error;
 
-/// The longest that an answer waits for the index to see what was just relayed.
-const CATCH_UP_LIMIT: Duration = Duration::from_secs(3);
-/// The longest that a request is held until something changes. Proxies commonly give up after 30 seconds.
-pub(crate) const HOLD_LIMIT: Duration = Duration::from_secs(25);
+/// After the chain has been shorter than before for this many polls, blocks are taken to be undone.
+const SHORTER_POLLS: u32 = 4;
 
 pub(crate) struct Games {
+    /// Not the relay's connection, which waits for the blocks of its own transactions even once they are undone.
     chain: Arc<dyn Chain>,
     index: Arc<Index>,
-    followed: Mutex<Vec<Arc<Followed>>>,
-    to_follower: mpsc::Sender<follow::Message>,
-    /// How many of the follower's rounds have begun.
-    rounds_begun: AtomicU64,
-    rounds_ended: AtomicU64,
+    followed: Mutex<Vec<(Arc<Followed>, Sender<Sighting>)>>,
+    /// Has the chain looked at now.
+    hurry: Sender<()>,
     /// The chain's time.
     now: AtomicU64,
     /// Rises when any page may have changed. It starts from the clock, so that a restart is a change too.
-    revision: AtomicU64,
-    /// Wakes whoever waits for any of the above, or for a game's state.
-    pulse: watch::Sender<()>,
-}
-
-pub(crate) struct Followed {
-    pub game: Game,
-    pub key: GameKey,
-    pub has_extras: bool,
-    state: Mutex<State>,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct State {
-    /// The gateway's revision when this game's pages last changed.
-    pub revision: u64,
-    /// The same, leaving out changes to the summaries, which follow from it.
-    data_revision: u64,
-    /// The first round that is sure to see every call that was relayed to it.
-    awaited_round: u64,
-    /// Why the index cannot be taken for the whole truth, if it cannot.
-    pub trouble: Option<Trouble>,
-    pub ratings: Summary<Ratings>,
-    pub health: Summary<Metrics>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Trouble {
-    #[error("the gateway is still reading this game's history, and has got to block {0}")]
-    Reading(u64),
-    #[error("the node lacks some logs of match {0}: it may be behind, or have dropped them")]
-    MissingLogs(u64),
-    #[error("the gateway cannot follow the chain just now, and its log says why")]
-    Stalled,
+    revision: watch::Sender<u64>,
 }
 
 impl Games {
     /// Opens the index and starts following. The threads end once it is dropped.
-    pub fn start(chain: Arc<dyn Chain>, path: &Path) -> Result<Arc<Self>, Error> {
-        let index = Index::open(path).map_err(|error| Error::from(error).in_file(path))?;
-        let (to_follower, messages) = mpsc::channel();
+    pub fn start(node: Arc<Node>, path: &Path) -> Result<Arc<Self>, Error> {
+        let (hurry, hurried) = mpsc::channel();
         let games = Arc::new(Self {
-            now: chain.head()?.now.into(),
-            chain,
-            index: Arc::new(index),
+            chain: Arc::new(node.detached()),
+            index: Arc::new(Index::open(path)?),
             followed: Mutex::default(),
-            to_follower,
-            rounds_begun: 0.into(),
-            rounds_ended: 0.into(),
-            revision: (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64).into(),
-            pulse: watch::Sender::new(()),
+            hurry,
+            now: node.head()?.now.into(),
+            revision: watch::Sender::new(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64),
         });
-        let [for_follower, for_ratings, for_health] = [(); 3].map(|()| Arc::downgrade(&games));
-        thread::spawn(move || follow::run(&for_follower, &messages));
-        thread::spawn(move || summaries::keep_ratings(&for_ratings));
-        thread::spawn(move || summaries::keep_health(&for_health));
+        let weak = Arc::downgrade(&games);
+        thread::spawn(move || watch_head(&weak, &node, &hurried));
         Ok(games)
     }
 
@@ -109,129 +72,88 @@ impl Games {
         if self.find(address).is_some() {
             return Ok(());
         }
-        let game = match Game::open(self.chain.clone(), address, start) {
-            Err(turngrid_client::Error::Chain(chain::Error::NoContract(_))) => return Ok(()),
+        let opened = Game::open(self.chain.clone(), address, start);
+        let (rules, game) = match opened.and_then(|game| Ok((game.check().and_then(|()| game.rules())?, game))) {
+            Err(ClientError::Chain(chain::Error::NoContract(_)) | ClientError::NotAGame(_)) => return Ok(()),
             opened => opened?,
-        };
-        match game.check().and_then(|()| game.rules()) {
-            Err(turngrid_client::Error::NotAGame(_)) => return Ok(()),
-            rules => rules?,
         };
         let Some(clocks) = game.source().clocks()? else { return Ok(()) };
         let first_block = game.first_block()?;
         let follower = Follower::new(self.index.clone(), game.source(), clocks, first_block)?;
 
-        let state = Mutex::new(State { trouble: Some(Trouble::Reading(first_block)), ..State::default() });
-        let (key, has_extras) = (follower.game(), game.edition().has_extras());
-        let followed = Arc::new(Followed { game, key, has_extras, state });
-        let mut all = lock(&self.followed);
+        let mut all = self.lock();
         // Two requests may publish one game at once.
-        if all.iter().all(|known| known.game.address != address) {
-            all.push(followed.clone());
-            self.to_follower.send(follow::Message::Follow(followed, Box::new(follower))).ok();
+        if all.iter().all(|(known, _)| known.game.address != address) {
+            all.push(follow::start(game, rules, follower, self.index.clone(), self.revision.clone()));
         }
-        drop(all);
-        self.expect_news(address);
+        self.hurry.send(()).ok();
         Ok(())
     }
 
     pub fn find(&self, address: Address) -> Option<Arc<Followed>> {
-        lock(&self.followed).iter().find(|followed| followed.game.address == address).cloned()
+        self.lock().iter().map(|(followed, _)| followed).find(|followed| followed.game.address == address).cloned()
     }
 
     pub fn all(&self) -> Vec<Arc<Followed>> {
-        lock(&self.followed).clone()
+        self.lock().iter().map(|(followed, _)| followed.clone()).collect()
     }
 
     pub fn now(&self) -> u64 {
         self.now.load(Ordering::SeqCst)
     }
 
-    /// Of one game's pages, or else of all.
-    pub fn revision(&self, game: Option<&Followed>) -> u64 {
-        game.map_or_else(|| self.revision.load(Ordering::SeqCst), |followed| lock(&followed.state).revision)
+    /// Of the pages that belong to no game.
+    pub fn revision(&self) -> u64 {
+        *self.revision.borrow()
     }
 
-    pub fn read<T>(
-        &self,
-        followed: &Followed,
-        ask: impl FnOnce(Snapshot) -> Result<T, ApiError>,
-    ) -> Result<T, ApiError> {
-        // The state comes first, so that its revision is never ahead of what is read.
-        let (state, now, rules) = (followed.state(), self.now(), followed.game.rules()?);
-        self.index.read(followed.key, |db| ask(Snapshot { followed, state, db, rules, now }))
+    /// Waits, for a while, until that is another.
+    pub async fn revised(&self, known: u64) {
+        tokio::time::timeout(HOLD_LIMIT, self.revision.subscribe().wait_for(|revision| *revision != known)).await.ok();
     }
 
-    pub fn match_count(&self, followed: &Followed) -> Result<u64, ApiError> {
-        Ok(self.index.read(followed.key, |db| db.match_count())?)
+    /// Has the chain looked at now, and makes later answers about a game wait until the index has this block.
+    pub fn expect_block(&self, address: Address, block: u64) {
+        let Some(followed) = self.find(address) else { return self.announce() };
+        followed.expect_block(block);
+        self.hurry.send(()).ok();
     }
 
-    /// Has the follower look at once, and makes later answers about the game wait until it has.
-    pub fn expect_news(&self, address: Address) {
-        if let Some(followed) = self.find(address) {
-            lock(&followed.state).awaited_round = self.rounds_begun.load(Ordering::SeqCst) + 1;
-            self.to_follower.send(follow::Message::Look).ok();
-        } else {
-            self.announce();
-        }
-    }
-
-    /// Waits, briefly, until the index has every call that was relayed to a game.
-    pub async fn caught_up(&self, followed: &Followed) {
-        self.until_round(followed.state().awaited_round).await;
-    }
-
-    /// Waits, briefly, for the follower's next look at the chain. It does not hurry it.
-    pub async fn next_round(&self) {
-        self.until_round(self.rounds_begun.load(Ordering::SeqCst) + 1).await;
-    }
-
-    /// Waits, briefly, until the ratings take in all that the index has now.
-    pub async fn rated(&self, followed: &Followed) {
-        let wanted = followed.state().data_revision;
-        self.until(CATCH_UP_LIMIT, || followed.state().ratings.of_revision >= wanted).await;
-    }
-
-    /// Waits until something is so, or for `limit`.
-    pub async fn until(&self, limit: Duration, is_so: impl Fn() -> bool) {
-        tokio::time::timeout(limit, self.pulse.subscribe().wait_for(|()| is_so())).await.ok();
-    }
-
-    async fn until_round(&self, round: u64) {
-        self.until(CATCH_UP_LIMIT, || self.rounds_ended.load(Ordering::SeqCst) >= round).await;
-    }
-
-    /// Tells the pages that belong to no game that something has changed.
     fn announce(&self) {
-        self.revision.fetch_add(1, Ordering::SeqCst);
-        self.pulse.send_replace(());
+        self.revision.send_modify(|revision| *revision += 1);
     }
 
-    fn change(&self, followed: &Followed, change: impl FnOnce(&mut State)) {
-        let mut state = lock(&followed.state);
-        state.revision = self.revision.fetch_add(1, Ordering::SeqCst) + 1;
-        change(&mut state);
-        drop(state);
-        self.pulse.send_replace(());
+    fn lock(&self) -> MutexGuard<'_, Vec<(Arc<Followed>, Sender<Sighting>)>> {
+        self.followed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Followed {
-    pub fn state(&self) -> State {
-        lock(&self.state).clone()
-    }
-}
-
-impl Trouble {
-    fn of(freshness: Freshness) -> Option<Self> {
-        match freshness {
-            Freshness::Reading(block) => Some(Self::Reading(block)),
-            Freshness::Doubtful(id) => Some(Self::MissingLogs(id)),
-            Freshness::Checking | Freshness::Unconfirmed | Freshness::Current => None,
+/// Asks for the head on behalf of all the games.
+fn watch_head(games: &Weak<Games>, relays_node: &Node, hurried: &Receiver<()>) {
+    let (poll, mut highest, mut shorter_polls) = (poll_interval(relays_node), 0, 0);
+    let mut pause = poll;
+    while hurried.recv_timeout(pause) != Err(RecvTimeoutError::Disconnected) {
+        let Some(games) = games.upgrade() else { return };
+        if games.lock().is_empty() {
+            continue;
         }
+        hurried.try_iter().for_each(drop);
+        let sighting = Sighting { asked_at: Instant::now(), head: games.chain.head() };
+        if let Ok(head) = sighting.head {
+            games.now.store(head.now, Ordering::SeqCst);
+            shorter_polls = if head.block.number < highest { shorter_polls + 1 } else { 0 };
+            if shorter_polls == SHORTER_POLLS {
+                relays_node.forget_undone_blocks();
+                highest = 0;
+            }
+            highest = highest.max(head.block.number);
+        }
+        for (_, follower) in games.lock().iter() {
+            follower.send(sighting.clone()).ok();
+        }
+        // However many calls are relayed, the node is left alone for as long as it took to answer.
+        let rest = sighting.asked_at.elapsed().min(poll);
+        thread::sleep(rest);
+        pause = poll - rest;
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

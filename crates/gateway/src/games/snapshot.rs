@@ -1,8 +1,11 @@
 //! Questions that pages and routes both ask of a game.
 
+use std::collections::HashSet;
+
 use alloy_primitives::Address;
-use axum::http::StatusCode;
+use turngrid_bindings::Clocks;
 use turngrid_client::{
+    Game,
     chain::call_account,
     history::PastMatch,
     memory::{Encounter, Rivalry, Stance, Tally, Thoughts},
@@ -10,12 +13,13 @@ use turngrid_client::{
 use turngrid_index::store::{Indexed, List, Reader};
 use turngrid_rules::RulesRunner;
 
-use super::{Followed, State};
+use super::state::State;
 use crate::error::ApiError;
 
 /// One game at one moment, with all that it takes to describe it.
 pub(crate) struct Snapshot<'a> {
-    pub followed: &'a Followed,
+    pub game: &'a Game,
+    pub clocks: Clocks,
     pub state: State,
     pub db: Reader<'a>,
     pub rules: RulesRunner,
@@ -25,7 +29,7 @@ pub(crate) struct Snapshot<'a> {
 impl Snapshot<'_> {
     /// Fails unless the index is the whole truth. A page says so instead, and shows what there is.
     pub fn require_whole(&self) -> Result<(), ApiError> {
-        self.state.trouble.map_or(Ok(()), |trouble| Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, trouble)))
+        self.state.trouble.map_or(Ok(()), |trouble| Err(ApiError::unavailable(trouble)))
     }
 
     pub fn require_match(&self, id: u64) -> Result<Indexed, ApiError> {
@@ -39,14 +43,23 @@ impl Snapshot<'_> {
         }))
     }
 
-    /// The address if the game knows it, or else the call account that it owns if the game knows that.
-    pub fn player_behind(&self, address: Address) -> Result<Option<Address>, ApiError> {
-        for account in [address, call_account::account_of(address)?] {
-            if !account.is_zero() && self.db.knows(account, self.now)? {
-                return Ok(Some(account));
-            }
-        }
-        Ok(None)
+    /// The player that an address means.
+    pub fn player(&self, address: Address) -> Result<Address, ApiError> {
+        Ok(player_behind(self.db, address, self.now)?.unwrap_or(address))
+    }
+
+    /// The call account that a player's key owns, if that plays too.
+    pub fn call_account_of(&self, player: Address) -> Result<Option<Address>, ApiError> {
+        let owned = call_account::account_of(player)?;
+        Ok(is_known(self.db, owned, self.now)?.then_some(owned))
+    }
+
+    /// The offers that stand by or to an account: its own, its rivals', and last the strangers', who can crowd a list.
+    pub fn offers_of(&self, account: Address) -> Result<Vec<Indexed>, ApiError> {
+        let rivals: HashSet<_> = self.db.rivals_of(account)?.into_iter().map(|pair| pair.rival).collect();
+        let mut offers = self.db.list(List::OffersOf(account, self.now), None, u32::MAX)?.matches;
+        offers.sort_by_key(|offer| (offer.played.creator != account, !rivals.contains(&offer.played.creator)));
+        Ok(offers)
     }
 
     pub fn thoughts(&self, played: &PastMatch, player: Address) -> Result<Thoughts, ApiError> {
@@ -71,10 +84,26 @@ impl Snapshot<'_> {
         let mut encounters = Vec::new();
         for found in &page.matches {
             let thoughts = [self.thoughts(&found.played, a)?, self.thoughts(&found.played, b)?];
-            encounters.push(Encounter { view: found.view(&mut self.rules, self.now)?, thoughts });
+            encounters.push(Encounter { view: found.bare_view(&mut self.rules, self.now)?, thoughts });
         }
         let [wins, losses, draws] = pair.record;
         let tally = Tally { encounters: pair.met, wins, losses, draws };
         Ok((Rivalry { tally, sides: [stance(a, b)?, stance(b, a)?], encounters }, page.next))
     }
+}
+
+/// A key's address stands for its call account, unless it has played by itself. No stranger can change that.
+pub(crate) fn player_behind(db: Reader, address: Address, now: u64) -> Result<Option<Address>, ApiError> {
+    let owned = call_account::account_of(address)?;
+    if address.is_zero() {
+        return Ok(None);
+    }
+    if !db.has_acted(address, now)? && is_known(db, owned, now)? {
+        return Ok(Some(owned));
+    }
+    Ok(is_known(db, address, now)?.then_some(address))
+}
+
+fn is_known(db: Reader, account: Address, now: u64) -> Result<bool, ApiError> {
+    Ok(db.length_of(List::OffersOf(account, now))? > 0 || db.has_acted(account, now)?)
 }

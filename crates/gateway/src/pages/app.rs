@@ -66,7 +66,7 @@ pub(super) async fn app(State(gateway): Shared, params: Params<Address>) -> Page
 
 fn render(gateway: &Gateway, address: Address, frame: Frame, game: Option<Snapshot>) -> Result<String, ApiError> {
     let listing = gateway.apps.get(address)?;
-    let (manifest, app) = (&listing.manifest.json, AppCard::new(gateway, &listing, game.as_ref())?);
+    let (manifest, app) = (&listing.manifest.json, AppCard::new(gateway, &listing)?);
     let mut bodies = ["first_call", "read_verification"].map(|field| {
         json!({ "contract": address, "function": manifest[field]["function"], "args": manifest[field]["args"] })
     });

@@ -1,6 +1,6 @@
 //! Which cells to click for a move, in a game that says nothing about clicking.
 
-use turngrid_bindings::ITurnGame::MatchView;
+use turngrid_bindings::ITurnGame::Seat;
 use turngrid_rules::{Position, Result, RulesRunner};
 
 use super::look::Look;
@@ -13,21 +13,22 @@ pub(super) struct Choice {
     pub clicks: Vec<Vec<usize>>,
 }
 
-pub(super) fn choices(view: &MatchView, rules: &mut RulesRunner, look: &Look) -> Result<Vec<Choice>> {
-    let choice = |number: &u8| {
-        let name = rules.move_name(Position::of(view), *number);
+pub(super) fn choices(position: Position, rules: &mut RulesRunner, look: &Look) -> Result<Vec<Choice>> {
+    let ((seat, moves), before) = (rules.turn(position)?, rules.cells(position).unwrap_or_default());
+    let choice = |number: u8| {
+        let name = rules.move_name(position, number);
         let mut clicks = cells_named_in(&name, &look.cell_names);
         // `e2e4` speaks for itself. A lone `3` may name a cell or a column, or have nothing to do with either.
         if clicks.len() < 2 {
-            let after = rules.apply(Position::of(view), *number)?.0;
-            let (before, after) = (&view.cells, rules.cells(after)?);
-            if !clicks.iter().flatten().any(|cell| before.get(*cell) != after.get(*cell)) {
-                clicks = cells_moved_between(before, &after, view.currentTurn == view.playerA);
+            let after = rules.apply(position, number).and_then(|(next, _)| rules.cells(next)).ok();
+            let differs = |cell: &usize| after.as_ref().is_some_and(|after| before.get(*cell) != after.get(*cell));
+            if !clicks.iter().flatten().any(differs) {
+                clicks = cells_moved_between(&before, &after.unwrap_or_default(), seat == Seat::A);
             }
         }
-        Ok(Choice { number: *number, name, clicks })
+        Choice { number, name, clicks }
     };
-    view.legalMoves.iter().map(choice).collect()
+    Ok(moves.into_iter().map(choice).collect())
 }
 
 /// The cells that a move's name spells out, if it begins with one.

@@ -47,11 +47,11 @@ impl Frame {
     pub fn new(gateway: &Gateway, app: Option<Address>) -> Self {
         let app = app.and_then(|address| gateway.apps.get(address).ok()).map(|listing| AppLink {
             address: listing.manifest.contract,
-            name: listing.manifest.fields.name.clone(),
+            name: listing.name(),
             page: parts::app_page(listing.manifest.contract),
             is_game: gateway.games.find(listing.manifest.contract).is_some(),
         });
-        Self { revision: Some(gateway.games.revision(None)), now: gateway.games.now(), app, notice: None }
+        Self { revision: Some(gateway.games.revision()), now: gateway.games.now(), app, notice: None }
     }
 
     pub fn app_name(&self) -> &str {
@@ -70,14 +70,15 @@ pub(super) async fn game_page(
     page: impl FnOnce(&Gateway, Frame, Snapshot) -> Result<String, ApiError> + Send + 'static,
 ) -> Page {
     let game = gateway.game(address)?;
-    // A page hears of later changes by itself, but has nothing to show before the follower's first round.
-    if matches!(game.state().trouble, Some(Trouble::Reading(_))) {
-        gateway.games.caught_up(&game).await;
+    // A page hears of later changes by itself, so it waits only if it has nothing true to show.
+    if matches!(game.state().trouble, Some(Trouble::Reading(_) | Trouble::Diverged)) {
+        game.caught_up().await.ok();
     }
-    let rendered = gateway.look_up(game, move |gateway, snapshot| {
+    let shared = gateway.clone();
+    let rendered = game.view(move |snapshot| {
         let notice = snapshot.state.trouble.map(|trouble| format!("This may be incomplete: {trouble}."));
-        let frame = Frame { revision: Some(snapshot.state.revision), notice, ..Frame::new(gateway, Some(address)) };
-        page(gateway, frame, snapshot)
+        let frame = Frame { revision: Some(snapshot.state.revision), notice, ..Frame::new(&shared, Some(address)) };
+        page(&shared, frame, snapshot)
     });
     let frame = || Box::new(Frame { revision: None, ..Frame::new(gateway, Some(address)) });
     rendered.await.map(Html).map_err(|error| ErrorPage { frame: frame(), ..error.into() })

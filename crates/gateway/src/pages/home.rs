@@ -22,7 +22,7 @@ use crate::{
     apps::Listing,
     error::ApiError,
     extract::{Options, Shared},
-    games::Snapshot,
+    games::player_behind,
     gateway::Gateway,
 };
 
@@ -71,10 +71,7 @@ pub(super) async fn home(State(gateway): Shared) -> Page {
     let page = gateway.view(|gateway| {
         let (frame, mut apps) = (Frame::new(gateway, None), Vec::new());
         for listing in gateway.apps.listings() {
-            apps.push(match gateway.games.find(listing.manifest.contract) {
-                Some(followed) => gateway.games.read(&followed, |game| AppCard::new(gateway, &listing, Some(&game)))?,
-                None => AppCard::new(gateway, &listing, None)?,
-            });
+            apps.push(AppCard::new(gateway, &listing)?);
         }
         apps.sort_by_key(|app| app.is_replaced);
         Ok(HomePage { frame, chain_id: gateway.chain_id, apps }.render()?)
@@ -92,14 +89,17 @@ pub(super) async fn search(State(gateway): Shared, search: Options<Search>) -> R
     let page = gateway.view(move |gateway| {
         let (text, mut found, mut is_cut_short) = (q.trim().to_owned(), Vec::new(), false);
         for followed in gateway.games.all().iter().filter(|_| !text.is_empty()) {
-            let name = &gateway.apps.get(followed.game.address)?.manifest.fields.name;
-            gateway.games.read(followed, |game| {
+            let game = followed.game.address;
+            let name = gateway.apps.get(game)?.name();
+            followed.read(|db| {
                 let players = match text.parse() {
-                    Ok(address) => game.player_behind(address)?.into_iter().collect(),
-                    Err(_) => game.db.search(&text, PAGE_LENGTH)?,
+                    Ok(address) => player_behind(db, address, gateway.games.now())?.into_iter().collect(),
+                    Err(_) => db.search(&text, PAGE_LENGTH)?,
                 };
                 is_cut_short |= players.len() == PAGE_LENGTH as usize;
-                players.into_iter().try_for_each(|player| game.who(player).map(|who| found.push((name.clone(), who))))
+                players
+                    .into_iter()
+                    .try_for_each(|player| Who::new(db, game, player).map(|who| found.push((name.clone(), who))))
             })?;
         }
         if let [(_, only)] = &found[..] {
@@ -111,13 +111,14 @@ pub(super) async fn search(State(gateway): Shared, search: Options<Search>) -> R
 }
 
 impl AppCard {
-    pub fn new(gateway: &Gateway, listing: &Listing, game: Option<&Snapshot>) -> Result<Self, ApiError> {
-        let usage = match game {
+    pub fn new(gateway: &Gateway, listing: &Listing) -> Result<Self, ApiError> {
+        let game = gateway.games.find(listing.manifest.contract);
+        let usage = match &game {
             Some(game) => format!(
                 "{} · {} · {} being played",
-                counted(game.db.match_count()?, "match", "matches"),
-                counted(game.state.ratings.accounts(), "player", "players"),
-                game.db.length_of(List::Live)?
+                counted(game.read(|db| db.match_count())?, "match", "matches"),
+                counted(game.state().ratings.accounts(), "player", "players"),
+                game.read(|db| db.length_of(List::Live))?
             ),
             None => {
                 let app = gateway.apps.describe(listing)?;
@@ -135,10 +136,10 @@ impl AppCard {
         Ok(Self {
             address: listing.manifest.contract,
             page: app_page(listing.manifest.contract),
-            name: listing.manifest.fields.name.clone(),
+            name: listing.name(),
             purpose: listing.manifest.fields.purpose.clone(),
             usage,
-            clocks: game.map(|game| spell(game.followed.key.clocks)),
+            clocks: game.map(|game| spell(game.key.clocks)),
             is_replaced: listing.is_replaced(&gateway.apps.listings()),
             publisher: Some(listing.publisher).filter(|publisher| *publisher != gateway.apps.operator),
         })

@@ -74,7 +74,12 @@ struct Latest {
 /// Answers once an app's pages, or any, have a revision other than the one that is known, or after a while.
 async fn changes(State(gateway): Shared, known: Options<Known>) -> Answer<Latest> {
     let (Query(known), games) = (known?, &gateway.games);
-    let game = known.app.and_then(|app| games.find(app));
-    games.until(HOLD_LIMIT, || games.revision(game.as_deref()) != known.revision).await;
-    Ok(Json(Latest { revision: games.revision(game.as_deref()), now: games.now() }))
+    let revision = if let Some(game) = known.app.and_then(|app| games.find(app)) {
+        game.revised(known.revision, HOLD_LIMIT).await;
+        game.state().revision
+    } else {
+        games.revised(known.revision).await;
+        games.revision()
+    };
+    Ok(Json(Latest { revision, now: games.now() }))
 }

@@ -3,7 +3,8 @@
 use alloy_primitives::Address;
 use turngrid_bindings::ITurnGame::MatchView;
 use turngrid_client::{short, standings::Rated};
-use turngrid_index::store::{List, Pair};
+use turngrid_index::store::{List, Listed, Pair, Reader};
+use turngrid_rules::Position;
 
 use crate::{error::ApiError, games::Snapshot};
 
@@ -21,6 +22,7 @@ pub(super) struct Card {
     pub page: String,
     pub players: [Who; 2],
     pub creator_is_a: bool,
+    /// Empty if the rules fail to draw the position.
     pub cells: Vec<u8>,
     pub summary: String,
     pub deadline: Option<u64>,
@@ -47,6 +49,10 @@ pub(super) struct RatedRow {
 }
 
 impl Who {
+    pub fn new(db: Reader, game: Address, address: Address) -> Result<Self, ApiError> {
+        Ok(Self { address, name: db.profile(address)?.name, page: format!("{}/players/{address}", app_page(game)) })
+    }
+
     pub fn short(&self) -> String {
         short(self.address)
     }
@@ -73,30 +79,34 @@ pub(super) fn app_page(address: Address) -> String {
 
 impl Snapshot<'_> {
     pub(super) fn page(&self) -> String {
-        app_page(self.followed.game.address)
+        app_page(self.game.address)
     }
 
     pub(super) fn who(&self, address: Address) -> Result<Who, ApiError> {
-        Ok(Who { address, name: self.db.profile(address)?.name, page: format!("{}/players/{address}", self.page()) })
+        Who::new(self.db, self.game.address, address)
     }
 
-    pub(super) fn card(&self, view: &MatchView) -> Result<Card, ApiError> {
+    pub(super) fn card(&mut self, view: &MatchView) -> Result<Card, ApiError> {
         Ok(Card {
             id: view.matchId.to(),
             page: format!("{}/matches/{}", self.page(), view.matchId),
             players: [self.who(view.playerA)?, self.who(view.playerB)?],
             creator_is_a: view.creator == view.playerA,
-            cells: view.cells.clone(),
+            cells: self.rules.cells(Position::of(view)).unwrap_or_default(),
             summary: self.rules.summary(view),
             deadline: Some(view.deadline.to()).filter(|deadline| *deadline != 0),
         })
     }
 
     pub(super) fn cards(&mut self, list: List, cursor: Option<u64>, limit: u32) -> Result<Cards, ApiError> {
-        let (page, mut cards) = (self.db.list(list, cursor, limit)?, Vec::new());
+        self.cards_of(self.db.list(list, cursor, limit)?)
+    }
+
+    pub(super) fn cards_of(&mut self, page: Listed) -> Result<Cards, ApiError> {
+        let mut cards = Vec::new();
         for found in &page.matches {
             // One match whose logs are being repaired does not take the page down. The page's notice tells of it.
-            if let Ok(view) = found.view(&mut self.rules, self.now) {
+            if let Ok(view) = found.bare_view(&mut self.rules, self.now) {
                 cards.push(self.card(&view)?);
             }
         }

@@ -4,11 +4,11 @@ use alloy_primitives::{Address, B256};
 use askama::Template;
 use axum::extract::{Path, Query, State};
 use turngrid_client::{
-    chain::call_account,
+    history::Subject,
     memory::Rivalry,
     standings::{MEAN_RATING, Rated},
 };
-use turngrid_index::store::List;
+use turngrid_index::store::{List, Listed};
 
 use super::{
     frame::{Frame, Page, game_page},
@@ -24,7 +24,7 @@ use crate::{
 /// The chart covers this many of a player's latest matches.
 const CHARTED_MATCHES: u32 = 200;
 /// An account has at most 64 offers of its own, and this leaves room for challenges.
-const OFFERS_SHOWN: u32 = 100;
+const OFFERS_SHOWN: usize = 100;
 
 #[derive(Template)]
 #[template(path = "player.html")]
@@ -71,28 +71,29 @@ struct RivalryPage {
 
 pub(super) async fn player(State(gateway): Shared, params: Params<(Address, Address)>, at: Options<Paging>) -> Page {
     let (Path((address, asked)), Query(at)) = (params?, at?);
-    game_page(&gateway, address, move |_, frame, mut game| {
-        let (account, db) = (game.player_behind(asked)?.unwrap_or(asked), game.db);
+    game_page(&gateway, address, move |gateway, frame, mut game| {
+        let (account, db) = (game.player(asked)?, game.db);
+        gateway.game(address)?.check_soon(Subject::Player(account));
         if account.is_zero() {
             return Err(ApiError::not_found("the zero address stands for anyone, and is no player"));
         }
         let pairs = db.rivals_of(account)?;
         let mut shown: Vec<_> = pairs.iter().skip(at.skip as usize).take(PAGE_LENGTH as usize + 1).copied().collect();
         let matches = game.cards(List::Of(account), at.before, PAGE_LENGTH)?;
+        let offers = game.offers_of(account)?.into_iter().take(OFFERS_SHOWN).collect();
         let look = Look::of(&mut game.rules);
         let rating_of = |player| game.state.ratings.of(player).map_or(MEAN_RATING, |rated| rated.rating);
-        let owned = call_account::account_of(account)?;
         let page = PlayerPage {
             frame,
             look,
             who: game.who(account)?,
-            call_account: db.knows(owned, game.now)?.then(|| game.who(owned)).transpose()?,
-            can_be_named: game.followed.has_extras,
+            call_account: game.call_account_of(account)?.map(|owned| game.who(owned)).transpose()?,
+            can_be_named: game.game.edition().has_extras(),
             doctrine: db.note(db.profile(account)?.doctrine)?,
             record: [0, 1, 2].map(|result| pairs.iter().map(|pair| pair.record[result]).sum()),
             rated: game.state.ratings.of(account).cloned(),
             chart: Chart::of(&db.rating_trail(account, CHARTED_MATCHES, rating_of)?),
-            offers: game.cards(List::OffersOf(account, game.now), None, OFFERS_SHOWN)?,
+            offers: game.cards_of(Listed { matches: offers, next: None })?,
             next_rivals: at.cut(&mut shown),
             rivals: game.pair_rows(&shown)?,
             next_matches: matches.next.map(|cursor| format!("before={cursor}")),
@@ -111,6 +112,7 @@ pub(super) async fn rivalry(
 ) -> Page {
     let (Path((address, a, b)), Query(at)) = (params?, at?);
     game_page(&gateway, address, move |_, frame, mut game| {
+        let (a, b) = (game.player(a)?, game.player(b)?);
         let (rivalry, next) = game.rivalry(a, b, at.before, PAGE_LENGTH)?;
         let page = RivalryPage {
             frame,

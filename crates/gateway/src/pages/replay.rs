@@ -5,8 +5,9 @@ use askama::Template;
 use axum::extract::{Path, Query, State};
 use serde::Deserialize;
 use turngrid_bindings::ITurnGame::{MatchView, Status};
-use turngrid_client::memory::Thoughts;
+use turngrid_client::{NextStep, memory::Thoughts};
 use turngrid_index::store::Indexed;
+use turngrid_rules::{Line, RulesRunner};
 
 use super::{
     clicks::{self, Choice},
@@ -36,6 +37,8 @@ struct MatchPage {
     rows: Vec<Vec<Square>>,
     /// The legal moves, if the board shows the present.
     choices: Vec<Choice>,
+    /// Why the board or the moves are missing.
+    failure: Option<String>,
     can_offer_draw: bool,
     draw_offered_by: Option<Address>,
     thoughts: [Thoughts; 2],
@@ -68,7 +71,7 @@ pub(super) struct Moment {
 
 pub(super) async fn replay(State(gateway): Shared, params: Params<(Address, u64)>, moment: Options<Moment>) -> Page {
     let (Path((address, id)), Query(moment)) = (params?, moment?);
-    gateway.await_match(address, id).await?;
+    gateway.game(address)?.look_for(id).await?;
     game_page(&gateway, address, move |_, frame, game| Ok(MatchPage::new(frame, game, id, moment.r#move)?.render()?))
         .await
 }
@@ -76,9 +79,10 @@ pub(super) async fn replay(State(gateway): Shared, params: Params<(Address, u64)
 impl MatchPage {
     fn new(frame: Frame, mut game: Snapshot, id: u64, wanted: Option<usize>) -> Result<Self, ApiError> {
         let (found, look) = (game.require_match(id)?, Look::of(&mut game.rules));
-        let (view, played) = (found.view(&mut game.rules, game.now)?, &found.played);
+        let (view, line, played) =
+            (found.bare_view(&mut game.rules, game.now)?, found.line(&game.rules)?, &found.played);
         let mut steps = Vec::new();
-        for ((made, name), turn) in played.moves.iter().zip(found.move_names(&mut game.rules)).zip(0..) {
+        for ((made, name), turn) in played.moves.iter().zip(line.names(&mut game.rules)).zip(0..) {
             steps.push(Step {
                 seat: look.seats[usize::from(!made.by_a)].clone(),
                 name,
@@ -86,15 +90,21 @@ impl MatchPage {
             });
         }
         let shown = wanted.unwrap_or(usize::MAX).min(steps.len());
+        let rows = rows_after(shown, &line, &mut game.rules, &look);
+        let is_playable = shown == steps.len() && NextStep::of(&view, view.currentTurn) == NextStep::Move;
+        let choices = if is_playable { clicks::choices(line.end(), &mut game.rules, &look) } else { Ok(Vec::new()) };
+        let failure = rows.as_ref().err().or(choices.as_ref().err());
+        let failure = failure.map(|error| ApiError::rules_fail(id, error.clone()).problem.message);
         Ok(Self {
             frame,
             card: game.card(&view)?,
             rivalry_page: game.rivalry_page(view.playerA, view.playerB),
             rematch_of: played.rematch_of,
             rematch: Rematch::of(&found, &game)?,
-            rows: rows_after(shown, &found, &mut game, &look)?,
-            choices: if shown == steps.len() { clicks::choices(&view, &mut game.rules, &look)? } else { Vec::new() },
-            can_offer_draw: game.followed.has_extras && !view.expired,
+            rows: rows.unwrap_or_default(),
+            choices: choices.unwrap_or_default(),
+            failure,
+            can_offer_draw: game.game.edition().has_extras() && !view.expired,
             draw_offered_by: played.draw_offered_by.filter(|_| !view.expired),
             thoughts: [game.thoughts(played, view.playerA)?, game.thoughts(played, view.playerB)?],
             look,
@@ -102,10 +112,6 @@ impl MatchPage {
             shown,
             view,
         })
-    }
-
-    fn is_open(&self) -> bool {
-        self.view.status == Status::Open
     }
 
     fn is_active(&self) -> bool {
@@ -120,8 +126,8 @@ impl MatchPage {
         self.view.currentTurn == who.address
     }
 
-    fn has_concluded(&self, who: &Who) -> bool {
-        turngrid_client::observation::has_concluded(&self.view, who.address)
+    fn next_step(&self, who: &Who) -> NextStep {
+        NextStep::of(&self.view, who.address)
     }
 
     /// The label of a player's button for a draw, unless it has none.
@@ -157,19 +163,26 @@ impl Rematch {
     fn of(found: &Indexed, game: &Snapshot) -> Result<Option<Self>, ApiError> {
         let rematch = found.played.rematch_id.map(|id| game.db.find(id)).transpose()?.flatten();
         Ok(rematch.and_then(|Indexed { id, played, .. }| {
-            let stands = played.status == Status::Open && played.deadline(game.followed.key.clocks) >= Some(game.now);
+            let stands = played.status == Status::Open && played.deadline(game.clocks) >= Some(game.now);
             (stands || played.has_started()).then_some(Self { id, offered_by: stands.then_some(played.creator) })
         }))
     }
 }
 
-fn rows_after(moves: usize, found: &Indexed, game: &mut Snapshot, look: &Look) -> Result<Vec<Vec<Square>>, ApiError> {
-    let before = game.rules.cells(found.boards[moves.saturating_sub(1)])?;
+/// The board after some of a line's moves.
+fn rows_after(
+    moves: usize,
+    line: &Line,
+    rules: &mut RulesRunner,
+    look: &Look,
+) -> turngrid_rules::Result<Vec<Vec<Square>>> {
+    let cells = rules.cells(line.positions()[moves])?;
+    let before = rules.cells(line.positions()[moves.saturating_sub(1)]).unwrap_or_else(|_| cells.clone());
     let square = |(cell, value): (usize, u8)| {
         let is_changed = before.get(cell) != Some(&value);
         let spoken = look.spoken(cell, value) + if is_changed { ", last move" } else { "" };
         Square { cell, value, is_changed, spoken }
     };
-    let mut squares = game.rules.cells(found.boards[moves])?.into_iter().enumerate().map(square);
+    let mut squares = cells.into_iter().enumerate().map(square);
     Ok((0..look.rows).map(|_| squares.by_ref().take(look.columns).collect()).collect())
 }

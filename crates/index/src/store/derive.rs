@@ -6,7 +6,7 @@ use turngrid_bindings::ITurnGame::Status;
 use turngrid_rules::{Line, Position, RulesRunner};
 
 use super::{Reader, Result, address, logs::Placed, signed};
-use crate::history::{History, PastMatch, Subject};
+use crate::history::{History, PastMatch, Profile, Subject};
 
 /// What a match adds to its pair's totals.
 struct Counted {
@@ -30,11 +30,10 @@ pub(super) fn unpack_boards(bytes: &[u8]) -> Vec<Position> {
 impl Reader<'_> {
     /// Makes the rows of a subject what its logs now say.
     pub(super) fn derive(&self, subject: Subject, rules: &mut RulesRunner) -> Result<()> {
-        let logs = self.logs_about(subject)?;
         match subject {
-            Subject::Match(id) => self.derive_match(id, &logs, rules),
-            Subject::Player(player) => self.derive_profile(player, &logs),
-            Subject::Note(hash) => self.derive_note(hash, &logs),
+            Subject::Match(id) => self.derive_match(id, &self.logs_about(subject)?, rules),
+            Subject::Player(player) => self.put_profile(player, &self.logged_profile(player)?),
+            Subject::Note(hash) => self.fetch_again(hash),
         }
     }
 
@@ -75,6 +74,7 @@ impl Reader<'_> {
         )?;
         self.run("INSERT INTO unchecked VALUES (?1, ?2)", params![self.game.row, id])?;
         self.count(&counted, 1)?;
+        self.want_notes_of(&game)?;
         self.add_hypotheses(id, &game)
     }
 
@@ -133,22 +133,43 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn derive_profile(&self, player: Address, logs: &[Placed]) -> Result<()> {
-        let (mut history, game) = (History::default(), self.game.row);
-        logs.iter().for_each(|(_, log)| history.apply(log));
-        let Some(profile) = history.profiles.get(&player) else {
-            return self.run("DELETE FROM profiles WHERE game = ?1 AND player = ?2", params![game, player.as_slice()]);
-        };
-        let lower_name = profile.name.as_deref().map(str::to_lowercase);
-        let values = params![game, player.as_slice(), profile.name, lower_name, profile.doctrine.as_slice()];
-        self.run("INSERT OR REPLACE INTO profiles VALUES (?1, ?2, ?3, ?4, ?5)", values)
+    /// What a player's logs say of it.
+    pub(super) fn logged_profile(&self, player: Address) -> Result<Profile> {
+        let mut history = History::default();
+        self.logs_about(Subject::Player(player))?.iter().for_each(|(_, log)| history.apply(log));
+        Ok(history.profiles.remove(&player).unwrap_or_default())
     }
 
-    fn derive_note(&self, hash: B256, logs: &[Placed]) -> Result<()> {
-        let sql = match logs {
-            [] => "DELETE FROM notes WHERE game = ?1 AND hash = ?2",
-            _ => "INSERT OR IGNORE INTO notes VALUES (?1, ?2, NULL)",
-        };
+    pub(super) fn put_profile(&self, player: Address, profile: &Profile) -> Result<()> {
+        if *profile == Profile::default() {
+            return self.run(
+                "DELETE FROM profiles WHERE game = ?1 AND player = ?2",
+                params![self.game.row, player.as_slice()],
+            );
+        }
+        let lower_name = profile.name.as_deref().map(str::to_lowercase);
+        let values = params![self.game.row, player.as_slice(), profile.name, lower_name, profile.doctrine.as_slice()];
+        self.run("INSERT OR REPLACE INTO profiles VALUES (?1, ?2, ?3, ?4, ?5)", values)?;
+        self.want_note(profile.doctrine)
+    }
+
+    /// Has the notes that a match refers to fetched, whether or not a log says that they were published.
+    pub(super) fn want_notes_of(&self, game: &PastMatch) -> Result<()> {
+        let said = game.players.map(|player| game.said_by(player));
+        let hashes = said.iter().flat_map(|said| [said.opening, said.retrospective, said.hypothesis]);
+        hashes.chain(game.tags.iter().map(|(_, tag)| *tag)).try_for_each(|hash| self.want_note(hash))
+    }
+
+    pub(super) fn want_note(&self, hash: B256) -> Result<()> {
+        if hash.is_zero() {
+            return Ok(());
+        }
+        self.run("INSERT OR IGNORE INTO notes VALUES (?1, ?2, NULL)", params![self.game.row, hash.as_slice()])
+    }
+
+    /// A text that is known stays, since a hash has no other.
+    pub(super) fn fetch_again(&self, hash: B256) -> Result<()> {
+        let sql = "INSERT INTO notes VALUES (?1, ?2, NULL) ON CONFLICT DO UPDATE SET text = NULL WHERE text = ''";
         self.run(sql, params![self.game.row, hash.as_slice()])
     }
 }

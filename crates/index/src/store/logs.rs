@@ -54,18 +54,18 @@ impl Reader<'_> {
         self.select_logs(sql, params![self.game.row, subject])
     }
 
-    /// Makes `logs` the logs of these blocks, and derives again what they or the old ones are about. Returns whether
-    /// anything changed.
+    /// Makes `logs` the logs of these blocks, and derives again what they or the old ones are about. Returns those
+    /// subjects.
     pub(super) fn replace_logs(
         &self,
         blocks: RangeInclusive<u64>,
         logs: &[TimedLog],
         rules: &mut RulesRunner,
-    ) -> Result<bool> {
+    ) -> Result<BTreeSet<Subject>> {
         let old = self.logs_in(&blocks)?;
         let kept = old.iter().zip(logs).take_while(|(old, new)| old == new).count();
         let Some(changed) = [old.get(kept), logs.get(kept)].into_iter().flatten().map(|log| log.block).min() else {
-            return Ok(false);
+            return Ok(BTreeSet::new());
         };
         let [first, end] = places(&(changed..=*blocks.end()));
         self.run(
@@ -85,8 +85,8 @@ impl Reader<'_> {
                 subjects.extend(about);
             }
         }
-        subjects.into_iter().try_for_each(|subject| self.derive(subject, rules))?;
-        Ok(true)
+        subjects.iter().try_for_each(|subject| self.derive(*subject, rules))?;
+        Ok(subjects)
     }
 
     pub(super) fn logs_in(&self, blocks: &RangeInclusive<u64>) -> Result<Vec<TimedLog>> {

@@ -3,7 +3,7 @@
 use alloy_primitives::{Address, B256};
 use rusqlite::params;
 use turngrid_bindings::{Clocks, ITurnGame::MatchView};
-use turngrid_rules::{Position, RulesRunner};
+use turngrid_rules::{Line, Position, RulesRunner};
 
 use super::{Error, Reader, Result, derive::unpack_boards, logs::block_of, signed, unsigned};
 use crate::history::{History, PastMatch};
@@ -16,7 +16,7 @@ pub struct Indexed {
     /// What its logs say.
     pub played: PastMatch,
     /// The position before each move, and the last one.
-    pub boards: Vec<Position>,
+    boards: Vec<Position>,
     clocks: Clocks,
 }
 
@@ -49,16 +49,15 @@ pub struct Listed {
 }
 
 impl Indexed {
-    /// What `getMatch` would answer at the time `now`.
-    pub fn view(&self, rules: &mut RulesRunner, now: u64) -> Result<MatchView> {
-        let board = self.boards.get(self.played.moves.len()).ok_or(Error::MissingLogs(self.id))?;
-        let bare = self.played.bare_view(self.id, *board, rules, self.clocks, now)?;
-        Ok(rules.complete(&bare)?)
+    /// What `getMatch` would answer at the time `now`, but for the cells and the legal moves.
+    pub fn bare_view(&self, rules: &mut RulesRunner, now: u64) -> Result<MatchView> {
+        Ok(self.played.bare_view(self.id, self.line(rules)?.end(), rules, self.clocks, now)?)
     }
 
-    /// The names of its moves.
-    pub fn move_names(&self, rules: &mut RulesRunner) -> Vec<String> {
-        self.played.moves.iter().zip(&self.boards).map(|(made, board)| rules.move_name(*board, made.chosen)).collect()
+    /// Its moves, and the positions that they lead through.
+    pub fn line(&self, rules: &RulesRunner) -> Result<Line> {
+        let line = Line::recall(rules, self.played.line().into_iter().zip(self.boards.iter().copied().skip(1)));
+        if line.moves().len() == self.played.moves.len() { Ok(line) } else { Err(Error::MissingLogs(self.id)) }
     }
 }
 
@@ -110,7 +109,7 @@ impl Reader<'_> {
 
     /// Up to `limit` matches of a list, from its start or from a cursor.
     pub fn list(&self, list: List, cursor: Option<u64>, limit: u32) -> Result<Listed> {
-        let mut found = self.ids(list, cursor, limit + 1)?;
+        let mut found = self.ids(list, cursor, limit.saturating_add(1))?;
         let has_more = found.len() > limit as usize;
         found.truncate(limit as usize);
         let matches = found.iter().filter_map(|(id, _)| self.find(*id).transpose()).collect::<Result<_>>()?;

@@ -1,15 +1,16 @@
 //! Games kept in SQLite: a [`Follower`] writes what the chain says, and [`Reader`]s answer without asking it.
 //!
 //! The index stores logs, and derives everything else from them by folding again whatever a changed log is about. So
-//! appending, undoing and repairing are one operation, and the result depends on nothing but the logs.
+//! appending, undoing and repairing are one operation, and the result depends on nothing but the logs. Only the texts of
+//! notes, and any name or doctrine whose log the node leaves out, are read from the contract.
 
+mod checks;
 mod derive;
 mod error;
 mod follower;
 mod logs;
 mod matches;
 mod players;
-mod silence;
 
 use std::{
     path::{Path, PathBuf},
@@ -17,7 +18,7 @@ use std::{
 };
 
 use alloy_primitives::Address;
-pub use error::{Error, Result};
+pub use error::{Error, Result, check_integrity, is_damage};
 pub use follower::{Follower, Freshness};
 pub use matches::{Indexed, List, Listed};
 pub use players::Pair;
@@ -47,6 +48,7 @@ pub struct GameKey {
 /// One game as it stood at one moment.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
+    index: &'a Index,
     connection: &'a Connection,
     game: GameKey,
 }
@@ -54,26 +56,20 @@ pub struct Reader<'a> {
 impl Index {
     /// Opens the file, or makes it.
     pub fn open(path: &Path) -> Result<Self> {
-        let writer = connect(path)?;
-        match writer.pragma_query_value(None, "user_version", |row| row.get(0))? {
-            0 => {
-                writer.pragma_update(None, "journal_mode", "WAL")?;
-                writer.execute_batch(concat!("BEGIN;", include_str!("schema.sql"), "COMMIT;"))?;
-            }
+        let writer = connect(path).map_err(|cause| Error::sqlite(path, cause))?;
+        match prepare(&writer).map_err(|cause| Error::sqlite(path, cause))? {
             VERSION => {}
-            later => return Err(Error::LaterVersion(later)),
+            version => return Err(Error::LaterVersion { path: path.to_owned(), version }),
         }
-        // A power cut may then undo the latest rounds, which are read again.
-        writer.pragma_update(None, "synchronous", "NORMAL")?;
         Ok(Self { path: path.to_owned(), writer: Mutex::new(writer), idle_readers: Mutex::default() })
     }
 
     /// Answers questions about a game from one snapshot. It waits for no writer and no other reader.
     pub fn read<T, E: From<Error>>(&self, game: GameKey, ask: impl FnOnce(Reader) -> Result<T, E>) -> Result<T, E> {
         let idle = lock(&self.idle_readers).pop();
-        let mut connection = idle.map_or_else(|| connect(&self.path), Ok)?;
-        let snapshot = connection.transaction().map_err(Error::from)?;
-        let answer = ask(Reader { connection: &snapshot, game });
+        let mut connection = self.named(idle.map_or_else(|| connect(&self.path), Ok))?;
+        let snapshot = self.named(connection.transaction())?;
+        let answer = ask(Reader { index: self, connection: &snapshot, game });
         drop(snapshot);
         lock(&self.idle_readers).push(connection);
         answer
@@ -82,17 +78,22 @@ impl Index {
     /// Makes changes, all or none.
     fn write<T>(&self, game: GameKey, change: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
         let mut connection = lock(&self.writer);
-        let transaction = connection.transaction()?;
-        let result = change(Reader { connection: &transaction, game })?;
-        transaction.commit()?;
+        let transaction = self.named(connection.transaction())?;
+        let result = change(Reader { index: self, connection: &transaction, game })?;
+        self.named(transaction.commit())?;
         Ok(result)
+    }
+
+    fn named<T>(&self, result: rusqlite::Result<T>) -> Result<T> {
+        result.map_err(|cause| Error::sqlite(&self.path, cause))
     }
 }
 
 /// In every statement, `?1` is the game.
 impl Reader<'_> {
     fn all<T>(&self, sql: &str, values: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
-        Ok(self.connection.prepare_cached(sql)?.query_map(values, read)?.collect::<Result<_, _>>()?)
+        self.index
+            .named(self.connection.prepare_cached(sql).and_then(|mut query| query.query_map(values, read)?.collect()))
     }
 
     /// The first column of the only row, unless there is none or it is null.
@@ -105,12 +106,25 @@ impl Reader<'_> {
     }
 
     fn run(&self, sql: &str, values: impl Params) -> Result<()> {
-        self.connection.prepare_cached(sql)?.execute(values)?;
+        self.index.named(self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(values)))?;
         Ok(())
     }
 }
 
-fn connect(path: &Path) -> Result<Connection> {
+/// Makes the tables of a new index, and returns the file's version. A later one is left as it is.
+fn prepare(writer: &Connection) -> rusqlite::Result<i64> {
+    check_integrity(writer)?;
+    let version = || writer.pragma_query_value(None, "user_version", |row| row.get(0));
+    if version()? == 0 {
+        writer.pragma_update(None, "journal_mode", "WAL")?;
+        writer.execute_batch(concat!("BEGIN;", include_str!("schema.sql"), "COMMIT;"))?;
+    }
+    // A power cut may then undo the latest rounds, which are read again.
+    writer.pragma_update(None, "synchronous", "NORMAL")?;
+    version()
+}
+
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let connection = Connection::open(path)?;
     connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
     Ok(connection)

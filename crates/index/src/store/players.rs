@@ -91,12 +91,14 @@ impl Reader<'_> {
         Ok(standings::trail(records, &results))
     }
 
-    /// Whether an account has started a match, made an offer that stands at a time, or said anything of itself.
-    pub fn knows(&self, player: Address, now: u64) -> Result<bool> {
-        let is_in = |list| self.ids(list, None, 1).map(|found| !found.is_empty());
-        Ok(is_in(List::Of(player))?
-            || is_in(List::OffersOf(player, now))?
-            || self.profile(player)? != Profile::default())
+    /// Whether an account has started a match, made an offer that stands at a time, or said anything of itself. Being
+    /// challenged is not its doing.
+    pub fn has_acted(&self, player: Address, now: u64) -> Result<bool> {
+        if !self.ids(List::Of(player), None, 1)?.is_empty() || self.profile(player)? != Profile::default() {
+            return Ok(true);
+        }
+        let offers = self.list(List::OffersOf(player, now), None, u32::MAX)?.matches;
+        Ok(offers.iter().any(|offer| offer.played.creator == player))
     }
 
     /// Up to `limit` accounts whose name holds a text, in any letter case, or whose address begins with it.

@@ -52,7 +52,7 @@ CREATE TABLE profiles (
     PRIMARY KEY (game, player)
 ) WITHOUT ROWID;
 
--- A note's log lacks its text, which is null until it has been fetched.
+-- A note's log lacks its text, which is null until it has been fetched, and empty if nobody had published it.
 CREATE TABLE notes (game INTEGER NOT NULL, hash BLOB NOT NULL, text TEXT, UNIQUE (game, hash));
 CREATE INDEX notes_to_fetch ON notes (game) WHERE text IS NULL;
 

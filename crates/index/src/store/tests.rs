@@ -6,7 +6,7 @@ use std::{
 };
 
 use alloy_primitives::{B256, Bytes, U256, address, keccak256};
-use alloy_sol_types::SolCall;
+use alloy_sol_types::{SolCall, SolEvent};
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use rusqlite::types::Value;
@@ -23,7 +23,7 @@ type ChainResult<T> = turngrid_chain::Result<T>;
 
 const CLOCKS: Clocks = Clocks { turn: 3000, offer: 5000 };
 const GAME: Address = Address::repeat_byte(0x77);
-const TABLES: [&str; 6] = ["logs", "matches", "pairs", "hypotheses", "profiles", "notes"];
+const TABLES: [&str; 5] = ["logs", "matches", "pairs", "hypotheses", "profiles"];
 
 #[derive(Clone, Copy, Default)]
 struct Faults {
@@ -33,6 +33,10 @@ struct Faults {
     lagging: (f64, u64),
     /// Logs from this block on are never served.
     hidden_from: Option<u64>,
+    /// Nor are those with this signature.
+    omitted: Option<B256>,
+    /// Those with this one are served twice, as if they were two.
+    doubled: Option<B256>,
 }
 
 struct World {
@@ -124,7 +128,11 @@ impl Chain for FaultyNode {
     fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> ChainResult<()> {
         let mut world = lock(&self.0);
         let end = (query.to.min(world.backend()?) + 1).min(world.faults.hidden_from.unwrap_or(u64::MAX));
-        world.evm.logs().iter().filter(|log| (query.from..end).contains(&log.block)).cloned().for_each(each);
+        for log in world.evm.logs().iter().filter(|log| (query.from..end).contains(&log.block)) {
+            let kind = log.log.topics().first().copied();
+            let copies = usize::from(kind != world.faults.omitted) + usize::from(kind == world.faults.doubled);
+            (0..copies).for_each(|_| each(log.clone()));
+        }
         Ok(())
     }
 
@@ -209,6 +217,11 @@ impl Followed {
         assert!((0..50).any(|_| self.round().unwrap() == Freshness::Current), "it never caught up");
     }
 
+    /// Whether some round comes to this, of as many as it takes to sample a few matches and players.
+    fn comes_to(&mut self, is_so: impl Fn(&Self, Freshness) -> bool) -> bool {
+        (0..40).any(|_| self.round().is_ok_and(|freshness| is_so(self, freshness)))
+    }
+
     fn read<T>(&self, ask: impl FnOnce(Reader) -> Result<T>) -> T {
         self.index.read(self.follower.game(), ask).unwrap()
     }
@@ -227,6 +240,11 @@ impl Followed {
         let mut fresh = Self::open(self.node.clone(), TempDir::new().unwrap());
         fresh.catch_up();
         assert_eq!(self.rows(), fresh.rows());
+        // It may know more notes, from blocks that were undone.
+        let sql = "SELECT hash, text FROM notes WHERE text != ''";
+        for (hash, text) in fresh.read(|db| db.all(sql, [], |row| Ok((B256::new(row.get(0)?), row.get(1)?)))) {
+            assert_eq!(self.read(|db| db.note(hash)), Some(text));
+        }
     }
 }
 
@@ -235,7 +253,7 @@ fn after_restarts_reorganisations_and_lagging_or_failing_answers_it_equals_a_fre
     for seed in 0..6 {
         let (mut followed, mut rng) = (Followed::of_new_game(seed), ChaCha8Rng::seed_from_u64(seed));
         for step in 1..=120 {
-            followed.world().faults = Faults { failing: 0.1, lagging: (0.3, 20), hidden_from: None };
+            followed.world().faults = Faults { failing: 0.1, lagging: (0.3, 20), ..Faults::default() };
             match rng.random_range(0..20) {
                 0 | 1 => followed.world().reorganise(rng.random_range(1..12)),
                 2 if step % 3 == 0 => followed.world().reorganise(rng.random_range(60..200)),
@@ -262,8 +280,8 @@ fn it_says_what_the_contract_says() {
             (&*followed.node as &dyn Chain, RulesRunner::new(TurnGrid::ARTIFACT.runtime_code.into()).unwrap());
         let now = followed.world().evm.time();
         for found in followed.read(|db| db.list(List::Live, None, 100)).matches {
-            let (id, view) = (U256::from(found.id), found.view(&mut rules, now).unwrap());
-            assert_eq!(view, node.view(GAME, &getMatchCall { id }).unwrap());
+            let (id, view) = (U256::from(found.id), found.bare_view(&mut rules, now).unwrap());
+            assert_eq!(rules.complete(&view).unwrap(), node.view(GAME, &getMatchCall { id }).unwrap());
             let offerer = found.played.draw_offered_by.filter(|_| !view.expired).unwrap_or_default();
             assert_eq!(offerer, node.view(GAME, &drawOfferedByCall { id }).unwrap());
         }
@@ -310,31 +328,75 @@ fn logs_that_stay_behind_are_reported_and_then_repaired_however_far_back_they_ar
 }
 
 #[test]
-fn a_name_and_a_note_that_the_node_leaves_out_for_long_are_found_once_it_has_them() {
-    let (ada, text) = (Address::repeat_byte(1), "Corners first.");
-    for (was_served_once, has_later_log) in [(false, false), (false, true), (true, false), (true, true)] {
+fn a_name_a_doctrine_and_a_note_whose_logs_are_left_out_are_read_from_the_contract() {
+    let ([ada, bob], text) = ([1, 2].map(Address::repeat_byte), "Corners first.");
+    for omitted in [NameSet::SIGNATURE_HASH, DoctrineSet::SIGNATURE_HASH, NotePublished::SIGNATURE_HASH] {
         let mut followed = Followed::of_new_game(0);
-        let idle = |followed: &mut Followed| {
-            followed.world().idle(100);
-            assert_eq!([(); 40].map(|()| followed.round().unwrap()).last(), Some(&Freshness::Current));
+        let says = |followed: &Followed, name: &str| {
+            let profile = followed.read(|db| db.profile(ada));
+            (profile.name.as_deref(), followed.read(|db| db.note(profile.doctrine)).as_deref())
+                == (Some(name), Some(text))
         };
-        followed.catch_up();
-        let hidden_from = Some(followed.world().evm.block() + 1);
+        followed.world().faults.omitted = Some(omitted);
         followed.world().send(ada, setNameCall { name: "Ada".into() });
-        followed.world().send(ada, publishNoteCall { text: text.into() });
-        if was_served_once {
-            followed.catch_up();
-        }
-        followed.world().faults = Faults { hidden_from, ..Faults::default() };
-        idle(&mut followed);
+        followed.world().send(ada, createMatchCall);
+        followed.world().send(bob, joinMatchCall { id: U256::ONE });
+        // The note is published only after it has been referred to.
+        followed.world().send(ada, setDoctrineCall { doctrine: keccak256(text) });
+        assert_eq!(followed.round().unwrap(), Freshness::Current);
+        followed.world().send(bob, publishNoteCall { text: text.into() });
+        followed.world().idle(100);
+        assert!(followed.comes_to(|followed, _| says(followed, "Ada")));
 
-        followed.world().faults = Faults::default();
-        if has_later_log {
-            followed.world().send(ada, createMatchCall);
+        followed.world().send(ada, setNameCall { name: "Undone".into() });
+        assert!(followed.comes_to(|followed, _| says(followed, "Undone")));
+        followed.world().reorganise(1);
+        followed.world().idle(1);
+        assert_eq!([(); 2].map(|()| followed.round().unwrap()), [Freshness::Diverged, Freshness::Current]);
+        assert!(says(&followed, "Ada"));
+    }
+}
+
+#[test]
+fn a_match_with_a_log_left_out_or_doubled_is_reported_and_then_repaired() {
+    let ([a, b], note) = ([1, 2].map(Address::repeat_byte), keccak256("A plan."));
+    let left_out = [
+        MovePlayed::SIGNATURE_HASH,
+        GameFinished::SIGNATURE_HASH,
+        MatchConcluded::SIGNATURE_HASH,
+        OpeningCommitted::SIGNATURE_HASH,
+        DrawOffered::SIGNATURE_HASH,
+    ];
+    let doubled = Faults { doubled: Some(MovePlayed::SIGNATURE_HASH), ..Faults::default() };
+    for faults in left_out.map(|kind| Faults { omitted: Some(kind), ..Faults::default() }).into_iter().chain([doubled])
+    {
+        let (mut followed, id) = (Followed::of_new_game(0), U256::ONE);
+        followed.world().faults = faults;
+        followed.world().send(a, createMatchCall);
+        followed.world().send(b, acceptChallengeCall::from((id, note)));
+        for (player, chosen) in [(a, 0), (b, 3), (a, 1), (b, 4), (a, 2)] {
+            followed.world().send(player, playMoveCall::from((id, chosen)));
         }
-        idle(&mut followed);
-        assert_eq!(followed.read(|db| db.profile(ada)).name.as_deref(), Some("Ada"));
-        assert_eq!(followed.read(|db| db.note(keccak256(text))).as_deref(), Some(text));
+        followed.world().send(a, createMatchCall);
+        followed.world().send(b, joinMatchCall { id: U256::from(2) });
+        followed.round().unwrap();
+        // These come after the matches were first checked.
+        followed.world().send(b, concludeCall::from((id, note, note)));
+        followed.world().send(b, offerDrawCall { id: U256::from(2), turn: 0 });
+        followed.world().idle(100);
+        assert!(followed.comes_to(|_, freshness| matches!(freshness, Freshness::Doubtful(_))));
+        followed.catch_up();
+        followed.assert_equals_a_fresh_one();
+    }
+}
+
+#[test]
+fn damage_that_comes_while_it_is_open_names_the_file() {
+    for damage in ["DROP TABLE profiles", "INSERT INTO profiles VALUES (1, zeroblob(20), NULL, NULL, 'short')"] {
+        let followed = Followed::of_new_game(0);
+        followed.index.write(followed.follower.game(), |db| db.run(damage, [])).unwrap();
+        let error = followed.index.read(followed.follower.game(), |db| db.profile(Address::ZERO)).unwrap_err();
+        assert!(error.to_string().contains("index.sqlite is damaged"), "{error}");
     }
 }
 
@@ -366,6 +428,6 @@ fn a_version_1_index_opens_whole_and_a_later_one_is_left_alone() {
 
     // The last byte of SQLite's `user_version`.
     bytes[63] = 2;
-    assert!(matches!(open("new", &bytes), Err(Error::LaterVersion(2))));
+    assert!(matches!(open("new", &bytes), Err(Error::LaterVersion { version: 2, .. })));
     assert!(fs::read(folder.path().join("new")).unwrap() == bytes, "the file was changed");
 }

@@ -11,7 +11,10 @@ use std::{
 use alloy_primitives::U256;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
-use turngrid_bindings::ITurnGame::setNameCall;
+use turngrid_bindings::{
+    ITurnGame::{DoctrineSet, NameSet, NotePublished, setNameCall},
+    sol_types::SolEvent,
+};
 use turngrid_client::{Game, chain::Node};
 
 use super::site::{Site, between, ids};
@@ -134,4 +137,81 @@ fn after_kills_and_reorganisations_it_answers_as_a_fresh_gateway_does() {
         assert_eq!(site.json(&path), (200, fresh.json(&path).1));
     }
     assert!(!site.page("").contains("Undone"));
+}
+
+#[test]
+fn names_and_notes_whose_logs_never_come_are_read_from_the_contract() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &A_WINS);
+    world.run_as(2, &["conclude", "1", "--retrospective", "Too slow."]).ok();
+    world.run_as(1, &["doctrine", "Corners first."]).ok();
+    game.send(&world.keys[1], setNameCall { name: "Ada".into() }).unwrap();
+    let omitted =
+        [NameSet::SIGNATURE_HASH, DoctrineSet::SIGNATURE_HASH, NotePublished::SIGNATURE_HASH].map(|it| json!(it));
+    let node = Proxy::new(&world.url, move |method, _, node| {
+        if method != "eth_getLogs" {
+            return Reply::Forward;
+        }
+        let logs = node().as_array().unwrap().clone();
+        // What it does give, it gives twice.
+        Reply::Result(
+            logs.into_iter()
+                .filter(|log| !omitted.contains(&log["topics"][0]))
+                .flat_map(|log| [log.clone(), log])
+                .collect(),
+        )
+    });
+    let site = Site::of(&world, &game, &["--rpc-url", &node.url]);
+    let ada = site.settled_json(&format!("/players/{}", world.address(1))).1;
+    assert_eq!((&ada["name"], &ada["doctrine"]), (&json!("Ada"), &json!("Corners first.")));
+    assert_eq!(site.settled_json("/matches/1").1["moves"], json!(A_WINS));
+    assert!(site.page("/matches/1").contains("Too slow."));
+
+    // No log has ever named this account.
+    game.send(&world.keys[3], setNameCall { name: "Newcomer".into() }).unwrap();
+    site.comes_to_say(&format!("/players/{}", world.address(3)), "Newcomer");
+}
+
+#[test]
+fn once_a_relayed_call_is_undone_no_route_gives_it_and_it_can_be_made_again() {
+    let (world, game) = World::with_game();
+    let (site, request) = (Site::of(&world, &game, &[]), Owner::new(&game, 1).request(0));
+    let snapshot = world.rpc("evm_snapshot", json!([]));
+    assert_eq!(post(&site.url, "call", &request).0, 200);
+    assert_eq!(site.settled_json("/lobby").1["offers"][0]["match_id"], 1);
+
+    world.rpc("evm_revert", json!([snapshot]));
+    // This route waits for the follower's next look at the chain.
+    site.json("/events/0");
+    let (status, lobby) = site.json("/lobby");
+    assert!(status == 503 || lobby["offers"] == json!([]), "{status}: {lobby}");
+    assert_eq!(site.settled_json("/matches/1").0, 404);
+    assert_eq!(post(&site.url, "call", &request).1["repeated"], false);
+    assert_eq!(site.settled_json("/lobby").1["offers"][0]["match_id"], 1);
+}
+
+#[test]
+fn after_a_reset_it_answers_503_until_the_game_is_deployed_again_and_then_relays() {
+    let world = World::bare(&[]);
+    world.rpc("anvil_mine", json!([30]));
+    let (world, game) = world.and_game();
+    world.play(&game, [1, 2], &A_WINS);
+    let (site, owner) = (Site::of(&world, &game, &[]), Owner::new(&game, 1));
+    let request = owner.request(0);
+    let reset = || {
+        world.rpc("anvil_reset", json!([]));
+        eventually(|| site.json("/lobby").1.to_string().contains("no longer on the chain"));
+        assert_eq!([site.json("/matches/1").0, site.json("/standings").0], [503, 503]);
+        // It lands in an earlier block than before.
+        world.run(&["deploy", "TurnGrid"]).ok();
+        assert_eq!(site.settled_json("/standings").1["players"], json!([]));
+    };
+    assert_eq!(post(&site.url, "call", &request).0, 200);
+
+    // A client may begin with a signed call, or by asking for its nonce.
+    reset();
+    assert_eq!(post(&site.url, "call", &request).1["events"][2]["args"]["gameId"], "1");
+    reset();
+    assert_eq!(site.call(&owner, game.address, "createMatch", json!([])).0, 200);
+    assert_eq!(site.settled_json("/lobby").1["offers"][0]["creator"], json!(owner.account));
 }

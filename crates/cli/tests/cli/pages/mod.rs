@@ -3,6 +3,7 @@
 mod following;
 mod routes;
 mod site;
+mod unsound;
 
 use std::collections::BTreeSet;
 

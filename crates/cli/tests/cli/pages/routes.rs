@@ -1,11 +1,11 @@
 //! The JSON routes about apps and games.
 
-use alloy_primitives::{U256, keccak256};
+use alloy_primitives::{B256, U256, keccak256};
 use serde_json::{Value, json};
 use turngrid_bindings::ITurnGame::*;
 use turngrid_tests::{ExpeditionRegistry, Guestbook};
 
-use super::site::Site;
+use super::site::{Site, ids};
 use crate::{
     gateway::{Owner, post},
     inspect::registry_manifest,
@@ -95,4 +95,37 @@ fn an_error_names_the_functions_that_exist_or_the_moves_that_are_legal() {
     }
     let said = read(game.address, "getMatch(uint256)", json!([9]));
     assert!(said.ends_with("UnknownMatch(id: 9)"), "{said}");
+}
+
+#[test]
+fn a_key_stands_for_its_call_account_whatever_strangers_do_to_its_address() {
+    let (world, game) = World::with_game();
+    let (site, owner) = (Site::of(&world, &game, &[]), Owner::new(&game, 1));
+    let (key, rival) = (owner.key.address(), world.address(1));
+    post(&site.url, "call", &owner.request(0));
+    game.send(&world.keys[1], joinMatchCall { id: U256::ONE }).unwrap();
+    game.send(&world.keys[2], issueChallengeCall::from((key, B256::ZERO))).unwrap();
+    world.offer(&game, 3);
+    assert_eq!(site.settled_json(&format!("/matches/3?as={key}")).1["you"], json!(owner.account));
+
+    let player = site.json(&format!("/players/{key}")).1;
+    assert_eq!(
+        [&player["address"], &player["to_move"], &player["offers_received"]],
+        [&json!(owner.account), &json!([1]), &json!([])]
+    );
+    assert_eq!(site.json(&format!("/matches/1?as={key}")).1["request"], "move");
+    for path in [
+        format!("{}/players/{key}", site.app),
+        format!("{}/rivalries/{key}/{rival}", site.app),
+        format!("/search?q={key}"),
+    ] {
+        assert_eq!(ids(&site.get(&path).1, "match"), [1], "{path}");
+    }
+
+    // A key that has played by itself is a player of its own, and points to the other.
+    world.rpc("anvil_setBalance", json!([key, U256::from(1e18)]));
+    game.send(&owner.key, createMatchCall).unwrap();
+    site.settled_json("/matches/4");
+    let player = site.json(&format!("/players/{key}")).1;
+    assert_eq!([&player["address"], &player["call_account"]], [&json!(key), &json!(owner.account)]);
 }

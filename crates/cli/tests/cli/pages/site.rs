@@ -40,6 +40,16 @@ impl Site {
         (status, text.parse().unwrap())
     }
 
+    /// The same, once it is not told to try again.
+    pub fn settled_json(&self, path: &str) -> (u16, Value) {
+        let mut answer = (503, Value::Null);
+        eventually(|| {
+            answer = self.json(path);
+            answer.0 != 503
+        });
+        answer
+    }
+
     #[track_caller]
     pub fn comes_to_say(&self, path: &str, text: &str) {
         eventually(|| self.get(&format!("{}{path}", self.app)).1.contains(text));

@@ -1,0 +1,32 @@
+//! Other people's text, made fit to stand in a line of ours.
+
+/// The most characters of an app's name that are shown.
+const NAME_LIMIT: usize = 80;
+
+/// Spells out whatever would break the line, steer a terminal or reorder what follows. A text of more than `limit`
+/// characters loses its middle, since a message may give its cause after a quotation.
+pub(crate) fn shortened(text: &str, limit: usize) -> String {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let spell = |c: char| if steers(c) { c.escape_default().collect() } else { vec![c] };
+    let mut spelt: Vec<char> = text.chars().flat_map(spell).collect();
+    if spelt.len() > limit {
+        spelt.splice(limit / 2..spelt.len() - limit / 2 + 1, ['…']);
+    }
+    spelt.into_iter().collect()
+}
+
+pub(crate) fn app_name(name: &str) -> String {
+    shortened(name, NAME_LIMIT)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_one_short_line() {
+        assert_eq!(app_name("Nine Men's Morris, 围棋"), "Nine Men's Morris, 围棋");
+        assert_eq!(app_name("a\u{1b}[2J\r\n\u{9b}\u{202e}\u{2028}"), r"a\u{1b}[2J\r\n\u{9b}\u{202e}\u{2028}");
+        assert_eq!([shortened("éééééééé", 8), shortened("012345678", 8)], ["éééééééé", "0123…678"]);
+    }
+}

@@ -1,0 +1,286 @@
+//! Holding an index against the contract's state, since a node can leave any log out, and for any time.
+//!
+//! Names, doctrines and notes are taken from the contract. A match that disagrees with it is an error.
+
+use std::collections::{BTreeSet, HashSet};
+
+use alloy_primitives::{Address, B256, U256};
+use alloy_sol_types::SolCall;
+use rusqlite::params;
+use turngrid_bindings::ITurnGame::*;
+use turngrid_chain::{Call, Head};
+use turngrid_rules::RulesRunner;
+
+use super::{Error, GameKey, Index, Reader, Result, address, matches::Indexed, signed, unsigned};
+use crate::history::{Profile, Source, Subject};
+
+/// The most changed matches that a round checks, and likewise players and notes.
+const ROUND_READS: u32 = 50;
+/// How many unfinished matches a round checks in turn, although no log has touched them.
+const ROUND_SWEEP: u32 = 4;
+/// Once in this many rounds, something that shows no sign of a change is checked in full.
+const ROUNDS_PER_SAMPLE: u64 = 4;
+
+/// One game's contract at one block, beside its index.
+#[derive(Clone, Copy)]
+pub(super) struct Comparison<'a> {
+    pub index: &'a Index,
+    pub game: GameKey,
+    pub source: Source<'a>,
+    pub head: Head,
+}
+
+/// What is to be checked, beyond the matches and the notes that the index itself marks.
+#[derive(Default)]
+pub(super) struct Checks {
+    /// How often a name, a doctrine or a note was taken from the contract.
+    pub corrections: u64,
+    rounds: u64,
+    players_due: BTreeSet<Address>,
+    /// `None` after a start or a reorganisation, when an earlier correction may have become untrue.
+    players_checked: Option<HashSet<Address>>,
+    /// The matches that readers wait for.
+    awaited: BTreeSet<u64>,
+    /// What readers last asked about.
+    asked_about: Option<Subject>,
+    /// The sweep goes on with the unfinished matches above this id.
+    swept_to: u64,
+    /// Samples go down from the latest match.
+    next_sampled_match: u64,
+    /// The players and the unpublished notes that this pass has yet to sample.
+    unsampled: Vec<Subject>,
+}
+
+impl Checks {
+    pub fn note_interest(&mut self, subject: Subject) {
+        self.asked_about = Some(subject);
+        if let Subject::Match(id) = subject
+            && self.awaited.len() < ROUND_READS as usize
+        {
+            self.awaited.insert(id);
+        }
+    }
+
+    /// A profile is folded from its logs anew whenever they change, which undoes any correction.
+    pub fn note_changes(&mut self, subjects: &BTreeSet<Subject>) {
+        for subject in subjects {
+            if let Subject::Player(player) = subject {
+                self.players_due.insert(*player);
+            }
+        }
+    }
+
+    pub fn note_reorganisation(&mut self) {
+        self.players_checked = None;
+    }
+
+    /// Makes a round of checks, and returns whether nothing is left to do at once.
+    pub fn run(&mut self, at: Comparison, doubted: Option<u64>, rules: &mut RulesRunner) -> Result<bool> {
+        let (count, indexed) = (at.source.match_count_at(at.head.block.number)?, at.read(|db| db.match_count())?);
+        if count != indexed {
+            return Err(Error::MissingLogs(count.min(indexed) + 1));
+        }
+        if self.players_checked.is_none() {
+            self.players_due.extend(at.read(|db| db.corrected_players())?);
+            self.players_checked = Some(HashSet::new());
+        }
+        if let Some(id) = doubted.filter(|id| *id <= count) {
+            self.check_in_full(at, Subject::Match(id), rules)?;
+        }
+        let has_matches_left = self.check_matches(at, rules)?;
+        for subject in self.next_samples(at, count)? {
+            self.check_in_full(at, subject, rules)?;
+        }
+        for player in self.players_due.iter().copied().take(ROUND_READS as usize).collect::<Vec<_>>() {
+            self.corrections += u64::from(at.correct_profile(player)?);
+            self.players_due.remove(&player);
+            self.players_checked.get_or_insert_default().insert(player);
+        }
+        let notes = at.read(|db| db.notes_to_fetch())?;
+        for hash in &notes {
+            self.corrections += u64::from(at.fetch_note(*hash)?);
+        }
+        Ok(!has_matches_left && self.players_due.is_empty() && notes.len() < ROUND_READS as usize)
+    }
+
+    /// Returns whether there may be more that have changed.
+    fn check_matches(&mut self, at: Comparison, rules: &mut RulesRunner) -> Result<bool> {
+        let (changed, swept) = at.read(|db| Ok((db.unchecked()?, db.unfinished_after(self.swept_to, at.head.now)?)))?;
+        let mut ids: BTreeSet<u64> = changed.iter().chain(&swept).copied().collect();
+        for id in std::mem::take(&mut self.awaited) {
+            if at.read(|db| db.is_unchecked(id))? {
+                ids.insert(id);
+            }
+        }
+        for id in ids {
+            let (found, _) = at.check_match(id, rules)?;
+            let is_new = |player: &Address| self.players_checked.iter().all(|checked| !checked.contains(player));
+            self.players_due.extend(found.played.players.into_iter().filter(is_new));
+        }
+        self.swept_to = swept.get(ROUND_SWEEP as usize - 1).copied().unwrap_or(0);
+        Ok(changed.len() == ROUND_READS as usize)
+    }
+
+    /// What readers last asked about, and the next of each kind in turn.
+    fn next_samples(&mut self, at: Comparison, match_count: u64) -> Result<Vec<Subject>> {
+        self.rounds += 1;
+        if !self.rounds.is_multiple_of(ROUNDS_PER_SAMPLE) {
+            return Ok(Vec::new());
+        }
+        if self.unsampled.is_empty() {
+            self.unsampled = at.read(|db| db.players_and_unpublished_notes())?;
+        }
+        let id = Some(self.next_sampled_match).filter(|id| *id > 0).unwrap_or(match_count).min(match_count);
+        self.next_sampled_match = id.saturating_sub(1);
+        let exists = |subject: &Subject| !matches!(subject, Subject::Match(id) if !(1..=match_count).contains(id));
+        let samples = [self.asked_about.take(), self.unsampled.pop(), Some(Subject::Match(id))];
+        Ok(samples.into_iter().flatten().filter(exists).collect())
+    }
+
+    fn check_in_full(&mut self, at: Comparison, subject: Subject, rules: &mut RulesRunner) -> Result<()> {
+        match subject {
+            Subject::Match(id) => {
+                let (found, is_expired) = at.check_match(id, rules)?;
+                self.players_due.extend(found.played.players);
+                at.check_words(&found, is_expired)
+            }
+            Subject::Player(player) => {
+                self.players_due.insert(player);
+                Ok(())
+            }
+            Subject::Note(hash) => at.write(|db| db.fetch_again(hash)),
+        }
+    }
+}
+
+impl Comparison<'_> {
+    /// Returns the match, and whether the contract holds that its time is up.
+    fn check_match(&self, id: u64, rules: &mut RulesRunner) -> Result<(Indexed, bool)> {
+        let found = self.read(|db| db.find(id))?.ok_or(Error::MissingLogs(id))?;
+        let theirs = self.ask_if_answered(getMatchCall { id: U256::from(id) })?;
+        // The contract answers at its block's time, which may not be ours.
+        let is_expired = theirs.as_ref().is_none_or(|theirs| theirs.expired);
+        let ours = found.bare_view(rules, if is_expired { u64::MAX } else { 0 })?;
+        let agrees = match theirs {
+            Some(theirs) => ours == MatchView { cells: Vec::new(), legalMoves: Vec::new(), ..theirs },
+            // The rules fail in this position, and this view asks them nothing.
+            None => {
+                let theirs = self.ask(matchReflectionsCall { id: ours.matchId, player: Address::ZERO })?;
+                (theirs.totalTurns, theirs.victoryReason) == (ours.totalTurns, ours.reason as u8)
+            }
+        };
+        if !agrees {
+            return Err(Error::MissingLogs(id));
+        }
+        self.write(|db| {
+            if id > 1 && db.first_place_of(id - 1)?.is_none() {
+                return Err(Error::MissingLogs(id - 1));
+            }
+            db.run("DELETE FROM unchecked WHERE game = ?1 AND id = ?2", [db.game.row, signed(id)])
+        })?;
+        Ok((found, is_expired))
+    }
+
+    /// Checks what a `MatchView` leaves out: the offer of a draw, the openings and the retrospectives.
+    fn check_words(&self, found: &Indexed, is_expired: bool) -> Result<()> {
+        let (id, played) = (U256::from(found.id), &found.played);
+        let mut agrees = true;
+        if played.status == Status::Active && !is_expired {
+            let offerer = self.ask_if_answered(drawOfferedByCall { id })?;
+            agrees &= offerer.unwrap_or_default() == played.draw_offered_by.unwrap_or_default();
+        }
+        for player in played.players.into_iter().filter(|player| !player.is_zero()) {
+            let (ours, theirs) = (played.said_by(player), self.ask(matchReflectionsCall { id, player })?);
+            agrees &= (ours.opening, ours.retrospective) == (theirs.openingStrategyHash, theirs.retrospectiveHash);
+        }
+        if agrees { self.write(|db| db.want_notes_of(played)) } else { Err(Error::MissingLogs(found.id)) }
+    }
+
+    /// Returns whether the index had another.
+    fn correct_profile(&self, player: Address) -> Result<bool> {
+        if player.is_zero() {
+            return Ok(false);
+        }
+        let name = self.ask_if_answered(nameOfCall { account: player })?.filter(|name| !name.is_empty());
+        let profile = Profile { name, doctrine: self.ask(currentDoctrineCall { player })? };
+        self.write(|db| {
+            db.want_note(profile.doctrine)?;
+            let differs = db.profile(player)? != profile;
+            if differs {
+                db.put_profile(player, &profile)?;
+            }
+            Ok(differs)
+        })
+    }
+
+    /// Returns whether it has been published.
+    fn fetch_note(&self, hash: B256) -> Result<bool> {
+        let text = self.ask(notesCall { noteHash: hash })?;
+        let sql = "UPDATE notes SET text = ?3 WHERE game = ?1 AND hash = ?2";
+        self.write(|db| db.run(sql, params![db.game.row, hash.as_slice(), text]))?;
+        Ok(!text.is_empty())
+    }
+
+    fn ask<C: SolCall>(&self, call: C) -> turngrid_chain::Result<C::Return> {
+        let data = self.source.chain.read_at(&Call::new(self.source.address, &call), self.head.block.number)?;
+        C::abi_decode_returns(&data).map_err(|_| turngrid_evm::Error::BadReturn(C::SIGNATURE).into())
+    }
+
+    /// For a view that runs the rules, or that an earlier deployment lacks.
+    fn ask_if_answered<C: SolCall>(&self, call: C) -> Result<Option<C::Return>> {
+        match self.ask(call) {
+            Err(error) if error.is_from_contract() => Ok(None),
+            answer => Ok(Some(answer?)),
+        }
+    }
+
+    fn read<T>(&self, ask: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
+        self.index.read(self.game, ask)
+    }
+
+    fn write<T>(&self, change: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
+        self.index.write(self.game, change)
+    }
+}
+
+impl Reader<'_> {
+    /// Whether a match has changed since it was last held against the contract.
+    pub fn is_unchecked(&self, id: u64) -> Result<bool> {
+        Ok(self.number("SELECT id FROM unchecked WHERE game = ?1 AND id = ?2", [self.game.row, signed(id)])?.is_some())
+    }
+
+    fn unchecked(&self) -> Result<Vec<u64>> {
+        let sql = "SELECT id FROM unchecked WHERE game = ?1 ORDER BY id DESC LIMIT ?2";
+        self.all(sql, params![self.game.row, ROUND_READS], |row| unsigned(row, 0))
+    }
+
+    fn unfinished_after(&self, id: u64, now: u64) -> Result<Vec<u64>> {
+        let sql = "SELECT id FROM matches INDEXED BY matches_by_deadline WHERE game = ?1 AND deadline >= ?2 AND id > ?3
+            UNION SELECT id FROM matches INDEXED BY matches_by_status WHERE game = ?1 AND status = 1 AND id > ?3
+            ORDER BY id LIMIT ?4";
+        self.all(sql, params![self.game.row, signed(now), signed(id), ROUND_SWEEP], |row| unsigned(row, 0))
+    }
+
+    fn notes_to_fetch(&self) -> Result<Vec<B256>> {
+        let sql = "SELECT hash FROM notes INDEXED BY notes_to_fetch WHERE game = ?1 AND text IS NULL ORDER BY rowid DESC LIMIT ?2";
+        self.all(sql, params![self.game.row, ROUND_READS], |row| row.get(0).map(B256::new))
+    }
+
+    fn players_and_unpublished_notes(&self) -> Result<Vec<Subject>> {
+        let players = "SELECT player FROM pairs WHERE game = ?1 UNION SELECT player FROM profiles WHERE game = ?1";
+        let notes = "SELECT hash FROM notes WHERE game = ?1 AND text = ''";
+        let players = self.all(players, [self.game.row], |row| address(row, 0).map(Subject::Player))?;
+        Ok([players, self.all(notes, [self.game.row], |row| row.get(0).map(B256::new).map(Subject::Note))?].concat())
+    }
+
+    /// The players whose profiles are not what their logs say.
+    fn corrected_players(&self) -> Result<Vec<Address>> {
+        let mut corrected = Vec::new();
+        for player in self.all("SELECT player FROM profiles WHERE game = ?1", [self.game.row], |row| address(row, 0))? {
+            if self.profile(player)? != self.logged_profile(player)? {
+                corrected.push(player);
+            }
+        }
+        Ok(corrected)
+    }
+}
