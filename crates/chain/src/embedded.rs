@@ -52,6 +52,10 @@ impl Chain for Embedded {
         Ok(Head { block: BlockId { number: evm.block(), hash: as_word(evm.block()) }, now: evm.time() })
     }
 
+    fn safe_time(&self) -> Result<u64> {
+        Ok(crate::ALWAYS_SAFE)
+    }
+
     fn block_hash(&self, number: u64) -> Result<Option<B256>> {
         Ok((number <= self.evm().block()).then(|| as_word(number)))
     }

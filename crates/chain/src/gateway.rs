@@ -146,6 +146,10 @@ impl Chain for Gateway {
         Ok(Head { block: BlockId { number: chain.block, hash: chain.block_hash }, now: chain.time })
     }
 
+    fn safe_time(&self) -> Result<u64> {
+        crate::safe_time(self, || Ok(self.get::<Value>("v1/chain")?["safe_time"].as_u64()))
+    }
+
     /// A gateway serves no blocks, and finds a match's logs by itself.
     fn block_hash(&self, _number: u64) -> Result<Option<B256>> {
         Ok(None)

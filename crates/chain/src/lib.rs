@@ -28,6 +28,20 @@ const DEVELOPMENT_CHAINS: [u64; 2] = [31337, 1337];
 /// How often to sign again when something else with the same key takes the nonce.
 const NONCE_RACES: usize = 6;
 
+/// The [`Chain::safe_time`] of a chain on which all that is mined is safe. JavaScript can still hold it.
+const ALWAYS_SAFE: u64 = (1 << 53) - 1;
+
+/// Where a node does not say which blocks are safe, those of this age are: Ethereum has finalised them by then.
+const SAFE_AGE_S: u64 = 15 * 60;
+
+/// `reported` is the server's own word, if it has one.
+fn safe_time(chain: &(impl Chain + ?Sized), reported: impl FnOnce() -> Result<Option<u64>>) -> Result<u64> {
+    if DEVELOPMENT_CHAINS.contains(&chain.chain_id()?) {
+        return Ok(ALWAYS_SAFE);
+    }
+    reported()?.map_or_else(|| Ok(chain.head()?.now.saturating_sub(SAFE_AGE_S)), Ok)
+}
+
 /// Nothing that is kept under a lock is left half-changed by a panic.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -153,6 +167,11 @@ pub trait Chain: Send + Sync {
 
     /// The latest block, and the time.
     fn head(&self) -> Result<Head>;
+
+    /// The timestamp up to which blocks are unlikely to be undone. Ask for it before reading what it is to vouch for.
+    fn safe_time(&self) -> Result<u64> {
+        safe_time(self, || Ok(None))
+    }
 
     /// The hash of the block at a height, if there is one.
     fn block_hash(&self, number: u64) -> Result<Option<B256>>;

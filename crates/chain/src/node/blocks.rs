@@ -109,7 +109,7 @@ impl Node {
     pub(super) fn latest(&self) -> Result<Latest> {
         let header = self.latest_with_required()?.header.clone();
         // Arbitrum, the OP Stack and Nethermind give the latest block for the pending one.
-        let next = self.pending_block()?.filter(|next| next.header.number > header.number);
+        let next = self.block_if_served(Tag::Pending)?.filter(|next| next.header.number > header.number);
         let next_time = next.map(|next| next.header.timestamp);
         let later_time = if self.mines_on_demand()? { next_time } else { None };
         Ok(Latest {
@@ -132,9 +132,17 @@ impl Node {
     }
 
     pub(super) fn call_at_present(&self, request: &TransactionRequest) -> Result<Bytes> {
-        let next = if self.mines_on_demand()? { self.pending_block()? } else { None };
+        let next = if self.mines_on_demand()? { self.block_if_served(Tag::Pending)? } else { None };
         let time = next.map(|next| next.header.timestamp);
         self.at_present(|tag| self.call(request, At { tag, time }))
+    }
+
+    pub(super) fn time_of_safe_block(&self) -> Result<Option<u64>> {
+        let Some(safe) = self.block_if_served(Tag::Safe)? else { return Ok(None) };
+        // The next block, which is not safe, may be of the same second.
+        let next = self.block_if_served(Tag::Number(safe.header.number + 1))?;
+        let is_shared = next.is_some_and(|next| next.header.timestamp == safe.header.timestamp);
+        Ok(Some(safe.header.timestamp.saturating_sub(is_shared.into())))
     }
 
     /// Asks with the tag `pending`, or with `latest` on a node that refuses it.
@@ -162,10 +170,10 @@ impl Node {
         Ok(self.is_local() || DEVELOPMENT_CHAINS.contains(&self.chain_id()?))
     }
 
-    fn pending_block(&self) -> Result<Option<AnyRpcBlock>> {
-        match self.block(Tag::Pending) {
+    fn block_if_served(&self, tag: Tag) -> Result<Option<AnyRpcBlock>> {
+        match self.block(tag) {
             Err(Error::Refused { .. }) => Ok(None),
-            pending => pending,
+            block => block,
         }
     }
 

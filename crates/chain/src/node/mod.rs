@@ -131,6 +131,10 @@ impl Chain for Node {
         Ok(self.latest()?.head)
     }
 
+    fn safe_time(&self) -> Result<u64> {
+        crate::safe_time(self, || self.time_of_safe_block())
+    }
+
     fn block_hash(&self, number: u64) -> Result<Option<B256>> {
         let block = match self.block(Tag::Number(number))? {
             None if self.latest()?.number() >= number => {
