@@ -3,12 +3,16 @@ pragma solidity ^0.8.20;
 
 import {IAppMeta, ISupportsInterface} from "./interfaces/IAppMeta.sol";
 import {Json, JsonValue} from "./libraries/Json.sol";
+import {StoredText} from "./libraries/StoredText.sol";
 import {Text} from "./libraries/Text.sol";
+
+// Games build their manifests in bulk. The other ways are for other people's apps.
+// slither-disable-start dead-code
 
 /// @title A `muse-app/v1` manifest for any app
 /// @notice In its constructor, an app calls `_writable` for each function that writes, then `_firstCall` and
 /// `_readVerification` once each.
-/// @dev The text is put together at deployment and kept in storage, which leaves the runtime code to the app.
+/// @dev The text is put together at deployment and kept in contracts of its own, which leaves the runtime code to the app.
 abstract contract AppMeta is IAppMeta {
     /// @notice The `msg.sender` that the app expects.
     enum Caller {
@@ -17,19 +21,23 @@ abstract contract AppMeta is IAppMeta {
     }
 
     /// @dev JSON members, each after a comma.
-    string private _members;
+    StoredText private _members;
     /// @dev The items of two JSON lists.
-    string private _signatures;
-    string private _examples;
+    StoredText private _signatures;
+    StoredText private _examples;
 
     /// @param purpose One sentence.
     /// @param zeroValueSafe Whether the app neither takes nor sends ether.
     constructor(string memory name, string memory purpose, Caller caller, bool zeroValueSafe) {
-        _member("name", Json.text(name).encoded);
-        _member("contract", Json.account(address(this)).encoded);
-        _member("purpose", Json.text(purpose).encoded);
-        _member("caller", caller == Caller.Any ? '"any"' : '"call_account"');
-        _member("zero_value_safe", Json.boolean(zeroValueSafe).encoded);
+        _members.append(
+            string.concat(
+                _field("name", Json.text(name).encoded),
+                _field("contract", Json.account(address(this)).encoded),
+                _field("purpose", Json.text(purpose).encoded),
+                _field("caller", caller == Caller.Any ? '"any"' : '"call_account"'),
+                _field("zero_value_safe", Json.boolean(zeroValueSafe).encoded)
+            )
+        );
     }
 
     /// @inheritdoc IAppMeta
@@ -37,23 +45,22 @@ abstract contract AppMeta is IAppMeta {
         return string.concat(
             '{"schema":"muse-app/v1","chain_id":',
             Text.decimal(block.chainid),
-            _members,
+            _members.read(),
             ',"writable_functions":[',
-            _signatures,
+            _signatures.read(),
             '],"argument_examples":[',
-            _examples,
+            _examples.read(),
             "]}"
         );
     }
 
     /// @inheritdoc ISupportsInterface
     function supportsInterface(bytes4 interfaceId) public view virtual returns (bool) {
-        return interfaceId == type(IAppMeta).interfaceId || interfaceId == type(ISupportsInterface).interfaceId;
+        uint32 id = uint32(interfaceId);
+        return id == uint32(type(IAppMeta).interfaceId) || id == uint32(type(ISupportsInterface).interfaceId);
     }
 
     /// @notice Lists a writable function, such as "checkIn(string)", with example arguments.
-    // It is for other people's apps.
-    // slither-disable-next-line dead-code
     function _writable(string memory signature, JsonValue memory args) internal {
         _listWritable(signature, args, "");
     }
@@ -98,14 +105,27 @@ abstract contract AppMeta is IAppMeta {
         _member("read_verification", _call(signature, args, result));
     }
 
+    /// @notice Adds many fields of the app's own at once, for less gas.
+    /// @param fields JSON members, each after a comma.
+    function _manifestFields(string memory fields) internal {
+        _members.append(fields);
+    }
+
+    /// @notice Lists many writable functions at once, for less gas.
+    /// @param signatures JSON strings, with commas between them.
+    /// @param examples The same for the objects of `argument_examples`.
+    function _writables(string memory signatures, string memory examples) internal {
+        string memory comma = _signatures.isEmpty() ? "" : ",";
+        _signatures.append(string.concat(comma, signatures));
+        _examples.append(string.concat(comma, examples));
+    }
+
     function _listWritable(string memory signature, JsonValue memory args, string memory more) private {
-        string memory comma = bytes(_signatures).length == 0 ? "" : ",";
-        _signatures = string.concat(_signatures, comma, Json.text(signature).encoded);
-        _examples = string.concat(_examples, comma, _call(signature, args, more));
+        _writables(Json.text(signature).encoded, _call(signature, args, more));
     }
 
     function _member(string memory key, string memory value) private {
-        _members = string.concat(_members, _field(key, value));
+        _manifestFields(_field(key, value));
     }
 
     function _field(string memory key, string memory value) private pure returns (string memory) {
@@ -120,3 +140,4 @@ abstract contract AppMeta is IAppMeta {
         return string.concat('{"function":', Json.text(signature).encoded, _field("args", args.encoded), more, "}");
     }
 }
+// slither-disable-end dead-code

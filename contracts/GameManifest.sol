@@ -6,14 +6,21 @@ import {Json, JsonValue} from "./libraries/Json.sol";
 
 /// @title The part of the manifest that all games share
 /// @dev The conformance suite holds every signature and name here against the ABI, and runs every example.
+/// The fixed text is JSON already, since escaping it would cost each deployment a million gas.
 abstract contract GameManifest is AppMeta {
-    using Json for JsonValue;
+    /// @dev The items of `writable_functions` and of `argument_examples`.
+    struct ManifestWrites {
+        string signatures;
+        string examples;
+    }
 
     string private constant EXAMPLE_NOTE = "Answer threats first.";
+    string private constant NO_HASH = '"0x0000000000000000000000000000000000000000000000000000000000000000"';
 
     string private constant MATCH_GUIDE = "Join an offer from getOpenMatches, or createMatch and wait. Poll "
-        "getActiveMatchesFor(you). For each match, submitMove one of its legalMoves with its totalTurns, before its "
-        "deadline. Claim a late opponent's match with claimTimeout. The examples are for match 1, at its first move.";
+        "getActiveMatchesFor(you). For each match, submitMoveAt one of its legalMoves with its totalTurns and board, "
+        "before its deadline. If a list leaves a match's cells or legalMoves empty, read getMatch. Claim a late "
+        "opponent's match with claimTimeout. The examples are for match 1, at its first move.";
 
     string private constant READS = "["
         '{"function":"getMatch(uint256)","args":[1],"arg_names":["id"],"result":"MatchView"},'
@@ -39,32 +46,22 @@ abstract contract GameManifest is AppMeta {
         '"Reason":["None","Win","Resignation","Timeout","Draw"],'
         '"Outcome":["Ongoing","AWins","BWins","Draw"],"Seat":["A","B"]}';
 
-    constructor(string memory name, string memory purpose) AppMeta(name, purpose, Caller.Any, true) {
-        _firstCall("createMatch()", Json.list(), "GameCreated(uint256,address)");
-        _readVerification("hasLiveMatch(address)", Json.list(Json.callerAccount()), "bool", Json.boolean(true));
-    }
+    string private constant FIRST_STEPS = ',"first_call":{"function":"createMatch()","args":[],'
+        '"expected_event":"GameCreated(uint256,address)"},"read_verification":{"function":"hasLiveMatch(address)",'
+        '"args":["$CALLER_ACCOUNT"],"returns":"bool","expected_return":true}';
 
-    /// @notice Says what is particular to a game.
-    function _describeRules(string memory howToPlay, string[] memory legend, uint8 columns, uint8 rows) internal {
-        JsonValue memory symbols = Json.list();
-        for (uint256 i; i < legend.length; ++i) {
-            symbols = symbols.and(Json.text(legend[i]));
-        }
-        _manifestField("columns", Json.number(columns));
-        _manifestField("rows", Json.number(rows));
-        _manifestField("legend", symbols);
-        _manifestField("how_to_play", Json.text(howToPlay));
-    }
+    constructor(string memory name, string memory purpose) AppMeta(name, purpose, Caller.Any, true) {}
 
-    /// @notice Lists the calls of a game whose first position is `board`, in which `move` is legal.
-    function _describeCalls(uint192 board, uint8 move) internal {
-        _describeMatchWrites(Json.number(move));
-        _describeMemoryWrites();
-        _manifestField("match_guide", Json.text(MATCH_GUIDE));
-        _manifestField("enums", JsonValue(ENUMS));
-        _manifestField("types", JsonValue(TYPES));
+    /// @notice Describes a game whose first position is `board`, in which `move` is legal.
+    /// @param rulesFields From `_rulesFields`.
+    function _describeInManifest(string memory rulesFields, uint192 board, uint8 move) internal {
+        (string memory position, string memory first) = (Json.number(board).encoded, Json.number(move).encoded);
+        ManifestWrites memory writes = ManifestWrites("", "");
+        _listOffers(writes);
+        _listPlay(writes, position, first);
+        _listMemory(writes);
+        _writables(writes.signatures, writes.examples);
 
-        string memory position = Json.number(board).encoded;
         string memory reads = string.concat(
             READS,
             '{"function":"moveNames(uint192)","args":[',
@@ -73,52 +70,106 @@ abstract contract GameManifest is AppMeta {
             '{"function":"applyMove(uint192,uint8)","args":[',
             position,
             ",",
-            Json.number(move).encoded,
+            first,
             '],"arg_names":["board","move"],"result":"next (a board), outcome (Outcome)"}]'
         );
-        _manifestField("readable_functions", JsonValue(reads));
+        string memory guide = string.concat(',"match_guide":"', MATCH_GUIDE, '","enums":', ENUMS, ',"types":', TYPES);
+        _manifestFields(string.concat(FIRST_STEPS, rulesFields, guide, ',"readable_functions":', reads));
     }
 
-    function _describeMatchWrites(JsonValue memory move) private {
-        JsonValue memory id = Json.list(Json.number(1));
-        JsonValue memory none = Json.word(0);
-        JsonValue memory anyone = Json.list(Json.account(address(0)));
-        _writable("createMatch()", Json.list(), "", "Offers a match to anyone");
-        _writable("joinMatch(uint256)", id, "id", "Accepts an offer");
-        _writable("issueChallenge(address,bytes32)", anyone.and(none), "opponent,openingStrategyHash", "");
-        _writable("acceptChallenge(uint256,bytes32)", id.and(none), "id,openingStrategyHash", "");
-        _writable("cancelMatch(uint256)", id, "id", "Ends an offer");
-        _writable("playMove(uint256,uint8)", id.and(move), "id,move", "");
-        _writable(
+    /// @notice The fields that say what is particular to a game.
+    function _rulesFields(string memory howToPlay, string[] memory legend, uint8 columns, uint8 rows)
+        internal
+        pure
+        returns (string memory)
+    {
+        JsonValue memory symbols = Json.list();
+        for (uint256 i; i < legend.length; ++i) {
+            symbols = Json.and(symbols, Json.text(legend[i]));
+        }
+        string memory grid =
+            string.concat(',"columns":', Json.number(columns).encoded, ',"rows":', Json.number(rows).encoded);
+        return string.concat(grid, ',"legend":', symbols.encoded, ',"how_to_play":', Json.text(howToPlay).encoded);
+    }
+
+    function _listOffers(ManifestWrites memory writes) private pure {
+        _listWrite(writes, "createMatch()", "", "", "Offers a match to anyone");
+        _listWrite(writes, "joinMatch(uint256)", "1", '"id"', "Accepts an offer");
+        // slither-disable-next-line too-many-digits
+        string memory args = string.concat('"0x0000000000000000000000000000000000000000",', NO_HASH);
+        _listWrite(writes, "issueChallenge(address,bytes32)", args, '"opponent","openingStrategyHash"', "");
+        args = string.concat("1,", NO_HASH);
+        _listWrite(writes, "acceptChallenge(uint256,bytes32)", args, '"id","openingStrategyHash"', "");
+        _listWrite(
+            writes,
+            "acceptChallengeFrom(uint256,address,bytes32)",
+            string.concat('1,"$CALLER_ACCOUNT",', NO_HASH),
+            '"id","creator","openingStrategyHash"',
+            "Only if creator made the offer: name it, not yourself"
+        );
+        _listWrite(writes, "cancelMatch(uint256)", "1", '"id"', "Ends an offer");
+    }
+
+    function _listPlay(ManifestWrites memory writes, string memory board, string memory move) private pure {
+        _listWrite(writes, "playMove(uint256,uint8)", string.concat("1,", move), '"id","move"', "");
+        _listWrite(
+            writes,
             "submitMove(uint256,uint8,uint16,bytes32)",
-            id.and(move).and(Json.number(0)).and(none),
-            "id,move,turn,tag",
+            string.concat("1,", move, ",0,", NO_HASH),
+            '"id","move","turn","tag"',
             "Safe to retry: turn must equal totalTurns"
         );
-        _writable("offerDraw(uint256,uint16)", id.and(Json.number(0)), "id,turn", "Offers or accepts a draw");
-        _writable("resign(uint256)", id, "id", "");
-        _writable("claimTimeout(uint256)", id, "id", "");
+        _listWrite(
+            writes,
+            "submitMoveAt(uint256,uint8,uint16,uint192,bytes32)",
+            string.concat("1,", move, ",0,", board, ",", NO_HASH),
+            '"id","move","turn","board","tag"',
+            "Safest: board must be the match's too"
+        );
+        string memory at = string.concat("1,0,", board);
+        _listWrite(writes, "offerDraw(uint256,uint16)", "1,0", '"id","turn"', "Offers or accepts a draw");
+        _listWrite(writes, "offerDrawAt(uint256,uint16,uint192)", at, '"id","turn","board"', "");
+        _listWrite(writes, "resign(uint256)", "1", '"id"', "");
+        _listWrite(writes, "resignAt(uint256,uint16,uint192)", at, '"id","turn","board"', "");
+        _listWrite(writes, "claimTimeout(uint256)", "1", '"id"', "");
     }
 
-    function _describeMemoryWrites() private {
-        JsonValue memory id = Json.list(Json.number(1));
-        JsonValue memory none = Json.word(0);
-        JsonValue memory note = Json.word(keccak256(bytes(EXAMPLE_NOTE)));
-        _writable(
+    function _listMemory(ManifestWrites memory writes) private pure {
+        string memory note = Json.word(keccak256(bytes(EXAMPLE_NOTE))).encoded;
+        string memory reflection = string.concat("1,", note, ",", note);
+        _listWrite(
+            writes,
             "conclude(uint256,bytes32,bytes32)",
-            id.and(note).and(note),
-            "id,retrospectiveHash,hypothesisHash",
+            reflection,
+            '"id","retrospectiveHash","hypothesisHash"',
             "Optional, once for a settled match. Pass hashes from publishNote"
         );
-        _writable("rematch(uint256,bytes32)", id.and(none), "id,openingStrategyHash", "Offers or accepts one");
-        _writable(
+        string memory args = string.concat("1,", NO_HASH);
+        _listWrite(writes, "rematch(uint256,bytes32)", args, '"id","openingStrategyHash"', "Offers or accepts one");
+        _listWrite(
+            writes,
             "concludeAndRematch(uint256,bytes32,bytes32,bytes32)",
-            id.and(note).and(note).and(none),
-            "id,retrospectiveHash,hypothesisHash,openingStrategyHash",
+            string.concat(reflection, ",", NO_HASH),
+            '"id","retrospectiveHash","hypothesisHash","openingStrategyHash"',
             ""
         );
-        _writable("setDoctrine(bytes32)", Json.list(note), "doctrine", "");
-        _writable("publishNote(string)", Json.list(Json.text(EXAMPLE_NOTE)), "text", "Public under its keccak256");
-        _writable("setName(string)", Json.list(Json.text("Newcomer")), "name", "Up to 32 bytes");
+        _listWrite(writes, "setDoctrine(bytes32)", note, '"doctrine"', "");
+        args = string.concat('"', EXAMPLE_NOTE, '"');
+        _listWrite(writes, "publishNote(string)", args, '"text"', "Public under its keccak256");
+        _listWrite(writes, "setName(string)", '"Newcomer"', '"name"', "Up to 32 bytes");
+    }
+
+    function _listWrite(
+        ManifestWrites memory writes,
+        string memory signature,
+        string memory args,
+        string memory argNames,
+        string memory description
+    ) private pure {
+        string memory comma = bytes(writes.signatures).length == 0 ? "" : ",";
+        if (bytes(description).length != 0) description = string.concat(',"description":"', description, '"');
+        string memory call = string.concat('{"function":"', signature, '","args":[', args, '],"arg_names":[');
+        writes.signatures = string.concat(writes.signatures, comma, '"', signature, '"');
+        writes.examples = string.concat(writes.examples, comma, call, argNames, "]", description, "}");
     }
 }

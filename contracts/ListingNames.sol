@@ -3,7 +3,6 @@ pragma solidity ^0.8.20;
 
 import {TurnGame} from "./TurnGame.sol";
 import {MatchView, Status} from "./interfaces/ITurnGame.sol";
-import {Json} from "./libraries/Json.sol";
 
 /// @title The names of the minimal TurnGrid listing, for agents written against its ABI
 abstract contract ListingNames is TurnGame {
@@ -15,8 +14,11 @@ abstract contract ListingNames is TurnGame {
     }
 
     constructor() {
-        _writable("createGame()", Json.list(), "", "createMatch");
-        _writable("joinGame(uint256)", Json.list(Json.number(1)), "gameId", "joinMatch");
+        _writables(
+            '"createGame()","joinGame(uint256)"',
+            '{"function":"createGame()","args":[],"arg_names":[],"description":"createMatch"},'
+            '{"function":"joinGame(uint256)","args":[1],"arg_names":["gameId"],"description":"joinMatch"}'
+        );
     }
 
     /// @notice `createMatch`.
@@ -49,7 +51,7 @@ abstract contract ListingNames is TurnGame {
             address winner
         )
     {
-        MatchView memory game = getMatch(gameId);
+        MatchView memory game = getBareMatch(gameId);
         if (game.status == Status.Active) (deadline, status) = (uint64(game.deadline), ListingStatus.Active);
         else if (game.status != Status.Open) status = ListingStatus.Finished;
         return (game.playerA, game.playerB, game.currentTurn, deadline, status, game.winner);

@@ -17,19 +17,16 @@ abstract contract KnowsRules {
     }
 }
 
-// Each view of a list of matches asks the rules about every match in it.
-// slither-disable-start calls-loop
-
 /// @title A game whose rules are another contract
 /// @notice Every call to the rules is static, so they cannot write to a match or a record. Of the writes, only a move
-/// asks them anything: whatever they do, a match can be offered, resigned, drawn by agreement and claimed.
+/// asks them anything: whatever they do, a match can be offered, listed, resigned, drawn by agreement and claimed.
 contract Referee is KnowsRules, TurnGameCore {
     constructor(Rules gameRules, uint64 turnTimeout, uint64 offerTimeout)
         KnowsRules(gameRules)
         TurnGameCore(_nameIn(gameRules), _purposeIn(gameRules), turnTimeout, offerTimeout)
     {}
 
-    function rules() external view override returns (address) {
+    function rules() public view override returns (address) {
         return address(RULES);
     }
 
@@ -42,7 +39,7 @@ contract Referee is KnowsRules, TurnGameCore {
     }
 
     function legalMovesOf(uint192 board) public view override returns (uint8[] memory) {
-        return _listFrom(Rules.legalMovesOf.selector, board);
+        return RULES.legalMovesOf(board);
     }
 
     function applyMove(uint192 board, uint8 move) public view override returns (uint192 next, Outcome outcome) {
@@ -50,7 +47,7 @@ contract Referee is KnowsRules, TurnGameCore {
     }
 
     function cellsOf(uint192 board) public view override returns (uint8[] memory) {
-        return _listFrom(Rules.cellsOf.selector, board);
+        return RULES.cellsOf(board);
     }
 
     function boardShape() public view override returns (uint8 columns, uint8 rows) {
@@ -105,26 +102,6 @@ contract Referee is KnowsRules, TurnGameCore {
         }
     }
 
-    /// @dev Keeps the list where the answer lands. The compiler's decoder would copy it, and memory costs by the square:
-    /// a page of chess positions with many moves would pass the gas cap. Encoding the list again masks each item.
-    // slither-disable-next-line assembly
-    function _listFrom(bytes4 selector, uint192 board) private view returns (uint8[] memory list) {
-        Rules target = RULES;
-        assembly ("memory-safe") {
-            let at := mload(0x40)
-            mstore(at, selector)
-            mstore(add(at, 0x04), shr(64, shl(64, board)))
-            let answered := staticcall(gas(), target, at, 0x24, 0, 0)
-            returndatacopy(at, 0, returndatasize())
-            if iszero(answered) { revert(at, returndatasize()) }
-            // The answer is the offset 0x20, the length, and that many words.
-            list := add(at, 0x20)
-            let words := shr(5, returndatasize())
-            if or(lt(words, 2), or(xor(mload(at), 0x20), gt(mload(list), sub(words, 2)))) { revert(0, 0) }
-            mstore(0x40, add(at, shl(5, words)))
-        }
-    }
-
     // slither-disable-start unused-return
     function _nameIn(Rules gameRules) private pure returns (string memory name) {
         (name,) = gameRules.about();
@@ -135,4 +112,3 @@ contract Referee is KnowsRules, TurnGameCore {
     }
     // slither-disable-end unused-return
 }
-// slither-disable-end calls-loop

@@ -24,8 +24,9 @@ abstract contract RivalryMemory is IRivalryMemory {
         uint48 earlierOfPair;
         address playerB;
         uint48 earlierOfB;
-        bool concludedA;
-        bool concludedB;
+        uint40 startedAt;
+        /// Bit 0 is set once A has concluded, and bit 1 once B has.
+        uint8 concluded;
         uint48 rematchOf;
         uint48 rematchId;
     }
@@ -40,11 +41,6 @@ abstract contract RivalryMemory is IRivalryMemory {
         uint48 latestMatch;
     }
 
-    struct Hypothesis {
-        bytes32 noteHash;
-        uint256 fromMatch;
-    }
-
     struct Thoughts {
         bytes32 opening;
         bytes32 retrospective;
@@ -56,7 +52,7 @@ abstract contract RivalryMemory is IRivalryMemory {
     mapping(uint256 id => Pairing) private _pairings;
     mapping(address low => mapping(address high => Record)) private _records;
     mapping(address player => uint256 id) private _latestMatch;
-    mapping(address player => mapping(address rival => Hypothesis)) private _hypotheses;
+    mapping(address player => mapping(address rival => bytes32)) private _hypotheses;
     mapping(uint256 id => mapping(address player => Thoughts)) private _thoughts;
 
     /// @inheritdoc IRivalryMemory
@@ -66,25 +62,22 @@ abstract contract RivalryMemory is IRivalryMemory {
 
     /// @inheritdoc IRivalryMemory
     function conclude(uint256 id, bytes32 retrospectiveHash, bytes32 hypothesisHash) public {
-        Pairing storage pairing = _settledPairingOfCaller(id);
+        address opponent = _opponentInSettled(id);
+        Pairing storage pairing = _pairings[id];
         bool isA = msg.sender == pairing.playerA;
-        if (isA ? pairing.concludedA : pairing.concludedB) revert AlreadyConcluded(id, msg.sender);
+        if (_hasConcluded(pairing, isA)) revert AlreadyConcluded(id, msg.sender);
 
-        if (isA) pairing.concludedA = true;
-        else pairing.concludedB = true;
+        pairing.concluded |= isA ? 1 : 2;
         _thoughts[id][msg.sender].retrospective = retrospectiveHash;
-        Hypothesis storage stored = _hypotheses[msg.sender][_opponentOf(id, msg.sender)];
-        if (hypothesisHash != 0 && id > stored.fromMatch) {
-            stored.noteHash = hypothesisHash;
-            stored.fromMatch = id;
-        }
+        if (hypothesisHash != 0) _hypotheses[msg.sender][opponent] = hypothesisHash;
 
         emit MatchConcluded(id, msg.sender, retrospectiveHash, hypothesisHash);
     }
 
     /// @inheritdoc IRivalryMemory
     function rematch(uint256 id, bytes32 openingStrategyHash) public returns (uint256 rematchId) {
-        Pairing storage pairing = _settledPairingOfCaller(id);
+        _opponentInSettled(id);
+        Pairing storage pairing = _pairings[id];
         rematchId = pairing.rematchId;
         Stage stage = rematchId == 0 ? Stage.Void : _stageOf(rematchId);
         if (stage > Stage.Offered) revert RematchStarted(id, rematchId);
@@ -132,7 +125,7 @@ abstract contract RivalryMemory is IRivalryMemory {
         (state.wins, state.losses) = (record.lowWins, record.highWins);
         if (a > b) (state.wins, state.losses) = (state.losses, state.wins);
         state.draws = record.draws;
-        state.lastHypothesisHash = _hypotheses[a][b].noteHash;
+        state.lastHypothesisHash = _hypotheses[a][b];
         state.lastPlayedAt = record.lastPlayedAt;
     }
 
@@ -169,22 +162,23 @@ abstract contract RivalryMemory is IRivalryMemory {
         address playerA = pairing.playerA;
         Record storage record = _recordOf(playerA, playerB);
 
-        pairing.earlierOfA = _link(_latestMatch[playerA]);
-        pairing.earlierOfPair = record.latestMatch;
+        // Read first, so that the optimizer can join the writes to each slot.
+        (uint48 latestOfA, uint48 latestOfB) = (_replaceLatest(playerA, id), _replaceLatest(playerB, id));
+        (uint32 encounters, uint48 latestOfPair) = (record.encounters + 1, record.latestMatch);
+        pairing.earlierOfA = latestOfA;
+        pairing.earlierOfPair = latestOfPair;
         pairing.playerB = playerB;
-        pairing.earlierOfB = _link(_latestMatch[playerB]);
-        _latestMatch[playerA] = id;
-        _latestMatch[playerB] = id;
-        ++record.encounters;
+        pairing.earlierOfB = latestOfB;
+        pairing.startedAt = uint40(block.timestamp);
+        record.encounters = encounters;
         record.lastPlayedAt = uint64(block.timestamp);
         record.latestMatch = _link(id);
     }
 
     /// @notice Counts the result of a started match, once. A zero `winner` is a draw.
     function _recordResult(uint256 id, address winner) internal {
-        address playerA = _pairings[id].playerA;
-        address playerB = _pairings[id].playerB;
-        Record storage record = _recordOf(playerA, playerB);
+        Pairing storage pairing = _pairings[id];
+        Record storage record = _recordOf(pairing.playerA, pairing.playerB);
         // No count can pass `encounters`, which is checked.
         unchecked {
             if (winner == address(0)) ++record.draws;
@@ -219,6 +213,11 @@ abstract contract RivalryMemory is IRivalryMemory {
         revert NotAPlayer(id, player);
     }
 
+    /// @notice Whether A, or else B, has concluded the match.
+    function _hasConcluded(Pairing storage pairing, bool isA) internal view returns (bool) {
+        return pairing.concluded & (isA ? 1 : 2) != 0;
+    }
+
     /// @notice A page of the matches that `player` has started, latest first, padded with zeros to `limit`.
     /// @param pairOnly Whether to list only those against `rival`.
     function _historyPage(address player, bool pairOnly, address rival, uint256 cursor, uint256 limit)
@@ -227,16 +226,15 @@ abstract contract RivalryMemory is IRivalryMemory {
         returns (uint256[] memory ids, uint256 next)
     {
         ids = _emptyPage(limit);
+        next = cursor;
         if (cursor == 0) {
             next = pairOnly ? _recordOf(player, rival).latestMatch : _latestMatch[player];
         } else {
-            bool started = _stageOf(cursor) > Stage.Offered;
-            Pairing storage first = _pairings[cursor];
-            bool seated = player == first.playerA || player == first.playerB;
-            if (!started || !seated || (pairOnly && _opponentOf(cursor, player) != rival)) {
+            (address mine, address other) = (_pairings[cursor].playerA, _pairings[cursor].playerB);
+            if (player != mine) (mine, other) = (other, mine);
+            if (_stageOf(cursor) <= Stage.Offered || player != mine || (pairOnly && other != rival)) {
                 revert InvalidCursor(cursor);
             }
-            next = cursor;
         }
         for (uint256 i; i < limit && next != 0; ++i) {
             ids[i] = next;
@@ -259,10 +257,15 @@ abstract contract RivalryMemory is IRivalryMemory {
         return uint48(id);
     }
 
-    function _settledPairingOfCaller(uint256 id) private view returns (Pairing storage pairing) {
+    function _replaceLatest(address player, uint256 id) private returns (uint48 earlier) {
+        earlier = _link(_latestMatch[player]);
+        _latestMatch[player] = id;
+    }
+
+    /// @dev Reverts unless the match is settled, and the caller played in it.
+    function _opponentInSettled(uint256 id) private view returns (address) {
         if (_stageOf(id) != Stage.Settled) revert NotSettled(id);
-        pairing = _pairings[id];
-        if (msg.sender != pairing.playerA && msg.sender != pairing.playerB) revert NotAPlayer(id, msg.sender);
+        return _opponentOf(id, msg.sender);
     }
 
     function _recordOf(address a, address b) private view returns (Record storage) {

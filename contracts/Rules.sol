@@ -17,7 +17,8 @@ enum Seat {
 
 /// @title The rules of a game, as a contract of their own
 /// @notice A game inherits this, and writes `about` and the six functions after it. A `Referee` runs its matches.
-/// @dev A position is 192 bits, laid out as the game likes. Only `cellsOf` is asked about a finished one.
+/// @dev A position is 192 bits, laid out as the game likes. Only `cellsOf`, `statusText`, `positionName` and
+/// `isConsistent` are asked about a finished one.
 abstract contract Rules {
     /// @notice The rules do not allow the move.
     error InvalidMove();
@@ -90,6 +91,29 @@ abstract contract Rules {
     /// `legend`. No referee reads them.
     function seatNames() public pure virtual returns (string memory a, string memory b) {
         return ("", "");
+    }
+
+    /// @notice Optional: what the grid does not show, such as check or the score. It is asked about finished positions
+    /// too. No referee reads it.
+    function statusText(uint192) public pure virtual returns (string memory) {
+        return "";
+    }
+
+    /// @notice Optional: a position, finished or not, in the game's usual notation, such as FEN. No referee reads it.
+    function positionName(uint192) public pure virtual returns (string memory) {
+        return "";
+    }
+
+    /// @notice Optional: other ways in which people write a legal move, accepted wherever its name is. The first is
+    /// for records, such as SAN. No referee reads them.
+    function moveAliases(uint192, uint8) public pure virtual returns (string[] memory) {
+        return new string[](0);
+    }
+
+    /// @notice Optional: the game's own invariant, such as 48 seeds in all, which tests check in every position,
+    /// finished or not. No referee reads it.
+    function isConsistent(uint192) public pure virtual returns (bool) {
+        return true;
     }
 
     /// @notice All that a referee needs for a move, in one call: `applyMove`, and, if the match goes on, `seatToMove`

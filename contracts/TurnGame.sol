@@ -6,6 +6,7 @@ import {TurnGameCore} from "./TurnGameCore.sol";
 // A game takes its types from this file.
 // forge-lint: disable-next-line(unused-import)
 import {ITurnGame, MatchView, Outcome, Reason, Seat, Status} from "./interfaces/ITurnGame.sol";
+import {Text} from "./libraries/Text.sol";
 
 /// @title A game with its rules compiled in, which makes its moves the cheapest
 /// @notice A game inherits this, and writes its name, its purpose and the first six functions. They, and the optional
@@ -36,7 +37,7 @@ abstract contract TurnGame is TurnGameCore {
     }
 
     function moveName(uint192, uint8 move) public pure virtual override returns (string memory) {
-        return Defaults.moveName(move);
+        return Text.decimal(move);
     }
 
     function moveNames(uint192 board) public pure virtual override returns (string[] memory names) {
@@ -51,7 +52,7 @@ abstract contract TurnGame is TurnGameCore {
         return 0;
     }
 
-    function rules() external view override returns (address) {
+    function rules() public view override returns (address) {
         return address(this);
     }
 

@@ -14,7 +14,7 @@ import { mutantsOf } from "./mutations.mjs";
 
 const REFEREES = {
   contracts: { TurnGrid: "contracts/games/TurnGrid.sol", Referee: "contracts/Referee.sol" },
-  suites: [["extras::", "lifecycle::", "listing::", "memory::", "referee::"], ["spam::", "model::"], ["conformance::TurnGrid::", "conformance::rules_", "exhaustive::"]],
+  suites: [["extras::", "guards::", "lifecycle::", "listing::", "lists::", "memory::", "referee::"], ["spam::", "model::"], ["conformance::TurnGrid::", "conformance::rules_", "exhaustive::"]],
 };
 /**
  * Each part's files, the contracts that are compiled from its mutants, and the suites that use those, the quickest first.
@@ -22,7 +22,7 @@ const REFEREES = {
  * @type {Part[]}
  */
 const PARTS = [
-  { name: "referee", files: /\/(TurnGameCore|Referee|MatchState)\.sol/, ...REFEREES },
+  { name: "referee", files: /\/(TurnGameCore|Referee|Match(Store|Offers|Play|Views|State)|ListAnswer)\.sol/, ...REFEREES },
   { name: "memory", files: /\/RivalryMemory\.sol/, ...REFEREES },
   { name: "chess", files: /\/(Chess|chess\/(?!Evaluation)\w+)\.sol/, contracts: { Chess: "contracts/games/Chess.sol" }, suites: [["chess::"], ["conformance::Chess::conforms"]] },
 ];

@@ -21,13 +21,15 @@ const SEARCHING = ["createMatch", "joinMatch"];
 /** @type {Bug[]} */
 const BUGS = [
   { proof: "NoCallTakesEther", file: "Referee.sol", sound: "function rules() ", flawed: "receive() external payable {} function rules() " },
-  { proof: "ExactlyOneOfMovingAndClaimingIsInTime", file: "TurnGameCore.sol", sound: "timestamp <= deadline", flawed: "timestamp < deadline" },
+  { proof: "ExactlyOneOfMovingAndClaimingIsInTime", file: "core/MatchPlay.sol", sound: "timestamp <= deadline", flawed: "timestamp < deadline" },
   { proof: "AnAccountRunsOnlyItsOwnersCallOnce", file: "devnet/MuseCallAccount.sol", sound: "nonce = callNonce + 1;", flawed: "" },
-  { proof: "AnEndedMatchNeverChanges", call: "acceptChallenge", file: "TurnGameCore.sol", sound: "(!state.isIn(Status.Open))", flawed: "(state.isActive())" },
-  { proof: "OnlyThePlayerToMoveMoves", call: "submitMove", file: "TurnGameCore.sol", sound: "msg.sender != mover", flawed: "!_isSeated(id, msg.sender)" },
+  { proof: "AnEndedMatchNeverChanges", call: "acceptChallenge", file: "core/MatchStore.sol", sound: "(!state.isIn(status))", flawed: "(state.isActive())" },
+  { proof: "OnlyThePlayerToMoveMoves", call: "submitMove", file: "core/MatchPlay.sol", sound: "msg.sender != (state.isAToMove() ? _pairingOf(id).playerA : _pairingOf(id).playerB)", flawed: "!_isSeated(id, msg.sender)" },
   { proof: "ASettlementAddsOneResultToOnePair", call: "resign", file: "RivalryMemory.sol", sound: "else ++record.highWins", flawed: "else ++record.lowWins" },
-  { proof: "ADrawByAgreementNeedsBothPlayers", call: "offerDraw", file: "TurnGameCore.sol", sound: "(isA ? Seat.B : Seat.A)", flawed: "(Seat.A)" },
+  { proof: "ADrawByAgreementNeedsBothPlayers", call: "offerDraw", file: "core/MatchPlay.sol", sound: "(isA ? Seat.B : Seat.A)", flawed: "(Seat.A)" },
   { proof: "FieldsStayApart", call: "playMove", file: "Referee.sol", sound: "shr(192, or(next, key))", flawed: "shr(192, key)" },
+  { proof: "AGuardedCallLandsOnlyWhereItSays", call: "submitMoveAt", file: "core/MatchPlay.sol", sound: "board != state.board()", flawed: "board > state.board()" },
+  { proof: "AGuardedCallLandsOnlyWhereItSays", call: "acceptChallengeFrom", file: "core/MatchOffers.sol", sound: "creator != actual", flawed: "!_isSeated(id, creator)" },
 ];
 const BOUNDS = ["--loop", "1", "--default-bytes-lengths", "0,33"];
 // Yices, the default, has given a false counterexample. A branch that is not ruled out in time is followed.
@@ -64,7 +66,7 @@ async function compile(bug) {
   /** @type {Project} */
   const project = { folder, layout: { REFEREE_CODE: deployedBytecode.object }, writes: {} };
   for (const { label, slot } of storageLayout.storage) project.layout[`SLOT${label}`] = slot;
-  const members = ["Referee", "TurnGameCore"].flatMap((name) => artifact(name).ast.nodes).flatMap((node) => node.nodes ?? []);
+  const members = ["Referee", "MatchStore"].flatMap((name) => artifact(name).ast.nodes).flatMap((node) => node.nodes ?? []);
   for (const { id, name } of members) {
     const places = deployedBytecode.immutableReferences[id];
     if (places) project.layout[`OFFSETS_${name}`] = places.map((/** @type {{ start: number }} */ place) => place.start).join();

@@ -58,8 +58,8 @@ interface IRivalryMemory {
     error InvalidCursor(uint256 cursor);
 
     /// @notice Stores the caller's reflection on a settled match, once.
-    /// @param hypothesisHash What the caller now expects of this opponent. Zero, or a hypothesis from a match with a
-    /// lower id than the stored one's, keeps the stored one.
+    /// @param hypothesisHash What the caller now expects of this opponent. It replaces the stored one, unless it is
+    /// zero.
     function conclude(uint256 id, bytes32 retrospectiveHash, bytes32 hypothesisHash) external;
 
     /// @notice Offers the rematch of a settled match, seats swapped, or starts it if the opponent has offered it.

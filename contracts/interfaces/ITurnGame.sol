@@ -3,65 +3,22 @@ pragma solidity ^0.8.20;
 
 import {Outcome, Seat} from "../Rules.sol";
 import {IAppMeta} from "./IAppMeta.sol";
+import {IBareReads} from "./IBareReads.sol";
+import {IGuardedWrites} from "./IGuardedWrites.sol";
 import {IRivalryMemory} from "./IRivalryMemory.sol";
 import {ITurnGameExtras} from "./ITurnGameExtras.sol";
-
-/// @notice Where a match stands. An offer is a match that is still `Open`.
-enum Status {
-    Open,
-    Active,
-    Settled,
-    Cancelled
-}
-
-/// @notice Why a match was settled.
-enum Reason {
-    None,
-    Win,
-    Resignation,
-    Timeout,
-    Draw
-}
-
-/// @notice Everything about one match, in one read.
-struct MatchView {
-    uint256 matchId;
-    address playerA;
-    /// Zero in an offer to anyone.
-    address playerB;
-    /// Zero unless the match is active.
-    address currentTurn;
-    /// The last second for the next move, or for accepting an offer. Zero once the match has ended.
-    uint256 deadline;
-    Status status;
-    /// The game's packed position.
-    uint192 board;
-    /// Who made the offer: A, or either player of a rematch.
-    address creator;
-    /// Zero unless somebody won.
-    address winner;
-    Reason reason;
-    uint16 totalTurns;
-    /// The deadline has passed and nobody has acted on it.
-    bool expired;
-    bool concludedA;
-    bool concludedB;
-    /// The match that this one is the rematch of, or zero.
-    uint256 rematchOf;
-    /// The latest rematch offered for this match, or zero.
-    uint256 rematchId;
-    /// Row by row from the top, as indexes into `legend`: 0 is empty, odd values are A's and even ones B's.
-    uint8[] cells;
-    /// Empty unless a move would succeed now.
-    uint8[] legalMoves;
-}
+// Those who import the interface take its types from this file.
+// forge-lint: disable-next-line(unused-import)
+import {MatchView, Reason, Status} from "./MatchView.sol";
 
 /// @title A two-player game with a lobby, clocks and memory
 /// @notice A game has no owner and no upgrades, takes no ether, and calls no contract but its rules. An unknown
 /// match id reverts everywhere.
 /// @dev Paged views list the newest match first. Cursor 0 starts a list and `next` 0 ends it; a cursor stays valid
 /// whatever happens meanwhile. `limit` is 1 to 100. Work per call is bounded, so a page may be empty before the end.
-interface ITurnGame is IRivalryMemory, IAppMeta, ITurnGameExtras {
+/// The rules cannot fail a list: a match's `cells` or `legalMoves` are left empty if asking for them reverts, takes over
+/// a million gas, or needs gas that the rest of the list does, and once the answer has reached 2 MB.
+interface ITurnGame is IRivalryMemory, IAppMeta, ITurnGameExtras, IGuardedWrites, IBareReads {
     /// @notice The game was deployed with these clocks, in seconds.
     event GameDeployed(uint64 turnTimeout, uint64 offerTimeout);
     /// @notice An offer was made. Unless `ChallengeIssued` follows, the creator is A and anyone may accept.
@@ -133,7 +90,7 @@ interface ITurnGame is IRivalryMemory, IAppMeta, ITurnGameExtras {
     /// @notice Settles against the player who let the deadline pass. Anyone may call it.
     function claimTimeout(uint256 id) external;
 
-    /// @notice One match.
+    /// @notice One match. It reverts if the rules do.
     function getMatch(uint256 id) external view returns (MatchView memory);
 
     /// @notice The moves that would succeed now.

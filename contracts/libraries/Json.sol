@@ -20,12 +20,18 @@ library Json {
         bytes memory escaped = new bytes(6 * plain.length);
         uint256 length = 0;
         for (uint256 i; i < plain.length; ++i) {
-            bytes1 char = plain[i];
-            if (char >= " " && char != '"' && char != "\\") {
-                escaped[length++] = char;
-                continue;
+            // A deployment runs this for each byte of `howToPlay`, and checked indexes would triple its gas.
+            // slither-disable-next-line assembly
+            assembly ("memory-safe") {
+                for {} lt(i, mload(plain)) { i := add(i, 1) } {
+                    let char := byte(0, mload(add(add(plain, 0x20), i)))
+                    if or(lt(char, 0x20), or(eq(char, 0x22), eq(char, 0x5c))) { break }
+                    mstore8(add(add(escaped, 0x20), length), char)
+                    length := add(length, 1)
+                }
             }
-            bytes memory escape = _escape(char);
+            if (i == plain.length) break;
+            bytes memory escape = _escape(plain[i]);
             for (uint256 j; j < escape.length; ++j) {
                 escaped[length++] = escape[j];
             }

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.20;
 
-import {Outcome, Reason, Seat, Status} from "../interfaces/ITurnGame.sol";
+import {Outcome, Seat} from "../Rules.sol";
+import {Reason, Status} from "../interfaces/MatchView.sol";
 
 /// @notice All that a move reads or writes, in one storage slot.
 /// @dev
-///  255   64   62   61     60    59      58      57      56  55   54  52   51  50   49 40   39      0
+///  255   64   63   62     61    60      59      58      57  56   55  53   52  51   50 40   39      0
 /// | board  | mover | drawOffer | exists | named | creator | result | reason | status | turns | touchedAt |
 ///
 /// `touchedAt` is the time of the last change, from which both deadlines follow. `named` marks an offer that is not to
@@ -20,22 +21,22 @@ using MatchStates for MatchState global;
 library MatchStates {
     uint256 private constant TIME_MASK = 2 ** 40 - 1;
     uint256 private constant TURNS = 40;
-    uint256 private constant STATUS = 50;
-    uint256 private constant REASON = 52;
-    uint256 private constant RESULT = 55;
-    uint256 private constant CREATOR = 57;
-    uint256 private constant NAMED = 58;
-    uint256 private constant EXISTS = 59;
-    uint256 private constant DRAW_OFFER = 60;
-    uint256 private constant MOVER = 62;
+    uint256 private constant STATUS = 51;
+    uint256 private constant REASON = 53;
+    uint256 private constant RESULT = 56;
+    uint256 private constant CREATOR = 58;
+    uint256 private constant NAMED = 59;
+    uint256 private constant EXISTS = 60;
+    uint256 private constant DRAW_OFFER = 61;
+    uint256 private constant MOVER = 63;
     uint256 private constant BOARD = 64;
     uint256 private constant ONE_TURN = 2 ** 40;
     /// @dev From `turns` to `drawOffer`.
-    uint256 private constant KEPT_BY_A_MOVE = 0x3fff_ff00_0000_0000;
+    uint256 private constant KEPT_BY_A_MOVE = 0x7fff_ff00_0000_0000;
 
     /// @notice A new offer.
     function offered(uint192 position, bool named, Seat creator) internal view returns (MatchState) {
-        uint256 flags = (2 ** EXISTS) | (named ? 2 ** NAMED : 0) | (uint256(creator) << CREATOR);
+        uint256 flags = (1 << EXISTS) | (named ? 1 << NAMED : 0) | (uint256(creator) << CREATOR);
         return MatchState.wrap((uint256(position) << BOARD) | flags | block.timestamp);
     }
 
@@ -48,17 +49,17 @@ library MatchStates {
     /// @notice The match one turn later, as of now. An offer of a draw to the player who moved has lapsed.
     function afterMove(MatchState self, uint192 position, Seat next) internal view returns (MatchState) {
         uint256 word = MatchState.unwrap(self);
-        uint256 lapsed = (2 << DRAW_OFFER) >> ((word >> MOVER) & 1);
-        // A match ends at 1,000 turns, before the count outgrows its ten bits.
+        word &= KEPT_BY_A_MOVE ^ ((2 << DRAW_OFFER) >> ((word >> MOVER) & 1));
+        // A match ends at its limit of turns, before the count outgrows its eleven bits.
         unchecked {
-            uint256 kept = (word & KEPT_BY_A_MOVE & ~lapsed) + ONE_TURN;
-            return MatchState.wrap((uint256(position) << BOARD) | (uint256(next) << MOVER) | kept | block.timestamp);
+            word += ONE_TURN;
         }
+        return MatchState.wrap(word | (uint256(position) << BOARD) | (uint256(next) << MOVER) | block.timestamp);
     }
 
     /// @notice The match with a draw on offer from `seat`. The clock runs on.
     function withDrawOffer(MatchState self, Seat seat) internal pure returns (MatchState) {
-        return MatchState.wrap(MatchState.unwrap(self) | ((2 ** DRAW_OFFER) << uint256(seat)));
+        return MatchState.wrap(MatchState.unwrap(self) | ((1 << DRAW_OFFER) << uint256(seat)));
     }
 
     /// @notice An active match, settled now.
@@ -80,7 +81,7 @@ library MatchStates {
     }
 
     function turns(MatchState self) internal pure returns (uint16) {
-        return uint16((MatchState.unwrap(self) >> TURNS) & 1023);
+        return uint16((MatchState.unwrap(self) >> TURNS) & 2047);
     }
 
     function status(MatchState self) internal pure returns (Status) {

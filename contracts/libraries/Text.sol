@@ -9,14 +9,17 @@ library Text {
     /// @notice In decimal.
     function decimal(uint256 value) internal pure returns (string memory) {
         uint256 length = 1;
-        for (uint256 rest = value; rest > 9; rest /= 10) {
-            ++length;
+        // A word has at most 78 digits, and `length` counts down only to zero.
+        unchecked {
+            for (uint256 rest = value; rest > 9; rest /= 10) {
+                ++length;
+            }
+            bytes memory digits = new bytes(length);
+            for (; length != 0; value /= 10) {
+                digits[--length] = bytes1(uint8(0x30 + (value % 10)));
+            }
+            return string(digits);
         }
-        bytes memory digits = new bytes(length);
-        for (; length != 0; value /= 10) {
-            digits[--length] = DIGITS[value % 10];
-        }
-        return string(digits);
     }
 
     /// @notice Two lower-case digits for each byte, with no prefix.

@@ -40,7 +40,7 @@ library Matches {
         return Match(game, id);
     }
 
-    /// @notice Plays moves by name, with spaces between them, each by whoever's turn it is.
+    /// @notice Plays moves by name or alias, with spaces between them, each by whoever's turn it is.
     function play(Match memory self, string memory names) internal {
         bytes memory name;
         bytes memory text = bytes.concat(bytes(names), " ");
@@ -90,11 +90,32 @@ library Matches {
         if (game.legalMoves.length != 0) names = self.game.moveNames(game.board);
     }
 
+    /// @dev A move's own name comes first. An alias counts only if no other move has it.
     function _find(Match memory self, string memory name) private view returns (bool found, uint8 move) {
-        string[] memory names = _legalNames(self);
-        for (uint256 i; i < names.length; ++i) {
-            if (keccak256(bytes(names[i])) == keccak256(bytes(name))) return (true, read(self).legalMoves[i]);
+        MatchView memory game = read(self);
+        uint256 index = _indexOf(_legalNames(self), name);
+        if (index < game.legalMoves.length) return (true, game.legalMoves[index]);
+
+        for (uint256 i; i < game.legalMoves.length; ++i) {
+            string[] memory aliases = _aliases(self, game.board, game.legalMoves[i]);
+            if (_indexOf(aliases, name) == aliases.length) continue;
+            if (found) return (false, 0);
+            (found, move) = (true, game.legalMoves[i]);
         }
+    }
+
+    /// @dev Rules that are compiled in need not have the function.
+    function _aliases(Match memory self, uint192 board, uint8 move) private view returns (string[] memory) {
+        try Rules(self.game.rules()).moveAliases(board, move) returns (string[] memory aliases) {
+            return aliases;
+        } catch {
+            return new string[](0);
+        }
+    }
+
+    /// @dev The list's length, if the name is not in it.
+    function _indexOf(string[] memory names, string memory name) private pure returns (uint256 index) {
+        while (index < names.length && keccak256(bytes(names[index])) != keccak256(bytes(name))) ++index;
     }
 
     function _nextCallFrom(address sender) private {

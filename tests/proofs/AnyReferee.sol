@@ -19,6 +19,7 @@ struct Step {
     /// costs the solver far less.
     uint256 premises;
     uint256 caller;
+    bytes data;
     Answer answer;
     /// 1 if the match is the one in the call's first argument, or if the call has no argument.
     uint256 isNamed;
@@ -36,7 +37,7 @@ abstract contract AnyReferee {
 
     AnyRules internal rules;
     address internal caller;
-    uint256 private _statesSlot = VM.envUint("SLOT_states");
+    uint256 private _statesSlot = VM.envUint("SLOT_matchStates");
     uint256 private _pairingsSlot = VM.envUint("SLOT_pairings");
     uint256 private _recordsSlot = VM.envUint("SLOT_records");
     uint256 private _countSlot = VM.envUint("SLOTmatchCount");
@@ -68,7 +69,8 @@ abstract contract AnyReferee {
         _anyState();
         if (!VM.envBool("SEARCHES")) VM.assume(_load(_slotOf(uint160(caller), VM.envUint("SLOT_rosters"))) == 0);
         uint256 id = SVM.createUint(256, "id");
-        uint256 named = data.length < 36 ? id : _firstArgument(data);
+        uint256 named = data.length < 36 ? id : _argument(data, 0);
+        step.data = data;
         (step.low, step.high) = (SVM.createUint(160, "low"), SVM.createUint(160, "high"));
         (step.caller, step.answer, step.isNamed) = (uint160(caller), rules.answer(), bit(id == named));
         (step.was, step.resultsBefore) = (_snapshot(id), _results(step.low, step.high));
@@ -98,6 +100,12 @@ abstract contract AnyReferee {
         }
     }
 
+    function _argument(bytes memory data, uint256 index) internal pure returns (uint256 word) {
+        assembly {
+            word := mload(add(data, add(36, mul(32, index))))
+        }
+    }
+
     function _results(uint256 low, uint256 high) private view returns (Results memory) {
         uint256 word = _load(_slotOf(high, _slotOf(low, _recordsSlot)));
         uint256 mask = type(uint32).max;
@@ -111,12 +119,6 @@ abstract contract AnyReferee {
             assembly {
                 mstore(add(add(code, 32), offset), value)
             }
-        }
-    }
-
-    function _firstArgument(bytes memory data) private pure returns (uint256 word) {
-        assembly {
-            word := mload(add(data, 36))
         }
     }
 

@@ -2,6 +2,7 @@
 pragma solidity 0.8.28;
 
 import {Outcome} from "turngrid/Rules.sol";
+import {IGuardedWrites} from "turngrid/interfaces/IGuardedWrites.sol";
 import {ITurnGame, Reason} from "turngrid/interfaces/ITurnGame.sol";
 import {AnyReferee, Results, Step} from "./AnyReferee.sol";
 import {Answer} from "./AnyRules.sol";
@@ -14,7 +15,7 @@ contract RefereeProofs is AnyReferee {
         _anyState();
         VM.assume(value != 0);
         VM.deal(caller, value);
-        bytes memory data = isEmpty ? bytes("") : SVM.createBytes(4 + (4 * 32), "data");
+        bytes memory data = isEmpty ? bytes("") : SVM.createBytes(4 + (5 * 32), "data");
         VM.prank(caller);
         (bool succeeded,) = address(REFEREE).call{value: value}(data);
         assert(!succeeded);
@@ -33,12 +34,12 @@ contract RefereeProofs is AnyReferee {
         }
     }
 
-    /// @notice The five proofs below at once, since following the call is what takes the time.
+    /// @notice The six proofs below at once, since following the call is what takes the time.
     function check_TheStepIsSound() public {
         Step memory step = _anyStep();
         uint256 holds = _anEndedMatchNeverChanges(step) & _onlyThePlayerToMoveMoves(step);
         holds &= _aSettlementAddsOneResultToOnePair(step) & _aDrawByAgreementNeedsBothPlayers(step);
-        _prove(step.premises, holds & _fieldsStayApart(step));
+        _prove(step.premises, holds & _fieldsStayApart(step) & _aGuardedCallLandsOnlyWhereItSays(step));
     }
 
     function check_AnEndedMatchNeverChanges() public {
@@ -64,6 +65,11 @@ contract RefereeProofs is AnyReferee {
     function check_FieldsStayApart() public {
         Step memory step = _anyStep();
         _prove(step.premises, _fieldsStayApart(step));
+    }
+
+    function check_AGuardedCallLandsOnlyWhereItSays() public {
+        Step memory step = _anyStep();
+        _prove(step.premises, _aGuardedCallLandsOnlyWhereItSays(step));
     }
 
     function _anEndedMatchNeverChanges(Step memory step) private pure returns (uint256) {
@@ -122,6 +128,23 @@ contract RefereeProofs is AnyReferee {
             hasTheMove &= bit(next.turns == was.turns + 1);
         }
         return isWellFormed(next) & implies(was.isCounted, isKept & (hasNoMove | hasTheMove));
+    }
+
+    /// @dev The call has succeeded, so the match had the creator, or the turn and the board, in its arguments.
+    function _aGuardedCallLandsOnlyWhereItSays(Step memory step) private view returns (uint256) {
+        (Snapshot memory was, bytes memory data) = (step.was, step.data);
+        // forge-lint: disable-next-line(unsafe-typecast)
+        bytes4 selector = bytes4(VM.envBytes("SELECTOR"));
+        uint256 holds = 1;
+        if (selector == IGuardedWrites.acceptChallengeFrom.selector) {
+            (uint256 creator, uint256 isB) = (_argument(data, 1), was.origin & 1);
+            holds = (isB & bit(creator == was.playerB)) | ((isB ^ 1) & bit(creator == was.playerA));
+        } else if (selector == IGuardedWrites.submitMoveAt.selector) {
+            holds = bit(_argument(data, 2) == was.turns) & bit(_argument(data, 3) == was.board);
+        } else if (selector == IGuardedWrites.offerDrawAt.selector || selector == IGuardedWrites.resignAt.selector) {
+            holds = bit(_argument(data, 1) == was.turns) & bit(_argument(data, 2) == was.board);
+        }
+        return implies(step.isNamed, holds);
     }
 
     function _isTurnOf(uint256 player, Snapshot memory m) private pure returns (uint256) {

@@ -29,9 +29,9 @@ struct Snapshot {
 
 function unpack(uint256 word) pure returns (Snapshot memory m) {
     (m.word, m.board) = (word, word >> 64);
-    (m.touchedAt, m.turns, m.status) = (word & (2 ** 40 - 1), (word >> 40) & 1023, (word >> 50) & 3);
-    (m.reason, m.result, m.origin) = ((word >> 52) & 7, (word >> 55) & 3, (word >> 57) & 7);
-    (m.drawOffers, m.mover) = ((word >> 60) & 3, (word >> 62) & 1);
+    (m.touchedAt, m.turns, m.status) = (word & (2 ** 40 - 1), (word >> 40) & 2047, (word >> 51) & 3);
+    (m.reason, m.result, m.origin) = ((word >> 53) & 7, (word >> 56) & 3, (word >> 58) & 7);
+    (m.drawOffers, m.mover) = ((word >> 61) & 3, (word >> 63) & 1);
 }
 
 /// @notice 1 if a match's fields agree with each other. Empty storage is well-formed, and every call keeps it so.
@@ -39,7 +39,7 @@ function isWellFormed(Snapshot memory m) view returns (uint256 holds) {
     uint256 isSettled = bit(m.status == SETTLED);
     uint256 hasStarted = bit(m.status == ACTIVE) | isSettled;
     uint256 isNamed = (m.origin >> 1) & 1;
-    holds = bit(m.origin >> 2 == m.isCounted) & (m.isCounted | bit(m.word == 0)) & bit((m.word >> 63) & 1 == 0);
+    holds = bit(m.origin >> 2 == m.isCounted) & (m.isCounted | bit(m.word == 0));
     holds &= bit(m.touchedAt <= block.timestamp) & (bit(m.turns < 1000) | (isSettled & bit(m.turns == 1000)));
     holds &= bit(bit(m.reason != 0) == isSettled) & bit(bit(m.result != 0) == isSettled);
     holds &= bit(m.reason <= uint256(Reason.Draw)) & (hasStarted | bit((m.turns | m.drawOffers | m.mover) == 0));

@@ -3,8 +3,11 @@
 use alloy_primitives::{Address, FixedBytes, U256, keccak256};
 use serde_json::{Value, json};
 use turngrid_bindings::{
+    IBareReads::IBareReadsCalls,
+    IGuardedWrites::IGuardedWritesCalls,
     ITurnGame::{ITurnGameErrors as Refusal, *},
     ITurnGameExtras::ITurnGameExtrasCalls,
+    interface_ids::{BARE_READS, EXTRAS, GUARDED_WRITES, TURN_GAME},
 };
 use turngrid_harness::Table;
 use turngrid_tests::{Reversi, Ring, Shuttle};
@@ -73,14 +76,17 @@ fn a_name_has_up_to_32_bytes() {
 }
 
 #[test]
-fn the_extras_have_an_interface_id_and_the_released_ids_stand() {
-    // The numbers are those of ITurnGame and IRivalryMemory in version 0.1.0.
-    let extras = ITurnGameExtrasCalls::SELECTORS.iter().fold(0, |id, selector| id ^ u32::from_be_bytes(*selector));
+fn each_interface_has_its_id_and_the_released_ids_stand() {
+    let id_of = |selectors: &[[u8; 4]]| selectors.iter().fold(FixedBytes::ZERO, |id, it| id ^ FixedBytes(*it));
+    let later = [ITurnGameExtrasCalls::SELECTORS, IGuardedWritesCalls::SELECTORS, IBareReadsCalls::SELECTORS];
+    assert_eq!(later.map(id_of), [EXTRAS, GUARDED_WRITES, BARE_READS]);
     let (mut compiled_in, _) = turn_grid();
     for table in [&mut compiled_in, &mut Table::new(&Ring::ARTIFACT)] {
-        for id in [extras, 0xe232dfef, 0xa2730f57] {
-            assert!(table.read(supportsInterfaceCall { interfaceId: FixedBytes::from(id) }), "{id:#x}");
+        // The number is that of IRivalryMemory in version 0.1.0.
+        for id in [TURN_GAME, EXTRAS, GUARDED_WRITES, BARE_READS, FixedBytes::from(0xa2730f57_u32)] {
+            assert!(table.read(supportsInterfaceCall { interfaceId: id }), "{id}");
         }
+        assert!(!table.read(supportsInterfaceCall { interfaceId: FixedBytes([0xff; 4]) }));
     }
     assert_eq!(compiled_in.read(rulesCall), compiled_in.address);
 }

@@ -61,14 +61,14 @@ fn concluding_twice_with_zero_hashes_reverts() {
 }
 
 #[test]
-fn a_hypothesis_outlives_settlements_zeros_and_older_matches() {
+fn the_latest_hypothesis_wins_and_outlives_settlements_and_zeros() {
     let (mut table, [alice, bob, _]) = turn_grid();
     let (older, newer) = (won_by(&mut table, alice, bob), won_by(&mut table, alice, bob));
-    table.send(bob, conclusion(newer, keccak256("newer")));
-    table.send(bob, conclusion(older, keccak256("older")));
+    table.send(bob, conclusion(newer, keccak256("first thought")));
+    table.send(bob, conclusion(older, keccak256("second thought")));
     let newest = won_by(&mut table, bob, alice);
     table.send(bob, conclusion(newest, NO_HASH));
-    assert_eq!(table.read(rivalriesCall { a: bob, b: alice }).lastHypothesisHash, keccak256("newer"));
+    assert_eq!(table.read(rivalriesCall { a: bob, b: alice }).lastHypothesisHash, keccak256("second thought"));
     assert_eq!(table.read(rivalriesCall { a: alice, b: bob }).lastHypothesisHash, NO_HASH);
 }
 

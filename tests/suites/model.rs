@@ -29,7 +29,7 @@ fn connect_four_agrees_with_the_model() -> Result<(), Fault> {
 #[test]
 fn a_run_in_which_nearly_every_call_reverts_fails() {
     let hopeless = actions(30).prop_map(|mut story| {
-        story.retain(|action| !matches!(action, Action::Accept { .. }));
+        story.retain(|action| !matches!(action, Action::Accept { .. } | Action::AcceptFrom { .. }));
         story
     });
     let coverage = Campaign::new(&TurnGrid::ARTIFACT, tic_tac_toe(), Seating::Direct).run(8, hopeless).unwrap();

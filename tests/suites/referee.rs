@@ -11,7 +11,7 @@ use turngrid_tests::{
 
 use crate::{A_WINS, NO_HASH};
 
-const TRICKS: [Trick; 10] = [
+const TRICKS: [Trick; 12] = [
     Trick::Revert,
     Trick::BurnGas,
     Trick::AnswerNothing,
@@ -22,6 +22,8 @@ const TRICKS: [Trick; 10] = [
     Trick::WideKey,
     Trick::WriteStorage,
     Trick::CallTheReferee,
+    Trick::WideItem,
+    Trick::ShortList,
 ];
 
 /// Alice has beaten Bob once, and it is his move in match 2 when the rules turn.
@@ -47,7 +49,9 @@ fn hostile_rules_fail_the_move_and_change_nothing() {
     for trick in TRICKS {
         let (mut table, players @ [_, bob], id) = betrayed(trick);
         assert!(table.try_send(bob, playMoveCall { id, r#move: 0 }).is_err(), "{trick:?}");
-        assert!(table.try_read(getMatchCall { id }).is_err(), "{trick:?} passed for a list of cells");
+        let cells = table.try_read(getMatchCall { id }).map(|view| view.cells).unwrap_or_default();
+        assert!(cells.is_empty(), "{trick:?} passed for a list of cells");
+        assert_eq!(table.read(getMatchesForCall { account: bob }), [table.read(getBareMatchCall { id })], "{trick:?}");
         assert_eq!((record(&mut table, players), table.read(matchCountCall)), ([1, 0, 0], id), "{trick:?}");
     }
 }

@@ -41,6 +41,8 @@ fn code_sizes_leave_room_for_rules() {
     expect_file!["../../snapshots/size.txt"].assert_eq(&format!("runtime code           bytes    left\n{rows}"));
     // Endless has next to no rules, so what it leaves is a floor for what the referee leaves.
     assert!(CODE_SIZE_LIMIT - turngrid_tests::Endless::ARTIFACT.runtime_code.len() >= 5 * 1024);
+    // A referee that also deals dice and hands is this one and about 2.5 KB more.
+    assert!(CODE_SIZE_LIMIT - turngrid_bindings::Referee::ARTIFACT.runtime_code.len() >= 3 * 1024);
 }
 
 /// Whole-transaction gas of `createMatch`, `joinMatch` and each move, for two players who have met before.
@@ -131,6 +133,7 @@ fn ceilings(game: &'static Artifact, flooded: bool) -> BTreeMap<&'static str, u6
     gas.measure(alice, issueChallengeCall { opponent: dave, openingStrategyHash: HASH });
     gas.measure(frank, joinMatchCall { id: open });
     gas.measure(frank, acceptChallengeCall { id: open, openingStrategyHash: HASH });
+    gas.measure(frank, acceptChallengeFromCall { id: open, creator: carol, openingStrategyHash: HASH });
     gas.measure(carol, cancelMatchCall { id: open });
     gas.measure(alice, concludeCall::from((settled, HASH, HASH)));
     for id in [settled, offered_again] {
@@ -142,15 +145,20 @@ fn ceilings(game: &'static Artifact, flooded: bool) -> BTreeMap<&'static str, u6
     gas.measure(alice, publishNoteCall { text: "n".repeat(1024) });
 
     let (id, started) = (running, gas.table.bookmark());
+    let board = gas.table.view(id).board;
+    gas.measure(erin, resignAtCall { id, turn: 0, board });
+    gas.measure(dave, resignAtCall { id, turn: 0, board });
     gas.measure(erin, resignCall { id });
     gas.measure(dave, resignCall { id });
     gas.measure(erin, offerDrawCall { id, turn: 0 });
     gas.table.send(erin, offerDrawCall { id, turn: 0 });
     gas.measure(dave, offerDrawCall { id, turn: 0 });
+    gas.measure(dave, offerDrawAtCall { id, turn: 0, board });
     while let view @ MatchView { status: Status::Active, .. } = gas.table.view(id) {
         for &r#move in &view.legalMoves {
             gas.measure(view.currentTurn, playMoveCall { id, r#move });
             gas.measure(view.currentTurn, submitMoveCall { id, r#move, turn: view.totalTurns, tag: HASH });
+            gas.measure(view.currentTurn, submitMoveAtCall::from((id, r#move, view.totalTurns, view.board, HASH)));
         }
         gas.table.play(id, [view.legalMoves[0]]);
     }

@@ -14,6 +14,7 @@
 extern crate self as turngrid_bindings;
 
 mod artifact;
+pub mod interface_ids;
 pub mod limits;
 mod signed_call;
 mod size;

@@ -3,7 +3,8 @@
 use alloy_sol_types::SolCall;
 
 use crate::ITurnGame::{
-    acceptChallengeCall, concludeAndRematchCall, createMatchCall, issueChallengeCall, joinMatchCall, rematchCall,
+    acceptChallengeCall, acceptChallengeFromCall, concludeAndRematchCall, createMatchCall, issueChallengeCall,
+    joinMatchCall, rematchCall,
 };
 
 /// The most bytes that a note can hold.
@@ -21,6 +22,9 @@ pub const SYMBOL_LIMIT: usize = 8;
 /// The most matches that a page can hold.
 pub const PAGE_LIMIT: usize = 100;
 
+/// The most gas that a list gives the rules for one match's cells, and for its legal moves.
+pub const LIST_QUESTION_GAS: u64 = 1_000_000;
+
 /// The most active matches and unexpired offers that an account can hold.
 pub const LIVE_LIMIT: usize = 64;
 
@@ -33,7 +37,7 @@ pub const CODE_SIZE_LIMIT: usize = 24_576;
 /// The same for the code that deploys it (EIP-3860).
 pub const INIT_CODE_SIZE_LIMIT: usize = 2 * CODE_SIZE_LIMIT;
 
-/// The gas by which a call to a game can outgrow its estimate, beyond the margin that every call gets.
+/// The gas, at Cancun's prices, by which a call to a game can outgrow its estimate, beyond the margin that every call gets.
 pub fn headroom(calldata: &[u8]) -> u64 {
     match calldata.first_chunk::<4>().copied().unwrap_or_default() {
         // If the opponent withdraws, a call that would have accepted a rematch offers one.
@@ -42,7 +46,8 @@ pub fn headroom(calldata: &[u8]) -> u64 {
         createMatchCall::SELECTOR
         | issueChallengeCall::SELECTOR
         | joinMatchCall::SELECTOR
-        | acceptChallengeCall::SELECTOR => 60_000,
+        | acceptChallengeCall::SELECTOR
+        | acceptChallengeFromCall::SELECTOR => 60_000,
         _ => 0,
     }
 }

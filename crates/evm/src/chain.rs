@@ -3,7 +3,7 @@ use alloy_sol_types::{SolCall, SolEvent, SolInterface};
 use revm::context::result::ExecutionResult;
 
 use crate::{
-    machine::{self, Environment},
+    machine::{self, DEFAULT_GAS_LIMIT, Environment, Hardfork},
     state::{Account, Remote, State},
 };
 
@@ -104,6 +104,8 @@ pub struct Snapshot {
 pub struct Evm {
     state: State,
     chain_id: u64,
+    hardfork: Hardfork,
+    gas_limit: u64,
     block: u64,
     time: u64,
     logs: Vec<TimedLog>,
@@ -127,12 +129,23 @@ impl Evm {
 
     /// An empty chain with another id.
     pub fn with_chain_id(chain_id: u64) -> Self {
-        Self { state: State::default(), chain_id, block: 0, time: GENESIS_TIME, logs: Vec::new(), work: 0 }
+        let (hardfork, gas_limit) = (Hardfork::Cancun, DEFAULT_GAS_LIMIT);
+        Self {
+            state: State::default(),
+            chain_id,
+            hardfork,
+            gas_limit,
+            block: 0,
+            time: GENESIS_TIME,
+            logs: Vec::new(),
+            work: 0,
+        }
     }
 
     /// A chain that starts from another's state, after its block `block`. Nothing is written back.
     pub fn fork(remote: Box<dyn Remote>, chain_id: u64, block: u64, time: u64) -> Self {
-        let mut evm = Self { block, time, ..Self::with_chain_id(chain_id) };
+        // Another chain's apps may use whatever the newest fork has.
+        let mut evm = Self { block, time, hardfork: Hardfork::Osaka, ..Self::with_chain_id(chain_id) };
         evm.state.remote = Some(remote);
         evm
     }
@@ -189,6 +202,16 @@ impl Evm {
     /// Travels to a timestamp.
     pub fn set_time(&mut self, time: u64) {
         self.time = time;
+    }
+
+    /// Runs by another fork's rules and prices from now on. A new chain has Cancun's.
+    pub fn set_hardfork(&mut self, hardfork: Hardfork) {
+        self.hardfork = hardfork;
+    }
+
+    /// Gives each transaction and read this much gas from now on. A new chain gives 30 million.
+    pub fn set_gas_limit(&mut self, gas_limit: u64) {
+        self.gas_limit = gas_limit;
     }
 
     /// Lets time pass.
@@ -248,8 +271,9 @@ impl Evm {
 
     fn run(&mut self, tx: Tx, keep: bool) -> Result<Receipt, Error> {
         let (block, time) = (self.block.saturating_add(1), self.time);
-        let ran = machine::run(&mut self.state, Environment { chain_id: self.chain_id, block, time }, tx);
-        let ran = ran.map_err(Error::NotRun)?;
+        let Self { chain_id, hardfork, gas_limit, .. } = *self;
+        let at = Environment { chain_id, block, time, hardfork, gas_limit };
+        let ran = machine::run(&mut self.state, at, tx).map_err(Error::NotRun)?;
         self.work += ran.result.gas().total_gas_spent().saturating_sub(21_000);
         let receipt = match ran.result {
             ExecutionResult::Revert { output, .. } => return Err(Error::Reverted(output)),

@@ -1,4 +1,4 @@
-//! An embedded Cancun chain on revm, with typed calls, time travel and snapshots, and the JSON form of ABI values.
+//! An embedded chain on revm, with typed calls, time travel and snapshots, and the JSON form of ABI values.
 //!
 //! ```
 //! use alloy_primitives::{Address, hex};
@@ -28,6 +28,7 @@ mod trace;
 
 pub use chain::{Error, Evm, Receipt, Snapshot, TimedLog, Tx};
 pub use decode::{Decoded, Decoder};
+pub use machine::Hardfork;
 pub use opcodes::{Impure, check_pure, ether_moving_opcodes};
 pub use state::{Account, Remote};
 pub use trace::{Traced, Tracer, calls_console, check_pure_but_for_console};

@@ -12,7 +12,18 @@ use revm::{
 
 use crate::{Tx, dispatch::DirectDispatch, state::State};
 
-const GAS_LIMIT: u64 = 30_000_000;
+pub(crate) const DEFAULT_GAS_LIMIT: u64 = 30_000_000;
+
+/// The rules and prices by which a chain runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hardfork {
+    /// What the contracts are compiled for.
+    Cancun,
+    /// Without its cap on a transaction's gas, for which the chain's own limit stands.
+    Osaka,
+    /// New state is dear (EIP-8037), and only it can use the gas above 2^24.
+    Amsterdam,
+}
 
 pub(crate) type Machine = MainnetEvm<MainnetContext<State>>;
 
@@ -25,6 +36,8 @@ pub(crate) struct Environment {
     pub chain_id: u64,
     pub block: u64,
     pub time: u64,
+    pub hardfork: Hardfork,
+    pub gas_limit: u64,
 }
 
 /// Runs a transaction on `state`, and returns its changes without making them.
@@ -33,21 +46,24 @@ pub(crate) fn run(
     at: Environment,
     Tx { from, to, data, value }: Tx,
 ) -> Result<ResultAndState, String> {
-    // Another chain's apps may use whatever the newest fork has.
-    let is_fork = state.remote.is_some();
-    let mut machine = if is_fork { build(SpecId::OSAKA) } else { IDLE.take().unwrap_or_else(|| build(SpecId::CANCUN)) };
+    let mut machine = match at.hardfork {
+        Hardfork::Cancun => IDLE.take().unwrap_or_else(|| build(SpecId::CANCUN)),
+        Hardfork::Osaka => build(SpecId::OSAKA),
+        Hardfork::Amsterdam => build(SpecId::AMSTERDAM),
+    };
     machine.ctx.cfg.chain_id = at.chain_id;
     machine.ctx.block.number = U256::from(at.block);
     machine.ctx.block.timestamp = U256::from(at.time);
+    machine.ctx.block.gas_limit = at.gas_limit;
 
     let kind = to.map_or(TxKind::Create, TxKind::Call);
     machine.ctx.tx =
-        TxEnv { caller: from, kind, data, value, gas_limit: GAS_LIMIT, chain_id: None, ..TxEnv::default() };
+        TxEnv { caller: from, kind, data, value, gas_limit: at.gas_limit, chain_id: None, ..TxEnv::default() };
     mem::swap(state, &mut machine.ctx.journaled_state.database);
     let (result, changes) = (DirectDispatch.run(&mut machine), machine.finalize());
     mem::swap(state, &mut machine.ctx.journaled_state.database);
 
-    if !is_fork {
+    if at.hardfork == Hardfork::Cancun {
         IDLE.set(Some(machine));
     }
     result.map(|result| ResultAndState::new(result, changes)).map_err(|error| error.to_string())
@@ -55,10 +71,11 @@ pub(crate) fn run(
 
 pub(crate) fn build(spec: SpecId) -> Box<Machine> {
     let mut config = CfgEnv::new_with_spec(spec);
-    config.tx_gas_limit_cap = Some(GAS_LIMIT);
+    if spec != SpecId::AMSTERDAM {
+        config.tx_gas_limit_cap = Some(u64::MAX);
+    }
     config.disable_nonce_check = true;
     // Lets a contract, such as a call account, be named as the sender.
     config.disable_eip3607 = true;
-    let context = Context::mainnet().with_db(State::default()).with_cfg(config);
-    Box::new(context.modify_block_chained(|block| block.gas_limit = GAS_LIMIT).build_mainnet())
+    Box::new(Context::mainnet().with_db(State::default()).with_cfg(config).build_mainnet())
 }

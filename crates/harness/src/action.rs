@@ -33,6 +33,11 @@ pub enum Action {
     OfferDraw { on: u8, by: Who, stale: bool },
     /// `resign`.
     Resign { on: u8, by: Who },
+    /// `acceptChallengeFrom`, naming the offer's creator or, if `stale`, somebody else.
+    AcceptFrom { on: u8, by: Who, note: u8, stale: bool },
+    /// `submitMoveAt`, `offerDrawAt` or `resignAt`, by `call`'s remainder after division by 3. Bit 0 of `stale` makes
+    /// the turn wrong, and bit 1 the board.
+    Guarded { on: u8, by: Who, call: u8, stale: u8 },
     /// `claimTimeout`.
     Claim { on: u8, by: Who },
     /// `conclude`, or `concludeAndRematch`.
@@ -66,7 +71,9 @@ fn action() -> impl Strategy<Value = Action> {
     let by = || prop_oneof![3 => Just(Who::Fitting), 1 => player().prop_map(Who::Player)];
     prop_oneof![
         14 => (player(), proptest::option::of(player()), note()).prop_map(|(by, to, note)| Offer { by, to, note }),
-        16 => (on(), by(), note()).prop_map(|(on, by, note)| Accept { on, by, note }),
+        13 => (on(), by(), note()).prop_map(|(on, by, note)| Accept { on, by, note }),
+        4 => (on(), by(), note(), proptest::bool::weighted(0.25))
+            .prop_map(|(on, by, note, stale)| AcceptFrom { on, by, note, stale }),
         3 => (on(), by()).prop_map(|(on, by)| Cancel { on, by }),
         12 => (on(), by(), any::<u8>(), note()).prop_map(|(on, by, choice, note)| Move { on, by, choice, note }),
         3 => (on(), prop_oneof![0..10u8, any::<u8>()]).prop_map(|(on, number)| AnyMove { on, number }),
@@ -74,6 +81,8 @@ fn action() -> impl Strategy<Value = Action> {
         7 => (on(), any::<u16>()).prop_map(|(on, seed)| PlayOut { on, seed }),
         9 => (on(), by(), proptest::bool::weighted(0.1)).prop_map(|(on, by, stale)| OfferDraw { on, by, stale }),
         3 => (on(), by()).prop_map(|(on, by)| Resign { on, by }),
+        5 => (on(), by(), any::<u8>(), prop_oneof![Just(0), 1..4u8])
+            .prop_map(|(on, by, call, stale)| Guarded { on, by, call, stale }),
         6 => (on(), by()).prop_map(|(on, by)| Claim { on, by }),
         8 => (on(), by(), note(), note(), any::<bool>())
             .prop_map(|(on, by, note, hypothesis, rematch)| Conclude { on, by, note, hypothesis, rematch }),

@@ -1,6 +1,6 @@
 //! Turns actions into calls, and makes each call on both the contract and the model.
 
-use alloy_primitives::{Address, B256, LogData, U256, keccak256};
+use alloy_primitives::{Address, B256, LogData, U256, aliases::U192, keccak256};
 use alloy_sol_types::SolInterface;
 use turngrid_bindings::{
     Clocks,
@@ -39,6 +39,7 @@ impl<'a> Driver<'a> {
             self.perform(*action)?;
             Views { table: self.table, model: &self.model }.check_all(&self.accounts)?;
         }
+        Views { table: self.table, model: &self.model }.check_bare(&self.accounts)?;
         agree("the game's balance", &self.table.evm.account(self.table.address).balance, &self.forced_ether)?;
         ledger::check_replay(self.table)
     }
@@ -55,12 +56,27 @@ impl<'a> Driver<'a> {
                 (player(by), Call::issueChallenge(call))
             }
             Action::Accept { on, by, note } => {
-                let (id, from) = self.pick(on, by, Status::Open, |game| match game.named {
-                    true => game.other_than(game.creator),
-                    false => (on..).map(player).find(|other| *other != game.creator).unwrap_or_default(),
-                });
+                let (id, from) = self.pick_offer(on, by);
                 let with_opening = Call::acceptChallenge(acceptChallengeCall { id, openingStrategyHash: hash(note) });
                 (from, if note == 0 { Call::joinMatch(joinMatchCall { id }) } else { with_opening })
+            }
+            Action::AcceptFrom { on, by, note, stale } => {
+                let (id, from) = self.pick_offer(on, by);
+                let creator = self.model.get(id).filter(|_| !stale).map_or(from, |game| game.creator);
+                (from, Call::acceptChallengeFrom((id, creator, hash(note)).into()))
+            }
+            Action::Guarded { on, by, call, stale } => {
+                let (id, from) = self.pick(on, by, Status::Active, Match::mover);
+                let (r#move, turn) = self.legal_move(id, call / 3);
+                self.model.packed_board =
+                    self.table.try_read(getBareMatchCall { id }).map_or(U192::ZERO, |it| it.board);
+                let (turn, board) = (turn ^ u16::from(stale & 1), self.model.packed_board ^ U192::from(stale & 2));
+                let call = match call % 3 {
+                    0 => Call::submitMoveAt(submitMoveAtCall { id, r#move, turn, board, tag: hash(call % 2) }),
+                    1 => Call::offerDrawAt(offerDrawAtCall { id, turn, board }),
+                    _ => Call::resignAt(resignAtCall { id, turn, board }),
+                };
+                (from, call)
             }
             Action::Cancel { on, by } => {
                 let (id, from) = self.pick(on, by, Status::Open, |game| game.creator);
@@ -144,6 +160,15 @@ impl<'a> Driver<'a> {
             Who::Fitting => self.model.get(id).map(fitting).filter(|from| !from.is_zero()).unwrap_or(self.accounts[0]),
         };
         (id, from)
+    }
+
+    /// An offer, and the account that accepts it.
+    fn pick_offer(&self, on: u8, by: Who) -> (U256, Address) {
+        let accounts = self.accounts.iter().cycle().skip(on.into());
+        self.pick(on, by, Status::Open, |game| match game.named {
+            true => game.other_than(game.creator),
+            false => accounts.clone().copied().find(|other| *other != game.creator).unwrap_or_default(),
+        })
     }
 
     fn legal_move(&self, id: U256, choice: u8) -> (u8, u16) {

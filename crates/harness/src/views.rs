@@ -1,8 +1,9 @@
 //! Compares every view of a game with the model.
 
 use alloy_primitives::{Address, U256};
+use alloy_sol_types::SolCall;
 use turngrid_bindings::ITurnGame::*;
-use turngrid_evm::Error;
+use turngrid_evm::{Error, Tx};
 
 use crate::{
     Fault, Table,
@@ -12,7 +13,8 @@ use crate::{
 
 /// Small, so that most lists take several pages.
 const PAGE: U256 = U256::from_limbs([2, 0, 0, 0]);
-const RECENT_MATCHES: usize = 50;
+/// The gas of a `getMatch` above which a list may be unable to afford that match's cells or legal moves.
+const DEAR: u64 = 200_000;
 
 pub(crate) struct Views<'a> {
     pub table: &'a mut Table,
@@ -44,13 +46,15 @@ impl Views<'_> {
         let id = game.id;
         let found = self.table.try_read(getMatchCall { id })?;
         agree(format_args!("getLegalMoves({id})"), &self.table.try_read(getLegalMovesCall { id })?, &found.legalMoves)?;
-        self.check_list("getMatch", vec![found], [game])?;
+        self.check_view("getMatch", &found, self.model.view(game))?;
+        let times = self.table.try_read(timesOfCall { id })?;
+        agree(format_args!("timesOf({id})"), &(times.startedAt, times.changedAt), &(game.started_at, game.changed_at))?;
         let offer = game.draw_offered_by.filter(|_| self.model.can_move(game)).unwrap_or_default();
         agree(format_args!("drawOfferedBy({id})"), &self.table.try_read(drawOfferedByCall { id })?, &offer)?;
         for (seat, player) in game.players.into_iter().enumerate() {
             let expected = MatchReflection {
                 openingStrategyHash: game.openings[seat],
-                retrospectiveHash: game.conclusions[seat].unwrap_or_default().0,
+                retrospectiveHash: game.conclusions[seat].unwrap_or_default().retrospective,
                 totalTurns: game.turns,
                 victoryReason: game.reason as u8,
             };
@@ -60,33 +64,59 @@ impl Views<'_> {
         Ok(())
     }
 
+    /// The bare reads share their lists with the others, so once in a story is enough.
+    pub fn check_bare(&mut self, accounts: &[Address]) -> Result<(), Fault> {
+        let model = self.model;
+        for game in &model.matches {
+            let found = self.table.try_read(getBareMatchCall { id: game.id })?;
+            self.check_view("getBareMatch", &found, bare(model.view(game)))?;
+        }
+        let lobby = (MatchList::Offers, Address::ZERO, Address::ZERO, model.offers_to(Address::ZERO).collect());
+        let mut lists: Vec<(_, _, _, Vec<&Match>)> = vec![lobby];
+        for (&account, &rival) in accounts.iter().zip(accounts.iter().cycle().skip(1)) {
+            lists.extend([
+                (MatchList::Live, account, rival, model.live_for(account).collect()),
+                (MatchList::ToMove, account, rival, model.to_move_for(account).collect()),
+                (MatchList::RivalOffers, account, rival, model.rival_offers_to(account).collect()),
+                (MatchList::Offers, account, rival, model.offers_to(account).collect()),
+                (MatchList::History, account, rival, model.history_of(account).collect()),
+                (MatchList::Rivalry, account, rival, model.log_of(account, rival).collect()),
+            ]);
+        }
+        for (list, account, rival, expected) in lists {
+            let read = |table: &mut Table, cursor| {
+                let call = getBareListCall { list, account, rival, cursor, limit: PAGE };
+                table.try_read(call).map(|read| (read.page, read.next))
+            };
+            let found = match list {
+                MatchList::Offers | MatchList::History | MatchList::Rivalry => self.pages(read)?,
+                _ => by_id(read(self.table, U256::ZERO)?.0),
+            };
+            let view = format!("getBareList({list:?})");
+            check_ids(&view, &found, &expected)?;
+            for (found, game) in found.iter().zip(expected) {
+                self.check_view(&view, found, bare(model.view(game)))?;
+            }
+        }
+        Ok(())
+    }
+
     fn check_account(&mut self, account: Address) -> Result<(), Fault> {
         let model = self.model;
-        let by_id = |mut views: Vec<MatchView>| {
-            views.sort_by_key(|view| view.matchId);
-            views
-        };
         let live = by_id(self.table.try_read(getMatchesForCall { account })?);
         agree("hasLiveMatch", &self.table.try_read(hasLiveMatchCall { account })?, &!live.is_empty())?;
         self.check_list("getMatchesFor", live, model.live_for(account))?;
 
         let to_move = by_id(self.table.try_read(getActiveMatchesForCall { account })?);
-        let expected = model.live_for(account).filter(|game| model.can_move(game) && game.mover() == account);
-        self.check_list("getActiveMatchesFor", to_move, expected)?;
+        self.check_list("getActiveMatchesFor", to_move, model.to_move_for(account))?;
 
         let challenges = self.pages(|table, cursor| {
             table.try_read(getChallengesForCall { account, cursor, limit: PAGE }).map(|read| (read.page, read.next))
         })?;
         self.check_list("getChallengesFor", challenges, model.offers_to(account))?;
 
-        let recent = || model.history_of(account).take(RECENT_MATCHES);
-        let from_rival = |offer: &&Match| match offer.rematch_of.is_zero() {
-            true => recent().any(|game| game.other_than(account) == offer.creator),
-            false => recent().any(|game| game.id == offer.rematch_of),
-        };
-        let mut rival_offers = by_id(self.table.try_read(getRivalOffersForCall { account })?);
-        rival_offers.reverse();
-        self.check_list("getRivalOffersFor", rival_offers, model.offers_to(account).filter(from_rival))?;
+        let rival_offers = by_id(self.table.try_read(getRivalOffersForCall { account })?);
+        self.check_list("getRivalOffersFor", rival_offers, model.rival_offers_to(account))?;
 
         let history = self.pages(|table, cursor| {
             table.try_read(getHistoryForCall { account, cursor, limit: PAGE }).map(|read| (read.page, read.next))
@@ -117,19 +147,36 @@ impl Views<'_> {
     }
 
     fn check_list<'m>(
-        &self,
+        &mut self,
         view: &str,
         found: Vec<MatchView>,
         expected: impl IntoIterator<Item = &'m Match>,
     ) -> Result<(), Fault> {
         let expected: Vec<&Match> = expected.into_iter().collect();
-        let ids: Vec<U256> = found.iter().map(|game| game.matchId).collect();
-        agree(format_args!("the list of ids from {view}"), &ids, &expected.iter().map(|game| game.id).collect())?;
+        check_ids(view, &found, &expected)?;
         for (found, game) in found.iter().zip(expected) {
-            let board = game.position.board.unwrap_or(found.board);
-            agree(format_args!("match {} from {view}", game.id), found, &MatchView { board, ..self.model.view(game) })?;
+            let mut expected = self.model.view(game);
+            for (found, expected) in
+                [(&found.cells, &mut expected.cells), (&found.legalMoves, &mut expected.legalMoves)]
+            {
+                if found.is_empty() && !expected.is_empty() && self.is_dear(game.id)? {
+                    expected.clear();
+                }
+            }
+            self.check_view(view, found, expected)?;
         }
         Ok(())
+    }
+
+    fn check_view(&self, view: &str, found: &MatchView, expected: MatchView) -> Result<(), Fault> {
+        let id = expected.matchId;
+        let board = self.model.get(id).and_then(|game| game.position.board).unwrap_or(found.board);
+        agree(format_args!("match {id} from {view}"), found, &MatchView { board, ..expected })
+    }
+
+    fn is_dear(&mut self, id: U256) -> Result<bool, Fault> {
+        let read = Tx::call(Address::ZERO, self.table.address, getMatchCall { id }.abi_encode());
+        Ok(self.table.evm.simulate(read)?.gas_spent > DEAR)
     }
 
     fn pages(
@@ -148,4 +195,18 @@ impl Views<'_> {
         }
         Err(Fault("paging does not end".into()))
     }
+}
+
+fn check_ids(view: &str, found: &[MatchView], expected: &[&Match]) -> Result<(), Fault> {
+    let ids: Vec<U256> = found.iter().map(|game| game.matchId).collect();
+    agree(format_args!("the list of ids from {view}"), &ids, &expected.iter().map(|game| game.id).collect())
+}
+
+fn by_id(mut views: Vec<MatchView>) -> Vec<MatchView> {
+    views.sort_by_key(|view| view.matchId);
+    views
+}
+
+fn bare(view: MatchView) -> MatchView {
+    MatchView { cells: Vec::new(), legalMoves: Vec::new(), ..view }
 }

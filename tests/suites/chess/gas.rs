@@ -110,5 +110,8 @@ fn every_view_fits_the_gas_cap_with_64_live_matches_in_the_busiest_position() {
     let gas =
         views.map(|(name, data)| (name, table.evm.simulate(Tx::call(white, table.address, data)).unwrap().gas_spent));
     println!("{gas:?}");
+    table.evm.set_gas_limit(GAS_CAP);
+    let page = table.read(getHistoryForCall { account, cursor, limit }).page;
+    assert!(page.into_iter().all(|listed| listed == table.view(listed.matchId)), "the list left something out");
     assert!(gas.iter().all(|(_, gas)| *gas < GAS_CAP), "{gas:?}");
 }

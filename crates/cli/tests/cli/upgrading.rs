@@ -1,4 +1,4 @@
-//! Games that version 0.1.0 deployed go on under this one.
+//! Games that earlier versions deployed go on under this one.
 
 use serde_json::json;
 use turngrid_bindings::{Clocks, ITurnGame::Status, sol_types::SolValue};
@@ -6,19 +6,28 @@ use turngrid_client::{Game, chain::create2, deployment::released_addresses};
 
 use crate::support::{A_WINS, RECORD, World, http};
 
-/// A chain with 0.1.0's TurnGrid, deployed as that version did it, and no record.
-fn released(clocks: Clocks) -> (World, Game) {
-    let world = World::bare(&[]);
-    let code =
-        [include_bytes!("released/TurnGrid-0.1.0.bin").as_slice(), &(clocks.turn, clocks.offer).abi_encode()].concat();
+const TURN_GRID_0_1: &[u8] = include_bytes!("released/TurnGrid-0.1.0.bin");
+const TURN_GRID_0_2: &[u8] = include_bytes!("released/TurnGrid-0.2.0.bin");
+const REFEREE_0_2: &[u8] = include_bytes!("released/Referee-0.2.0.bin");
+const DRAUGHTS_0_2: &[u8] = include_bytes!("released/Draughts-0.2.0.bin");
+
+/// Deploys a game as every version has, and leaves no record.
+fn deploy(world: &World, creation_code: &[u8], arguments: &[u8]) -> Game {
+    let code = [creation_code, arguments].concat();
     create2::deploy(&*world.node, &world.keys[0], &code).unwrap();
-    let game = Game::open(world.node.clone(), create2::address_of(&code), None).unwrap();
+    Game::open(world.node.clone(), create2::address_of(&code), None).unwrap()
+}
+
+/// A chain with a released TurnGrid.
+fn released(creation_code: &[u8], clocks: Clocks) -> (World, Game) {
+    let world = World::bare(&[]);
+    let game = deploy(&world, creation_code, &(clocks.turn, clocks.offer).abi_encode());
     (world, game)
 }
 
 #[test]
 fn every_command_and_page_works_on_a_released_game() {
-    let (world, game) = released(Clocks::default());
+    let (world, game) = released(TURN_GRID_0_1, Clocks::default());
     assert!(released_addresses("turngrid").any(|address| address == game.address));
     world.play(&game, [1, 2], &A_WINS[..4]);
     world.run_as(1, &["draw", "1"]).fails(1, "deployed by version 0.1.0");
@@ -40,6 +49,41 @@ fn every_command_and_page_works_on_a_released_game() {
     }
 }
 
+#[test]
+fn a_game_behind_the_referee_of_0_2_0_is_read_and_played() {
+    let (world, clocks) = (World::bare(&[]), Clocks::default());
+    create2::deploy(&*world.node, &world.keys[0], DRAUGHTS_0_2).unwrap();
+    let game =
+        deploy(&world, REFEREE_0_2, &(create2::address_of(DRAUGHTS_0_2), clocks.turn, clocks.offer).abi_encode());
+    assert!(released_addresses("draughts").any(|address| address == game.address));
+    let address = game.address.to_string();
+    let run_as = |player, args: &[&str]| world.run_as(player, &[args, &["--address", &address]].concat()).ok();
+
+    run_as(1, &["challenge", &world.address(2).to_string()]);
+    run_as(2, &["join", "1"]);
+    run_as(1, &["move", "1", "11-15"]);
+    world.tick(2, &["--game", "Draughts", "--strategy", "first"]);
+    run_as(1, &["draw", "1"]);
+    run_as(2, &["resign", "1"]);
+    run_as(1, &["conclude", "1", "--hypothesis", "Gives up early.", "--rematch"]);
+    let view = game.view(1).unwrap();
+    assert_eq!((view.totalTurns, view.winner), (2, world.address(1)));
+
+    assert_eq!(run_as(1, &["show", "1", "--json"]).json()["moves"].as_array().unwrap().len(), 2);
+    let [a, b] = [1, 2].map(|player| world.address(player).to_string());
+    assert!(run_as(1, &["rivalry", &a, &b]).says("Gives up early."));
+    for command in [&["lobby"][..], &["metrics"], &["matches", "--for", &a]] {
+        run_as(1, command);
+    }
+    world.run(&["inspect", &address]).ok();
+
+    world.run(&["deploy", "Draughts"]).ok();
+    let (_gateway, url) = world.serve(&[]);
+    for page in [format!("/apps/{address}"), format!("/apps/{address}/matches/1")] {
+        assert_eq!(http(&format!("{url}{page}"), None).unwrap().0, 200, "{page}");
+    }
+}
+
 fn tick_plays_its_live_match_to_the_end(world: &World, game: &Game) {
     world.play(game, [1, 2], &[]);
     world.run(&["deploy", "TurnGrid"]).ok();
@@ -52,14 +96,16 @@ fn tick_plays_its_live_match_to_the_end(world: &World, game: &Game) {
 
 #[test]
 fn without_a_record_an_upgraded_agent_finishes_its_match() {
-    let (world, game) = released(Clocks::default());
-    tick_plays_its_live_match_to_the_end(&world, &game);
+    for creation_code in [TURN_GRID_0_1, TURN_GRID_0_2] {
+        let (world, game) = released(creation_code, Clocks::default());
+        tick_plays_its_live_match_to_the_end(&world, &game);
+    }
 }
 
 #[test]
 fn with_a_record_an_upgraded_agent_finishes_its_match() {
     // Other clocks give another address, which only the record can tell.
-    let (world, game) = released(Clocks { turn: 3600, ..Clocks::default() });
+    let (world, game) = released(TURN_GRID_0_1, Clocks { turn: 3600, ..Clocks::default() });
     let mut record: serde_json::Value = serde_json::from_str(include_str!("released/record-v1.json")).unwrap();
     record["contracts"]["TurnGrid"]["address"] = json!(game.address);
     std::fs::create_dir(world.path("deployments")).unwrap();

@@ -1,13 +1,13 @@
 //! What each write should do to the model: its events and its result, or its error.
 
-use alloy_primitives::{Address, B256, LogData, U256, keccak256};
+use alloy_primitives::{Address, B256, LogData, U256, aliases::U192, keccak256};
 use alloy_sol_types::{SolError, SolEvent, SolValue};
 use turngrid_bindings::{
     ITurnGame::*,
     limits::{LIVE_LIMIT, NAME_LIMIT, NOTE_LIMIT, TURN_LIMIT},
 };
 
-use super::{Match, Model, reason_name};
+use super::{Conclusion, Match, Model, reason_name};
 use crate::{Fault, Rules};
 
 /// Why a call does not go through.
@@ -69,6 +69,23 @@ impl Run<'_> {
             Call::publishNote(c) => return self.publish(&c.text).map(|hash| hash.abi_encode()),
             Call::joinMatch(c) => self.accept(c.id, B256::ZERO)?,
             Call::acceptChallenge(c) => self.accept(c.id, c.openingStrategyHash)?,
+            Call::acceptChallengeFrom(c) => {
+                let creator = self.find(c.id)?.creator;
+                require(c.creator == creator, WrongCreator { id: c.id, creator })?;
+                self.accept(c.id, c.openingStrategyHash)?;
+            }
+            Call::submitMoveAt(c) => {
+                self.require_position(c.id, c.turn, c.board)?;
+                self.submit(&submitMoveCall { id: c.id, r#move: c.r#move, turn: c.turn, tag: c.tag })?;
+            }
+            Call::offerDrawAt(c) => {
+                self.require_position(c.id, c.turn, c.board)?;
+                self.offer_draw(c.id, c.turn)?;
+            }
+            Call::resignAt(c) => {
+                self.require_position(c.id, c.turn, c.board)?;
+                self.resign(c.id)?;
+            }
             Call::cancelMatch(c) => self.cancel(c.id)?,
             Call::playMove(c) => self.play(c.id, c.r#move)?,
             Call::submitMove(c) => self.submit(c)?,
@@ -115,6 +132,8 @@ impl Run<'_> {
             winner: Address::ZERO,
             reason: Reason::None,
             played_at: 0,
+            started_at: 0,
+            changed_at: self.model.now,
             openings: Default::default(),
             conclusions: Default::default(),
             rematch_of: U256::ZERO,
@@ -136,7 +155,8 @@ impl Run<'_> {
 
         let players = if game.named { game.players } else { [game.creator, account] };
         let (now, turn) = (self.model.now, self.model.clocks.turn);
-        *self.at(id) = Match { players, status: Status::Active, deadline: now + turn, played_at: now, ..game };
+        let (status, deadline) = (Status::Active, now + turn);
+        *self.at(id) = Match { players, status, deadline, played_at: now, started_at: now, changed_at: now, ..game };
         self.model.started.push(id);
         self.emit(GameJoined { gameId: id, opponent: account });
         self.commit_opening(id, opening);
@@ -146,7 +166,7 @@ impl Run<'_> {
     fn cancel(&mut self, id: U256) -> Result<(), Stop> {
         let (game, account) = (self.find_in(id, Status::Open)?, self.sender);
         require(!self.model.is_offered(&game) || game.seat_of(account).is_some(), NotInvited { id, account })?;
-        self.at(id).status = Status::Cancelled;
+        *self.at(id) = Match { status: Status::Cancelled, changed_at: self.model.now, ..game };
         self.emit(MatchCancelled { id, by: account });
         Ok(())
     }
@@ -174,7 +194,7 @@ impl Run<'_> {
         let repeated = !key.is_zero() && keys.iter().filter(|earlier| **earlier == key).count() == 3;
         let draw_offered_by = game.draw_offered_by.filter(|player| *player == self.sender);
         let deadline = self.model.now + self.model.clocks.turn;
-        *self.at(id) = Match { position, turns, keys, draw_offered_by, deadline, ..game };
+        *self.at(id) = Match { position, turns, keys, draw_offered_by, deadline, changed_at: self.model.now, ..game };
         self.emit(MovePlayed { gameId: id, player: self.sender, cell: chosen });
         match outcome {
             Outcome::AWins => self.settle(id, a, Reason::Win),
@@ -228,13 +248,15 @@ impl Run<'_> {
         let now = self.model.now;
         let game = self.at(id);
         (game.status, game.winner, game.reason, game.played_at) = (Status::Settled, winner, reason, now);
+        game.changed_at = now;
         self.emit(GameFinished { gameId: id, winner, reason: reason_name(reason).into() });
     }
 
     fn conclude(&mut self, id: U256, retrospective: B256, hypothesis: B256) -> Result<(), Stop> {
         let ((game, seat), player) = (self.settled_with_seat(id)?, self.sender);
         require(game.conclusions[seat].is_none(), AlreadyConcluded { id, player })?;
-        self.at(id).conclusions[seat] = Some((retrospective, hypothesis));
+        let number = self.model.matches.iter().flat_map(|game| game.conclusions).flatten().count();
+        self.at(id).conclusions[seat] = Some(Conclusion { retrospective, hypothesis, number });
         self.emit(MatchConcluded { id, player, retrospectiveHash: retrospective, hypothesisHash: hypothesis });
         Ok(())
     }
@@ -272,6 +294,13 @@ impl Run<'_> {
             self.at(id).openings[seat] = opening;
             self.emit(OpeningCommitted { id, player, openingStrategyHash: opening });
         }
+    }
+
+    fn require_position(&self, id: U256, turn: u16, board: U192) -> Result<(), Stop> {
+        let game = self.find_in(id, Status::Active)?;
+        require(turn == game.turns, WrongTurn { id, turn, totalTurns: game.turns })?;
+        let current = game.position.board.unwrap_or(self.model.packed_board);
+        require(board == current, WrongBoard { id, board, currentBoard: current })
     }
 
     fn require_room(&self) -> Result<(), Stop> {

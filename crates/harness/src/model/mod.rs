@@ -10,6 +10,8 @@ use turngrid_bindings::{Clocks, ITurnGame::*};
 use crate::Position;
 pub(crate) use calls::Stop;
 
+const RECENT_MATCHES: usize = 50;
+
 /// What `GameFinished` calls a reason.
 pub(crate) fn reason_name(reason: Reason) -> &'static str {
     match reason {
@@ -19,6 +21,14 @@ pub(crate) fn reason_name(reason: Reason) -> &'static str {
         Reason::Resignation => "Resignation",
         _ => "",
     }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Conclusion {
+    pub retrospective: B256,
+    pub hypothesis: B256,
+    /// How many came before it, in any match.
+    pub number: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -40,9 +50,10 @@ pub(crate) struct Match {
     pub reason: Reason,
     /// When it started or, later, was settled.
     pub played_at: u64,
+    pub started_at: u64,
+    pub changed_at: u64,
     pub openings: [B256; 2],
-    /// Each seat's retrospective and hypothesis.
-    pub conclusions: [Option<(B256, B256)>; 2],
+    pub conclusions: [Option<Conclusion>; 2],
     pub rematch_of: U256,
     pub rematch_id: U256,
 }
@@ -70,12 +81,14 @@ pub(crate) struct Model {
     pub doctrines: HashMap<Address, B256>,
     pub notes: HashMap<B256, String>,
     pub names: HashMap<Address, String>,
+    /// What the contract gives as the board of the next guarded call's match, for rules that pack none themselves.
+    pub packed_board: U192,
 }
 
 impl Model {
     pub fn new(clocks: Clocks, now: u64) -> Self {
-        let (matches, started, doctrines, notes, names) = Default::default();
-        Self { clocks, now, matches, started, doctrines, notes, names }
+        let (matches, started, doctrines, notes, names, packed_board) = Default::default();
+        Self { clocks, now, matches, started, doctrines, notes, names, packed_board }
     }
 
     pub fn get(&self, id: U256) -> Option<&Match> {
@@ -98,8 +111,21 @@ impl Model {
     }
 
     /// Newest first. The zero address stands for the lobby.
-    pub fn offers_to(&self, account: Address) -> impl Iterator<Item = &Match> {
+    pub fn offers_to(&self, account: Address) -> impl DoubleEndedIterator<Item = &Match> {
         self.matches.iter().rev().filter(move |game| self.is_offered(game) && game.other_than(game.creator) == account)
+    }
+
+    pub fn to_move_for(&self, account: Address) -> impl Iterator<Item = &Match> {
+        self.live_for(account).filter(move |game| self.can_move(game) && game.mover() == account)
+    }
+
+    /// Oldest first.
+    pub fn rival_offers_to(&self, account: Address) -> impl Iterator<Item = &Match> {
+        let recent = move || self.history_of(account).take(RECENT_MATCHES);
+        self.offers_to(account).rev().filter(move |offer| match offer.rematch_of.is_zero() {
+            true => recent().any(|game| game.other_than(account) == offer.creator),
+            false => recent().any(|game| game.id == offer.rematch_of),
+        })
     }
 
     pub fn pending_challenge(&self, from: Address, to: Address) -> U256 {
@@ -120,13 +146,14 @@ impl Model {
 
     pub fn rivalry(&self, a: Address, b: Address) -> RivalryState {
         let count = |wanted: &dyn Fn(&Match) -> bool| self.log_of(a, b).filter(|game| wanted(game)).count() as u32;
-        let hypotheses = self.log_of(a, b).filter_map(|game| Some((game.id, game.conclusions[game.seat_of(a)?]?.1)));
+        let conclusions = self.log_of(a, b).filter_map(|game| game.conclusions[game.seat_of(a)?]);
+        let latest = conclusions.filter(|it| !it.hypothesis.is_zero()).max_by_key(|it| it.number);
         RivalryState {
             encounters: count(&|_| true),
             wins: count(&|game| game.winner == a),
             losses: count(&|game| game.winner == b),
             draws: count(&|game| game.reason == Reason::Draw),
-            lastHypothesisHash: hypotheses.filter(|(_, hash)| !hash.is_zero()).max().unwrap_or_default().1,
+            lastHypothesisHash: latest.unwrap_or_default().hypothesis,
             lastPlayedAt: self.log_of(a, b).map(|game| game.played_at).max().unwrap_or(0),
         }
     }

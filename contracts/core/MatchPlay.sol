@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.20;
+
+import {IGuardedWrites} from "../interfaces/IGuardedWrites.sol";
+import {ITurnGame, Outcome, Reason, Seat, Status} from "../interfaces/ITurnGame.sol";
+import {ITurnGameExtras} from "../interfaces/ITurnGameExtras.sol";
+import {MatchState} from "../libraries/MatchState.sol";
+import {MatchOffers} from "./MatchOffers.sol";
+
+// Clocks run for hours, and a block's timestamp can be nudged by seconds.
+// slither-disable-start timestamp
+
+/// @title An active match: moves, draws, resignation, timeouts and settlement
+/// @dev A referee with steps of its own between the moves overrides `_play`, `_offerDraw` and `_turnLimit`. Whoever
+/// `MatchState` names as the mover is due, whatever for, and loses if the clock runs out.
+abstract contract MatchPlay is MatchOffers {
+    /// @dev How often a move has led to each `repetitionKey`.
+    mapping(uint256 id => mapping(uint192 key => uint256)) private _timesReached;
+
+    /// @inheritdoc ITurnGame
+    function playMove(uint256 id, uint8 move) external {
+        _play(id, _activeState(id), move);
+    }
+
+    /// @inheritdoc ITurnGame
+    function submitMove(uint256 id, uint8 move, uint16 turn, bytes32 tag) external {
+        _play(id, _stateAtTurn(id, turn), move);
+        _tagMove(id, turn, tag);
+    }
+
+    /// @inheritdoc IGuardedWrites
+    function submitMoveAt(uint256 id, uint8 move, uint16 turn, uint192 board, bytes32 tag) external {
+        _play(id, _stateAtBoard(id, turn, board), move);
+        _tagMove(id, turn, tag);
+    }
+
+    /// @inheritdoc ITurnGameExtras
+    function offerDraw(uint256 id, uint16 turn) external {
+        _offerDraw(id, _stateAtTurn(id, turn));
+    }
+
+    /// @inheritdoc IGuardedWrites
+    function offerDrawAt(uint256 id, uint16 turn, uint192 board) external {
+        _offerDraw(id, _stateAtBoard(id, turn, board));
+    }
+
+    /// @inheritdoc ITurnGame
+    function resign(uint256 id) external {
+        _resign(id, _activeState(id));
+    }
+
+    /// @inheritdoc IGuardedWrites
+    function resignAt(uint256 id, uint16 turn, uint192 board) external {
+        _resign(id, _stateAtBoard(id, turn, board));
+    }
+
+    /// @inheritdoc ITurnGame
+    function claimTimeout(uint256 id) external {
+        MatchState state = _activeState(id);
+        uint256 deadline = _turnDeadline(state);
+        if (block.timestamp <= deadline) revert DeadlineNotPassed(id, deadline);
+        _settle(id, state, state.isAToMove() ? Outcome.BWins : Outcome.AWins, Reason.Timeout);
+    }
+
+    /// @inheritdoc ITurnGameExtras
+    function drawOfferedBy(uint256 id) external view returns (address) {
+        MatchState state = _stateOf(id);
+        if (!_isRunning(state)) return address(0);
+        if (state.offersDraw(Seat.A)) return _player(id, Seat.A);
+        return state.offersDraw(Seat.B) ? _player(id, Seat.B) : address(0);
+    }
+
+    /// @notice Makes the caller's move in an active match. Every call that moves comes through here.
+    function _play(uint256 id, MatchState state, uint8 move) internal virtual {
+        _requireDue(id, state);
+        (uint192 board, Outcome outcome, Seat next, uint192 key) = _resolveMove(state.board(), move);
+        state = state.afterMove(board, next);
+        _matchStates[id] = state;
+        emit MovePlayed(id, msg.sender, move);
+
+        if (outcome == Outcome.Ongoing) {
+            if (state.turns() != _turnLimit()) {
+                if (key == 0) return;
+                if (!_standsAThirdTime(id, key)) return;
+            }
+            outcome = Outcome.Draw;
+        }
+        _settle(id, state, outcome, outcome == Outcome.Draw ? Reason.Draw : Reason.Win);
+    }
+
+    /// @notice Offers a draw in an active match, or accepts the opponent's offer.
+    function _offerDraw(uint256 id, MatchState state) internal virtual {
+        bool isA = _isCallerA(id);
+        _requireInTime(id, _turnDeadline(state));
+
+        // Slither splits the condition in two, and then misses that its result is used.
+        // slither-disable-next-line unused-return
+        if (state.offersDraw(isA ? Seat.B : Seat.A)) {
+            _settle(id, state, Outcome.Draw, Reason.Draw);
+        } else {
+            _matchStates[id] = state.withDrawOffer(isA ? Seat.A : Seat.B);
+            emit DrawOffered(id, msg.sender, state.turns());
+        }
+    }
+
+    function _settle(uint256 id, MatchState state, Outcome outcome, Reason reason) internal {
+        address winner = _winner(id, outcome);
+        _matchStates[id] = state.settled(outcome, reason);
+        _recordResult(id, winner);
+        emit GameFinished(id, winner, _nameOf(reason));
+    }
+
+    /// @notice Reverts unless the caller's clock runs, and has time left.
+    function _requireDue(uint256 id, MatchState state) internal view {
+        // Each check is spelt out, since a call would cost every move 50 gas.
+        if (msg.sender != (state.isAToMove() ? _pairingOf(id).playerA : _pairingOf(id).playerB)) {
+            revert NotYourTurn(id, _mover(id, state));
+        }
+        if (state.isLate(TURN_TIMEOUT)) _requireInTime(id, _turnDeadline(state));
+    }
+
+    /// @dev `_stateIn`, for less gas: an unknown match is not active, so a move need not check that first.
+    function _activeState(uint256 id) internal view returns (MatchState state) {
+        state = _matchStates[id];
+        if (!state.isActive()) _stateIn(id, Status.Active);
+    }
+
+    function _stateAtBoard(uint256 id, uint16 turn, uint192 board) internal view returns (MatchState state) {
+        state = _stateAtTurn(id, turn);
+        if (board != state.board()) revert WrongBoard(id, board, state.board());
+    }
+
+    /// @notice The number of moves at which a match is drawn. `MatchState` counts up to 2,047.
+    function _turnLimit() internal pure virtual returns (uint256) {
+        return 1000;
+    }
+
+    function _resign(uint256 id, MatchState state) private {
+        _settle(id, state, _isCallerA(id) ? Outcome.BWins : Outcome.AWins, Reason.Resignation);
+    }
+
+    /// @dev The start is not stored, which spares every match a write.
+    function _standsAThirdTime(uint256 id, uint192 key) private returns (bool) {
+        uint256 times = ++_timesReached[id][key];
+        return times == 3 || (times == 2 && key == repetitionKey(initialBoard()));
+    }
+
+    function _stateAtTurn(uint256 id, uint16 turn) private view returns (MatchState state) {
+        state = _activeState(id);
+        if (turn != state.turns()) revert WrongTurn(id, turn, state.turns());
+    }
+
+    /// @dev Reverts for anyone who is not seated.
+    function _isCallerA(uint256 id) private view returns (bool) {
+        return _opponentOf(id, msg.sender) == _player(id, Seat.B);
+    }
+
+    /// @dev Four strings would take twice the code of these four words.
+    // slither-disable-next-line assembly
+    function _nameOf(Reason reason) private pure returns (string memory name) {
+        // Each is the last byte of a string's length, and then its letters.
+        // forge-lint: disable-start(unsafe-typecast)
+        uint96 word = uint96(bytes12("\x0bResignation"));
+        if (reason == Reason.Win) word = uint96(bytes12("\x03Win"));
+        if (reason == Reason.Draw) word = uint96(bytes12("\x04Draw"));
+        if (reason == Reason.Timeout) word = uint96(bytes12("\x07Timeout"));
+        // forge-lint: disable-end(unsafe-typecast)
+        name = "Resignation";
+        assembly ("memory-safe") {
+            mstore(add(name, 11), word)
+        }
+    }
+
+    /// @notice As `Rules.resolveMove`.
+    function _resolveMove(uint192 board, uint8 move)
+        internal
+        view
+        virtual
+        returns (uint192 next, Outcome outcome, Seat seat, uint192 key);
+
+    /// @notice As `Rules.repetitionKey`.
+    function repetitionKey(uint192 board) public view virtual returns (uint192);
+}
+// slither-disable-end timestamp

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.20;
+
+/// @notice Where a match stands. An offer is a match that is still `Open`.
+enum Status {
+    Open,
+    Active,
+    Settled,
+    Cancelled
+}
+
+/// @notice Why a match was settled.
+enum Reason {
+    None,
+    Win,
+    Resignation,
+    Timeout,
+    Draw
+}
+
+/// @notice Everything about one match, in one read.
+struct MatchView {
+    uint256 matchId;
+    address playerA;
+    /// Zero in an offer to anyone.
+    address playerB;
+    /// Zero unless the match is active.
+    address currentTurn;
+    /// The last second for the next move, or for accepting an offer. Zero once the match has ended.
+    uint256 deadline;
+    Status status;
+    /// The game's packed position.
+    uint192 board;
+    /// Who made the offer: A, or either player of a rematch.
+    address creator;
+    /// Zero unless somebody won.
+    address winner;
+    Reason reason;
+    uint16 totalTurns;
+    /// The deadline has passed and nobody has acted on it.
+    bool expired;
+    bool concludedA;
+    bool concludedB;
+    /// The match that this one is the rematch of, or zero.
+    uint256 rematchOf;
+    /// The latest rematch offered for this match, or zero.
+    uint256 rematchId;
+    /// Row by row from the top, as indexes into `legend`: 0 is empty, odd values are A's and even ones B's.
+    /// Empty if the rules were not asked, or gave a list no answer.
+    uint8[] cells;
+    /// Empty in the same cases, and unless a move would succeed now.
+    uint8[] legalMoves;
+}

@@ -1,0 +1,16 @@
+//! The ERC-165 ids by which a deployed game tells what it has. No release changes one.
+
+use alloy_primitives::{FixedBytes, fixed_bytes};
+
+/// `ITurnGame`, which every game has.
+pub const TURN_GAME: FixedBytes<4> = fixed_bytes!("0xe232dfef");
+
+/// `ITurnGameExtras`, since 0.2.0.
+pub const EXTRAS: FixedBytes<4> = fixed_bytes!("0xa6542290");
+
+/// `IGuardedWrites`, since 0.3.0. A game that has it keeps the latest hypothesis, where earlier ones keep that of the
+/// highest match id.
+pub const GUARDED_WRITES: FixedBytes<4> = fixed_bytes!("0xd2f7d1d8");
+
+/// `IBareReads`, since 0.3.0. In a game that has it, the rules cannot fail a list.
+pub const BARE_READS: FixedBytes<4> = fixed_bytes!("0xc3c9ea36");
