@@ -1,3 +1,4 @@
+use alloy_primitives::Bytes;
 use turngrid_bindings::ITurnGame;
 use turngrid_evm::Decoder;
 
@@ -10,6 +11,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     /// The name of the function that was asked.
     pub function: &'static str,
+    /// The whole question.
+    pub calldata: Bytes,
     /// What it did instead of answering.
     pub cause: turngrid_evm::Error,
 }

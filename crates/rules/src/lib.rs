@@ -14,16 +14,20 @@
 
 mod diagram;
 mod error;
+pub mod labels;
 mod line;
+mod machine;
 mod names;
 mod position;
 mod runner;
+mod spellings;
 mod summary;
 
 pub use diagram::{Coordinates, DEFAULT_LEGEND, Diagram};
 pub use error::{Error, Result};
-pub use line::Line;
-pub use names::move_named;
+pub use line::{Line, ReadError};
+pub use machine::gas_limit;
 pub use position::Position;
 pub use runner::RulesRunner;
+pub use spellings::{Spellings, move_named};
 pub use summary::summary;

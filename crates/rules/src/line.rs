@@ -1,6 +1,21 @@
 use turngrid_bindings::ITurnGame::Outcome;
 
-use crate::{Position, Result, RulesRunner};
+use crate::{Error, Position, Result, RulesRunner};
+
+/// What stands between the moves of a line that is written down.
+const SEPARATORS: [char; 5] = [' ', ',', '\t', '\r', '\n'];
+
+/// Why texts are no line of play. Moves are counted from 1.
+#[allow(missing_docs, reason = "the messages say it")]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ReadError {
+    #[error("move {number}, {text:?}, is not one of {}", legal.join(" "))]
+    Illegal { number: usize, text: String, legal: Vec<String> },
+    #[error("move {number}, {text:?}, comes after the end of the match")]
+    AfterTheEnd { number: usize, text: String },
+    #[error(transparent)]
+    Rules(#[from] Error),
+}
 
 /// A line of play: moves from the start of a match, and the positions that they lead through.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +38,30 @@ impl Line {
         Ok(line)
     }
 
+    /// Plays moves from the start as people write them, one or several to a text, and says whether they end the match.
+    pub fn read(rules: &mut RulesRunner, texts: &[impl AsRef<str>]) -> Result<(Self, Outcome), ReadError> {
+        let (mut line, mut outcome) = (Self::start(rules), Outcome::Ongoing);
+        for mut rest in texts.iter().map(|text| text.as_ref().trim_matches(SEPARATORS)) {
+            while !rest.is_empty() {
+                let (first, others) = rest.split_once(SEPARATORS).unwrap_or((rest, ""));
+                let (number, text) = (line.moves.len() + 1, first.to_owned());
+                if outcome != Outcome::Ongoing {
+                    return Err(ReadError::AfterTheEnd { number, text });
+                }
+                let spellings = rules.spellings(line.end())?;
+                // A name may hold a space or a comma, so a text is a list only if it is no name.
+                let whole = spellings.find_or_number(rest).map(|chosen| (chosen, ""));
+                let Some((chosen, others)) = whole.or_else(|| Some((spellings.find_or_number(first)?, others))) else {
+                    let legal = spellings.names.into_iter().map(|(_, name)| name).collect();
+                    return Err(ReadError::Illegal { number, text, legal });
+                };
+                outcome = line.play(rules, chosen)?;
+                rest = others.trim_start_matches(SEPARATORS);
+            }
+        }
+        Ok((line, outcome))
+    }
+
     /// A line that was worked out before, from each move and the position after it. It asks nothing of the rules.
     pub fn recall(rules: &RulesRunner, steps: impl IntoIterator<Item = (u8, Position)>) -> Self {
         let (moves, after): (_, Vec<_>) = steps.into_iter().unzip();
@@ -35,6 +74,11 @@ impl Line {
         self.moves.push(chosen);
         self.positions.push(next);
         Ok(outcome)
+    }
+
+    /// The line of its first `length` moves, which it must have.
+    pub fn prefix(&self, length: usize) -> Self {
+        Self { moves: self.moves[..length].to_vec(), positions: self.positions[..=length].to_vec() }
     }
 
     /// The moves' numbers.
@@ -59,6 +103,16 @@ impl Line {
 
     /// The moves' names.
     pub fn names(&self, rules: &mut RulesRunner) -> Vec<String> {
-        self.steps().map(|(position, chosen)| rules.move_name(position, chosen)).collect()
+        rules.names_of(self.steps())
+    }
+
+    /// The moves with spaces between them, to be [`read`](Self::read). One that its name would not find is a number.
+    pub fn text(&self, rules: &mut RulesRunner) -> String {
+        let names = self.names(rules);
+        let word = |((position, chosen), name): ((Position, u8), String)| {
+            let is_found = !name.contains(SEPARATORS) && rules.find_move(position, &name) == Ok(Some(chosen));
+            if is_found { name } else { chosen.to_string() }
+        };
+        self.steps().zip(names).map(word).collect::<Vec<_>>().join(" ")
     }
 }

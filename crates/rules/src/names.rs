@@ -3,31 +3,73 @@
 //! All of it is optional, and a game that lacks a function, or fails in it, is shown with the default. So is a label
 //! that would not stay one short piece of a line, since any contract can supply one.
 
+use alloy_sol_types::SolCall;
 use turngrid_bindings::{
     ITurnGame::{MatchView, Seat},
-    Rules::{cellNamesCall, howToPlayCall, legendCall, moveNameCall, seatNamesCall},
-    limits::{LABEL_LIMIT, SYMBOL_LIMIT},
+    Rules::{
+        cellNamesCall, howToPlayCall, legendCall, moveAliasesCall, moveNameCall, positionNameCall, seatNamesCall,
+        statusTextCall,
+    },
+    limits::LABEL_LIMIT,
 };
+use turngrid_evm::Error::Halted;
 
-use crate::{DEFAULT_LEGEND, Diagram, Position, Result, RulesRunner, summary};
+use crate::{
+    DEFAULT_LEGEND, Diagram, Position, Result, RulesRunner, Spellings,
+    labels::{ALIAS_LIMIT, TEXT_LIMIT, are_cell_names, is_label, is_legend},
+    summary,
+};
 
 impl RulesRunner {
     /// What a legal move is called. By default, its number.
     pub fn move_name(&mut self, position: Position, chosen: u8) -> String {
-        let name = self.ask(moveNameCall::from((position.board(), chosen))).ok();
-        name.filter(|name| is_label(name, LABEL_LIMIT)).unwrap_or_else(|| chosen.to_string())
+        self.names_of([(position, chosen)]).remove(0)
     }
 
     /// The names of an unfinished position's moves, in the order of the legal moves.
     pub fn move_names(&mut self, position: Position) -> Result<Vec<String>> {
-        Ok(self.turn(position)?.1.into_iter().map(|chosen| self.move_name(position, chosen)).collect())
+        let moves = self.turn(position)?.1;
+        Ok(self.names_of(moves.into_iter().map(|chosen| (position, chosen))))
     }
 
-    /// The legal move that a text means: [by its name](move_named), or else by its number.
-    pub fn find_move(&mut self, position: Position, text: &str) -> Result<Option<u8>> {
+    /// Once `moveName` has looped, the rest of the moves get their numbers unasked.
+    pub(crate) fn names_of(&mut self, moves: impl IntoIterator<Item = (Position, u8)>) -> Vec<String> {
+        let mut has_looped = false;
+        let name = |(position, chosen): (Position, u8)| {
+            let name = self.ask_unless(&mut has_looped, moveNameCall::from((position.board(), chosen)));
+            name.filter(|name| is_label(name, LABEL_LIMIT)).unwrap_or_else(|| chosen.to_string())
+        };
+        moves.into_iter().map(name).collect()
+    }
+
+    /// The other ways in which people write a legal move. The first is the one for records.
+    pub fn move_aliases(&mut self, position: Position, chosen: u8) -> Vec<String> {
+        self.aliases_unless(&mut false, position, chosen)
+    }
+
+    /// The names and the aliases of an unfinished position's moves.
+    pub fn spellings(&mut self, position: Position) -> Result<Spellings> {
         let (moves, names) = (self.turn(position)?.1, self.move_names(position)?);
-        Ok(move_named(text, &moves, &names)
-            .or_else(|| text.trim().parse().ok().filter(|number| moves.contains(number))))
+        let (mut aliases, mut has_looped) = (Vec::new(), false);
+        for &chosen in &moves {
+            aliases.extend(self.aliases_unless(&mut has_looped, position, chosen).into_iter().map(|it| (chosen, it)));
+        }
+        Ok(Spellings { names: moves.into_iter().zip(names).collect(), aliases })
+    }
+
+    /// The legal move that a text means: [by a name or an alias](Spellings::find), or else by its number.
+    pub fn find_move(&mut self, position: Position, text: &str) -> Result<Option<u8>> {
+        Ok(self.spellings(position)?.find_or_number(text))
+    }
+
+    /// What the grid does not show of a position, finished or not, such as check or the score.
+    pub fn status_text(&mut self, position: Position) -> Option<String> {
+        self.ask(statusTextCall::from((position.board(),))).ok().filter(|text| is_label(text, TEXT_LIMIT))
+    }
+
+    /// A position, finished or not, in the game's usual notation.
+    pub fn position_name(&mut self, position: Position) -> Option<String> {
+        self.ask(positionNameCall::from((position.board(),))).ok().filter(|text| is_label(text, TEXT_LIMIT))
     }
 
     /// The rules and the notation in the game's own words, if it has any. They are a stranger's text.
@@ -61,9 +103,8 @@ impl RulesRunner {
     }
 
     pub(crate) fn read_labels(&mut self) {
-        let is_symbol = |symbol: &String| is_label(symbol, SYMBOL_LIMIT);
         let legend = (self.ask(legendCall).ok())
-            .filter(|legend| (DEFAULT_LEGEND.len()..=256).contains(&legend.len()) && legend.iter().all(is_symbol))
+            .filter(|legend| is_legend(legend))
             .unwrap_or_else(|| DEFAULT_LEGEND.map(String::from).into());
         self.seat_names = (self.ask(seatNamesCall).ok().map(|names| [names.a, names.b]))
             .filter(|names| names.iter().all(|name| is_label(name, LABEL_LIMIT)))
@@ -71,9 +112,20 @@ impl RulesRunner {
 
         let cells = usize::from(self.columns) * usize::from(self.rows);
         let cell_names = (self.ask(cellNamesCall).ok())
-            .filter(|names| names.len() == cells && names.iter().all(|name| name.is_empty() || is_symbol(name)))
+            .filter(|names| are_cell_names(names, cells))
             .or_else(|| self.numbered_cells(cells));
         self.diagram = Diagram::new(self.columns, legend, cell_names.unwrap_or_default());
+    }
+
+    fn aliases_unless(&mut self, has_looped: &mut bool, position: Position, chosen: u8) -> Vec<String> {
+        let aliases =
+            self.ask_unless(has_looped, moveAliasesCall::from((position.board(), chosen))).unwrap_or_default();
+        aliases.into_iter().take(ALIAS_LIMIT).filter(|alias| is_label(alias, LABEL_LIMIT)).collect()
+    }
+
+    fn ask_unless<C: SolCall>(&mut self, has_looped: &mut bool, call: C) -> Option<C::Return> {
+        let answer = (!*has_looped).then(|| self.ask(call))?;
+        answer.inspect_err(|error| *has_looped = matches!(error.cause, Halted(_))).ok()
     }
 
     /// Coordinates for a game that gives none, if its opening moves show that a move is a cell's or a column's number.
@@ -92,21 +144,6 @@ impl RulesRunner {
         let period = periods.find(|period| filled.iter().all(|(chosen, cell)| cell % period == *chosen))?;
         Some((0..cells).map(|cell| (cell % period).to_string()).collect())
     }
-}
-
-/// The one of `moves` that has a name, in other letter case too if only one fits. Space around it does not matter.
-pub fn move_named(text: &str, moves: &[u8], names: &[String]) -> Option<u8> {
-    let text = text.trim();
-    let only = |fits: &dyn Fn(&str) -> bool| {
-        let mut fitting = moves.iter().zip(names).filter(|(_, name)| fits(name)).map(|(chosen, _)| *chosen);
-        fitting.next().filter(|_| fitting.next().is_none())
-    };
-    only(&|name| name == text).or_else(|| only(&|name| name.to_lowercase() == text.to_lowercase()))
-}
-
-fn is_label(text: &str, limit: usize) -> bool {
-    let breaks_line = |c: char| c.is_control() || (c.is_whitespace() && c != ' ');
-    (1..=limit).contains(&text.chars().count()) && text.trim() == text && !text.contains(breaks_line)
 }
 
 #[cfg(test)]
@@ -136,15 +173,5 @@ mod tests {
         let cells = four.cells(after).unwrap();
         assert!(four.draw(&cells).ends_with(". . . X . . .\n0 1 2 3 4 5 6"));
         assert_eq!([Seat::A, Seat::B].map(|seat| four.seat_name(seat)), ["X", "O"]);
-    }
-
-    #[test]
-    fn a_label_is_a_short_piece_of_one_line() {
-        for good in ["e2e4", "take 2", "♞"] {
-            assert!(is_label(good, SYMBOL_LIMIT), "{good}");
-        }
-        for bad in ["", " ", "a\nb", "a\u{2028}b", "\u{1b}[2J", "e2 ", "123456789"] {
-            assert!(!is_label(bad, SYMBOL_LIMIT), "{bad:?}");
-        }
     }
 }

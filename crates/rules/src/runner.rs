@@ -1,30 +1,26 @@
 //! A game's pure functions, run off chain.
 
-use std::hash::Hash;
+use std::{hash::Hash, mem};
 
-use alloy_primitives::{Address, Bytes, I256, aliases::U192, map::HashMap};
+use alloy_primitives::{Bytes, I256, aliases::U192, map::HashMap};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
-    GAS_CAP,
     ITurnGame::*,
     Rules::{evaluateCall, repetitionKeyCall},
 };
-use turngrid_evm::{Evm, Tx};
+use turngrid_evm::Tracer;
 
-use crate::{Diagram, Error, Position, Result};
+use crate::{Diagram, Position, Result, machine::Machine};
 
-const HOME: Address = Address::repeat_byte(0x9a);
 /// Each memo is emptied at this size, which keeps a long-lived agent within some tens of megabytes.
 const MEMO_LIMIT: usize = 200_000;
-/// What a transaction pays before it runs any code.
-const BASE_GAS: u64 = 21_000;
 
 /// Answers, each with the gas that it took.
 type Memo<K, V> = HashMap<K, (V, u64)>;
 
 /// A game's pure functions, run from its own bytecode. Rust knows the rules of no game.
 pub struct RulesRunner {
-    evm: Evm,
+    machine: Machine,
     /// The width of the board.
     pub columns: u8,
     /// The height of the board.
@@ -41,13 +37,21 @@ pub struct RulesRunner {
 impl RulesRunner {
     /// The rules in the runtime code of a `Rules` contract, or of a game that has them compiled in.
     pub fn new(code: Bytes) -> Result<Self> {
-        let mut evm = Evm::new();
-        evm.set_code(HOME, code);
-        let (shape, initial) = (ask(&mut evm, boardShapeCall).0?, ask(&mut evm, initialBoardCall).0?.into());
+        Self::on(Machine::chain(code))
+    }
+
+    /// [`new`](Self::new) for the rules' author. It runs only pure code, and keeps track of what was
+    /// [`executed`](Self::executed) and [logged](Self::take_logs).
+    pub fn traced(code: Bytes) -> Result<Self> {
+        Self::on(Machine::Traced { tracer: Tracer::new(code), logs: Vec::new() })
+    }
+
+    fn on(mut machine: Machine) -> Result<Self> {
+        let (shape, initial) = (machine.ask(boardShapeCall).0?, machine.ask(initialBoardCall).0?.into());
         let (columns, rows) = (shape.columns, shape.rows);
         let diagram = Diagram::new(columns, Vec::new(), Vec::new());
         let (seat_names, turns, steps) = Default::default();
-        let mut rules = Self { evm, columns, rows, initial, diagram, seat_names, turns, steps, work: 0 };
+        let mut rules = Self { machine, columns, rows, initial, diagram, seat_names, turns, steps, work: 0 };
         rules.read_labels();
         Ok(rules)
     }
@@ -107,20 +111,22 @@ impl RulesRunner {
         self.work
     }
 
-    pub(crate) fn ask<C: SolCall>(&mut self, call: C) -> Result<C::Return> {
-        let (answer, gas) = ask(&mut self.evm, call);
+    /// For each offset in [traced](Self::traced) code, whether an instruction has run there.
+    pub fn executed(&self) -> &[bool] {
+        if let Machine::Traced { tracer, .. } = &self.machine { tracer.executed() } else { &[] }
+    }
+
+    /// The calldata of each `console.log` in [traced](Self::traced) code, since this was last asked.
+    pub fn take_logs(&mut self) -> Vec<Bytes> {
+        if let Machine::Traced { logs, .. } = &mut self.machine { mem::take(logs) } else { Vec::new() }
+    }
+
+    /// Any function's own answer, with no default in its place.
+    pub fn ask<C: SolCall>(&mut self, call: C) -> Result<C::Return> {
+        let (answer, gas) = self.machine.ask(call);
         self.work += gas;
         answer
     }
-}
-
-/// An answer, and the gas that it took.
-fn ask<C: SolCall>(evm: &mut Evm, call: C) -> (Result<C::Return>, u64) {
-    let receipt = evm.simulate(Tx::call(Address::ZERO, HOME, call.abi_encode()));
-    // A failure has no receipt, and may have used all the gas there is.
-    let gas = receipt.as_ref().map_or(GAS_CAP, |receipt| receipt.gas_spent - BASE_GAS);
-    let failure = |cause| Error { function: C::SIGNATURE.split('(').next().unwrap_or_default(), cause };
-    (receipt.and_then(|receipt| receipt.returned::<C>()).map_err(failure), gas)
 }
 
 fn remember<K: Eq + Hash, V: Clone>(memo: &mut Memo<K, V>, key: K, value: V, gas: u64) -> V {

@@ -1,0 +1,42 @@
+//! Which of a game's texts clients show. Any contract can supply one, so each must stay a short piece of one line.
+
+use turngrid_bindings::limits::SYMBOL_LIMIT;
+
+use crate::DEFAULT_LEGEND;
+
+/// The most characters of a `statusText` or a `positionName`.
+pub const TEXT_LIMIT: usize = 200;
+
+/// The most aliases of one move.
+pub const ALIAS_LIMIT: usize = 32;
+
+/// Whether a text has 1 to `limit` characters, breaks no line, and has no space at its ends.
+pub fn is_label(text: &str, limit: usize) -> bool {
+    let breaks_line = |c: char| c.is_control() || (c.is_whitespace() && c != ' ');
+    (1..=limit).contains(&text.chars().count()) && text.trim() == text && !text.contains(breaks_line)
+}
+
+/// Whether there is a symbol for an empty cell and for each seat, and none for which there can be no cell value.
+pub fn is_legend(symbols: &[String]) -> bool {
+    (DEFAULT_LEGEND.len()..=256).contains(&symbols.len()) && symbols.iter().all(|it| is_label(it, SYMBOL_LIMIT))
+}
+
+/// Whether each of so many cells has a name, or an empty text.
+pub fn are_cell_names(names: &[String], cells: usize) -> bool {
+    names.len() == cells && names.iter().all(|name| name.is_empty() || is_label(name, SYMBOL_LIMIT))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_is_a_short_piece_of_one_line() {
+        for good in ["e2e4", "take 2", "♞"] {
+            assert!(is_label(good, SYMBOL_LIMIT), "{good}");
+        }
+        for bad in ["", " ", "a\nb", "a\u{2028}b", "\u{1b}[2J", "e2 ", "123456789"] {
+            assert!(!is_label(bad, SYMBOL_LIMIT), "{bad:?}");
+        }
+    }
+}

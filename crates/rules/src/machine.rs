@@ -1,0 +1,73 @@
+//! What a runner puts its questions to.
+
+use alloy_primitives::{Address, Bytes};
+use alloy_sol_types::SolCall;
+use turngrid_bindings::{
+    GAS_CAP,
+    Rules::{evaluateCall, moveAliasesCall, moveNameCall, positionNameCall, statusTextCall},
+};
+use turngrid_evm::{Error as Cause, Evm, Tracer, Tx};
+
+use crate::{Error, Result};
+
+const HOME: Address = Address::repeat_byte(0x9a);
+/// What a transaction pays before it runs any code.
+const BASE_GAS: u64 = 21_000;
+/// These are asked about every move of a list, or every position of a search, so one that loops must be cut short.
+const BRIEF: [[u8; 4]; 5] = [
+    moveNameCall::SELECTOR,
+    moveAliasesCall::SELECTOR,
+    evaluateCall::SELECTOR,
+    statusTextCall::SELECTOR,
+    positionNameCall::SELECTOR,
+];
+const BRIEF_GAS: u64 = 2_000_000;
+
+/// The gas within which a call to the rules must answer.
+pub fn gas_limit(calldata: &[u8]) -> u64 {
+    if BRIEF.iter().any(|selector| calldata.starts_with(selector)) { BRIEF_GAS } else { GAS_CAP }
+}
+
+pub(crate) enum Machine {
+    /// A private chain, which runs whatever a stranger has deployed.
+    Chain(Box<Evm>),
+    /// It runs only pure code, and keeps what `console.log` is given.
+    Traced { tracer: Tracer, logs: Vec<Bytes> },
+}
+
+impl Machine {
+    pub fn chain(code: Bytes) -> Self {
+        let mut evm = Evm::new();
+        evm.set_code(HOME, code);
+        Self::Chain(evm.into())
+    }
+
+    /// An answer, and the gas that it took.
+    pub fn ask<C: SolCall>(&mut self, call: C) -> (Result<C::Return>, u64) {
+        let calldata = Bytes::from(call.abi_encode());
+        let (output, gas) = self.run(calldata.clone());
+        let decode = |output: Bytes| C::abi_decode_returns(&output).map_err(|_| Cause::BadReturn(C::SIGNATURE));
+        let failure = |cause| Error { function: C::SIGNATURE.split('(').next().unwrap_or_default(), calldata, cause };
+        (output.and_then(decode).map_err(failure), gas)
+    }
+
+    fn run(&mut self, calldata: Bytes) -> (Result<Bytes, Cause>, u64) {
+        let limit = gas_limit(&calldata);
+        match self {
+            Self::Chain(evm) => {
+                // With room for the calldata's gas, it answers whatever a traced call does.
+                evm.set_gas_limit(limit + 2 * BASE_GAS);
+                match evm.simulate(Tx::call(Address::ZERO, HOME, calldata)) {
+                    Ok(receipt) => (Ok(receipt.output), receipt.gas_spent - BASE_GAS),
+                    // A failure has no receipt, and may have used all the gas there is.
+                    Err(cause) => (Err(cause), GAS_CAP),
+                }
+            }
+            Self::Traced { tracer, logs } => {
+                let traced = tracer.call(calldata, limit);
+                logs.extend(traced.logs);
+                (traced.output, traced.gas)
+            }
+        }
+    }
+}

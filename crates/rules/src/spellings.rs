@@ -1,0 +1,63 @@
+//! From what somebody wrote to a move.
+
+/// The ways in which the legal moves of one position are written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Spellings {
+    /// Each move, with its name.
+    pub names: Vec<(u8, String)>,
+    /// Each alias, after its move.
+    pub aliases: Vec<(u8, String)>,
+}
+
+impl Spellings {
+    /// The one move that has this name, or else this alias, or else this name in other letter case. Space around it
+    /// does not matter. An alias keeps its case, which may be all that tells a bishop's `Bxc3` from a pawn's `bxc3`.
+    pub fn find(&self, text: &str) -> Option<u8> {
+        let text = text.trim();
+        only(&self.names, |name| name == text)
+            .or_else(|| only(&self.aliases, |alias| alias == text && !is_number(alias)))
+            .or_else(|| only(&self.names, |name| name.to_lowercase() == text.to_lowercase()))
+    }
+
+    /// [`find`](Self::find), or else the legal move with this number.
+    pub fn find_or_number(&self, text: &str) -> Option<u8> {
+        let number = || text.trim().parse().ok().filter(|number| self.names.iter().any(|(legal, _)| legal == number));
+        self.find(text).or_else(number)
+    }
+}
+
+/// The one of `moves` that has a name, for a caller that knows no aliases.
+pub fn move_named(text: &str, moves: &[u8], names: &[String]) -> Option<u8> {
+    Spellings { names: moves.iter().copied().zip(names.iter().cloned()).collect(), aliases: Vec::new() }.find(text)
+}
+
+fn only(texts: &[(u8, String)], fits: impl Fn(&str) -> bool) -> Option<u8> {
+    let mut fitting = texts.iter().filter(|(_, text)| fits(text)).map(|(chosen, _)| *chosen);
+    fitting.next().filter(|first| fitting.all(|other| other == *first))
+}
+
+/// As an alias, it would take the number away from the move that has it.
+fn is_number(text: &str) -> bool {
+    text.parse::<u8>().is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_means_a_move_only_if_it_can_mean_no_other() {
+        let texts = |texts: &[(u8, &str)]| texts.iter().map(|(chosen, text)| (*chosen, (*text).to_owned())).collect();
+        let spellings = Spellings {
+            names: texts(&[(1, "d2c3"), (2, "a"), (3, "A"), (4, "Up"), (5, "UP")]),
+            aliases: texts(&[(1, "Bxc3"), (1, "Bxc3"), (1, "a"), (2, "x"), (3, "x"), (4, "2"), (5, "D2C3")]),
+        };
+        for (text, meant) in [("Bxc3\r\n", 1), ("D2c3", 1), ("a", 2), ("A", 3), ("D2C3", 5), ("2", 2)] {
+            assert_eq!(spellings.find_or_number(text), Some(meant), "{text}");
+        }
+        for text in ["bxc3", "x", "up", "6", ""] {
+            assert_eq!(spellings.find_or_number(text), None, "{text}");
+        }
+        assert_eq!(spellings.find("2"), None);
+    }
+}
