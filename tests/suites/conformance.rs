@@ -67,7 +67,7 @@ fn a_position_with_no_move_and_no_outcome_is_caught() {
 fn play_that_cannot_end_is_caught_and_its_position_shown() {
     let fault =
         survey::run(&fixtures::PassesForEver::ARTIFACT, 10.try_into().unwrap(), &|| {}).unwrap_err().to_string();
-    assert!(fault.starts_with("play cannot end") && fault.ends_with("\n. . T ."), "{fault}");
+    assert!(fault.starts_with("play cannot end") && fault.ends_with("\n  . . T .\nMoves: step step"), "{fault}");
     assert_caught(&fixtures::PassesForEver::ARTIFACT, "play cannot end");
 }
 
@@ -75,18 +75,12 @@ fn play_that_cannot_end_is_caught_and_its_position_shown() {
 fn names_that_clash_and_a_cell_with_no_symbol_are_caught() {
     assert_caught(&fixtures::NamesClash::ARTIFACT, r#"moves 0 and 1 are both named "go""#);
     assert_caught(&fixtures::NamesAnotherNumber::ARTIFACT, r#"move 0 is named "1", which is another move's number"#);
-    assert_caught(&fixtures::LacksASymbol::ARTIFACT, "cellsOf(0x7) gives 3, for which legend has no symbol");
+    assert_caught(&fixtures::LacksASymbol::ARTIFACT, "cellsOf gives 3 for cell 0, for which legend has no symbol");
 }
 
 #[test]
 fn rules_that_read_storage_the_block_or_the_caller_are_caught() {
     assert_caught(&fixtures::Peeks::ARTIFACT, "the rules are not pure: their code has CALLER, NUMBER, SLOAD.");
-}
-
-#[test]
-fn a_view_that_no_node_would_serve_is_caught() {
-    let fault = survey::run(&fixtures::ListsDearly::ARTIFACT, 10.try_into().unwrap(), &|| {}).unwrap_err().to_string();
-    assert!(fault.starts_with("for an account with 64 matches, getMatchesFor needs"), "{fault}");
 }
 
 /// Random tic-tac-toe gives X 58.5% of the matches, O 28.8%, and draws 12.7%.

@@ -7,7 +7,7 @@ use turngrid_bindings::{
     ConnectFour,
     ITurnGame::{ITurnGameErrors as Refusal, *},
 };
-use turngrid_harness::{Rules, Table};
+use turngrid_harness::{RulesModel, Table};
 
 use crate::{NO_HASH, rules::connect_four};
 

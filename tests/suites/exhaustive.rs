@@ -7,12 +7,12 @@ use turngrid_bindings::{
     Clocks,
     ITurnGame::{ITurnGameErrors as Refusal, *},
 };
-use turngrid_harness::{Position, Rules, Table};
+use turngrid_harness::{ModelPosition, RulesModel, Table};
 
 use crate::{rules::tic_tac_toe, turn_grid};
 
 struct Node {
-    position: Position,
+    position: ModelPosition,
     children: Vec<(u8, usize)>,
     examined: bool,
 }
@@ -29,7 +29,7 @@ struct Walk {
     results: [u32; 3],
 }
 
-fn add_node(position: Position, nodes: &mut Vec<Node>, seen: &mut HashMap<Vec<u8>, usize>) -> usize {
+fn add_node(position: ModelPosition, nodes: &mut Vec<Node>, seen: &mut HashMap<Vec<u8>, usize>) -> usize {
     if let Some(index) = seen.get(&position.cells) {
         return *index;
     }
@@ -72,7 +72,7 @@ impl Walk {
     }
 
     /// Tries everything but the legal moves.
-    fn examine(&mut self, position: Position) {
+    fn examine(&mut self, position: ModelPosition) {
         let (id, here, ended) = (self.id, self.table.bookmark(), self.winner_of(position.outcome));
         let (mover, waiter) = (self.players[position.to_move as usize], self.players[1 - position.to_move as usize]);
         let table = &mut self.table;

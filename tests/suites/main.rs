@@ -8,6 +8,7 @@ mod connect_four;
 mod deployment;
 mod draughts;
 mod exhaustive;
+mod explained;
 mod extras;
 mod guards;
 mod lifecycle;

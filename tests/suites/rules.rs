@@ -1,7 +1,7 @@
 //! Plain models of the rules, which share nothing with the contracts' bitboards.
 
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_harness::{Fault, Position, Rules};
+use turngrid_harness::{Fault, ModelPosition, RulesModel};
 
 /// Some number in a row on a grid, with or without gravity.
 pub struct InARow {
@@ -39,7 +39,7 @@ impl InARow {
         if self.gravity { column.filter(|cell| cells[*cell] == 0).max().unwrap() } else { chosen.into() }
     }
 
-    fn position(&self, cells: Vec<u8>, to_move: Seat) -> Position {
+    fn position(&self, cells: Vec<u8>, to_move: Seat) -> ModelPosition {
         let has_line = |mark| self.lines.iter().any(|line| line.iter().all(|cell| cells[*cell] == mark));
         let choices = if self.gravity { self.columns } else { cells.len() };
         let moves: Vec<u8> = (0..choices).filter(|cell| cells[*cell] == 0).map(|cell| cell as u8).collect();
@@ -49,16 +49,16 @@ impl InARow {
             (_, _, true) => Outcome::Draw,
             _ => Outcome::Ongoing,
         };
-        Position { board: None, cells, to_move, moves, outcome }
+        ModelPosition { board: None, cells, to_move, moves, outcome }
     }
 }
 
-impl Rules for InARow {
-    fn initial(&mut self) -> Result<Position, Fault> {
+impl RulesModel for InARow {
+    fn initial(&mut self) -> Result<ModelPosition, Fault> {
         Ok(self.position(vec![0; self.columns * self.rows], Seat::A))
     }
 
-    fn after(&mut self, position: &Position, chosen: u8) -> Result<Position, Fault> {
+    fn after(&mut self, position: &ModelPosition, chosen: u8) -> Result<ModelPosition, Fault> {
         let (mark, next) = if position.to_move == Seat::A { (1, Seat::B) } else { (2, Seat::A) };
         let mut cells = position.cells.clone();
         cells[self.landing(&position.cells, chosen)] = mark;

@@ -9,7 +9,7 @@ use turngrid_bindings::{
     ITurnGame::{Reason, Status},
 };
 
-use crate::{Action, Bookmark, Fault, Rules, Seating, Table, driver::Driver, fault::ensure, model::Match};
+use crate::{Action, Bookmark, Fault, RulesModel, Seating, Table, driver::Driver, fault::ensure, model::Match};
 
 /// Something that a campaign has to reach before its passing means anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,7 +71,7 @@ pub struct Campaign<R> {
     enough: Option<(&'static [Milestone], u64)>,
 }
 
-impl<R: Rules> Campaign<R> {
+impl<R: RulesModel> Campaign<R> {
     /// A campaign on a new deployment of `game`.
     pub fn new(game: &'static Artifact, rules: R, seating: Seating) -> Self {
         let mut table = Table::with(game, Clocks::default(), seating);

@@ -9,7 +9,7 @@ use turngrid_bindings::{
 use turngrid_evm::Error;
 
 use crate::{
-    Action, Fault, Rules, Table, Who,
+    Action, Fault, RulesModel, Table, Who,
     fault::agree,
     ledger,
     model::{Match, Model, Stop},
@@ -22,14 +22,14 @@ const ANY_MATCH: u8 = 200;
 
 pub(crate) struct Driver<'a> {
     table: &'a mut Table,
-    rules: &'a mut dyn Rules,
+    rules: &'a mut dyn RulesModel,
     accounts: [Address; 4],
     forced_ether: U256,
     pub model: Model,
 }
 
 impl<'a> Driver<'a> {
-    pub fn new(table: &'a mut Table, rules: &'a mut dyn Rules, accounts: [Address; 4]) -> Self {
+    pub fn new(table: &'a mut Table, rules: &'a mut dyn RulesModel, accounts: [Address; 4]) -> Self {
         let model = Model::new(Clocks::default(), table.evm.time());
         Self { table, rules, accounts, forced_ether: U256::ZERO, model }
     }

@@ -24,6 +24,12 @@ impl From<turngrid_evm::Error> for Fault {
     }
 }
 
+impl From<turngrid_rules::Error> for Fault {
+    fn from(error: turngrid_rules::Error) -> Self {
+        Self::of(error)
+    }
+}
+
 macro_rules! ensure {
     ($holds:expr, $($message:tt)+) => {
         if !$holds {

@@ -13,8 +13,10 @@
 
 mod action;
 mod campaign;
+mod checks;
 pub mod conformance;
 mod driver;
+mod explain;
 mod fault;
 mod ledger;
 pub mod manifest;
@@ -22,9 +24,8 @@ mod model;
 mod mutant;
 pub mod perft;
 mod play;
-mod playout;
-mod questions;
-mod rules;
+pub mod reference;
+mod rules_model;
 mod story;
 pub mod survey;
 mod table;
@@ -33,6 +34,7 @@ pub mod zero_value;
 
 pub use action::{Action, Who, actions};
 pub use campaign::{Campaign, Coverage, Milestone};
+pub use explain::{Failure, Scene, SourceLine};
 pub use fault::Fault;
-pub use rules::{ContractRules, Position, Rules};
+pub use rules_model::{ContractRules, ModelPosition, RulesModel};
 pub use table::{Bookmark, Seating, Table};

@@ -1,18 +1,14 @@
 //! Counts lines of play, to compare a game's rules with published numbers or with another program.
 
-use std::{
-    sync::atomic::{AtomicUsize, Ordering},
-    thread,
-};
-
-use alloy_primitives::aliases::U192;
+use rayon::prelude::*;
 use turngrid_bindings::{
     Artifact,
     ITurnGame::{Outcome, Seat},
     limits::TURN_LIMIT,
 };
+use turngrid_rules::{Line, Position, RulesRunner};
 
-use crate::{Fault, conformance, fault::ensure, questions::Questions};
+use crate::{Fault, checks::Subject, conformance, fault::ensure};
 
 /// The number of lines of each length from 1 to `depth` steps, after `moves`, which are names or numbers, one or
 /// several to a text.
@@ -27,56 +23,50 @@ use crate::{Fault, conformance, fault::ensure, questions::Questions};
 /// ```
 pub fn count(game: &'static Artifact, moves: &[impl AsRef<str>], depth: u8) -> Result<Vec<u64>, Fault> {
     conformance::check_deployment(game)?;
-    let mut rules = Questions::of(game)?;
+    let code = Subject::of(game).code;
+    let mut rules = RulesRunner::new(code.clone())?;
+    let (line, outcome) = Line::read(&mut rules, moves).map_err(Fault::of)?;
     let mut nodes = vec![0; depth.into()];
-    let (Some(start), Some((first, deeper))) = (position_after(&mut rules, moves)?, nodes.split_first_mut()) else {
+    let Some((first, deeper)) = nodes.split_first_mut().filter(|_| outcome == Outcome::Ongoing) else {
         return Ok(nodes);
     };
-    let seat = rules.seat(start)?;
-    let branches = steps(&mut rules, start, seat)?;
+    let seat = rules.seat(line.end())?;
+    let branches = steps(&mut rules, line.end(), seat)?;
     *first = branches.len() as u64;
 
-    let next = AtomicUsize::new(0);
-    let work = || -> Result<Vec<u64>, Fault> {
-        let (mut rules, mut share) = (Questions::of(game)?, vec![0; deeper.len()]);
-        while let Some(branch) = branches.get(next.fetch_add(1, Ordering::Relaxed)) {
-            descend(&mut rules, *branch, &mut share)?;
-        }
-        Ok(share)
+    let count_below = |branch| {
+        let mut share = vec![0; deeper.len()];
+        descend(&mut RulesRunner::new(code.clone())?, branch, &mut share).map(|()| share)
     };
-    let shares: Result<Vec<_>, Fault> = thread::scope(|scope| {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().map(|worker| worker.join().expect("counting does not panic")).collect()
-    });
-    for share in shares? {
+    for share in branches.into_par_iter().map(count_below).collect::<Result<Vec<_>, Fault>>()? {
         deeper.iter_mut().zip(share).for_each(|(total, found)| *total += found);
     }
     Ok(nodes)
 }
 
 /// A position and its mover, or `None` where the match has ended.
-type Node = Option<(U192, Seat)>;
+type Node = Option<(Position, Seat)>;
 
-fn descend(rules: &mut Questions, node: Node, nodes: &mut [u64]) -> Result<(), Fault> {
-    let (Some((board, seat)), Some((here, deeper))) = (node, nodes.split_first_mut()) else { return Ok(()) };
-    for step in steps(rules, board, seat)? {
+fn descend(rules: &mut RulesRunner, node: Node, nodes: &mut [u64]) -> Result<(), Fault> {
+    let (Some((position, seat)), Some((here, deeper))) = (node, nodes.split_first_mut()) else { return Ok(()) };
+    for step in steps(rules, position, seat)? {
         *here += 1;
         descend(rules, step, deeper)?;
     }
     Ok(())
 }
 
-fn steps(rules: &mut Questions, start: U192, seat: Seat) -> Result<Vec<Node>, Fault> {
+fn steps(rules: &mut RulesRunner, start: Position, seat: Seat) -> Result<Vec<Node>, Fault> {
     let (mut found, mut unfinished) = (Vec::new(), vec![(start, 0)]);
-    while let Some((board, turns)) = unfinished.pop() {
-        if turns == TURN_LIMIT {
-            return Err(
-                rules.at(board, Fault(format!("one seat can move {TURN_LIMIT} times in a row, so a step has no end")))
-            );
-        }
-        for chosen in rules.moves(board)? {
-            match rules.apply(board, chosen)? {
+    while let Some((position, turns)) = unfinished.pop() {
+        ensure!(
+            turns < TURN_LIMIT,
+            "one seat can move {TURN_LIMIT} times in a row, to {position}, so a step has no end"
+        );
+        let moves = rules.turn(position)?.1;
+        ensure!(!moves.is_empty(), "there is no legal move and no outcome in {position}: `turngrid test` says more");
+        for chosen in moves {
+            match rules.apply(position, chosen)? {
                 (next, Outcome::Ongoing) => match rules.seat(next)? {
                     same if same == seat => unfinished.push((next, turns + 1)),
                     other => found.push(Some((next, other))),
@@ -86,31 +76,4 @@ fn steps(rules: &mut Questions, start: U192, seat: Seat) -> Result<Vec<Node>, Fa
         }
     }
     Ok(found)
-}
-
-fn position_after(rules: &mut Questions, typed: &[impl AsRef<str>]) -> Result<Option<U192>, Fault> {
-    let (mut board, mut outcome) = (rules.initial, Outcome::Ongoing);
-    let mut waiting: Vec<&str> = typed.iter().map(AsRef::as_ref).rev().collect();
-    let mut number = 1;
-    while let Some(typed) = waiting.pop() {
-        if typed.is_empty() {
-            continue;
-        }
-        ensure!(outcome == Outcome::Ongoing, "move {number}, {typed:?}, comes after the end of the match");
-        let moves = rules.moves(board)?;
-        let names = rules.names(board, &moves)?;
-        let named = |same: &dyn Fn(&str) -> bool| names.iter().position(|name| same(name)).map(|place| moves[place]);
-        let chosen = named(&|name| name == typed)
-            .or_else(|| named(&|name| name.eq_ignore_ascii_case(typed)))
-            .or_else(|| typed.parse().ok().filter(|chosen| moves.contains(chosen)));
-        // A name may hold a space or a comma, so a text is a list only if it is no name.
-        if let (None, Some((first, rest))) = (chosen, typed.split_once([' ', ',', '\n'])) {
-            waiting.extend([rest, first]);
-            continue;
-        }
-        let illegal = || Fault(format!("move {number}, {typed:?}, is not one of {}", names.join(" ")));
-        (board, outcome) = rules.apply(board, chosen.ok_or_else(illegal)?)?;
-        number += 1;
-    }
-    Ok((outcome == Outcome::Ongoing).then_some(board))
 }

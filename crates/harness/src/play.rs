@@ -2,8 +2,8 @@
 
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
-use turngrid_bindings::{ITurnGame::*, Rules::cellNamesCall};
-use turngrid_rules::Diagram;
+use turngrid_bindings::ITurnGame::*;
+use turngrid_rules::RulesRunner;
 
 use crate::{Table, story::Line};
 
@@ -40,13 +40,6 @@ impl Table {
         }
     }
 
-    /// Cells as lines of text, in the game's own symbols.
-    pub(crate) fn draw(&mut self, cells: &[u8]) -> String {
-        let columns = self.try_read(boardShapeCall).map_or(1, |shape| shape.columns);
-        let cell_names = self.evm.read(self.rules, &cellNamesCall).unwrap_or_default();
-        Diagram::new(columns, self.try_read(legendCall).unwrap_or_default(), cell_names).draw(cells)
-    }
-
     pub(crate) fn last_board(&mut self) -> Option<String> {
         let decoder = self.decoder();
         let id = self.lines.iter().rev().find_map(|line| match line {
@@ -54,9 +47,11 @@ impl Table {
             Line::Wait(_) => None,
         })?;
         let game = self.try_read(getMatchCall { id }).ok()?;
-        let board = self.draw(&game.cells).replace('\n', "\n    ");
+        let rules = RulesRunner::new(self.evm.account(self.rules).code).ok()?;
+        let board = rules.diagram().grid(&game.cells).replace('\n', "\n    ");
+        let [a, b] = [Seat::A, Seat::B].map(|seat| rules.seat_name(seat));
         Some(format!(
-            "  Match {id} ({:?}), {} as X and {} as O:\n    {board}\n",
+            "  Match {id} ({:?}), {} as {a} and {} as {b}:\n    {board}\n",
             game.status, game.playerA, game.playerB
         ))
     }

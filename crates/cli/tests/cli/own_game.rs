@@ -14,6 +14,7 @@ use crate::support::{Daemon, Run, World, http, turngrid};
 
 const CORNERS: &str = "src/Corners.sol";
 const RING: &str = include_str!("../../../../tests/fixtures/Ring.sol");
+const RACE: &str = include_str!("../../../../tests/fixtures/Race.sol");
 
 fn forge(project: &Path, args: &[&str]) -> Run {
     let mut forge = Command::new(tools::pinned_foundry("forge").unwrap());
@@ -69,7 +70,10 @@ fn a_stock_project_gives_the_same_code_from_the_source_and_from_forge() {
     fs::remove_dir_all(world.path("test")).unwrap();
     fs::create_dir_all(world.path("lib/other/src")).unwrap();
     world.write("lib/other/src/Other.sol", "");
-    world.write("foundry.toml", "[profile.default]\nsrc = 'src'\nout = 'out'\nlibs = ['lib']\nblock_timestamp = 5\n");
+    world.write(
+        "foundry.toml",
+        "[profile.default]\nsrc = 'src'\nout = 'out'\nlibs = ['lib']\nblock_timestamp = 5\nsolc = '0.8.28'\n",
+    );
     world.write("remappings.txt", "turngrid/=lib/turngrid/contracts/\r\n");
     forge(world.folder.path(), &["build"]);
     world.run(&["deploy", "out/Corners.sol/Corners.json"]).ok();
@@ -84,6 +88,59 @@ fn the_example_s_compiled_in_game_conforms() {
     let example = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/own-game"));
     let tested = Run::of(turngrid(example, &["test", "contracts/Nim.sol", "--playouts", "50", "--json"])).ok().json();
     assert_eq!((&tested["game"], &tested["results"]["draws"]), (&json!("Nim"), &json!(0)));
+}
+
+/// The fixtures' first game and one of its heirs, since the others would only take time to compile.
+fn race_and(heir: &str) -> String {
+    let contracts: Vec<&str> = RACE.split_inclusive("\n}\n").collect();
+    let heir = contracts.iter().find(|text| text.contains(&format!("contract {heir} is")));
+    [contracts[0], heir.unwrap()].concat()
+}
+
+#[test]
+fn a_failure_has_its_line_its_moves_its_seed_and_a_forge_test_under_either_pipeline() {
+    let folder = TempDir::new().unwrap();
+    let source = race_and("Overflows");
+    let line = source.lines().position(|line| line.contains("move + 255")).unwrap() + 1;
+    fs::write(folder.path().join("Overflows.sol"), source.replace('\n', "\r\n")).unwrap();
+    for settings in ["optimizer = false", "optimizer = true\nvia_ir = true"] {
+        fs::write(folder.path().join("foundry.toml"), format!("[profile.default]\nsolc = '0.8.28'\n{settings}\n"))
+            .unwrap();
+        let args = ["test", "Overflows.sol", "--seed", "7", "--playouts", "100", "--json"];
+        let run =
+            Run::of(turngrid(folder.path(), &args)).fails(1, &format!("at   Overflows.sol:{line}  return move + 255;"));
+        assert!(run.stderr.contains("--seed 7 --playouts 100") && run.stderr.contains("contract OverflowsFailureTest"));
+        let told = run.json();
+        assert_eq!(told["source"], json!({ "file": "Overflows.sol", "line": line, "text": "return move + 255;" }));
+        assert_eq!(
+            (&told["ok"], &told["seed"], &told["seat_names"]),
+            (&json!(false), &json!(7), &json!(["Hare", "Tortoise"]))
+        );
+        assert_eq!((&told["line"], &told["moves"]), (&json!(["leap walk"; 7].join(" ")), &json!([3, 1].repeat(7))));
+        assert!(told["drawing"].is_string() && told["forge_test"].is_string() && told["error"].is_string(), "{told}");
+    }
+}
+
+#[test]
+fn console_log_is_printed_by_test_and_refused_by_deploy() {
+    let world = World::bare(&[]);
+    world.write("Logs.sol", race_and("Logs"));
+    let tested = world.run(&["test", "Logs.sol", "--playouts", "100"]).ok();
+    assert!(tested.says("\n  rare\n") && tested.says("`deploy` refuses") && tested.says("Every line"), "{tested:?}");
+    world.run(&["deploy", "Logs.sol"]).fails(1, "the rules");
+    assert_eq!(world.block(), 0);
+}
+
+#[test]
+fn a_reference_is_a_shell_command() {
+    let folder = TempDir::new().unwrap();
+    let test = |moves: &str| {
+        let answer = format!(r#"{{"positions": [{{"seat": "A", "moves": {moves}}}]}}"#);
+        let command = format!(r#"echo '{{"protocol": 1}}'; while read -r _; do echo '{answer}'; done"#);
+        Run::of(turngrid(folder.path(), &["test", "ConnectFour", "--playouts", "20", "--reference", &command]))
+    };
+    assert!(test("[0, 1, 2, 3, 4, 5, 6]").ok().says("agrees in all 23 positions"));
+    test("[0, 1, 2, 3, 4, 5]").fails(1, "only the rules allow 6");
 }
 
 #[test]

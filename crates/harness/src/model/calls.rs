@@ -8,7 +8,7 @@ use turngrid_bindings::{
 };
 
 use super::{Conclusion, Match, Model, reason_name};
-use crate::{Fault, Rules};
+use crate::{Fault, RulesModel};
 
 /// Why a call does not go through.
 pub(crate) enum Stop {
@@ -30,7 +30,7 @@ fn require(holds: bool, error: impl SolError) -> Result<(), Stop> {
 
 struct Run<'a> {
     model: &'a mut Model,
-    rules: &'a mut dyn Rules,
+    rules: &'a mut dyn RulesModel,
     sender: Address,
     events: Vec<LogData>,
 }
@@ -39,7 +39,7 @@ impl Model {
     /// Applies a write, and returns its return data and events.
     pub fn apply(
         &mut self,
-        rules: &mut dyn Rules,
+        rules: &mut dyn RulesModel,
         sender: Address,
         call: &ITurnGameCalls,
     ) -> Result<(Vec<u8>, Vec<LogData>), Stop> {

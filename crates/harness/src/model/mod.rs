@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use alloy_primitives::{Address, B256, U256, aliases::U192};
 use turngrid_bindings::{Clocks, ITurnGame::*};
 
-use crate::Position;
+use crate::ModelPosition;
 pub(crate) use calls::Stop;
 
 const RECENT_MATCHES: usize = 50;
@@ -39,7 +39,7 @@ pub(crate) struct Match {
     pub named: bool,
     pub status: Status,
     pub deadline: u64,
-    pub position: Position,
+    pub position: ModelPosition,
     pub turns: u16,
     /// The `repetitionKey` of every position so far.
     pub keys: Vec<U192>,

@@ -1,0 +1,203 @@
+//! The checks of what people see. Clients pass over a label that fails one, and show the default in its place.
+
+use std::collections::HashMap;
+
+use alloy_primitives::keccak256;
+use alloy_sol_types::{SolCall, SolValue};
+use turngrid_bindings::{
+    ITurnGame::{boardShapeCall, cellsOfCall, howToPlayCall, legendCall, moveNameCall, moveNamesCall},
+    Rules::{aboutCall, cellNamesCall, moveAliasesCall, positionNameCall, seatNamesCall, statusTextCall},
+    limits::{LABEL_LIMIT, SYMBOL_LIMIT},
+};
+use turngrid_rules::{
+    Position,
+    labels::{ALIAS_LIMIT, TEXT_LIMIT, are_cell_names, is_label, is_legend},
+};
+
+use super::{Check, Checker, Flaw, Stop, first_clash, literal};
+
+/// Ends a check with a flaw: the call that is to blame, the problem, and the Solidity that asserts it away.
+fn fail(check: Check, call: &impl SolCall, problem: String, assertion: String) -> Result<(), Stop> {
+    Err(Flaw::of(check, call, problem, assertion).into())
+}
+
+/// Solidity that fails while an expression gives this very text.
+fn changes(expression: &str, text: &str) -> String {
+    format!("assert(!_same({expression}, {}));", literal(text))
+}
+
+/// The same for a list of texts.
+fn list_changes(expression: &str, texts: &[String]) -> String {
+    let hash = keccak256(texts.abi_encode());
+    format!("assert(keccak256(abi.encode({expression})) != {hash});")
+}
+
+impl Checker {
+    pub(super) fn declarations(&mut self) -> Result<(), Stop> {
+        let check = Check::Declarations;
+        self.ask_if_there(aboutCall)?;
+        self.ask_if_there(howToPlayCall)?;
+        let cells = self.cell_count();
+        if cells == 0 {
+            let assertion = "(uint8 columns, uint8 rows) = rules.boardShape();\nassert(columns != 0 && rows != 0);";
+            return fail(check, &boardShapeCall, "boardShape has no cells".into(), assertion.into());
+        }
+
+        let legend = self.rules.ask(legendCall)?;
+        let problem = match first_clash(&legend) {
+            _ if !is_legend(&legend) => Some(format!(
+                "legend has {} symbols{}, and needs 3 to 256, each of 1 to {SYMBOL_LIMIT} visible characters",
+                legend.len(),
+                first_unfit(&legend, |symbol| is_label(symbol, SYMBOL_LIMIT))
+            )),
+            Some((a, b)) => Some(format!("legend gives cell values {a} and {b} one symbol, {:?}", legend[a])),
+            None => None,
+        };
+        if let Some(problem) = problem {
+            return fail(check, &legendCall, problem, list_changes("rules.legend()", &legend));
+        }
+
+        let names = self.ask_if_there(cellNamesCall)?.unwrap_or_default();
+        if !names.is_empty() && !are_cell_names(&names, cells) {
+            let problem = format!(
+                "cellNames has {} names{}, and needs one for each of the {cells} cells of boardShape, of up to \
+                 {SYMBOL_LIMIT} visible characters",
+                names.len(),
+                first_unfit(&names, |name| name.is_empty() || is_label(name, SYMBOL_LIMIT))
+            );
+            return fail(check, &cellNamesCall, problem, list_changes("rules.cellNames()", &names));
+        }
+
+        let [a, b] = self.ask_if_there(seatNamesCall)?.map(|names| [names.a, names.b]).unwrap_or_default();
+        let are_names = a != b && is_label(&a, LABEL_LIMIT) && is_label(&b, LABEL_LIMIT);
+        if !(are_names || (a.is_empty() && b.is_empty())) {
+            let problem = format!(
+                "seatNames gives {a:?} and {b:?}, but needs two different names of 1 to {LABEL_LIMIT} visible characters"
+            );
+            let assertion = format!(
+                "(string memory a, string memory b) = rules.seatNames();\nassert(!_same(a, {}) || !_same(b, {}));",
+                literal(&a),
+                literal(&b)
+            );
+            return fail(check, &seatNamesCall, problem, assertion);
+        }
+        Ok(())
+    }
+
+    pub(super) fn cells(&mut self, position: Position) -> Result<(), Stop> {
+        let (cells, call) = (self.rules.cells(position)?, cellsOfCall { board: position.board() });
+        if cells.len() != self.cell_count() {
+            let (found, columns, rows) = (cells.len(), self.rules.columns, self.rules.rows);
+            let assertion = "(uint256 columns, uint256 rows) = rules.boardShape();\n\
+                             assert(rules.cellsOf(board).length == columns * rows);";
+            let problem = format!("cellsOf gives {found} cells, but boardShape is {columns} by {rows}");
+            return fail(Check::Cells, &call, problem, assertion.into());
+        }
+        let Some(cell) = cells.iter().position(|value| usize::from(*value) >= self.rules.legend().len()) else {
+            return Ok(());
+        };
+        let problem = format!("cellsOf gives {} for cell {cell}, for which legend has no symbol", cells[cell]);
+        fail(Check::Cells, &call, problem, format!("assert(rules.cellsOf(board)[{cell}] < rules.legend().length);"))
+    }
+
+    pub(super) fn names(&mut self, position: Position) -> Result<(), Stop> {
+        let (check, board) = (Check::Names, position.board());
+        let (moves, names) = (self.rules.turn(position)?.1, self.rules.ask(moveNamesCall { board })?);
+        if names.len() != moves.len() {
+            let problem = format!("moveNames gives {} names for {} moves", names.len(), moves.len());
+            let assertion = "assert(rules.moveNames(board).length == rules.legalMovesOf(board).length);";
+            return fail(check, &moveNamesCall { board }, problem, assertion.into());
+        }
+        if let Some((first, second)) = first_clash(&names) {
+            let problem = format!("moves {} and {} are both named {:?}", moves[first], moves[second], names[first]);
+            let assertion =
+                format!("assert(!_same(rules.moveNames(board)[{first}], bytes(rules.moveNames(board)[{second}])));");
+            return fail(check, &moveNameCall { board, r#move: moves[second] }, problem, assertion);
+        }
+        for (index, (&r#move, name)) in moves.iter().zip(&names).enumerate() {
+            if let Some(why) = why_unfit(name, r#move) {
+                let assertion = changes(&format!("rules.moveNames(board)[{index}]"), name);
+                return fail(
+                    check,
+                    &moveNameCall { board, r#move },
+                    format!("move {move} is named {name:?}, {why}"),
+                    assertion,
+                );
+            }
+        }
+        // One is enough: over many positions every kind of move comes up, and each call can cost as much as the list.
+        let Some(index) = board.as_limbs()[0].checked_rem(moves.len() as u64) else { return Ok(()) };
+        let (r#move, listed) = (moves[index as usize], &names[index as usize]);
+        let alone = self.rules.ask(moveNameCall { board, r#move })?;
+        if alone != *listed {
+            let problem = format!("moveName calls move {move} {alone:?}, but moveNames calls it {listed:?}");
+            let assertion =
+                format!("assert(_same(rules.moveName(board, {move}), bytes(rules.moveNames(board)[{index}])));");
+            return fail(check, &moveNamesCall { board }, problem, assertion);
+        }
+        Ok(())
+    }
+
+    pub(super) fn aliases(&mut self, position: Position) -> Result<(), Stop> {
+        let call = |chosen| moveAliasesCall::from((position.board(), chosen));
+        let (moves, mut lists) = (self.rules.turn(position)?.1, Vec::new());
+        for &chosen in &moves {
+            lists.push((chosen, self.ask_if_there(call(chosen))?.unwrap_or_default()));
+        }
+        if lists.iter().all(|(_, aliases)| aliases.is_empty()) {
+            return Ok(());
+        }
+        let mut meanings: HashMap<String, u8> = self.rules.move_names(position)?.into_iter().zip(moves).collect();
+        for (chosen, aliases) in lists {
+            let mut unfit = |alias: &String| {
+                let other = *meanings.entry(alias.clone()).or_insert(chosen);
+                let why =
+                    why_unfit(alias, chosen).or((other != chosen).then(|| format!("which also means move {other}")))?;
+                Some(format!("move {chosen} has the alias {alias:?}, {why}"))
+            };
+            let too_many = format!("move {chosen} has {} aliases, and may have {ALIAS_LIMIT}", aliases.len());
+            if let Some(problem) =
+                aliases.iter().find_map(&mut unfit).or((aliases.len() > ALIAS_LIMIT).then_some(too_many))
+            {
+                let assertion = list_changes(&format!("rules.moveAliases(board, {chosen})"), &aliases);
+                return fail(Check::Aliases, &call(chosen), problem, assertion);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn texts(&mut self, position: Position) -> Result<(), Stop> {
+        self.text("statusText", statusTextCall::from((position.board(),)))?;
+        self.text("positionName", positionNameCall::from((position.board(),)))
+    }
+
+    fn text(&mut self, function: &str, call: impl SolCall<Return = String> + Clone) -> Result<(), Stop> {
+        let text = self.ask_if_there(call.clone())?.unwrap_or_default();
+        if text.is_empty() || is_label(&text, TEXT_LIMIT) {
+            return Ok(());
+        }
+        let problem = format!(
+            "{function} is {text:?}, but must be one line of up to {TEXT_LIMIT} visible characters, with no space at its ends"
+        );
+        fail(Check::Texts, &call, problem, changes(&format!("rules.{function}(board)"), &text))
+    }
+
+    fn cell_count(&self) -> usize {
+        usize::from(self.rules.columns) * usize::from(self.rules.rows)
+    }
+}
+
+/// As in `, with "" at 3`, or nothing if all fit.
+fn first_unfit(texts: &[String], fits: impl Fn(&str) -> bool) -> String {
+    let index = texts.iter().position(|text| !fits(text));
+    index.map(|index| format!(", with {:?} at {index}", texts[index])).unwrap_or_default()
+}
+
+/// Why a text cannot stand for a move.
+fn why_unfit(name: &str, chosen: u8) -> Option<String> {
+    if !is_label(name, LABEL_LIMIT) {
+        return Some(format!("but a name is 1 to {LABEL_LIMIT} visible characters"));
+    }
+    let is_number = name.bytes().all(|byte| byte.is_ascii_digit());
+    (is_number && name.parse() != Ok(chosen)).then(|| "which is another move's number".into())
+}

@@ -1,0 +1,104 @@
+//! The checks of what the referee and the bots rely on.
+
+use alloy_primitives::aliases::U192;
+use turngrid_bindings::{
+    GAS_CAP,
+    ITurnGame::{ITurnGameErrors, Seat, applyMoveCall, legalMovesOfCall, seatToMoveCall},
+    Rules::{evaluateCall, isConsistentCall, repetitionKeyCall},
+};
+use turngrid_rules::Position;
+
+use super::{Check, Checker, Flaw, Stop, first_clash, in_words, no_answer};
+
+impl Checker {
+    /// A position's `repetitionKey`.
+    pub fn key(&mut self, position: Position) -> Result<U192, Flaw> {
+        let key = self.ask_if_there(repetitionKeyCall::from((position.board(),)));
+        key.map(Option::unwrap_or_default).map_err(|error| no_answer(self.game, Check::RepetitionKey, &error))
+    }
+
+    pub(super) fn consistency(&mut self, position: Position) -> Result<(), Stop> {
+        let call = isConsistentCall::from((position.board(),));
+        if self.ask_if_there(call.clone())? == Some(false) {
+            let assertion = "assert(rules.isConsistent(board));".into();
+            return Err(Flaw::of(Check::Consistency, &call, "isConsistent is false".into(), assertion).into());
+        }
+        Ok(())
+    }
+
+    pub(super) fn turn(&mut self, position: Position) -> Result<(), Stop> {
+        let (board, (seat, moves)) = (position.board(), self.rules.turn(position)?);
+        let flaw = if position == self.rules.initial && seat != Seat::A {
+            let problem = "seatToMove gives the first move to B, but A moves first".into();
+            Flaw::of(
+                Check::Turn,
+                &seatToMoveCall { board },
+                problem,
+                "assert(rules.seatToMove(board) == Seat.A);".into(),
+            )
+        } else if moves.is_empty() {
+            let problem = "there is no legal move and no outcome".into();
+            let assertion = "assert(rules.legalMovesOf(board).length != 0);".into();
+            let flaw = Flaw::of(Check::Turn, &legalMovesOfCall { board }, problem, assertion);
+            // More often than not, the last move should have ended the match.
+            Flaw { call: flaw.call.filter(|_| position == self.rules.initial), ..flaw }
+        } else if let Some((first, second)) = first_clash(&moves) {
+            let assertion = format!(
+                "uint8[] memory moves = rules.legalMovesOf(board);\n\
+                 assert(moves.length <= {second} || moves[{first}] != moves[{second}]);"
+            );
+            Flaw::of(
+                Check::Turn,
+                &legalMovesOfCall { board },
+                format!("move {} is listed twice", moves[first]),
+                assertion,
+            )
+        } else {
+            return Ok(());
+        };
+        Err(flaw.into())
+    }
+
+    pub(super) fn any_move(&mut self, position: Position, chosen: u8) -> Result<(), Stop> {
+        let is_listed = self.rules.turn(position)?.1.contains(&chosen);
+        Ok(self.try_move(position, chosen, is_listed)?)
+    }
+
+    /// [`Check::Move`], for a caller that has the list.
+    pub fn try_move(&mut self, position: Position, chosen: u8, is_listed: bool) -> Result<(), Flaw> {
+        let problem = match (is_listed, self.rules.apply(position, chosen)) {
+            (true, Ok(_)) => return Ok(()),
+            (false, Err(error)) if matches!(error.cause.decoded(), Some(ITurnGameErrors::InvalidMove(_))) => {
+                return Ok(());
+            }
+            (false, Ok(_)) => format!("move {chosen} is accepted but not listed"),
+            (true, Err(error)) => {
+                let name = self.rules.move_name(position, chosen);
+                format!(
+                    "move {name} is listed but refused: applyMove {}",
+                    in_words(self.game, &error.calldata, &error.cause)
+                )
+            }
+            (false, Err(error)) => format!(
+                "illegal move {chosen} must revert with InvalidMove(), but applyMove {}",
+                in_words(self.game, &error.calldata, &error.cause)
+            ),
+        };
+        let assertion = format!(
+            "bool listed = _lists(rules.legalMovesOf(board), {chosen});\n\
+             try rules.applyMove{{gas: {GAS_CAP}}}(board, {chosen}) {{\n    \
+                 require(listed, \"accepted but not listed\");\n\
+             }} catch (bytes memory reason) {{\n    \
+                 require(!listed, \"listed but refused\");\n    \
+                 assert(bytes4(reason) == bytes4(keccak256(\"InvalidMove()\")));\n\
+             }}"
+        );
+        let call = applyMoveCall { board: position.board(), r#move: chosen };
+        Err(Flaw::of(Check::Move(chosen), &call, problem, assertion))
+    }
+
+    pub(super) fn evaluation(&mut self, position: Position) -> Result<(), Stop> {
+        self.ask_if_there(evaluateCall::from((position.board(),)))?;
+        Ok(())
+    }
+}

@@ -1,0 +1,132 @@
+//! What `console.log` was given, as text.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use alloy_dyn_abi::{DynSolType, DynSolValue};
+use alloy_primitives::{hex, keccak256};
+
+/// A `console.log` runs in thousands of positions, so only so many of its messages are kept.
+const OF_A_KIND: usize = 10;
+const IN_ALL: usize = 100;
+
+/// The types of the arguments of each `log`, by its selector.
+static OVERLOADS: LazyLock<HashMap<[u8; 4], DynSolType>> = LazyLock::new(|| {
+    let mut lists: Vec<String> = ["", "int256", "bytes", "string,int256"].map(String::from).into();
+    lists.extend((1..=32).map(|size| format!("bytes{size}")));
+    let mut mixed = vec![Vec::new()];
+    for _ in 0..4 {
+        let longer =
+            |list: Vec<&'static str>| ["uint256", "string", "bool", "address"].map(|ty| [&list[..], &[ty]].concat());
+        mixed = mixed.into_iter().flat_map(longer).collect();
+        lists.extend(mixed.iter().map(|list| list.join(",")));
+    }
+    let overloads = |list: &String| {
+        let types = DynSolType::Tuple(list.split(',').flat_map(DynSolType::parse).collect());
+        // Older copies of the library hash `uint` and `int` as they are written.
+        [list.clone(), list.replace("int256", "int")].map(|spelling| {
+            let [a, b, c, d, ..] = keccak256(format!("log({spelling})")).0;
+            ([a, b, c, d], types.clone())
+        })
+    };
+    lists.iter().flat_map(overloads).collect()
+});
+
+/// The message of one call to the console.
+pub(crate) fn message(calldata: &[u8]) -> String {
+    let decoded =
+        calldata.split_first_chunk().and_then(|(selector, data)| OVERLOADS.get(selector)?.abi_decode_params(data).ok());
+    let Some(DynSolValue::Tuple(values)) = decoded else { return hex::encode_prefixed(calldata) };
+    let mut values = values.iter();
+    let mut text = match values.next() {
+        Some(DynSolValue::String(template)) if values.len() > 0 => fill(template, &mut values),
+        first => first.map(show).unwrap_or_default(),
+    };
+    values.for_each(|value| text += &format!(" {}", show(value)));
+    text
+}
+
+fn fill<'a>(template: &str, values: &mut impl ExactSizeIterator<Item = &'a DynSolValue>) -> String {
+    let (mut text, mut rest) = (String::new(), template.chars().peekable());
+    while let Some(next) = rest.next() {
+        let is_specifier =
+            |letter: &char| next == '%' && (*letter == '%' || ("sdiox".contains(*letter) && values.len() > 0));
+        match rest.next_if(is_specifier) {
+            None | Some('%') => text.push(next),
+            Some(letter) => match (letter, values.next()) {
+                ('x', Some(DynSolValue::Uint(number, _))) => text += &format!("{number:#x}"),
+                (_, value) => text.extend(value.map(show)),
+            },
+        }
+    }
+    text
+}
+
+fn show(value: &DynSolValue) -> String {
+    match value {
+        DynSolValue::String(text) => text.clone(),
+        DynSolValue::Bool(flag) => flag.to_string(),
+        DynSolValue::Uint(number, _) => number.to_string(),
+        DynSolValue::Int(number, _) => number.to_string(),
+        DynSolValue::Address(address) => address.to_string(),
+        bytes => hex::encode_prefixed(bytes.abi_encode_packed()),
+    }
+}
+
+/// The first different messages of each kind. Messages are of one kind if only their digits differ, so a rare one is
+/// not crowded out by a common one.
+#[derive(Default)]
+pub(crate) struct Sample {
+    pub messages: Vec<String>,
+    counts: HashMap<String, usize>,
+}
+
+impl Extend<String> for Sample {
+    fn extend<T: IntoIterator<Item = String>>(&mut self, messages: T) {
+        for message in messages {
+            if self.messages.len() == IN_ALL {
+                return;
+            }
+            let count = self.counts.entry(message.replace(|c: char| c.is_ascii_digit(), "")).or_default();
+            if *count < OF_A_KIND && !self.messages.contains(&message) {
+                *count += 1;
+                self.messages.push(message);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloy_primitives::{Address, FixedBytes, I256, U256};
+    use alloy_sol_types::SolValue;
+
+    use super::*;
+
+    fn logged(types: &str, arguments: Vec<u8>) -> String {
+        message(&[&keccak256(format!("log({types})"))[..4], &arguments].concat())
+    }
+
+    #[test]
+    fn arguments_fill_a_template_or_follow_it() {
+        let seven = U256::from(7);
+        assert_eq!(logged("", Vec::new()), "");
+        assert_eq!(logged("uint", seven.abi_encode()), "7");
+        assert_eq!(logged("bytes2", FixedBytes([1, 2]).abi_encode()), "0x0102");
+        assert_eq!(logged("string", ("100%s",).abi_encode_params()), "100%s");
+        assert_eq!(logged("string,int256", ("lead", I256::MINUS_ONE).abi_encode_params()), "lead -1");
+        let four = ("%d%% of %x, 5% or", seven, U256::from(255), true).abi_encode_params();
+        assert_eq!(logged("string,uint256,uint256,bool", four), "7% of 0xff, 5% or true");
+        assert_eq!(
+            logged("string,address", ("%s %s", Address::ZERO).abi_encode_params()),
+            format!("{} %s", Address::ZERO)
+        );
+        assert_eq!(message(&[1, 2]), "0x0102");
+    }
+
+    #[test]
+    fn a_rare_message_is_kept_among_common_ones() {
+        let mut sample = Sample::default();
+        sample.extend((0..5000).map(|turn| format!("turn {}", turn / 2)).chain(["capture".into()]));
+        assert_eq!(sample.messages[OF_A_KIND - 1..], ["turn 9", "capture"]);
+    }
+}

@@ -1,0 +1,173 @@
+//! From a flaw in the rules to what their author needs to mend it.
+
+pub(crate) mod console;
+mod forge_test;
+mod shorten;
+mod sources;
+
+use std::fmt;
+
+use alloy_primitives::Bytes;
+use alloy_sol_types::SolCall;
+use serde::Serialize;
+pub use sources::SourceLine;
+pub(crate) use sources::Sources;
+use turngrid_bindings::ITurnGame::{Outcome, Seat, applyMoveCall};
+use turngrid_evm::Tracer;
+use turngrid_rules::{Line, RulesRunner, gas_limit};
+
+use crate::{
+    Fault,
+    checks::{Checker, Finding, Flaw, Subject},
+    reference::Reference,
+};
+
+/// How many of the last messages of `console.log`, and of the calls around a line, a failure shows.
+const LOGS: usize = 30;
+const CALLERS: usize = 5;
+
+/// Why a game does not conform. Only a flaw in its rules has more than the problem.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Failure {
+    /// What is wrong.
+    pub problem: String,
+    /// Where the call that shows it reverted, looped or returned.
+    pub source: Option<SourceLine>,
+    /// The lines that had called that one, the nearest first.
+    pub called_from: Vec<SourceLine>,
+    /// The position in which it shows.
+    #[serde(flatten)]
+    pub scene: Option<Scene>,
+    /// The last messages of `console.log`, from the moves that lead there and from that call.
+    pub console: Vec<String>,
+    /// The text of a forge test that fails until it is mended.
+    pub forge_test: Option<String>,
+}
+
+/// A position, and how to get there.
+#[derive(Clone, Debug, Serialize)]
+pub struct Scene {
+    /// The packed position, in hexadecimal.
+    pub board: String,
+    /// Its cells as lines of text, if `cellsOf` gives any.
+    pub drawing: Option<String>,
+    /// Its `positionName`.
+    pub position_name: Option<String>,
+    /// Its `statusText`.
+    pub status_text: Option<String>,
+    /// What people call A and B.
+    pub seat_names: [String; 2],
+    /// Who is to move or who has won, in words.
+    pub state: String,
+    /// The moves from the start.
+    pub moves: Vec<u8>,
+    /// The same by name, with spaces between them. A name that would not be read back is the move's number.
+    pub line: String,
+}
+
+impl Failure {
+    /// Shortens the line to a flaw, and explains it.
+    pub(crate) fn of(subject: &Subject, reference: Option<&Reference>, mut found: Finding) -> Self {
+        let mut checker = Checker::of(subject).expect("the rules that had the flaw can be run again");
+        if found.flaw.check.can_be_repeated() {
+            found = shorten::shorten(&mut checker, reference, found);
+        }
+        let Finding { flaw, line, outcome } = &found;
+        let scene = Scene::of(&mut checker.rules, line, *outcome);
+        let forge_test = Some(forge_test::write(subject.game, line.moves(), &scene.line, flaw));
+        let moves = line.steps().map(|(position, r#move)| applyMoveCall { board: position.board(), r#move });
+        let traced = Self::traced(subject, moves.map(|call| call.abi_encode().into()), flaw);
+        Self { scene: Some(scene), forge_test, ..traced }
+    }
+
+    /// Explains a flaw in what the rules declare, which no position has a part in.
+    pub(crate) fn before_play(subject: &Subject, flaw: &Flaw) -> Self {
+        Self { forge_test: Some(forge_test::write(subject.game, &[], "", flaw)), ..Self::traced(subject, [], flaw) }
+    }
+
+    fn traced(subject: &Subject, moves: impl IntoIterator<Item = Bytes>, flaw: &Flaw) -> Self {
+        let mut calls: Vec<Bytes> = moves.into_iter().chain(flaw.call.clone()).collect();
+        let (mut tracer, blamed) = (Tracer::new(subject.code.clone()), calls.pop());
+        let mut logs: Vec<Bytes> =
+            calls.into_iter().flat_map(|call| tracer.call(call.clone(), gas_limit(&call)).logs).collect();
+        let mut lines = Vec::new();
+        if let Some(call) = blamed {
+            let (traced, steps) = tracer.steps(call.clone(), gas_limit(&call));
+            lines = Sources::of(subject.game).locate(&steps, &traced.output);
+            logs.extend(traced.logs);
+        }
+        let mut lines = lines.into_iter();
+        Self {
+            problem: flaw.problem.clone(),
+            source: lines.next(),
+            called_from: lines.take(CALLERS).collect(),
+            console: logs[logs.len().saturating_sub(LOGS)..].iter().map(|log| console::message(log)).collect(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Scene {
+    fn of(rules: &mut RulesRunner, line: &Line, outcome: Outcome) -> Self {
+        let position = line.end();
+        let seat = rules.seat(position).ok();
+        Self {
+            board: position.to_string(),
+            drawing: rules.cells(position).ok().map(|cells| rules.draw(&cells)),
+            position_name: rules.position_name(position),
+            status_text: rules.status_text(position),
+            seat_names: [Seat::A, Seat::B].map(|seat| rules.seat_name(seat).to_owned()),
+            state: state_in_words(rules, outcome, seat),
+            moves: line.moves().to_vec(),
+            line: line.text(rules),
+        }
+    }
+}
+
+/// As in "White is to move".
+pub(crate) fn state_in_words(rules: &RulesRunner, outcome: Outcome, to_move: Option<Seat>) -> String {
+    match (outcome, to_move) {
+        (Outcome::AWins, _) => format!("{} has won", rules.seat_name(Seat::A)),
+        (Outcome::BWins, _) => format!("{} has won", rules.seat_name(Seat::B)),
+        (Outcome::Draw, _) => "the match is drawn".into(),
+        (_, Some(seat)) => format!("{} is to move", rules.seat_name(seat)),
+        (_, None) => "the match goes on".into(),
+    }
+}
+
+/// All but the forge test.
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.problem)?;
+        if let Some(source) = &self.source {
+            write!(f, "\n\n  at   {source}")?;
+            self.called_from.iter().try_for_each(|caller| write!(f, "\n  from {caller}"))?;
+        }
+        if let Some(scene) = &self.scene {
+            let (Scene { board, state, line, .. }, [a, b]) = (scene, &scene.seat_names);
+            write!(f, "\n\nIn position {board}, {state}. {a} is seat A, and {b} is seat B.")?;
+            let shown = [&scene.drawing, &scene.position_name, &scene.status_text];
+            shown.into_iter().flatten().flat_map(|text| text.lines()).try_for_each(|row| write!(f, "\n  {row}"))?;
+            write!(f, "\nMoves: {}", if line.is_empty() { "none" } else { line })?;
+        }
+        if !self.console.is_empty() {
+            f.write_str("\n\nconsole.log:")?;
+            self.console.iter().flat_map(|message| message.split('\n')).try_for_each(|row| write!(f, "\n  {row}"))?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Failure {}
+
+impl From<Fault> for Box<Failure> {
+    fn from(Fault(problem): Fault) -> Self {
+        Box::new(Failure { problem, ..Failure::default() })
+    }
+}
+
+impl From<Box<Failure>> for Fault {
+    fn from(failure: Box<Failure>) -> Self {
+        Self::of(failure)
+    }
+}

@@ -1,0 +1,146 @@
+//! Looks for a shorter line to a flaw.
+
+use std::collections::{HashSet, VecDeque};
+
+use rand::{SeedableRng, seq::IndexedRandom};
+use rand_chacha::ChaCha8Rng;
+use turngrid_bindings::ITurnGame::Outcome;
+use turngrid_rules::{Line, Position, RulesRunner};
+
+use crate::{
+    checks::{Check, Checker, Finding},
+    reference::Reference,
+    survey::Repetitions,
+};
+
+/// Each of the three searches stops after so many lines, or after so much gas.
+const LINES: usize = 1500;
+const GAS: u64 = 250_000_000;
+
+struct Search<'a> {
+    checker: &'a mut Checker,
+    reference: Option<&'a Reference>,
+    best: Finding,
+    passed: HashSet<Position>,
+    lines_left: usize,
+    gas_limit: u64,
+}
+
+/// The shortest line that was found on which the same check fails.
+pub(super) fn shorten(checker: &mut Checker, reference: Option<&Reference>, found: Finding) -> Finding {
+    let mut search = Search { checker, reference, best: found, passed: HashSet::new(), lines_left: 0, gas_limit: 0 };
+    if !search.try_every_short_line() {
+        search.try_random_lines();
+        search.leave_moves_out();
+    }
+    search.best
+}
+
+impl Search<'_> {
+    /// Breadth first. It says whether it got far enough to know that no line is shorter.
+    fn try_every_short_line(&mut self) -> bool {
+        self.renew_budget();
+        let (mut waiting, mut seen) = (VecDeque::from([Vec::new()]), HashSet::new());
+        while let Some(moves) = waiting.pop_front().filter(|moves| moves.len() < self.length()) {
+            if !self.has_budget() {
+                return false;
+            }
+            let (line, outcome) = self.walk(following(&moves));
+            if self.improves(&line, outcome) {
+                return true;
+            }
+            if outcome == Outcome::Ongoing && seen.insert(line.end()) {
+                let legal = self.checker.rules.turn(line.end()).map(|(_, legal)| legal).unwrap_or_default();
+                waiting.extend(legal.into_iter().map(|chosen| [&moves[..], &[chosen]].concat()));
+            }
+        }
+        true
+    }
+
+    fn try_random_lines(&mut self) {
+        self.renew_budget();
+        let mut dice = ChaCha8Rng::seed_from_u64(0);
+        while self.has_budget() {
+            let (line, outcome) = self.walk(|legal| legal.choose(&mut dice).copied());
+            self.improves(&line, outcome);
+        }
+    }
+
+    /// Runs of an even length come first, since they leave each other move with its player.
+    fn leave_moves_out(&mut self) {
+        self.renew_budget();
+        let mut run = self.length().next_power_of_two() / 2;
+        while run > 0 {
+            let mut from = 0;
+            while from + run <= self.length() && self.has_budget() {
+                let moves = self.best.line.moves();
+                let fewer = [&moves[..from], &moves[from + run..]].concat();
+                let (line, outcome) = self.walk(following(&fewer));
+                if !self.improves(&line, outcome) {
+                    from += run;
+                }
+            }
+            run /= 2;
+        }
+    }
+
+    /// A legal line that is shorter than the best. It stops where the match does, or where the rules fail.
+    fn walk(&mut self, mut choose: impl FnMut(&[u8]) -> Option<u8>) -> (Line, Outcome) {
+        let (length, rules) = (self.length(), &mut self.checker.rules);
+        let (mut line, mut outcome, mut repetitions) = (Line::start(rules), Outcome::Ongoing, Repetitions::default());
+        let mut step = |rules: &mut RulesRunner, line: &mut Line| {
+            let key = rules.repetition_key(line.end());
+            let legal = rules.turn(line.end()).ok().filter(|_| repetitions.count(key) < Repetitions::DRAW)?.1;
+            line.play(rules, choose(&legal)?).ok()
+        };
+        while outcome == Outcome::Ongoing && line.moves().len() + 1 < length {
+            let Some(next) = step(rules, &mut line) else { break };
+            outcome = next;
+        }
+        (line, outcome)
+    }
+
+    fn improves(&mut self, line: &Line, outcome: Outcome) -> bool {
+        self.lines_left -= 1;
+        let found = match (self.best.flaw.check, self.reference) {
+            // If the reference breaks down now, the difference that it has shown still stands.
+            (Check::Agreement, Some(reference)) => {
+                reference.compare(&mut self.checker.rules, line, outcome).ok().and_then(|compared| compared.difference)
+            }
+            (check, _) => self.first_failure(check, line, outcome),
+        };
+        found.map(|found| self.best = found).is_some()
+    }
+
+    fn first_failure(&mut self, check: Check, line: &Line, outcome: Outcome) -> Option<Finding> {
+        let skips_the_last = outcome != Outcome::Ongoing && !check.holds_after_the_end();
+        let positions = &line.positions()[..line.positions().len() - usize::from(skips_the_last)];
+        for (turn, &position) in positions.iter().enumerate() {
+            if !self.passed.contains(&position)
+                && let Err(flaw) = self.checker.check(check, position)
+            {
+                return Some(Finding::on(line, outcome, turn, flaw));
+            }
+            self.passed.insert(position);
+        }
+        None
+    }
+
+    fn length(&self) -> usize {
+        self.best.line.moves().len()
+    }
+
+    fn renew_budget(&mut self) {
+        (self.lines_left, self.gas_limit) = (LINES, self.checker.rules.work() + GAS);
+    }
+
+    fn has_budget(&self) -> bool {
+        self.length() > 0 && self.lines_left > 0 && self.checker.rules.work() < self.gas_limit
+    }
+}
+
+/// Chooses `moves` in turn, and passes over those that are not legal.
+fn following(moves: &[u8]) -> impl FnMut(&[u8]) -> Option<u8> {
+    let mut moves = moves.iter().copied();
+    move |legal| moves.find(|chosen| legal.contains(chosen))
+}

@@ -1,0 +1,145 @@
+//! What a campaign's model of the referee plays by: a plain account of the rules, or the game's own.
+
+use std::collections::HashMap;
+
+use alloy_primitives::{aliases::U192, keccak256};
+use turngrid_bindings::{Artifact, ITurnGame::*};
+use turngrid_rules::{Line, Position};
+
+use crate::{
+    Fault,
+    checks::{Check, Checker, Finding, Flaw, Subject},
+};
+
+/// In most positions, moves are tried only until they have cost this much gas. That is all 256 in a small game.
+const GAS_FOR_TRYING_MOVES: u64 = 400_000;
+/// In the first position, and in one of this many, all are tried whatever they cost.
+const THOROUGH_EVERY: u8 = 128;
+
+/// A position, as a model of the rules sees it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModelPosition {
+    /// The contract's packed form, or `None` from a model that knows nothing of it.
+    pub board: Option<U192>,
+    /// Row by row from the top, as indexes into the game's legend.
+    pub cells: Vec<u8>,
+    /// Who moves, if the outcome is `Ongoing`.
+    pub to_move: Seat,
+    /// The legal moves, if the outcome is `Ongoing`.
+    pub moves: Vec<u8>,
+    /// What the last move did.
+    pub outcome: Outcome,
+}
+
+/// The rules that a [`Campaign`](crate::Campaign) holds a game's matches to.
+pub trait RulesModel {
+    /// The position before the first move.
+    fn initial(&mut self) -> Result<ModelPosition, Fault>;
+    /// The position after one of `position.moves`.
+    fn after(&mut self, position: &ModelPosition, chosen: u8) -> Result<ModelPosition, Fault>;
+    /// Equal for positions that count as the same for a draw by repetition. Zero, the default, is never counted.
+    fn repetition_key(&mut self, _position: &ModelPosition) -> Result<U192, Fault> {
+        Ok(U192::ZERO)
+    }
+}
+
+/// A game's own pure functions. Each new position is checked against their contract with the referee.
+pub struct ContractRules {
+    checker: Checker,
+    checked: HashMap<Position, ModelPosition>,
+    /// The position and the move from which each position but the first was first reached.
+    came_from: HashMap<Position, (Position, u8)>,
+    pub(crate) first_finding: Option<Finding>,
+}
+
+impl ContractRules {
+    /// The rules of a compiled game.
+    #[track_caller]
+    pub fn of(game: &'static Artifact) -> Self {
+        match Checker::of(&Subject::of(game)) {
+            Ok(checker) => Self { checker, checked: HashMap::new(), came_from: HashMap::new(), first_finding: None },
+            Err(flaw) => panic!("{}", flaw.problem),
+        }
+    }
+
+    fn describe(&mut self, position: Position, outcome: Outcome) -> Result<ModelPosition, Fault> {
+        if let Some(known) = self.checked.get(&position).filter(|known| known.outcome == outcome) {
+            return Ok(known.clone());
+        }
+        self.check(position, outcome).map_err(|flaw| self.keep(flaw, position, outcome))?;
+        let rules = &mut self.checker.rules;
+        rules.take_logs();
+        let turn = (outcome == Outcome::Ongoing).then(|| rules.turn(position).expect("it was checked"));
+        let ((to_move, moves), cells) =
+            (turn.unwrap_or((Seat::A, Vec::new())), rules.cells(position).expect("it was checked"));
+        let described = ModelPosition { board: Some(position.board()), cells, to_move, moves, outcome };
+        self.checked.insert(position, described.clone());
+        Ok(described)
+    }
+
+    fn check(&mut self, position: Position, outcome: Outcome) -> Result<(), Flaw> {
+        let is_running = outcome == Outcome::Ongoing;
+        let checks = [Check::Consistency, Check::Turn].into_iter().chain(Check::BESIDE_PLAY);
+        for check in checks.filter(|check| is_running || check.holds_after_the_end()) {
+            self.checker.check(check, position)?;
+        }
+        if is_running { self.try_moves(position) } else { Ok(()) }
+    }
+
+    /// What is tried follows from the position alone, so that a story fails the same way when it is replayed.
+    fn try_moves(&mut self, position: Position) -> Result<(), Flaw> {
+        let checker = &mut self.checker;
+        let [start, stride, luck, ..] = keccak256(position.board().to_be_bytes::<24>()).0;
+        let thorough = position == checker.rules.initial || luck % THOROUGH_EVERY == 0;
+        let listed = checker.rules.turn(position).expect("it was checked").1;
+        let past_the_last = listed.iter().max().map(|last| last.wrapping_add(1));
+        let shuffled = (0..=u8::MAX).map(|step| start.wrapping_add(step.wrapping_mul(stride | 1)));
+        let mut spent = 0;
+        for r#move in past_the_last.into_iter().chain(shuffled) {
+            if !thorough && spent > GAS_FOR_TRYING_MOVES {
+                break;
+            }
+            let before = checker.rules.work();
+            checker.try_move(position, r#move, listed.contains(&r#move))?;
+            spent += checker.rules.work() - before;
+        }
+        Ok(())
+    }
+
+    /// Keeps the first flaw, with a line that leads to it.
+    fn keep(&mut self, flaw: Flaw, position: Position, outcome: Outcome) -> Fault {
+        let fault = Fault(format!("{}, in position {position}", flaw.problem));
+        let (mut steps, mut after) = (Vec::new(), position);
+        while let Some(&(before, chosen)) = self.came_from.get(&after) {
+            steps.push((chosen, after));
+            after = before;
+        }
+        let line = Line::recall(&self.checker.rules, steps.into_iter().rev());
+        self.first_finding.get_or_insert(Finding { flaw, line, outcome });
+        fault
+    }
+}
+
+impl RulesModel for ContractRules {
+    fn initial(&mut self) -> Result<ModelPosition, Fault> {
+        self.describe(self.checker.rules.initial, Outcome::Ongoing)
+    }
+
+    fn after(&mut self, position: &ModelPosition, chosen: u8) -> Result<ModelPosition, Fault> {
+        let from = Position::from(position.board.unwrap_or_default());
+        self.checker.try_move(from, chosen, true).map_err(|flaw| self.keep(flaw, from, Outcome::Ongoing))?;
+        let (next, outcome) = self.checker.rules.apply(from, chosen).expect("it was checked");
+        if next != self.checker.rules.initial {
+            self.came_from.entry(next).or_insert((from, chosen));
+        }
+        self.describe(next, outcome)
+    }
+
+    fn repetition_key(&mut self, position: &ModelPosition) -> Result<U192, Fault> {
+        if position.outcome != Outcome::Ongoing {
+            return Ok(U192::ZERO);
+        }
+        let position = Position::from(position.board.unwrap_or_default());
+        self.checker.key(position).map_err(|flaw| self.keep(flaw, position, Outcome::Ongoing))
+    }
+}

@@ -1,0 +1,152 @@
+//! What the matches of a survey cost on a chain.
+//!
+//! Sending every match through the referee would take longer than all the rest. So matches and moves are ranked by the
+//! gas that their rules took, and those at the ends and in the middle are sent.
+
+use alloy_primitives::{Address, U256};
+use alloy_sol_types::SolCall;
+use turngrid_bindings::{Artifact, GAS_CAP, ITurnGame::*};
+use turngrid_evm::Tx;
+
+use super::{
+    Gas, Range, View,
+    playout::{Playout, Turn},
+};
+use crate::{Bookmark, Fault, Table, fault::ensure};
+
+/// How many are sent from each end of a ranking, since it is not exact.
+const FROM_EACH_END: usize = 3;
+
+pub(super) struct Meter {
+    table: Table,
+    players: [Address; 2],
+    start: Bookmark,
+}
+
+/// The gas of a match's transactions.
+struct Sent {
+    id: U256,
+    opening: u64,
+    moves: Vec<u64>,
+}
+
+impl Meter {
+    pub fn new(game: &'static Artifact) -> Result<Self, Fault> {
+        let mut table = Table::new(game);
+        let players @ [alice, bob] = table.accounts(["alice", "bob"]);
+        // The first match of a pair pays for their record.
+        let id = table.try_send(alice, createMatchCall)?.returned::<createMatchCall>()?;
+        table.try_send(bob, joinMatchCall { id })?;
+        table.try_send(alice, resignCall { id })?;
+        Ok(Self { start: table.bookmark(), table, players })
+    }
+
+    pub fn gas(&mut self, playouts: &[Playout]) -> Result<Gas, Fault> {
+        // What the referee adds to the rules' gas, in a move that goes on and in one that ends the match.
+        let sample = &playouts.iter().max_by_key(|playout| playout.turns.len()).expect("there is a playout").turns;
+        let sent = self.send(sample)?.moves;
+        let added = |turn: usize| sent[turn].saturating_sub(sample[turn].gas.into());
+        let (usually, at_the_end) = (added((sample.len() - 1) / 2), added(sample.len() - 1));
+        let estimate = |turns: &[Turn], turn: usize| {
+            u64::from(turns[turn].gas) + if turn + 1 == turns.len() { at_the_end } else { usually }
+        };
+
+        let lines = || playouts.iter().map(|playout| &playout.turns[..]).enumerate();
+        let matches = lines().map(|(index, turns)| ((0..turns.len()).map(|turn| estimate(turns, turn)).sum(), index));
+        let whole_match = measure(matches.collect(), |index| {
+            self.send(&playouts[index].turns).map(|sent| sent.opening + sent.moves.iter().sum::<u64>())
+        })?;
+        let moves = lines().flat_map(|(index, turns)| {
+            (0..turns.len()).map(move |turn| (estimate(turns, turn), (index as u32, turn as u16)))
+        });
+        let r#move = measure(moves.collect(), |(index, turn)| {
+            Ok(self.send(&playouts[index as usize].turns[..=turn.into()])?.moves[usize::from(turn)])
+        })?;
+        ensure!(
+            r#move.most <= GAS_CAP,
+            "the dearest move needs {} gas, and a transaction may have {GAS_CAP}",
+            r#move.most
+        );
+        Ok(Gas { deployment: self.table.deployment_gas, r#move, whole_match })
+    }
+
+    /// Lists are not among the views: they leave out what they cannot afford.
+    pub fn dearest_view(&mut self, playouts: &[Playout]) -> Result<View, Fault> {
+        let playout = playouts.iter().max_by_key(|playout| playout.dearest_list.0).expect("there is a playout");
+        let id = self.send(&playout.turns[..playout.dearest_list.1])?.id;
+        let of_match = self.view("getMatch", getMatchCall { id })?;
+        let board = self.table.try_read(getMatchCall { id })?.board;
+        let of_names = self.view("moveNames", moveNamesCall { board })?;
+        Ok(if of_names.gas > of_match.gas { of_names } else { of_match })
+    }
+
+    fn view(&mut self, function: &'static str, call: impl SolCall) -> Result<View, Fault> {
+        let found = match self.table.evm.simulate(Tx::call(Address::ZERO, self.table.address, call.abi_encode())) {
+            Ok(read) if read.gas_spent <= GAS_CAP => return Ok(View { function, gas: read.gas_spent }),
+            Ok(read) => format!("needs {} gas", read.gas_spent),
+            Err(error) => format!("fails even with a block's gas (it {error})"),
+        };
+        Err(Fault(format!(
+            "{function} {found}, and nodes may refuse a read of more than {GAS_CAP} gas. Make the rules cheaper: \
+             getMatch calls both cellsOf and legalMovesOf"
+        )))
+    }
+
+    fn send(&mut self, turns: &[Turn]) -> Result<Sent, Fault> {
+        let (table, [alice, bob]) = (&mut self.table, self.players);
+        table.return_to(self.start);
+        let offer = table.try_send(alice, createMatchCall)?;
+        let id = offer.returned::<createMatchCall>()?;
+        let opening = offer.gas_used + table.try_send(bob, joinMatchCall { id })?.gas_used;
+        let play = |turn: &Turn| {
+            let mover = if turn.seat == Seat::A { alice } else { bob };
+            Ok(table.try_send(mover, playMoveCall { id, r#move: turn.chosen })?.gas_used)
+        };
+        Ok(Sent { id, opening, moves: turns.iter().map(play).collect::<Result<_, Fault>>()? })
+    }
+}
+
+/// The range of things that each have an estimate, by what the extremes and the middle one really cost.
+fn measure<T: Copy + Ord>(
+    mut ranked: Vec<(u64, T)>,
+    mut cost: impl FnMut(T) -> Result<u64, Fault>,
+) -> Result<Range, Fault> {
+    ranked.sort_unstable();
+    let median = cost(ranked[ranked.len() / 2].1)?;
+    let mut range = Range { least: median, median, most: median };
+    for (_, thing) in ranked.iter().take(FROM_EACH_END).chain(ranked.iter().rev().take(FROM_EACH_END)) {
+        let gas = cost(*thing)?;
+        (range.least, range.most) = (range.least.min(gas), range.most.max(gas));
+    }
+    Ok(range)
+}
+
+#[cfg(test)]
+mod tests {
+    use turngrid_bindings::{ConnectFour, Draughts};
+
+    use super::*;
+    use crate::{
+        checks::Subject,
+        survey::{Series, Style},
+    };
+
+    #[test]
+    fn the_figures_are_those_of_sending_every_match() {
+        for game in [&ConnectFour::ARTIFACT, &Draughts::ARTIFACT] {
+            let mut series = Series::new(&Subject::of(game), None);
+            let playouts: Vec<_> = (0..40).flat_map(|number| series.play(0, Style::Random, number)).collect();
+            let mut meter = Meter::new(game).unwrap();
+            let found = meter.gas(&playouts).unwrap();
+
+            let sent: Vec<_> = playouts.iter().map(|playout| meter.send(&playout.turns).unwrap()).collect();
+            let matches = Range::of(sent.iter().map(|sent| sent.opening + sent.moves.iter().sum::<u64>()));
+            let moves = Range::of(sent.iter().flat_map(|sent| sent.moves.clone()));
+            assert_eq!((found.whole_match.least, found.whole_match.most), (matches.least, matches.most));
+            for (found, all) in [(found.whole_match, matches), (found.r#move, moves)] {
+                let pairs = [(found.least, all.least), (found.median, all.median), (found.most, all.most)];
+                assert!(pairs.iter().all(|(found, all)| found.abs_diff(*all) <= all / 100), "{}: {pairs:?}", game.name);
+            }
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! All that `turngrid test` does: the conformance suite, and many matches, with how they go and what they cost.
+
+mod costs;
+mod playout;
+mod steering;
+
+use std::{
+    num::NonZeroU32,
+    ops,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use playout::{Playout, Setback};
+pub(crate) use playout::{Repetitions, Series};
+use rayon::prelude::*;
+use serde::Serialize;
+pub(crate) use steering::Style;
+use turngrid_bindings::{Artifact, ITurnGame::Outcome, limits::CODE_SIZE_LIMIT};
+
+use crate::{
+    Failure, Fault, SourceLine,
+    checks::Subject,
+    conformance,
+    explain::{Sources, console},
+    reference::Reference,
+};
+
+/// For so many random matches, there is one more in each steered style.
+const RANDOM_PER_STEERED: u32 = 20;
+/// The most matches that one core plays in a row.
+const SERIES_LENGTH: u32 = 25;
+/// The effort for the suite's stories, which have less to find beside so many playouts.
+const STORY_GAS: u64 = 300_000_000;
+
+/// What to play.
+pub struct Plan {
+    /// The number of random matches.
+    pub playouts: NonZeroU32,
+    /// The same seed gives the same matches.
+    pub seed: u64,
+    /// A program that must agree with the rules throughout each match.
+    pub reference: Option<Reference>,
+}
+
+/// What [`run`] found.
+#[derive(Clone, Debug, Serialize)]
+pub struct Survey {
+    /// The number of random matches. The lengths, the results and the gas are theirs.
+    pub playouts: usize,
+    /// The number of further matches that were steered towards rare positions.
+    pub steered_playouts: usize,
+    /// Their lengths, in moves.
+    pub length: Range,
+    /// How they ended.
+    pub results: Results,
+    /// Gas for whole transactions.
+    pub gas: Gas,
+    /// The runtime code that the game's author answers for: the rules, or the whole game if they are compiled in.
+    pub code_bytes: usize,
+    /// What is left of the limit on that.
+    pub code_bytes_left: usize,
+    /// The dearest read of a match, in the position whose moves were dearest to list.
+    pub dearest_view: View,
+    /// The author's lines that no match reached, or `None` if the sources are not at hand.
+    pub unreached: Option<Vec<SourceLine>>,
+    /// The number of positions that the reference was asked about and agreed on, if there was one.
+    pub reference_positions: Option<usize>,
+    /// Whether the code has a `console.log`, with which it cannot be deployed.
+    pub calls_console: bool,
+    /// Its first messages of each kind.
+    pub console: Vec<String>,
+}
+
+/// Three points of a list of numbers.
+#[allow(missing_docs, reason = "the names say it")]
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Range {
+    pub least: u64,
+    pub median: u64,
+    pub most: u64,
+}
+
+/// Counts of matches.
+#[allow(missing_docs, reason = "the names say it")]
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Results {
+    pub a_wins: usize,
+    pub b_wins: usize,
+    pub draws: usize,
+    /// The draws that only the referee's limit of 1,000 turns brought about.
+    pub cut_short: usize,
+}
+
+/// Gas for whole transactions.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Gas {
+    /// The dearest transaction of a deployment.
+    pub deployment: u64,
+    /// A `playMove`.
+    pub r#move: Range,
+    /// A match, from its offer to its last move.
+    pub whole_match: Range,
+}
+
+/// A read, and its gas.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct View {
+    /// Its name.
+    pub function: &'static str,
+    /// Its gas.
+    pub gas: u64,
+}
+
+impl Range {
+    fn of(values: impl IntoIterator<Item = u64>) -> Self {
+        let mut sorted: Vec<u64> = values.into_iter().collect();
+        sorted.sort_unstable();
+        Self { least: sorted[0], median: sorted[sorted.len() / 2], most: sorted[sorted.len() - 1] }
+    }
+}
+
+/// [`run_plan`] with `count` playouts, the first seed and no reference.
+pub fn run(game: &'static Artifact, count: NonZeroU32, progress: &(dyn Fn() + Sync)) -> Result<Survey, Fault> {
+    Ok(run_plan(game, &Plan { playouts: count, seed: 0, reference: None }, progress)?)
+}
+
+/// Checks a game and plays its matches on all cores, and calls `progress` after each random one. The same plan fails
+/// in the same way on any machine.
+pub fn run_plan(game: &'static Artifact, plan: &Plan, progress: &(dyn Fn() + Sync)) -> Result<Survey, Box<Failure>> {
+    let subject = conformance::check_start(game)?;
+    let first_failed = AtomicUsize::new(usize::MAX);
+    let is_moot = || first_failed.load(Ordering::Relaxed) != usize::MAX;
+    let (refereed, played) = rayon::join(
+        || conformance::check_with_referee(&subject, STORY_GAS, &is_moot),
+        || play_all(&subject, plan, &first_failed, progress),
+    );
+    let played = played.map_err(|setback| setback.explain(&subject, plan.reference.as_ref()))?;
+    refereed?;
+
+    let Played { playouts, steered_playouts, executed, console, agreed } = played;
+    let ended = |outcome| playouts.iter().filter(|playout| playout.outcome == outcome).count();
+    let (mut meter, sources) = (costs::Meter::new(game)?, Sources::of(game));
+    Ok(Survey {
+        playouts: playouts.len(),
+        steered_playouts,
+        length: Range::of(playouts.iter().map(|playout| playout.turns.len() as u64)),
+        results: Results {
+            a_wins: ended(Outcome::AWins),
+            b_wins: ended(Outcome::BWins),
+            draws: ended(Outcome::Draw),
+            cut_short: playouts.iter().filter(|playout| playout.cut_short).count(),
+        },
+        gas: meter.gas(&playouts)?,
+        code_bytes: game.runtime_code.len(),
+        code_bytes_left: CODE_SIZE_LIMIT - game.runtime_code.len(),
+        dearest_view: meter.dearest_view(&playouts)?,
+        unreached: sources.has_lines().then(|| sources.unreached(&executed)),
+        reference_positions: plan.reference.as_ref().map(|_| agreed),
+        calls_console: turngrid_evm::calls_console(&subject.code),
+        console: console.messages,
+    })
+}
+
+#[derive(Default)]
+struct Played {
+    /// The random ones.
+    playouts: Vec<Playout>,
+    steered_playouts: usize,
+    executed: Vec<bool>,
+    console: console::Sample,
+    agreed: usize,
+}
+
+impl Played {
+    fn and(mut self, later: Self) -> Self {
+        self.playouts.extend(later.playouts);
+        self.steered_playouts += later.steered_playouts;
+        self.executed.resize(self.executed.len().max(later.executed.len()), false);
+        self.executed.iter_mut().zip(later.executed).for_each(|(ran, ran_later)| *ran |= ran_later);
+        self.console.extend(later.console.messages);
+        self.agreed += later.agreed;
+        self
+    }
+}
+
+/// A series that fails stops the later ones, and the first one's setback is told.
+fn play_all(
+    subject: &Subject,
+    plan: &Plan,
+    first_failed: &AtomicUsize,
+    progress: &(dyn Fn() + Sync),
+) -> Result<Played, Setback> {
+    let play = |(index, (style, numbers)): (usize, (Style, ops::Range<u32>))| {
+        let is_moot = || first_failed.load(Ordering::Relaxed) < index;
+        let mut played = Played::default();
+        if is_moot() {
+            return Ok(played);
+        }
+        let mut series = Series::new(subject, plan.reference.as_ref());
+        for number in numbers.take_while(|_| !is_moot()) {
+            let playout = series.play(plan.seed, style, number).inspect_err(|_| {
+                first_failed.fetch_min(index, Ordering::Relaxed);
+            })?;
+            if style == Style::Random {
+                played.playouts.push(playout);
+                progress();
+            } else {
+                played.steered_playouts += 1;
+            }
+        }
+        let Series { checker, console, agreed, .. } = series;
+        Ok(Played { executed: checker.rules.executed().to_vec(), console, agreed, ..played })
+    };
+    let joined = |earlier: Result<Played, Setback>, later| Ok(earlier?.and(later?));
+    let schedule = schedule(plan.playouts.get()).into_par_iter().with_max_len(1).enumerate();
+    schedule.map(play).reduce(|| Ok(Played::default()), joined)
+}
+
+/// Each series, with the numbers of its matches. It does not depend on the number of cores.
+fn schedule(count: u32) -> Vec<(Style, ops::Range<u32>)> {
+    let series = |style, count: u32, length: u32| {
+        (0..count).step_by(length as usize).map(move |first| (style, first..count.min(first.saturating_add(length))))
+    };
+    let random = series(Style::Random, count, count.div_ceil(4).min(SERIES_LENGTH));
+    let steered = Style::STEERED.map(|style| series(style, count.div_ceil(RANDOM_PER_STEERED), SERIES_LENGTH));
+    random.chain(steered.into_iter().flatten()).collect()
+}

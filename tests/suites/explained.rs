@@ -1,0 +1,321 @@
+//! What an author is told of a flaw in the rules, and of rules that have none.
+
+use std::{collections::BTreeMap, fs, os::unix::fs::symlink, process::Command};
+
+use serde_json::Value;
+use turngrid_bindings::{Artifact, ITurnGame::Outcome};
+use turngrid_build::tools;
+use turngrid_harness::{
+    Failure, conformance, perft,
+    reference::Reference,
+    survey::{self, Plan, Survey},
+};
+use turngrid_rules::{Line, RulesRunner};
+use turngrid_tests::*;
+
+const TO_THE_RARE_POSITION: &str = "leap walk leap walk leap walk leap walk leap walk leap walk leap walk";
+
+fn test(game: &'static Artifact, seed: u64, reference: Option<&str>) -> Result<Survey, Box<Failure>> {
+    let reference = reference.map(|command| Reference::start(command).unwrap());
+    survey::run_plan(game, &Plan { playouts: 100.try_into().unwrap(), seed, reference }, &|| {})
+}
+
+fn failure(game: &'static Artifact) -> Failure {
+    *test(game, 0, None).unwrap_err()
+}
+
+/// The start of the problem, the start of the Solidity line, and the number of moves.
+#[track_caller]
+fn assert_told(failure: &Failure, problem: &str, source: &str, moves: Option<usize>) {
+    assert_line(failure, problem, source);
+    assert_eq!(failure.scene.as_ref().map(|scene| scene.moves.len()), moves, "{failure}");
+}
+
+#[track_caller]
+fn assert_line(failure: &Failure, problem: &str, source: &str) {
+    assert!(failure.problem.starts_with(problem), "{failure}");
+    let found = failure.source.as_ref().unwrap_or_else(|| panic!("{failure}"));
+    let file = fs::read_to_string(format!("{}/{}", env!("CARGO_MANIFEST_DIR"), found.file)).unwrap();
+    assert!(file.lines().nth(found.line - 1).unwrap().trim().starts_with(source), "{failure}");
+}
+
+/// Race's rules once more, in JavaScript, with a change to what it says of a position.
+fn reference(greeting: &str, change: &str) -> String {
+    format!(
+        r#"node -e '
+        console.log(JSON.stringify({greeting}));
+        require("readline").createInterface(process.stdin).on("line", (request) => {{
+          const {{ moves, names }} = JSON.parse(request), gone = [0, 0];
+          const describe = (turn) => {{
+            const [a, b] = gone, cells = Array(14).fill(0);
+            cells[a >> 2] = 1, cells[7 + (b >> 2)] = 2;
+            let said = a >= 24 || b >= 24 ? {{ outcome: a > b ? "A" : "B" }} : {{ seat: "AB"[turn % 2], moves: [3, 2, 1], cells }};
+            {change};
+            return said;
+          }};
+          const steps = names?.map(([name, alias]) => Number(alias.slice(2))) ?? moves;
+          const positions = [describe(0), ...steps.map((step, turn) => (gone[turn % 2] += step, describe(turn + 1)))];
+          console.log(JSON.stringify({{ positions: positions.filter(Boolean) }}));
+        }})'"#
+    )
+}
+
+fn difference(change: &str) -> Failure {
+    *test(&Race::ARTIFACT, 0, Some(&reference("{ protocol: 1 }", change))).unwrap_err()
+}
+
+#[test]
+fn an_overflow_in_a_rare_position_is_told_with_its_line_its_seats_and_moves_to_paste() {
+    let failure = failure(&Overflows::ARTIFACT);
+    assert!(failure.problem.contains("is listed but refused") && failure.problem.contains("overflow"), "{failure}");
+    assert_told(&failure, "move ", "return move + 255;", Some(14));
+    assert_eq!(
+        failure.called_from.iter().map(|line| &line.text).collect::<Vec<_>>(),
+        ["if (_isRare(board)) next += _bonus(move);"]
+    );
+    let scene = format!(
+        "In position 0x715, Hare is to move. Hare is seat A, and Tortoise is seat B.
+  . . . . . X .
+  . O . . . . .
+  21:7
+  Hare leads
+Moves: {TO_THE_RARE_POSITION}"
+    );
+    assert!(failure.to_string().ends_with(&scene), "{failure}");
+    assert_eq!(perft::count(&Race::ARTIFACT, &[failure.scene.unwrap().line], 2).unwrap(), [3, 6]);
+}
+
+#[test]
+fn an_endless_loop_and_a_missed_end_in_a_rare_position_are_told_with_their_lines() {
+    assert_told(&failure(&Spins::ARTIFACT), "legalMovesOf did not end within 16777216 gas", "do {", Some(14));
+    let missed = failure(&MissesTheEnd::ARTIFACT);
+    assert_told(&missed, "there is no legal move and no outcome", "if (_isRare(board)) return", Some(15));
+    assert_told(&failure(&GoesNowhere::ARTIFACT), "play cannot end", "if (_", Some(2));
+}
+
+#[test]
+fn a_revert_is_told_at_its_own_line_after_the_fewest_moves() {
+    let refused = failure(&RefusesALeap::ARTIFACT);
+    let problem = r#"move leap is listed but refused: applyMove reverted with "tired""#;
+    assert_told(&refused, problem, "require(move != 3 || _a(board) < 6", Some(3));
+    assert_told(&failure(&ReadsPastTheEnd::ARTIFACT), "cellsOf reverted with panic: array", "cells[14] = 0;", Some(0));
+    assert_told(&failure(&StartsWithB::ARTIFACT), "seatToMove gives the first move to B", "return board &", Some(0));
+}
+
+#[test]
+fn an_evaluate_that_reverts_or_never_ends_is_a_failure() {
+    assert_told(
+        &failure(&EvaluatesByZero::ARTIFACT),
+        "evaluate reverted with panic: division",
+        "return 100 /",
+        Some(3),
+    );
+    assert_told(&failure(&EvaluatesForEver::ARTIFACT), "evaluate did not end", "for (uint256 gone", Some(2));
+}
+
+#[test]
+fn every_other_optional_function_is_checked() {
+    // These two show only once the match is over.
+    let at_the_end = [
+        (&ContradictsItself::ARTIFACT, "isConsistent is false", "if (_a(board) > GOAL) return false;"),
+        (&StatusBreaksALine::ARTIFACT, r#"statusText is "Home\nand dry""#, "return _a(board) >= GOAL"),
+    ];
+    for (game, problem, source) in at_the_end {
+        let failure = failure(game);
+        assert_line(&failure, problem, source);
+        assert_eq!(failure.scene.unwrap().state, "Hare has won");
+    }
+    assert_told(&failure(&NamesFewPositions::ARTIFACT), "positionName reverted", r#"revert("no name");"#, Some(4));
+    assert_told(
+        &failure(&AliasesClash::ARTIFACT),
+        r#"move 2 has the alias "walk", which also means"#,
+        "aliases[0]",
+        Some(0),
+    );
+    assert_told(&failure(&NamesForEver::ARTIFACT), "moveNames did not end", "while (move != 0)", Some(0));
+    assert_told(
+        &failure(&NamesFewCells::ARTIFACT),
+        "cellNames has 3 names, and needs one for each of the 14",
+        "return new string[](3);",
+        None,
+    );
+    assert_told(&failure(&NamesOneSeat::ARTIFACT), "seatNames gives", r#"return ("Hare", "");"#, None);
+}
+
+#[test]
+fn the_lines_that_no_match_reached_are_listed() {
+    assert_eq!(
+        test(&Race::ARTIFACT, 0, None).unwrap().unreached.unwrap().iter().map(|line| &line.text).collect::<Vec<_>>(),
+        [""; 0]
+    );
+    let unreached = test(&HasADeadEnd::ARTIFACT, 0, None).unwrap().unreached.unwrap();
+    assert_eq!(unreached.iter().map(|line| &line.text).collect::<Vec<_>>(), ["next = board / 3;"]);
+}
+
+#[test]
+fn a_seed_gives_the_same_matches_each_time_and_another_seed_others() {
+    let [first, again, other] = [5, 5, 6].map(|seed| format!("{:?}", test(&Race::ARTIFACT, seed, None).unwrap()));
+    assert!(first == again && first != other, "{first}\n{again}\n{other}");
+}
+
+#[test]
+fn console_log_is_printed_and_the_quick_check_refuses_it() {
+    let survey = test(&Logs::ARTIFACT, 0, None).unwrap();
+    assert!(survey.calls_console && survey.console[0].starts_with("at "), "{survey:?}");
+    assert_eq!(survey.console[10..], ["rare"]);
+    let failure = failure(&LogsAndFails::ARTIFACT);
+    assert_told(&failure, "move leap is listed but refused", "assert(", Some(1));
+    assert_eq!(failure.console, ["at 1 and 0", "at 1 and 3"]);
+    assert!(conformance::check_quickly(&Logs::ARTIFACT).unwrap_err().0.contains("console.log"));
+}
+
+#[test]
+fn the_quick_check_refuses_flawed_rules_and_passes_sound_ones() {
+    let flawed = [
+        (&StartsWithB::ARTIFACT, "first move to B"),
+        (&Overflows::ARTIFACT, "overflow"),
+        (&EvaluatesForEver::ARTIFACT, "evaluate did not end"),
+        (&PassesForEver::ARTIFACT, "play cannot end"),
+        (&Peeks::ARTIFACT, "not pure"),
+        (&TiresOut::ARTIFACT, "tired"),
+    ];
+    for (game, problem) in flawed {
+        let fault = conformance::check_quickly(game).unwrap_err();
+        assert!(fault.0.contains(problem), "{fault}");
+    }
+    conformance::check_quickly(&Race::ARTIFACT).unwrap();
+}
+
+#[test]
+fn a_large_grid_and_a_dear_list_of_moves_conform() {
+    test(&OnALargeGrid::ARTIFACT, 0, None).unwrap();
+    let view = test(&ListsDearly::ARTIFACT, 0, None).unwrap().dearest_view;
+    assert!((280_000..400_000).contains(&view.gas), "{view:?}");
+}
+
+#[test]
+fn a_reference_agrees_by_number_or_by_name_and_may_stop_early() {
+    let agreed = |greeting, change| {
+        test(&Race::ARTIFACT, 0, Some(&reference(greeting, change))).unwrap().reference_positions.unwrap()
+    };
+    let by_name = r#"if (said.moves) said.moves = ["LEAP", "by2", "walk"]"#;
+    assert_eq!(agreed("{ protocol: 1 }", ""), agreed("{ protocol: 1, names: true }", by_name));
+    assert_eq!(agreed("{ protocol: 1 }", "if (turn > 1) said = null"), 2 * 115);
+}
+
+#[test]
+fn a_difference_from_the_reference_is_told_on_its_shortest_line() {
+    let moves = difference("if (a == 7) said.moves = [1, 2, 4]");
+    let problem = "the legal moves differ: only the rules allow leap, and only the reference allows 4";
+    assert_told(&moves, problem, "return Bits.positions(14);", Some(5));
+    let end = difference(r#"if (b == 5) said = { outcome: "B" }"#);
+    assert_told(
+        &end,
+        "the rules say that Hare is to move, and the reference that Tortoise has won",
+        "if (_b(next)",
+        Some(4),
+    );
+    let seat = difference(r#"if (a == 21 && b == 7) said.seat = "B""#);
+    assert_eq!(seat.scene.unwrap().line, TO_THE_RARE_POSITION);
+    assert_told(&difference("if (b == 4) cells[0] = 2"), "the cells differ", "(cells[", Some(4));
+}
+
+#[test]
+fn a_reference_that_breaks_the_protocol_is_named_and_the_rules_are_not_blamed() {
+    let answering =
+        |answer| format!(r#"echo '{{"protocol": 1}}'; while read -r _; do printf '%s\r\n' '{answer}'; done"#);
+    let cases = [
+        ("true".into(), "the reference ended without an answer"),
+        ("echo Loading".into(), r#"the reference printed "Loading""#),
+        (r#"echo '{"protocol": 2}'"#.into(), "the reference speaks protocol 2"),
+        ("head -c 20000000 /dev/zero".into(), "the reference printed a line of over"),
+        (answering(r#"{"positions": []}"#), "the reference gave 0 positions"),
+        (answering(r#"{"positions": [{"seat": "A"}]}"#), "the reference gave a position with no outcome"),
+        (answering(r#"{"positions": [{"seat": "C", "moves": []}]}"#), "the reference printed"),
+    ];
+    for (command, problem) in cases {
+        let failure = test(&Race::ARTIFACT, 0, Some(&command)).unwrap_err();
+        assert!(failure.problem.starts_with(problem) && failure.scene.is_none(), "{failure}");
+    }
+}
+
+#[test]
+fn a_line_is_read_by_names_aliases_and_numbers_and_written_so_that_it_reads_back() {
+    let mut rules = RulesRunner::new(HasADeadEnd::ARTIFACT.runtime_code.into()).unwrap();
+    let (line, outcome) = Line::read(&mut rules, &["WALK, by2\r\n3", "big leap"]).unwrap();
+    assert_eq!((line.moves(), outcome), (&[1, 2, 3, 3][..], Outcome::Ongoing));
+    assert_eq!(line.text(&mut rules), "walk run 3 3");
+    assert_eq!(rules.position_name(line.end()).unwrap(), "4:5");
+    assert_eq!(
+        (rules.status_text(line.end()), rules.status_text(line.positions()[1])),
+        (None, Some("Hare leads".into()))
+    );
+    let refused = Line::read(&mut rules, &["walk BY2 run"]).unwrap_err().to_string();
+    assert_eq!(refused, r#"move 2, "BY2", is not one of walk run big leap"#);
+}
+
+#[test]
+fn a_name_that_loops_costs_a_list_one_short_wait() {
+    let mut rules = RulesRunner::traced(NamesForEver::ARTIFACT.runtime_code.into()).unwrap();
+    let before = rules.work();
+    assert_eq!(rules.move_names(rules.initial).unwrap(), ["1", "2", "3"]);
+    assert!(rules.work() - before < 2_100_000);
+}
+
+/// Each test is run twice: as it was written, and with the sound game in the flawed one's place.
+#[test]
+fn the_forge_test_of_a_failure_fails_until_the_rules_are_mended() {
+    let flawed = [
+        &Overflows::ARTIFACT,
+        &Spins::ARTIFACT,
+        &MissesTheEnd::ARTIFACT,
+        &GoesNowhere::ARTIFACT,
+        &StartsWithB::ARTIFACT,
+        &ContradictsItself::ARTIFACT,
+        &EvaluatesForEver::ARTIFACT,
+        &StatusBreaksALine::ARTIFACT,
+        &AliasesClash::ARTIFACT,
+        &NamesFewCells::ARTIFACT,
+        &NamesOneSeat::ARTIFACT,
+    ];
+    let mut tests = BTreeMap::new();
+    let mended = |test: &str, flawed: &str, sound: &str| {
+        test.replace(&format!("{{{flawed}}}"), &format!("{{{sound} as {flawed}}}"))
+    };
+    let rings = [&NamesClash::ARTIFACT, &NamesAnotherNumber::ARTIFACT, &LacksASymbol::ARTIFACT];
+    for (game, sound) in flawed.map(|game| (game, "Race")).into_iter().chain(rings.map(|game| (game, "Ring"))) {
+        let test = failure(game).forge_test.unwrap();
+        tests.insert(format!("Mended{}", game.name), mended(&test, game.name, sound));
+        tests.insert(format!("Flawed{}", game.name), test);
+    }
+    let differences =
+        ["if (a == 1) said.moves = [1]", "if (a == 1) said.moves = [1, 2, 3, 4]", "cells[1] = 2", r#"said.seat = "A""#];
+    for (index, change) in differences.into_iter().enumerate() {
+        tests.insert(format!("FlawedByTheReference{index}"), difference(change).forge_test.unwrap());
+    }
+
+    let project = tempfile::tempdir().unwrap();
+    let (here, there) = (std::path::Path::new(env!("CARGO_MANIFEST_DIR")), project.path());
+    fs::create_dir_all(there.join("test")).unwrap();
+    fs::create_dir_all(there.join("fixtures")).unwrap();
+    symlink(here.join("contracts").canonicalize().unwrap(), there.join("turngrid")).unwrap();
+    for file in ["fixtures/Race.sol", "fixtures/Ring.sol"] {
+        fs::copy(here.join(file), there.join(file)).unwrap();
+    }
+    fs::write(
+        there.join("foundry.toml"),
+        "[profile.default]\nremappings = ['turngrid/=turngrid/']\nevm_version = 'cancun'\n",
+    )
+    .unwrap();
+    tests.iter().for_each(|(name, test)| fs::write(there.join(format!("test/{name}.t.sol")), test).unwrap());
+    let mut forge = Command::new(tools::pinned_foundry("forge").unwrap());
+    forge.current_dir(there).args(["test", "--json"]).env("FOUNDRY_OFFLINE", "true");
+    let ran = forge.env("FOUNDRY_SOLC", tools::solc().unwrap()).output().unwrap();
+
+    let suites: BTreeMap<String, Value> = serde_json::from_slice(&ran.stdout).unwrap_or_else(|_| panic!("{ran:?}"));
+    assert_eq!(suites.len(), tests.len());
+    for (name, suite) in suites {
+        let expected = if name.starts_with("test/Mended") { "Success" } else { "Failure" };
+        assert_eq!(suite["test_results"]["test_Failure()"]["status"], expected, "{name}: {suite}");
+    }
+}
