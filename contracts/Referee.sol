@@ -35,47 +35,48 @@ contract Referee is KnowsRules, TurnGameCore {
     }
 
     function seatToMove(uint192 board) public view override returns (Seat) {
-        return RULES.seatToMove(board);
+        return abi.decode(_ask(Rules.seatToMove.selector, board, 0), (Seat));
     }
 
     function legalMovesOf(uint192 board) public view override returns (uint8[] memory) {
-        return RULES.legalMovesOf(board);
+        return _askForList(Rules.legalMovesOf.selector, board);
     }
 
     function applyMove(uint192 board, uint8 move) public view override returns (uint192 next, Outcome outcome) {
-        (next, outcome) = RULES.applyMove(board, move);
+        return abi.decode(_ask(Rules.applyMove.selector, board, move), (uint192, Outcome));
     }
 
     function cellsOf(uint192 board) public view override returns (uint8[] memory) {
-        return RULES.cellsOf(board);
+        return _askForList(Rules.cellsOf.selector, board);
     }
 
     function boardShape() public view override returns (uint8 columns, uint8 rows) {
-        (columns, rows) = RULES.boardShape();
+        return abi.decode(_ask(Rules.boardShape.selector, 0, 0), (uint8, uint8));
     }
 
     function howToPlay() public view override returns (string memory) {
-        return RULES.howToPlay();
+        return abi.decode(_ask(Rules.howToPlay.selector, 0, 0), (string));
     }
 
     function legend() public view override returns (string[] memory) {
-        return RULES.legend();
+        return abi.decode(_ask(Rules.legend.selector, 0, 0), (string[]));
     }
 
     function moveName(uint192 board, uint8 move) public view override returns (string memory) {
-        return RULES.moveName(board, move);
+        return abi.decode(_ask(Rules.moveName.selector, board, move), (string));
     }
 
     function moveNames(uint192 board) public view override returns (string[] memory) {
-        return RULES.moveNames(board);
+        return abi.decode(_ask(Rules.moveNames.selector, board, 0), (string[]));
     }
 
     function repetitionKey(uint192 board) public view override returns (uint192) {
-        return RULES.repetitionKey(board);
+        return abi.decode(_ask(Rules.repetitionKey.selector, board, 0), (uint192));
     }
 
     /// @dev `RULES.resolveMove(board, move)`, without the compiler's general-purpose encoder and decoder.
-    // slither-disable-next-line assembly
+    // A `Dealer` asks its rules otherwise, so Slither finds this unused there.
+    // slither-disable-next-line assembly,dead-code
     function _resolveMove(uint192 board, uint8 move)
         internal
         view
@@ -99,6 +100,21 @@ contract Referee is KnowsRules, TurnGameCore {
             // An answer that is short, or wider than its types, would spill into the other fields of the match's slot.
             let excess := or(shr(192, or(next, key)), or(shr(2, outcome), shr(1, seat)))
             if or(excess, lt(returndatasize(), 0x80)) { revert(0, 0) }
+        }
+    }
+
+    function _askForList(bytes4 selector, uint192 board) internal view returns (uint8[] memory) {
+        return abi.decode(_ask(selector, board, 0), (uint8[]));
+    }
+
+    /// @dev The rules' answer, or their revert. A function with fewer arguments ignores the rest. A typed call for each
+    /// would take the room that a `Dealer` needs.
+    // slither-disable-next-line assembly,low-level-calls
+    function _ask(bytes4 selector, uint256 board, uint256 move) private view returns (bytes memory) {
+        (bool answered, bytes memory answer) = address(RULES).staticcall(abi.encodeWithSelector(selector, board, move));
+        if (answered) return answer;
+        assembly ("memory-safe") {
+            revert(add(answer, 0x20), mload(answer))
         }
     }
 

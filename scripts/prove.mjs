@@ -1,5 +1,5 @@
 // Runs the proofs in tests/proofs with halmos, and then each against a planted bug, which it must refute.
-//   node scripts/prove.mjs [PATTERN]    only those whose name and call, as in "FieldsStayApart playMove", match
+//   node scripts/prove.mjs [PATTERN]    only those whose name, call and contract, as in "FieldsStayApart playMove Referee", match
 // It needs `npm ci`, and forge, halmos and z3 on PATH.
 import assert from "node:assert/strict";
 import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
@@ -7,8 +7,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { inParallel, repository, run } from "./jobs.mjs";
 
-/** @typedef {{ folder: string, layout: Record<string, string>, writes: Record<string, string> }} Project */
-/** @typedef {{ proof: string, call?: string, file: string, sound: string, flawed: string }} Bug */
+/** @typedef {{ folder: string, name: string, layout: Record<string, string>, writes: Record<string, string> }} Target */
+/** @typedef {{ proof: string, call?: string, isDealt?: boolean, file: string, sound: string, flawed: string }} Bug */
 
 const PROOFS = ["NoCallTakesEther", "ExactlyOneOfMovingAndClaimingIsInTime", "AnAccountRunsOnlyItsOwnersCallOnce"];
 /** This one is run for each function of the referee that writes. */
@@ -18,6 +18,8 @@ const STEP = "TheStepIsSound";
  * that enter a match, where it would make five times the paths, so there the caller's first place is empty.
  */
 const SEARCHING = ["createMatch", "joinMatch"];
+/** The writes that run code of the dealer's own. Its others run the referee's unchanged. */
+const DEALER_WRITES = /^(commit|reveal|seal|answerSeal|open|showHand|playMove|submitMove.*|offerDraw.*|resign.*|claimTimeout|accept.*|joinMatch|rematch)$/;
 /** @type {Bug[]} */
 const BUGS = [
   { proof: "NoCallTakesEther", file: "Referee.sol", sound: "function rules() ", flawed: "receive() external payable {} function rules() " },
@@ -30,6 +32,10 @@ const BUGS = [
   { proof: "FieldsStayApart", call: "playMove", file: "Referee.sol", sound: "shr(192, or(next, key))", flawed: "shr(192, key)" },
   { proof: "AGuardedCallLandsOnlyWhereItSays", call: "submitMoveAt", file: "core/MatchPlay.sol", sound: "board != state.board()", flawed: "board > state.board()" },
   { proof: "AGuardedCallLandsOnlyWhereItSays", call: "acceptChallengeFrom", file: "core/MatchOffers.sol", sound: "creator != actual", flawed: "!_isSeated(id, creator)" },
+  { proof: "ALinkPassesOnlyForItsCommitment", call: "showHand", isDealt: true, file: "Dealer.sol", sound: "held.handLink, link);", flawed: "held.rollLink, link);" },
+  { proof: "EachPlayerCommitsOnceBeforeAnyLink", call: "commit", isDealt: true, file: "Dealer.sol", sound: "uint256(Phase.Reveal) | OPENING", flawed: "uint256(Phase.Commit)" },
+  { proof: "ASealOpensOnlyAsItsMove", call: "open", isDealt: true, file: "Dealer.sol", sound: ".seal != Secrets.seal(", flawed: ".seal > Secrets.seal(" },
+  { proof: "NoDrawIsAgreedOnceASecretIsDue", call: "playMove", isDealt: true, file: "Dealer.sol", sound: "state.afterStep().withStage(", flawed: "state.withStage(" },
 ];
 const BOUNDS = ["--loop", "1", "--default-bytes-lengths", "0,33"];
 // Yices, the default, has given a false counterexample. A branch that is not ruled out in time is followed.
@@ -40,9 +46,8 @@ const scratch = mkdtempSync(join(tmpdir(), "proofs-"));
 const forgeSettings = { FOUNDRY_OFFLINE: "true", FOUNDRY_LINT_LINT_ON_BUILD: "false", FOUNDRY_SOLC: join(repository, "crates/build/solc.cjs") };
 
 /**
- * Compiles a copy of the contracts, and reads what tests/proofs/AnyReferee.sol needs to know of the referee.
+ * Compiles a copy of the contracts, and gives their folder.
  * @param {Bug} [bug]
- * @returns {Promise<Project>}
  */
 async function compile(bug) {
   const folder = mkdtempSync(join(scratch, "project-"));
@@ -60,13 +65,22 @@ async function compile(bug) {
   // With halmos's own flags, so that it finds nothing left to compile.
   const build = await run("forge", ["build", "--ast", "--extra-output", "storageLayout", "metadata"], folder, forgeSettings);
   assert.ok(build.succeeded, build.output);
+  return folder;
+}
 
+/**
+ * Reads what tests/proofs/AnyReferee.sol needs to know of the referee or the dealer.
+ * @param {string} folder @param {boolean} [isDealt]
+ * @returns {Target}
+ */
+function target(folder, isDealt = false) {
+  const name = isDealt ? "Dealer" : "Referee";
   const artifact = (/** @type {string} */ name) => JSON.parse(readFileSync(join(folder, `out/${name}.sol/${name}.json`), "utf8"));
-  const { abi, deployedBytecode, methodIdentifiers, storageLayout } = artifact("Referee");
-  /** @type {Project} */
-  const project = { folder, layout: { REFEREE_CODE: deployedBytecode.object }, writes: {} };
+  const { abi, deployedBytecode, methodIdentifiers, storageLayout } = artifact(name);
+  /** @type {Target} */
+  const project = { folder, name, layout: { REFEREE_CODE: deployedBytecode.object, IS_DEALT: String(isDealt) }, writes: {} };
   for (const { label, slot } of storageLayout.storage) project.layout[`SLOT${label}`] = slot;
-  const members = ["Referee", "MatchStore"].flatMap((name) => artifact(name).ast.nodes).flatMap((node) => node.nodes ?? []);
+  const members = ["Dealer", "Referee", "MatchStore"].flatMap((name) => artifact(name).ast.nodes).flatMap((node) => node.nodes ?? []);
   for (const { id, name } of members) {
     const places = deployedBytecode.immutableReferences[id];
     if (places) project.layout[`OFFSETS_${name}`] = places.map((/** @type {{ start: number }} */ place) => place.start).join();
@@ -79,26 +93,32 @@ async function compile(bug) {
   return project;
 }
 
-/** @param {Project} project @param {"PASS" | "FAIL"} expected @param {string} proof @param {string} [call] */
-async function check({ folder, layout, writes }, expected, proof, call) {
-  const args = ["--match-test", proof, "--no-status", "--early-exit", ...BOUNDS, ...SOLVER, ...TIME_LIMITS];
+/** @param {Target} target @param {"PASS" | "FAIL"} expected @param {string} proof @param {string} [call] */
+async function check({ folder, name, layout, writes }, expected, proof, call) {
+  const args = ["--match-contract", name === "Dealer" ? "^Dealer" : "^(?!Dealer)", "--match-test", proof, "--no-status", "--early-exit", ...BOUNDS, ...SOLVER, ...TIME_LIMITS];
   const step = call && { SELECTOR: writes[call], SEARCHES: String(SEARCHING.includes(call)) };
   const { output } = await run("halmos", args, folder, { ...forgeSettings, ...layout, ...step });
   const verdict = output.split("\n").find((line) => line.includes(`check_${proof}(`) && line.includes("paths:"));
   // A proof in which every path reverts, or stops at something that halmos cannot run, has shown nothing.
   const isSound = expected === "PASS" ? !/all paths have been reverted|internal-error/i.test(output) : output.includes("Counterexample");
-  const title = call ? `${proof} in ${call}` : proof;
+  const title = call ? `${proof} in ${name}.${call}` : proof;
   assert.ok(verdict?.includes(`[${expected}]`) && isSound, `${title} should ${expected}:\n${output}`);
   console.log(`${title} ${expected === "PASS" ? "holds" : "refutes its bug"}: ${verdict?.match(/paths: \d+, time: [\d.]+s/)}`);
 }
 
 try {
   const sound = await compile();
+  const [referee, dealer] = [target(sound), target(sound, true)];
   const isChosen = (/** @type {(string | undefined)[]} */ ...names) => new RegExp(process.argv[2] ?? "").test(names.join(" "));
+  const steps = (/** @type {Target} */ of, /** @type {RegExp} */ calls) =>
+    Object.keys(of.writes).filter((call) => calls.test(call) && isChosen(STEP, call, of.name)).map((call) => () => check(of, "PASS", STEP, call));
+  const refute = async (/** @type {Bug} */ bug) => check(target(await compile(bug), bug.isDealt), "FAIL", bug.proof, bug.call);
   const jobs = [
-    ...Object.keys(sound.writes).filter((call) => isChosen(STEP, call)).map((call) => () => check(sound, "PASS", STEP, call)),
-    ...PROOFS.filter((proof) => isChosen(proof)).map((proof) => () => check(sound, "PASS", proof)),
-    ...BUGS.filter((bug) => isChosen(bug.proof, bug.call)).map((bug) => async () => check(await compile(bug), "FAIL", bug.proof, bug.call)),
+    ...steps(referee, /./),
+    ...steps(dealer, DEALER_WRITES),
+    ...PROOFS.filter((proof) => isChosen(proof)).map((proof) => () => check(referee, "PASS", proof)),
+    ...[dealer].filter(() => isChosen(PROOFS[0], "Dealer")).map((of) => () => check(of, "PASS", PROOFS[0])),
+    ...BUGS.filter((bug) => isChosen(bug.proof, bug.call, bug.isDealt ? "Dealer" : "Referee")).map((bug) => () => refute(bug)),
   ];
   assert.ok(jobs.length > 0, "no proof or call has that in its name");
   await inParallel(jobs);

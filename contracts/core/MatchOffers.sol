@@ -94,7 +94,7 @@ abstract contract MatchOffers is MatchStore {
 
     function _acceptOffer(uint256 id) internal virtual override {
         MatchState state = _stateIn(id, Status.Open);
-        if (msg.sender == _creator(id)) revert OwnOffer(id);
+        if (msg.sender == _player(id, state.creatorSeat())) revert OwnOffer(id);
         if (state.isNamed()) _requireInvited(id);
         _requireInTime(id, _offerDeadline(state));
 

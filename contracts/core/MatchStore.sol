@@ -35,7 +35,8 @@ abstract contract MatchStore is ITurnGame, RivalryMemory {
 
     function _resultOf(uint256 id) internal view override returns (uint16 totalTurns, uint8 victoryReason) {
         MatchState state = _stateOf(id);
-        return (state.turns(), uint8(state.reason()));
+        totalTurns = state.turns();
+        if (!state.isActive()) victoryReason = uint8(state.reason());
     }
 
     function _stateOf(uint256 id) internal view returns (MatchState state) {

@@ -15,12 +15,12 @@ import {MatchPlay} from "./MatchPlay.sol";
 /// @dev `ListAnswer` ends the call with a list's result, so no list assigns its return values.
 abstract contract MatchViews is MatchPlay {
     /// @inheritdoc ITurnGame
-    function getMatch(uint256 id) public view returns (MatchView memory game) {
+    function getMatch(uint256 id) public view virtual returns (MatchView memory game) {
         game = getBareMatch(id);
         // Slither takes all of `game` for a time, and would warn of every comparison in a game's rules.
         uint192 board = _stateOf(id).board();
         game.cells = cellsOf(board);
-        if (_awaitsMove(game)) game.legalMoves = legalMovesOf(board);
+        if (_movesQuestion(game) == ListAnswer.LEGAL_MOVES_OF) game.legalMoves = legalMovesOf(board);
     }
 
     /// @inheritdoc IBareReads
@@ -33,8 +33,6 @@ abstract contract MatchViews is MatchPlay {
         game.status = state.status();
         game.board = state.board();
         game.creator = _creator(id);
-        game.winner = _winner(id, state.result());
-        game.reason = state.reason();
         game.totalTurns = state.turns();
         game.concludedA = _hasConcluded(pairing, true);
         game.concludedB = _hasConcluded(pairing, false);
@@ -45,6 +43,9 @@ abstract contract MatchViews is MatchPlay {
             game.deadline = _turnDeadline(state);
         } else if (state.isIn(Status.Open)) {
             game.deadline = _offerDeadline(state);
+        } else {
+            game.winner = _winner(id, state.result());
+            game.reason = state.reason();
         }
         game.expired = game.deadline != 0 && block.timestamp > game.deadline;
     }
@@ -124,9 +125,9 @@ abstract contract MatchViews is MatchPlay {
         return _answerPage(list, account, rival, cursor, limit, ListAnswer.NO_RULES);
     }
 
-    /// @notice Whether a legal move would succeed now.
-    function _awaitsMove(MatchView memory game) internal view virtual returns (bool) {
-        return game.currentTurn != address(0) && !game.expired;
+    /// @notice The selector of the rules' function that lists the moves which would succeed now, or zero if none would.
+    function _movesQuestion(MatchView memory game) internal view virtual returns (uint32) {
+        return game.currentTurn == address(0) || game.expired ? 0 : ListAnswer.LEGAL_MOVES_OF;
     }
 
     function _answerWhole(uint256[] memory ids) private view returns (MatchView[] memory) {
@@ -154,7 +155,7 @@ abstract contract MatchViews is MatchPlay {
         for (uint256 i; filled < answer.length; ++i) {
             if (ids[i] == 0) continue;
             MatchView memory game = getBareMatch(ids[i]);
-            ListAnswer.add(answer, filled++, game, asked, _awaitsMove(game));
+            ListAnswer.add(answer, filled++, game, asked, _movesQuestion(game));
         }
     }
 

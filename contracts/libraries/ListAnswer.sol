@@ -14,6 +14,10 @@ library ListAnswer {
     /// @notice Stands for rules that are not to be asked.
     address internal constant NO_RULES = address(0);
 
+    /// @dev As numbers, selectors take less code.
+    uint32 internal constant LEGAL_MOVES_OF = uint32(Rules.legalMovesOf.selector);
+    uint32 private constant CELLS_OF = uint32(Rules.cellsOf.selector);
+
     uint256 private constant MAX_QUESTION_GAS = 1_000_000;
     uint256 private constant MAX_BYTES = 2 ** 21;
     /// @dev More than a match with empty lists takes to read and to add, and than a word of a list does, in memory of
@@ -33,8 +37,9 @@ library ListAnswer {
         }
     }
 
-    /// @notice Adds the match that was allocated last, with its cells and, if `withMoves`, its legal moves.
-    function add(uint256[] memory offsets, uint256 index, MatchView memory game, address rules, bool withMoves)
+    /// @notice Adds the match that was allocated last, with its cells and its legal moves.
+    /// @param movesQuestion The selector by which the rules are asked for the moves, or zero for none.
+    function add(uint256[] memory offsets, uint256 index, MatchView memory game, address rules, uint32 movesQuestion)
         internal
         view
     {
@@ -44,8 +49,8 @@ library ListAnswer {
             mstore(add(first, shl(5, index)), sub(game, first))
             keptBack := mul(sub(mload(offsets), index), MATCH_GAS)
         }
-        _addList(game, CELLS, rules, Rules.cellsOf.selector, keptBack);
-        _addList(game, LEGAL_MOVES, withMoves ? rules : NO_RULES, Rules.legalMovesOf.selector, keptBack);
+        _addList(game, CELLS, rules, CELLS_OF, keptBack);
+        _addList(game, LEGAL_MOVES, rules, movesQuestion, keptBack);
     }
 
     /// @notice Ends the call with `MatchView[]`.
@@ -68,11 +73,11 @@ library ListAnswer {
     }
 
     /// @dev The rules' answer if it is a `uint8[]` that can be afforded, and otherwise an empty list.
-    function _addList(MatchView memory game, uint256 field, address rules, bytes4 selector, uint256 keptBack)
+    function _addList(MatchView memory game, uint256 field, address rules, uint32 selector, uint256 keptBack)
         private
         view
     {
-        uint256 length = rules == NO_RULES ? 0 : _ask(rules, selector, game.board, keptBack);
+        uint256 length = rules == NO_RULES || selector == 0 ? 0 : _ask(rules, selector, game.board, keptBack);
         assembly ("memory-safe") {
             let list := mload(0x40)
             let end := add(list, shl(5, add(length, 1)))
@@ -90,7 +95,7 @@ library ListAnswer {
     }
 
     /// @return length That of the list which the return data now holds, or zero if it holds none.
-    function _ask(address rules, bytes4 selector, uint192 board, uint256 keptBack)
+    function _ask(address rules, uint32 selector, uint192 board, uint256 keptBack)
         private
         view
         returns (uint256 length)
@@ -100,7 +105,7 @@ library ListAnswer {
         assembly ("memory-safe") {
             spare := sub(spare, keptBack)
             if gt(spare, MAX_QUESTION_GAS) { spare := MAX_QUESTION_GAS }
-            mstore(0, selector)
+            mstore(0, shl(224, selector))
             mstore(0x04, shr(64, shl(64, board)))
             // A list is the offset 0x20, its length, and that many words.
             if staticcall(spare, rules, 0, 0x24, 0, 0x40) {

@@ -11,7 +11,8 @@ import {Reason, Status} from "../interfaces/MatchView.sol";
 ///
 /// `touchedAt` is the time of the last change, from which both deadlines follow. `named` marks an offer that is not to
 /// anyone, `creator` is the seat of whoever made it, and `result` is an `Outcome`. `drawOffer` has a bit for each seat.
-/// `mover` is kept so that nothing but a move has to ask the rules.
+/// `mover` is kept so that nothing but a move has to ask the rules. While a match is active, the five bits of `result`
+/// and `reason` are its `stage`, which is zero unless a referee has steps of its own between the moves.
 type MatchState is uint256;
 
 using MatchStates for MatchState global;
@@ -30,6 +31,7 @@ library MatchStates {
     uint256 private constant DRAW_OFFER = 61;
     uint256 private constant MOVER = 63;
     uint256 private constant BOARD = 64;
+    uint256 private constant STAGE_MASK = 31 << REASON;
     uint256 private constant ONE_TURN = 2 ** 40;
     /// @dev From `turns` to `drawOffer`.
     uint256 private constant KEPT_BY_A_MOVE = 0x7fff_ff00_0000_0000;
@@ -57,6 +59,28 @@ library MatchStates {
         return MatchState.wrap(word | (uint256(position) << BOARD) | (uint256(next) << MOVER) | block.timestamp);
     }
 
+    /// @notice The match as of now, after a step that is no move. Every offer of a draw has lapsed.
+    function afterStep(MatchState self) internal view returns (MatchState) {
+        return MatchState.wrap((MatchState.unwrap(self) & ~((3 << DRAW_OFFER) | TIME_MASK)) | block.timestamp);
+    }
+
+    /// @param next Below 32.
+    function withStage(MatchState self, uint256 next) internal pure returns (MatchState) {
+        return MatchState.wrap((MatchState.unwrap(self) & ~STAGE_MASK) | (next << REASON));
+    }
+
+    function withBoard(MatchState self, uint192 position) internal pure returns (MatchState) {
+        return MatchState.wrap(uint64(MatchState.unwrap(self)) | (uint256(position) << BOARD));
+    }
+
+    function withDue(MatchState self, Seat seat) internal pure returns (MatchState) {
+        return MatchState.wrap((MatchState.unwrap(self) & ~(1 << MOVER)) | (uint256(seat) << MOVER));
+    }
+
+    function withOtherDue(MatchState self) internal pure returns (MatchState) {
+        return MatchState.wrap(MatchState.unwrap(self) ^ (1 << MOVER));
+    }
+
     /// @notice The match with a draw on offer from `seat`. The clock runs on.
     function withDrawOffer(MatchState self, Seat seat) internal pure returns (MatchState) {
         return MatchState.wrap(MatchState.unwrap(self) | ((1 << DRAW_OFFER) << uint256(seat)));
@@ -64,8 +88,9 @@ library MatchStates {
 
     /// @notice An active match, settled now.
     function settled(MatchState self, Outcome outcome, Reason why) internal view returns (MatchState) {
-        uint256 word = MatchState.unwrap(self.withStatus(Status.Settled));
-        return MatchState.wrap(word | (uint256(outcome) << RESULT) | (uint256(why) << REASON));
+        uint256 kept = MatchState.unwrap(self) & ~(STAGE_MASK | (3 << STATUS) | TIME_MASK);
+        uint256 ending = (uint256(outcome) << RESULT) | (uint256(why) << REASON) | (uint256(Status.Settled) << STATUS);
+        return MatchState.wrap(kept | ending | block.timestamp);
     }
 
     function exists(MatchState self) internal pure returns (bool) {
@@ -92,10 +117,16 @@ library MatchStates {
         return (MatchState.unwrap(self) >> STATUS) & 3 == uint256(expected);
     }
 
+    function stage(MatchState self) internal pure returns (uint256) {
+        return (MatchState.unwrap(self) >> REASON) & 31;
+    }
+
+    /// @notice Not for an active match.
     function reason(MatchState self) internal pure returns (Reason) {
         return Reason((MatchState.unwrap(self) >> REASON) & 7);
     }
 
+    /// @notice Not for an active match.
     function result(MatchState self) internal pure returns (Outcome) {
         return Outcome((MatchState.unwrap(self) >> RESULT) & 3);
     }
@@ -111,6 +142,10 @@ library MatchStates {
         unchecked {
             return block.timestamp > (MatchState.unwrap(self) & TIME_MASK) + timeout;
         }
+    }
+
+    function mover(MatchState self) internal pure returns (Seat) {
+        return Seat((MatchState.unwrap(self) >> MOVER) & 1);
     }
 
     function isAToMove(MatchState self) internal pure returns (bool) {

@@ -15,14 +15,21 @@ library StoredTexts {
     /// CODECOPY, PUSH0, RETURN. What follows begins with STOP, so that a call of a piece does nothing.
     bytes12 private constant PROLOGUE = hex"600b380380600b5f395ff300";
 
+    address private constant CREATE2_FACTORY = 0x4e59b44847b379578588920cA78FbF26c0B4956C;
+
     /// @notice A piece was too long for a contract's code, or for the gas that was left.
     error TextNotStored(uint256 length);
 
+    /// @dev A piece that the standard factory has deployed, with salt zero, is used where it is: its address proves its
+    /// text. So a large manifest can be paid for in transactions of its own, and once for all games that share it.
     function append(StoredText storage self, string memory text) internal {
         bytes memory initCode = bytes.concat(PROLOGUE, bytes(text));
-        address piece;
-        assembly ("memory-safe") {
-            piece := create(0, add(initCode, 0x20), mload(initCode))
+        bytes32 shared = keccak256(abi.encodePacked(hex"ff", CREATE2_FACTORY, uint256(0), keccak256(initCode)));
+        address piece = address(uint160(uint256(shared)));
+        if (piece.code.length == 0) {
+            assembly ("memory-safe") {
+                piece := create(0, add(initCode, 0x20), mload(initCode))
+            }
         }
         if (piece == address(0)) revert TextNotStored(bytes(text).length);
         self.pieces.push(piece);

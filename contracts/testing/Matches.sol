@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.20;
 
+import {DealtRules} from "../DealtRules.sol";
 import {Referee} from "../Referee.sol";
 import {Rules} from "../Rules.sol";
+import {IDealer} from "../interfaces/IDealer.sol";
 import {ITurnGame, MatchView, Reason, Status} from "../interfaces/ITurnGame.sol";
+import {CHEATS, Rigging} from "./Rigging.sol";
 
 address constant ALICE = address(0xA11CE);
 address constant BOB = address(0xB0B);
@@ -17,49 +20,71 @@ struct Match {
 using Matches for Match global;
 
 /// @title Playing matches in `forge test`
-/// @notice It needs no forge-std, and works beside it.
+/// @notice It needs no forge-std, and works beside it. In a dealt game the test makes the rolls, as moves, and two
+/// moves that are chosen at once in the rules' order. Nothing is committed or revealed.
 library Matches {
-    address private constant CHEATS = address(uint160(uint256(keccak256("hevm cheat code"))));
-
     /// @notice The position has no move of this name.
     error NoSuchMove(string name, string[] legal);
     /// @notice The match stands otherwise than the test expected.
     error UnexpectedResult(Status status, Reason reason, address winner);
+    /// @notice Dealt rules are started by `DealtMatches.start`.
+    error NeedsADealer();
 
     /// @notice Gives the rules a referee, and starts a match.
     function start(Rules rules) internal returns (Match memory) {
+        (bool isDealt,) = address(rules).staticcall(abi.encodeCall(DealtRules.stepOf, (rules.initialBoard())));
+        if (isDealt) revert NeedsADealer();
         return start(new Referee(rules, 12 hours, 48 hours));
     }
 
     /// @notice Starts a match in a deployed game.
     function start(ITurnGame game) internal returns (Match memory) {
-        _nextCallFrom(ALICE);
+        CHEATS.prank(ALICE);
         uint256 id = game.createMatch();
-        _nextCallFrom(BOB);
+        CHEATS.prank(BOB);
         game.joinMatch(id);
+        if (_isDealt(game)) Rigging.skipDealing(game, id);
         return Match(game, id);
     }
 
     /// @notice Plays moves by name or alias, with spaces between them, each by whoever's turn it is.
     function play(Match memory self, string memory names) internal {
         bytes memory name;
+        bytes memory firstWord;
         bytes memory text = bytes.concat(bytes(names), " ");
         for (uint256 i; i < text.length; ++i) {
-            if (text[i] != " ") {
-                name = bytes.concat(name, text[i]);
-            } else if (name.length != 0) {
+            if (text[i] == " ") {
+                if (name.length == 0) continue;
+                if (firstWord.length == 0) firstWord = name;
                 (bool found, uint8 move) = _find(self, string(name));
-                if (!found) revert NoSuchMove(string(name), _legalNames(self));
-                play(self, move);
-                name = "";
+                if (found) {
+                    play(self, move);
+                    (name, firstWord) = ("", "");
+                    continue;
+                }
             }
+            // A name may have spaces itself.
+            name = bytes.concat(name, text[i]);
         }
+        if (name.length != 0) revert NoSuchMove(string(firstWord), _legalNames(self));
     }
 
     /// @notice Plays one move by number.
     function play(Match memory self, uint8 move) internal {
-        _nextCallFrom(read(self).currentTurn);
+        CHEATS.prank(read(self).currentTurn);
         self.game.playMove(self.id, move);
+        if (_isDealt(self.game)) Rigging.skipDealing(self.game, self.id);
+    }
+
+    /// @notice At a `Show`: shows hands that `handName` calls by these names.
+    function show(Match memory self, string memory nameA, string memory nameB) internal {
+        (uint256 handA, uint256 handB) = Rigging.handsCalled(self.game, self.id, nameA, nameB);
+        Rigging.show(self.game, self.id, handA, handB);
+    }
+
+    /// @notice At a `Show`: shows these very hands.
+    function show(Match memory self, uint256 handA, uint256 handB) internal {
+        Rigging.show(self.game, self.id, handA, handB);
     }
 
     /// @notice The players, the cells, the legal moves and the result.
@@ -118,8 +143,7 @@ library Matches {
         while (index < names.length && keccak256(bytes(names[index])) != keccak256(bytes(name))) ++index;
     }
 
-    function _nextCallFrom(address sender) private {
-        (bool done,) = CHEATS.call(abi.encodeWithSignature("prank(address)", sender));
-        require(done, "another prank is active");
+    function _isDealt(ITurnGame game) private view returns (bool) {
+        return game.supportsInterface(type(IDealer).interfaceId);
     }
 }

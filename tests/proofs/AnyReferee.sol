@@ -2,8 +2,8 @@
 pragma solidity 0.8.28;
 
 import {Referee} from "turngrid/Referee.sol";
-import {AnyRules, Answer} from "./AnyRules.sol";
-import {Snapshot, isWellFormed, unpack} from "./Snapshot.sol";
+import {AnyDealtRules, AnyRules, Answer} from "./AnyRules.sol";
+import {Snapshot, isDealt, isWellFormed, unpack} from "./Snapshot.sol";
 import {SVM, VM, bit} from "./Symbolic.sol";
 
 /// @notice The results in a pair's record. "Low" is the player with the lower address.
@@ -23,8 +23,12 @@ struct Step {
     Answer answer;
     /// 1 if the match is the one in the call's first argument, or if the call has no argument.
     uint256 isNamed;
+    uint256 id;
     Snapshot was;
     Snapshot next;
+    /// A dealer's five slots: A's roll link and seal, A's hand link, the same two of B, and the word.
+    uint256[5] dealBefore;
+    uint256[5] deal;
     uint256 low;
     uint256 high;
     Results resultsBefore;
@@ -45,12 +49,13 @@ abstract contract AnyReferee {
     /// @dev scripts/prove.mjs passes the compiled code and its layout in. Running the constructor instead would burden
     /// the solver with the manifest, which no write reads.
     function setUp() public {
-        rules = new AnyRules();
+        rules = isDealt() ? AnyRules(address(new AnyDealtRules())) : new AnyRules();
         bytes memory code = VM.envBytes("REFEREE_CODE");
         _setImmutable(code, "RULES", uint160(address(rules)));
         _setImmutable(code, "INITIAL_BOARD", SVM.createUint(192, "initial board"));
         _setImmutable(code, "TURN_TIMEOUT", SVM.createUint(32, "turn timeout"));
         _setImmutable(code, "OFFER_TIMEOUT", SVM.createUint(32, "offer timeout"));
+        if (isDealt()) _setImmutable(code, "FIRST_STEP", SVM.createUint(2, "first step"));
         VM.etch(address(REFEREE), code);
     }
 
@@ -63,14 +68,14 @@ abstract contract AnyReferee {
 
     /// @notice Calls the function that scripts/prove.mjs names, with any arguments. A call that reverts changes nothing.
     function _anyStep() internal returns (Step memory step) {
-        bytes memory data = SVM.createCalldata("Referee");
+        bytes memory data = SVM.createCalldata(isDealt() ? "Dealer" : "Referee");
         // forge-lint: disable-next-line(unsafe-typecast)
         VM.assume(bytes4(data) == bytes4(VM.envBytes("SELECTOR")));
         _anyState();
         if (!VM.envBool("SEARCHES")) VM.assume(_load(_slotOf(uint160(caller), VM.envUint("SLOT_rosters"))) == 0);
         uint256 id = SVM.createUint(256, "id");
         uint256 named = data.length < 36 ? id : _argument(data, 0);
-        step.data = data;
+        (step.id, step.data, step.dealBefore) = (id, data, _deal(id));
         (step.low, step.high) = (SVM.createUint(160, "low"), SVM.createUint(160, "high"));
         (step.caller, step.answer, step.isNamed) = (uint160(caller), rules.answer(), bit(id == named));
         (step.was, step.resultsBefore) = (_snapshot(id), _results(step.low, step.high));
@@ -83,7 +88,7 @@ abstract contract AnyReferee {
         step.premises = premises & isWellFormed(step.was) & isWellFormed(_snapshot(named));
 
         VM.assume(_succeeds(data));
-        (step.next, step.results) = (_snapshot(id), _results(step.low, step.high));
+        (step.next, step.results, step.deal) = (_snapshot(id), _results(step.low, step.high), _deal(id));
     }
 
     function _succeeds(bytes memory data) internal returns (bool succeeded) {
@@ -103,6 +108,14 @@ abstract contract AnyReferee {
     function _argument(bytes memory data, uint256 index) internal pure returns (uint256 word) {
         assembly {
             word := mload(add(data, add(36, mul(32, index))))
+        }
+    }
+
+    function _deal(uint256 id) private view returns (uint256[5] memory words) {
+        if (!isDealt()) return words;
+        uint256 slot = _slotOf(id, VM.envUint("SLOT_deals"));
+        unchecked {
+            words = [_load(slot), _load(slot + 1), _load(slot + 2), _load(slot + 3), _load(slot + 4)];
         }
     }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.28;
 
+import {Step} from "turngrid/DealtRules.sol";
 import {SVM} from "./Symbolic.sol";
 
 /// @notice What rules may answer to a move: any four words, a byte less than that, or a revert.
@@ -34,6 +35,36 @@ contract AnyRules {
         Answer memory words = _answer;
         require(!words.reverts);
         uint256 length = words.isShort ? 0x7f : 0x80;
+        assembly {
+            return(words, length)
+        }
+    }
+}
+
+/// @notice The same for a dealer, which reads five words, with the step in the key's place.
+/// @dev An `open` asks for its move and then for a roll, so rolls have an answer of their own.
+contract AnyDealtRules {
+    Answer[2] private _answers;
+    uint256 private _move = SVM.createUint(256, "move");
+
+    constructor() {
+        _answers[0] = new AnyRules().answer();
+        _answers[1] = new AnyRules().answer();
+    }
+
+    function answer() external view returns (Answer memory) {
+        return _answers[0];
+    }
+
+    function answerToRoll() external view returns (Answer memory) {
+        return _answers[1];
+    }
+
+    function resolveStep(uint192, Step taken, uint256, uint256) external view {
+        Answer memory it = _answers[taken == Step.Roll ? 1 : 0];
+        require(!it.reverts);
+        uint256[5] memory words = [it.board, it.outcome, it.key, it.seat, _move];
+        uint256 length = it.isShort ? 0x9f : 0xa0;
         assembly {
             return(words, length)
         }

@@ -2,11 +2,12 @@
 pragma solidity 0.8.28;
 
 import {Outcome} from "turngrid/Rules.sol";
+import {IDealer, Phase} from "turngrid/interfaces/IDealer.sol";
 import {IGuardedWrites} from "turngrid/interfaces/IGuardedWrites.sol";
 import {ITurnGame, Reason} from "turngrid/interfaces/ITurnGame.sol";
 import {AnyReferee, Results, Step} from "./AnyReferee.sol";
 import {Answer} from "./AnyRules.sol";
-import {ACTIVE, SETTLED, Snapshot, isWellFormed} from "./Snapshot.sol";
+import {ACTIVE, SETTLED, Snapshot, isIn, isWellFormed} from "./Snapshot.sol";
 import {SVM, VM, bit, implies} from "./Symbolic.sol";
 
 /// @notice Each proof is of one call, from any well-formed state.
@@ -37,9 +38,7 @@ contract RefereeProofs is AnyReferee {
     /// @notice The six proofs below at once, since following the call is what takes the time.
     function check_TheStepIsSound() public {
         Step memory step = _anyStep();
-        uint256 holds = _anEndedMatchNeverChanges(step) & _onlyThePlayerToMoveMoves(step);
-        holds &= _aSettlementAddsOneResultToOnePair(step) & _aDrawByAgreementNeedsBothPlayers(step);
-        _prove(step.premises, holds & _fieldsStayApart(step) & _aGuardedCallLandsOnlyWhereItSays(step));
+        _prove(step.premises, _isSound(step));
     }
 
     function check_AnEndedMatchNeverChanges() public {
@@ -70,6 +69,12 @@ contract RefereeProofs is AnyReferee {
     function check_AGuardedCallLandsOnlyWhereItSays() public {
         Step memory step = _anyStep();
         _prove(step.premises, _aGuardedCallLandsOnlyWhereItSays(step));
+    }
+
+    function _isSound(Step memory step) internal view virtual returns (uint256 holds) {
+        holds = _anEndedMatchNeverChanges(step) & _onlyThePlayerToMoveMoves(step);
+        holds &= _aSettlementAddsOneResultToOnePair(step) & _aDrawByAgreementNeedsBothPlayers(step);
+        holds &= _fieldsStayApart(step) & _aGuardedCallLandsOnlyWhereItSays(step);
     }
 
     function _anEndedMatchNeverChanges(Step memory step) private pure returns (uint256) {
@@ -111,6 +116,8 @@ contract RefereeProofs is AnyReferee {
 
         uint256 isDrawn = bit(next.result == uint256(Outcome.Draw)) | bit(next.reason == uint256(Reason.Draw));
         uint256 isAgreed = bit(was.status != SETTLED) & isDrawn & bit(next.turns == was.turns);
+        // A show takes no turn either, and the rules may call it a draw.
+        isAgreed &= isIn(was.stage, Phase.Show) ^ 1;
         return offersForItself & implies(isAgreed, bit(callersSeat != 0) & bit((was.drawOffers | callersSeat) == 3));
     }
 
@@ -122,32 +129,42 @@ contract RefereeProofs is AnyReferee {
         isKept &= bit(next.touchedAt == was.touchedAt) | bit(next.touchedAt == block.timestamp);
 
         uint256 hasNoMove = bit(next.turns == was.turns) & bit(next.board == was.board) & bit(next.mover == was.mover);
-        uint256 hasTheMove = bit(next.board == step.answer.board) & bit(next.mover == step.answer.seat);
-        hasTheMove &= bit(step.answer.outcome == 0) | bit(next.result == step.answer.outcome);
+        return isWellFormed(next) & implies(was.isCounted, isKept & (hasNoMove | _hasTheAnswer(step)));
+    }
+
+    function _hasTheAnswer(Step memory step) internal view virtual returns (uint256 holds) {
+        (Snapshot memory was, Snapshot memory next) = (step.was, step.next);
+        holds = bit(next.board == step.answer.board) & bit(next.mover == step.answer.seat);
+        holds &= bit(step.answer.outcome == 0) | bit(next.result == step.answer.outcome);
         unchecked {
-            hasTheMove &= bit(next.turns == was.turns + 1);
+            holds &= bit(next.turns == was.turns + 1);
         }
-        return isWellFormed(next) & implies(was.isCounted, isKept & (hasNoMove | hasTheMove));
     }
 
     /// @dev The call has succeeded, so the match had the creator, or the turn and the board, in its arguments.
     function _aGuardedCallLandsOnlyWhereItSays(Step memory step) private view returns (uint256) {
         (Snapshot memory was, bytes memory data) = (step.was, step.data);
-        // forge-lint: disable-next-line(unsafe-typecast)
-        bytes4 selector = bytes4(VM.envBytes("SELECTOR"));
+        bytes4 selector = _selector();
         uint256 holds = 1;
         if (selector == IGuardedWrites.acceptChallengeFrom.selector) {
             (uint256 creator, uint256 isB) = (_argument(data, 1), was.origin & 1);
             holds = (isB & bit(creator == was.playerB)) | ((isB ^ 1) & bit(creator == was.playerA));
-        } else if (selector == IGuardedWrites.submitMoveAt.selector) {
+        } else if (selector == IGuardedWrites.submitMoveAt.selector || selector == IDealer.answerSeal.selector) {
             holds = bit(_argument(data, 2) == was.turns) & bit(_argument(data, 3) == was.board);
-        } else if (selector == IGuardedWrites.offerDrawAt.selector || selector == IGuardedWrites.resignAt.selector) {
+        } else if (
+            selector == IGuardedWrites.offerDrawAt.selector || selector == IGuardedWrites.resignAt.selector
+                || selector == IDealer.seal.selector
+        ) {
             holds = bit(_argument(data, 1) == was.turns) & bit(_argument(data, 2) == was.board);
         }
         return implies(step.isNamed, holds);
     }
 
-    function _isTurnOf(uint256 player, Snapshot memory m) private pure returns (uint256) {
+    function _selector() internal view returns (bytes4) {
+        return bytes4(VM.envBytes("SELECTOR"));
+    }
+
+    function _isTurnOf(uint256 player, Snapshot memory m) internal pure returns (uint256) {
         return (bit(m.mover == 0) & bit(player == m.playerA)) | (bit(m.mover == 1) & bit(player == m.playerB));
     }
 
@@ -157,7 +174,7 @@ contract RefereeProofs is AnyReferee {
         return fits & bit(answer.key == 0) & bit(!answer.isShort) & bit(!answer.reverts);
     }
 
-    function _prove(uint256 premises, uint256 conclusion) private pure {
+    function _prove(uint256 premises, uint256 conclusion) internal pure {
         assert(implies(premises, conclusion) == 1);
     }
 }

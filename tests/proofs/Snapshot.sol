@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.28;
 
+import {Phase} from "turngrid/interfaces/IDealer.sol";
 import {Reason, Status} from "turngrid/interfaces/ITurnGame.sol";
-import {bit} from "./Symbolic.sol";
+import {VM, bit} from "./Symbolic.sol";
 
 uint256 constant ACTIVE = uint256(Status.Active);
 uint256 constant SETTLED = uint256(Status.Settled);
@@ -15,6 +16,8 @@ struct Snapshot {
     uint256 status;
     uint256 reason;
     uint256 result;
+    /// A dealer's: the `Phase`, and above it a bit for the second half and one for the opening.
+    uint256 stage;
     /// `creator`, `named` and `exists`.
     uint256 origin;
     /// Bit 0 is A's, and bit 1 is B's.
@@ -27,11 +30,23 @@ struct Snapshot {
     uint256 isCounted;
 }
 
-function unpack(uint256 word) pure returns (Snapshot memory m) {
+/// @notice Whether scripts/prove.mjs has put a `Dealer` in the referee's place.
+function isDealt() view returns (bool) {
+    return VM.envBool("IS_DEALT");
+}
+
+function unpack(uint256 word) view returns (Snapshot memory m) {
     (m.word, m.board) = (word, word >> 64);
     (m.touchedAt, m.turns, m.status) = (word & (2 ** 40 - 1), (word >> 40) & 2047, (word >> 51) & 3);
     (m.reason, m.result, m.origin) = ((word >> 53) & 7, (word >> 56) & 3, (word >> 58) & 7);
     (m.drawOffers, m.mover) = ((word >> 61) & 3, (word >> 63) & 1);
+    if (isDealt()) {
+        uint256 ifActive;
+        unchecked {
+            ifActive = 0 - bit(m.status == ACTIVE);
+        }
+        (m.stage, m.reason, m.result) = ((word >> 53) & 31 & ifActive, m.reason & ~ifActive, m.result & ~ifActive);
+    }
 }
 
 /// @notice 1 if a match's fields agree with each other. Empty storage is well-formed, and every call keeps it so.
@@ -40,11 +55,26 @@ function isWellFormed(Snapshot memory m) view returns (uint256 holds) {
     uint256 hasStarted = bit(m.status == ACTIVE) | isSettled;
     uint256 isNamed = (m.origin >> 1) & 1;
     holds = bit(m.origin >> 2 == m.isCounted) & (m.isCounted | bit(m.word == 0));
-    holds &= bit(m.touchedAt <= block.timestamp) & (bit(m.turns < 1000) | (isSettled & bit(m.turns == 1000)));
+    uint256 limit = isDealt() ? 2047 : 1000;
+    holds &= bit(m.touchedAt <= block.timestamp) & (bit(m.turns < limit) | (isSettled & bit(m.turns == limit)));
+    if (isDealt()) holds &= _isAStage(m.stage) & (bit(m.drawOffers == 0) | allowsDraws(m.stage));
     holds &= bit(bit(m.reason != 0) == isSettled) & bit(bit(m.result != 0) == isSettled);
     holds &= bit(m.reason <= uint256(Reason.Draw)) & (hasStarted | bit((m.turns | m.drawOffers | m.mover) == 0));
 
     uint256 seatsAgree = bit(m.playerA != 0) & bit(m.playerA != m.playerB);
     seatsAgree &= bit(bit(m.playerB != 0) == (isNamed | hasStarted)) & (isNamed | (~m.origin & 1));
     holds &= bit(m.isCounted == 0) | seatsAgree;
+}
+
+function isIn(uint256 stage, Phase phase) pure returns (uint256) {
+    return bit(stage & 7 == uint256(phase));
+}
+
+function allowsDraws(uint256 stage) pure returns (uint256) {
+    return isIn(stage, Phase.Move) | isIn(stage, Phase.Seal);
+}
+
+function _isAStage(uint256 stage) pure returns (uint256) {
+    uint256 hasHalves = isIn(stage, Phase.Commit) | isIn(stage, Phase.Show);
+    return bit(stage <= uint256(Phase.Show)) | (hasHalves & bit(stage < 16)) | isIn(stage, Phase.Reveal);
 }

@@ -2,8 +2,11 @@
 
 use alloy_primitives::{Address, B256, hex};
 use expect_test::expect_file;
-use turngrid_bindings::{Artifact, CREATE2_FACTORY, CREATE2_SALT, Clocks, IAppMeta::appInfoCall, ITurnGame::*, games};
-use turngrid_evm::{Evm, Hardfork, Tx};
+use turngrid_bindings::{
+    Artifact, CREATE2_FACTORY, CREATE2_SALT, Clocks, IAppMeta::appInfoCall, ITurnGame::*, games, text_init_code,
+};
+use turngrid_evm::{Evm, Hardfork, Receipt, Tx};
+use turngrid_harness::Table;
 
 const FACTORY_CODE: [u8; 69] = hex!(
     "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0"
@@ -17,21 +20,33 @@ fn deploy(game: &Artifact, hardfork: Hardfork, cap: u64) -> (Evm, Address, u64) 
     evm.set_hardfork(hardfork);
     evm.set_gas_limit(cap);
     evm.set_code(CREATE2_FACTORY, FACTORY_CODE.into());
-    let mut create = |init_code: &[u8]| {
-        let sent = evm.transact(Tx::call(PLAYERS[0], CREATE2_FACTORY, [&CREATE2_SALT[..], init_code].concat()));
-        sent.unwrap_or_else(|error| panic!("deploying {} on {hardfork:?} {error}", game.name))
-    };
+    let init_code = game.init_code(Clocks::default());
     if game.is_rules {
-        create(game.creation_code);
+        create(&mut evm, game.creation_code);
     }
-    let receipt = create(&game.init_code(Clocks::default()));
+    if game.is_dealt() {
+        // A dealer and its manifest are too much for one transaction, so the long texts go first.
+        let (before, known) = (evm.snapshot(), evm.contracts());
+        evm.set_gas_limit(100_000_000);
+        create(&mut evm, &init_code);
+        let made = evm.contracts().into_iter().filter(|it| !known.contains(it)).map(|it| evm.account(it).code);
+        let texts: Vec<_> = made.filter(|code| code[0] == 0 && code.len() >= 1024).collect();
+        evm.restore(before);
+        evm.set_gas_limit(cap);
+        texts.iter().for_each(|text| _ = create(&mut evm, &text_init_code(text)));
+    }
+    let receipt = create(&mut evm, &init_code);
     (evm, Address::from_slice(&receipt.output), receipt.gas_used)
+}
+
+fn create(evm: &mut Evm, init_code: &[u8]) -> Receipt {
+    evm.transact(Tx::call(PLAYERS[0], CREATE2_FACTORY, [&CREATE2_SALT[..], init_code].concat())).unwrap()
 }
 
 #[test]
 fn each_game_deploys_within_7_million_gas_and_on_amsterdam_within_50() {
     let mut report = format!("{:<16}{:>12}{:>12}\n", "gas to deploy", "Cancun", "Amsterdam");
-    for game in games() {
+    for game in games().chain([&turngrid_tests::Medley::ARTIFACT]) {
         let (cancun, amsterdam) =
             (deploy(game, Hardfork::Cancun, 7_000_000).2, deploy(game, Hardfork::Amsterdam, 50_000_000).2);
         report += &format!("{:<16}{cancun:>12}{amsterdam:>12}\n", game.name);
@@ -41,7 +56,7 @@ fn each_game_deploys_within_7_million_gas_and_on_amsterdam_within_50() {
 
 #[test]
 fn each_game_is_played_to_its_end_on_amsterdam() {
-    for game in games() {
+    for game in games().filter(|game| !game.is_dealt()) {
         let (mut evm, address, gas) = deploy(game, Hardfork::Amsterdam, 50_000_000);
         assert!(gas > 1530 * evm.account(address).code.len() as u64, "code is not at Amsterdam's price");
         let manifest: serde_json::Value = serde_json::from_str(&evm.read(address, &appInfoCall).unwrap()).unwrap();
@@ -60,6 +75,23 @@ fn each_game_is_played_to_its_end_on_amsterdam() {
         let note = evm.send(PLAYERS[0], address, &publishNoteCall { text: "n".repeat(1024) }).unwrap();
         let note = note.returned::<publishNoteCall>().unwrap();
         evm.send(PLAYERS[0], address, &concludeAndRematchCall::from((id, note, note, note))).unwrap();
+    }
+}
+
+#[test]
+fn each_dealt_game_is_played_to_its_end_on_amsterdam() {
+    for game in games().filter(|game| game.is_dealt()).chain([&turngrid_tests::Medley::ARTIFACT]) {
+        let mut table = Table::new(game);
+        (table.evm, table.address, _) = deploy(game, Hardfork::Amsterdam, 50_000_000);
+        let manifest: serde_json::Value = serde_json::from_str(&table.read(appInfoCall)).unwrap();
+        assert!(manifest["dealing"]["seal"].is_string());
+        let id = table.start(PLAYERS[0], PLAYERS[1]);
+        table.deal(id);
+        while let Some(r#move) = table.view(id).legalMoves.pop() {
+            table.choose(id, r#move);
+            table.deal(id);
+        }
+        assert!(matches!(table.view(id).reason, Reason::Win | Reason::Draw));
     }
 }
 

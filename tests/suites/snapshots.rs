@@ -41,8 +41,7 @@ fn code_sizes_leave_room_for_rules() {
     expect_file!["../../snapshots/size.txt"].assert_eq(&format!("runtime code           bytes    left\n{rows}"));
     // Endless has next to no rules, so what it leaves is a floor for what the referee leaves.
     assert!(CODE_SIZE_LIMIT - turngrid_tests::Endless::ARTIFACT.runtime_code.len() >= 5 * 1024);
-    // A referee that also deals dice and hands is this one and about 2.5 KB more.
-    assert!(CODE_SIZE_LIMIT - turngrid_bindings::Referee::ARTIFACT.runtime_code.len() >= 3 * 1024);
+    assert!(turngrid_bindings::Dealer::ARTIFACT.runtime_code.len() <= CODE_SIZE_LIMIT);
 }
 
 /// Whole-transaction gas of `createMatch`, `joinMatch` and each move, for two players who have met before.

@@ -6,7 +6,7 @@ use turngrid_harness::{
     Fault,
     zero_value::{self, Probe},
 };
-use turngrid_tests::{Piggybank, TakesTips, TurnGridRules};
+use turngrid_tests::{Medley, Piggybank, TakesTips, TurnGridRules};
 
 use crate::{A_WINS, call_accounts::Relay, turn_grid};
 
@@ -15,8 +15,9 @@ fn no_contract_takes_value() -> Result<(), Fault> {
     for contract in ARTIFACTS {
         match contract.name {
             "MuseCallAccount" | "MuseCallFactory" => zero_value::check_abi(contract)?,
-            // It is checked as the front of each `Rules` contract.
+            // These are checked as the front of a `Rules` contract.
             "Referee" => zero_value::check(&TurnGridRules::ARTIFACT)?,
+            "Dealer" => zero_value::check(&Medley::ARTIFACT)?,
             _ => zero_value::check(contract)?,
         }
     }

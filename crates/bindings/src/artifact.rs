@@ -1,11 +1,11 @@
 use std::{ops::Deref, sync::OnceLock};
 
 use alloy_json_abi::JsonAbi;
-use alloy_primitives::{Address, B256, Bytes, address};
+use alloy_primitives::{Address, B256, Bytes, address, hex};
 use alloy_sol_types::SolValue;
 use serde_json::Value;
 
-use crate::{ARTIFACTS, Referee};
+use crate::{ARTIFACTS, Dealer, Referee};
 
 /// The standard CREATE2 factory: Nick Johnson's deterministic deployment proxy, which anvil and most chains have.
 pub const CREATE2_FACTORY: Address = address!("0x4e59b44847b379578588920cA78FbF26c0B4956C");
@@ -79,9 +79,18 @@ impl Default for Clocks {
 }
 
 impl Artifact {
-    /// The contract that users call: the referee for a `Rules` contract, and otherwise this one.
+    /// Whether it inherits `DealtRules`: it has dice, sealed moves or hidden hands.
+    pub fn is_dealt(&self) -> bool {
+        self.is_rules && self.abi.function("resolveStep").is_some()
+    }
+
+    /// The contract that users call: the referee or the dealer for a `Rules` contract, and otherwise this one.
     pub fn front(&self) -> &Self {
-        if self.is_rules { &Referee::ARTIFACT } else { self }
+        match self.is_rules {
+            true if self.is_dealt() => &Dealer::ARTIFACT,
+            true => &Referee::ARTIFACT,
+            false => self,
+        }
     }
 
     /// Where a `Rules` contract is deployed, on any chain.
@@ -93,10 +102,15 @@ impl Artifact {
     /// [`Self::rules_address`] first.
     pub fn init_code(&self, clocks: Clocks) -> Bytes {
         if let Some(rules) = self.rules_address() {
-            return referee_init_code(rules, clocks);
+            return self.init_code_for(rules, clocks);
         }
         let arguments = if self.is_game { (clocks.turn, clocks.offer).abi_encode_params() } else { Vec::new() };
         [self.creation_code, &arguments].concat().into()
+    }
+
+    /// The code that deploys the referee or the dealer of this `Rules` contract, when that is at `rules`.
+    pub fn init_code_for(&self, rules: Address, clocks: Clocks) -> Bytes {
+        [self.front().creation_code, &(rules, clocks.turn, clocks.offer).abi_encode_params()].concat().into()
     }
 
     /// The compiler settings that decide the bytecode.
@@ -113,6 +127,12 @@ impl Artifact {
 /// The code that deploys a referee for the `Rules` contract at an address.
 pub fn referee_init_code(rules: Address, clocks: Clocks) -> Bytes {
     [Referee::ARTIFACT.creation_code, &(rules, clocks.turn, clocks.offer).abi_encode_params()].concat().into()
+}
+
+/// The code that deploys a piece of a manifest's text, given the code of the contract in which a constructor put it. Once
+/// the CREATE2 factory has run this, any constructor uses that piece in place of making its own.
+pub fn text_init_code(piece: &[u8]) -> Bytes {
+    [&hex!("600b380380600b5f395ff3"), piece].concat().into()
 }
 
 /// The games of this build, by name.

@@ -14,3 +14,6 @@ pub const GUARDED_WRITES: FixedBytes<4> = fixed_bytes!("0xd2f7d1d8");
 
 /// `IBareReads`, since 0.3.0. In a game that has it, the rules cannot fail a list.
 pub const BARE_READS: FixedBytes<4> = fixed_bytes!("0xc3c9ea36");
+
+/// `IDealer`, which a game with dice, sealed moves or hidden hands has.
+pub const DEALER: FixedBytes<4> = fixed_bytes!("0xe006d733");

@@ -14,13 +14,16 @@
 extern crate self as turngrid_bindings;
 
 mod artifact;
+pub mod dealing;
 pub mod interface_ids;
 pub mod limits;
 mod signed_call;
 mod size;
 
 pub use alloy_sol_types as sol_types;
-pub use artifact::{Artifact, CREATE2_FACTORY, CREATE2_SALT, Clocks, LazyAbi, find, games, referee_init_code};
+pub use artifact::{
+    Artifact, CREATE2_FACTORY, CREATE2_SALT, Clocks, LazyAbi, find, games, referee_init_code, text_init_code,
+};
 pub use signed_call::call_digest;
 pub use size::TooLarge;
 

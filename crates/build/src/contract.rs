@@ -20,7 +20,7 @@ pub enum Kind {
     Game,
     /// It inherits `Rules`, and is a game once it has a referee.
     Rules,
-    /// It is the referee that every `Rules` contract gets.
+    /// It is the referee that every `Rules` contract gets, or the dealer of every `DealtRules` contract.
     Referee,
 }
 
@@ -29,7 +29,7 @@ impl Kind {
     fn of(name: &str, abi: &JsonAbi) -> Self {
         let has = |functions: &[&str]| functions.iter().all(|function| abi.functions.contains_key(*function));
         if has(&["submitMove", "getMatch", "claimTimeout", "applyMove"]) {
-            if name == "Referee" { Self::Referee } else { Self::Game }
+            if matches!(name, "Referee" | "Dealer") { Self::Referee } else { Self::Game }
         } else if has(&["about", "resolveMove"]) {
             Self::Rules
         } else {
@@ -203,13 +203,14 @@ impl SolcOutput {
             let is_interface = match (node.contract_kind.as_str(), node.r#abstract) {
                 ("interface", _) => true,
                 // Its functions are called on every contract that inherits it.
-                ("contract", true) if node.name == "Rules" => true,
+                ("contract", true) if matches!(node.name.as_str(), "Rules" | "DealtRules") => true,
                 ("contract", false) => false,
                 _ => continue,
             };
             let contract = self.contract(file, &node.name, is_interface, standard_json)?;
             let shared_abi = match contract.kind {
                 Kind::Game | Kind::Referee => abi_of("ITurnGame"),
+                Kind::Rules if contract.abi.function("resolveStep").is_some() => abi_of("DealtRules"),
                 Kind::Rules => abi_of("Rules"),
                 Kind::Interface | Kind::App => None,
             };

@@ -257,6 +257,11 @@ impl Evm {
         self.state.set_account(address, account);
     }
 
+    /// Replaces a storage slot.
+    pub fn set_storage(&mut self, address: Address, slot: U256, value: U256) {
+        self.state.set_slot(address, slot, value);
+    }
+
     /// Marks the present state, logs and time.
     pub fn snapshot(&mut self) -> Snapshot {
         Snapshot { changes: self.state.mark(), logs: self.logs.len(), block: self.block(), time: self.time() }

@@ -84,6 +84,11 @@ impl State {
         self.put(address, info_of(account));
     }
 
+    pub fn set_slot(&mut self, address: Address, slot: U256, value: U256) {
+        let earlier = self.slots.insert((address, slot), value);
+        self.remember(Undo::Slot((address, slot), earlier));
+    }
+
     pub fn commit(&mut self, changes: EvmState) {
         for (address, account) in changes.into_iter().filter(|(_, account)| account.is_touched()) {
             // Since Cancun only a contract made in this transaction can be destroyed, so it has no older storage.
@@ -92,8 +97,7 @@ impl State {
                 continue;
             }
             for (slot, value) in account.changed_storage_slots() {
-                let earlier = self.slots.insert((address, *slot), value.present_value);
-                self.remember(Undo::Slot((address, *slot), earlier));
+                self.set_slot(address, *slot, value.present_value);
             }
             if self.accounts.get(&address) != Some(&account.info) {
                 self.put(address, account.info);

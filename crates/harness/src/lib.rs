@@ -15,6 +15,7 @@ mod action;
 mod campaign;
 mod checks;
 pub mod conformance;
+mod dealing;
 mod driver;
 mod explain;
 mod fault;

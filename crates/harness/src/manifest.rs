@@ -89,6 +89,9 @@ fn check_game_examples(table: &mut Table, newcomer: Address, manifest: &Value) -
     let examples = items(&manifest["argument_examples"]).iter().chain(items(&manifest["readable_functions"]));
     let mut failing: Vec<_> = examples.map(encode).collect::<Result<_, _>>()?;
     failing.retain(is_shared);
+    // A dealt match may come to its first choice only after rolls, or never have a move that is not sealed.
+    let is_a_choice = |name: &str| ["playMove", "submitMove", "offerDraw"].iter().any(|start| name.starts_with(start));
+    failing.retain(|(function, _)| !table.artifact.is_dealt() || !is_a_choice(&function.name));
     let mut try_the_rest = |table: &mut Table| {
         let mut succeeds = |from, data: &Bytes| table.evm.simulate(Tx::call(from, table.address, data.clone())).is_ok();
         failing.retain(|(_, data)| !succeeds(newcomer, data) && !succeeds(rival, data));

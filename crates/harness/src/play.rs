@@ -16,9 +16,13 @@ impl Table {
         id
     }
 
-    /// Plays moves, each by whoever's turn it is.
+    /// Plays moves, each by whoever's turn it is. In a dealt game they include the rolls, which they fix, and two that
+    /// are chosen at once come together, in the rules' order.
     #[track_caller]
     pub fn play(&mut self, id: U256, moves: impl IntoIterator<Item = u8>) {
+        if self.artifact.is_dealt() {
+            return self.play_dealt(id, moves.into_iter().collect());
+        }
         for r#move in moves {
             let mover = self.view(id).currentTurn;
             self.send(mover, playMoveCall { id, r#move });

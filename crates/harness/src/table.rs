@@ -12,7 +12,9 @@ use turngrid_bindings::{
 use turngrid_evm::{Decoder, Error, Evm, Receipt, Snapshot, Tx, check_pure_but_for_console};
 
 use crate::{
-    Fault, mutant,
+    Fault,
+    dealing::Secrets,
+    mutant,
     story::{self, Line},
 };
 
@@ -48,6 +50,7 @@ pub struct Table {
     pub(crate) deployment_gas: u64,
     pub(crate) artifact: &'static Artifact,
     pub(crate) lines: Vec<Line>,
+    pub(crate) secrets: Secrets,
     factory: Option<Address>,
     players: BTreeMap<Address, (String, PrivateKeySigner)>,
 }
@@ -77,7 +80,7 @@ impl Table {
             Seating::Direct => None,
         };
         let (rules, lines, players) = (artifact.rules_address().unwrap_or(address), Vec::new(), BTreeMap::new());
-        Ok(Self { evm, address, rules, deployment_gas, artifact, lines, factory, players })
+        Ok(Self { evm, address, rules, deployment_gas, artifact, lines, secrets: Secrets::default(), factory, players })
     }
 
     /// The account with this name, which failures call it by.
@@ -151,7 +154,8 @@ impl Table {
         self.with_names(story)
     }
 
-    pub(crate) fn send_data(&mut self, from: Address, data: Bytes) -> Result<Receipt, Error> {
+    /// Sends calldata, and returns its receipt or its failure.
+    pub fn send_data(&mut self, from: Address, data: Bytes) -> Result<Receipt, Error> {
         let result = match self.factory {
             Some(factory) if self.players.contains_key(&from) => self.relay(factory, from, data.clone()),
             _ => self.evm.transact(Tx::call(from, self.address, data.clone())),

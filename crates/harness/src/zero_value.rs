@@ -11,10 +11,14 @@ use turngrid_evm::{Error, Evm, Tx, ether_moving_opcodes};
 
 use crate::{Fault, Table, fault::ensure, manifest};
 
-/// All three checks. The opcodes count only for a game, since other apps may call out.
+/// All three checks. The opcodes count only for a game, since other apps may call out, and a dealt game
+/// is spared the calls.
 pub fn check(contract: &'static Artifact) -> Result<(), Fault> {
     check_abi(contract)?;
-    check_calls(contract)?;
+    // No one game has a valid call for each of a dealer's functions, and the dealer is the same for all.
+    if !contract.is_dealt() {
+        check_calls(contract)?;
+    }
     if contract.is_game { check_opcodes(contract) } else { Ok(()) }
 }
 

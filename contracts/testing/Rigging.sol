@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.20;
+
+import {DealtRules, Step} from "../DealtRules.sol";
+import {ITurnGame, MatchView, Outcome, Seat} from "../interfaces/ITurnGame.sol";
+import {MatchState} from "../libraries/MatchState.sol";
+
+/// @notice The few of forge's cheat codes that these libraries use.
+/// @dev Abstract, so that the build gives it no bindings.
+abstract contract Cheats {
+    function prank(address sender) external virtual;
+    function load(address account, bytes32 slot) external view virtual returns (bytes32);
+    function store(address account, bytes32 slot, bytes32 value) external virtual;
+    function mockCall(address callee, bytes calldata data, bytes calldata answer) external virtual;
+}
+
+Cheats constant CHEATS = Cheats(address(uint160(uint256(keccak256("hevm cheat code")))));
+
+/// @title Lets a test choose what a dealer would draw from the players' secrets
+/// @dev It rewrites the match's state, as no transaction could.
+library Rigging {
+    uint256 private constant HAND_TRIES = 50_000;
+
+    /// @notice The match is not at a `Show`.
+    error NoShowIsDue();
+    /// @notice `handName` gave none of many hands this name.
+    error NoSuchHand(string name);
+
+    /// @notice Makes the next step, whatever it is, an ordinary move.
+    function skipDealing(ITurnGame game, uint256 id) internal {
+        (bytes32 slot, MatchState state) = _stateOf(game, id);
+        if (!state.isActive()) return;
+        Step step = DealtRules(game.rules()).stepOf(state.board());
+        if (step == Step.Move || step == Step.Both) state = state.withDue(game.seatToMove(state.board()));
+        CHEATS.store(address(game), slot, bytes32(MatchState.unwrap(state.withStage(0))));
+    }
+
+    /// @notice Takes a `Show` as a move, which the rules answer as they do the show, and which is then uncounted.
+    function show(ITurnGame game, uint256 id, uint256 handA, uint256 handB) internal {
+        (DealtRules rules, MatchView memory before) = (DealtRules(game.rules()), game.getBareMatch(id));
+        if (before.currentTurn == address(0) || rules.stepOf(before.board) != Step.Show) revert NoShowIsDue();
+        bytes memory asMove = abi.encodeCall(rules.resolveStep, (before.board, Step.Move, 0, 0));
+        CHEATS.mockCall(address(rules), asMove, _answerToShow(rules, before.board, handA, handB));
+        CHEATS.prank(before.currentTurn);
+        game.playMove(id, 0);
+
+        (bytes32 slot, MatchState state) = _stateOf(game, id);
+        CHEATS.store(address(game), slot, bytes32(MatchState.unwrap(state) - 2 ** 40));
+        skipDealing(game, id);
+    }
+
+    function handsCalled(ITurnGame game, uint256 id, string memory nameA, string memory nameB)
+        internal
+        view
+        returns (uint256 handA, uint256 handB)
+    {
+        (DealtRules rules, uint192 board) = (DealtRules(game.rules()), game.getBareMatch(id).board);
+        return (_handCalled(rules, board, Seat.A, nameA), _handCalled(rules, board, Seat.B, nameB));
+    }
+
+    function _handCalled(DealtRules rules, uint192 board, Seat seat, string memory name)
+        private
+        pure
+        returns (uint256 hand)
+    {
+        for (uint256 i; i < HAND_TRIES; ++i) {
+            hand = uint256(keccak256(abi.encode(i)));
+            if (keccak256(bytes(rules.handName(board, seat, hand))) == keccak256(bytes(name))) return hand;
+        }
+        revert NoSuchHand(name);
+    }
+
+    function _answerToShow(DealtRules rules, uint192 board, uint256 handA, uint256 handB)
+        private
+        pure
+        returns (bytes memory)
+    {
+        (uint192 next, Outcome outcome, Step step, Seat seat,) = rules.resolveStep(board, Step.Show, handA, handB);
+        return abi.encode(next, outcome, step, seat, 0);
+    }
+
+    /// @dev Only the state's slot has both the board and the time.
+    function _stateOf(ITurnGame game, uint256 id) private view returns (bytes32 slot, MatchState state) {
+        (, uint64 changedAt) = game.timesOf(id);
+        uint192 board = game.getBareMatch(id).board;
+        for (uint256 mappingSlot; !state.exists() || state.board() != board || state.touchedAt() != changedAt;) {
+            slot = keccak256(abi.encode(id, mappingSlot++));
+            state = MatchState.wrap(uint256(CHEATS.load(address(game), slot)));
+        }
+    }
+}
