@@ -81,6 +81,10 @@ impl Diagram {
         };
         let symbol = |(index, cell): (usize, &u8)| if *cell == 0 && unused(index) { "" } else { self.symbol(*cell) };
         let mut labels: Vec<&str> = cells.iter().enumerate().map(symbol).collect();
+        if let Some([top, bottom]) = self.edges() {
+            labels.splice(..0, top.iter().map(String::as_str));
+            labels.extend(bottom.iter().map(String::as_str));
+        }
         let Coordinates::Axes { columns, rows } = &self.coordinates else { return self.lay_out(&labels) };
 
         labels.extend(columns.iter().map(String::as_str));
@@ -92,10 +96,20 @@ impl Diagram {
         self.lay_out(&labels).lines().enumerate().map(labelled).collect::<Vec<_>>().join("\n")
     }
 
-    /// Each cell's name in its place, for a game whose names do not come from two axes.
+    /// Each cell's name in its place, for a game whose grid does not show the names.
     pub fn key(&self) -> Option<String> {
-        let Coordinates::Cells(names) = &self.coordinates else { return None };
+        let (Coordinates::Cells(names), None) = (&self.coordinates, self.edges()) else { return None };
         Some(self.lay_out(&names.iter().map(String::as_str).collect::<Vec<_>>()))
+    }
+
+    /// The names along the top and along the bottom, if the board is two halves that each name only their columns, as
+    /// in backgammon.
+    fn edges(&self) -> Option<[&[String]; 2]> {
+        let Coordinates::Cells(names) = &self.coordinates else { return None };
+        let mut rows: Vec<_> = names.chunks(self.columns).filter(|row| !row.iter().all(String::is_empty)).collect();
+        let repeats = rows.len() > 2;
+        rows.dedup();
+        rows.try_into().ok().filter(|_| repeats)
     }
 
     /// One label for each cell, in aligned columns.
@@ -131,6 +145,13 @@ mod tests {
         assert_eq!(diagram(2, "a10,b10,a9,b9").draw(&[0, 0, 1, 2]), "10 . .\n 9 X O\n   a b");
         assert_eq!(diagram(2, "0,1,2,3").draw(&[0, 0, 1, 2]), ". .    0 1\nX O    2 3");
         assert_eq!(diagram(2, ",1,2,").draw(&[0, 0, 1, 0]), "  .      1\nX      2");
+    }
+
+    #[test]
+    fn halves_that_name_their_columns_are_labelled_above_and_below() {
+        let halves = diagram(2, "3,4,3,4,,,2,1,2,1");
+        assert_eq!(halves.draw(&[1, 0, 1, 0, 0, 0, 0, 0, 0, 2]), "3 4\nX .\nX .\n\n. .\n. O\n2 1");
+        assert!(diagram(2, "3,4,2,1,3,4").key().is_some());
     }
 
     #[test]
