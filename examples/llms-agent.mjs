@@ -57,7 +57,8 @@ async function play(role) {
     while (match.status !== "Settled") {
       if (match.request === "move") {
         const move = match.legal_moves[Math.floor(Math.random() * match.legal_moves.length)];
-        ({ match } = await call("submitMove", match.match_id, move, match.turn, zeroHash));
+        const { match_id: id, turn, packed_board: board } = match;
+        ({ match } = await (board ? call("submitMoveAt", id, move, turn, board, zeroHash) : call("submitMove", id, move, turn, zeroHash)));
         used.moves += 1;
       } else {
         match = await request(reads + fromGuide(/- (matches\S+):/).replace("{id}", match.match_id).replace("{account}", account));

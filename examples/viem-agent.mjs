@@ -5,6 +5,8 @@ import { encodeFunctionData, parseAbi, zeroHash } from "viem";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 
 const ACTIVE = 1;
+/** It lands only on the position that it names. Games of earlier releases lack it. */
+const GUARDED_MOVE = "submitMoveAt(uint256,uint8,uint16,uint192,bytes32)";
 const gateway = process.argv[2] ?? "http://127.0.0.1:8787";
 
 /** @param {string} route @param {object} [body] @returns {Promise<any>} */
@@ -68,7 +70,8 @@ let match = await read(game, "getMatch(uint256)", [id]);
 while (match.status === ACTIVE) {
   const mover = match.currentTurn === host.account ? host : guest;
   const move = match.legalMoves[Math.floor(Math.random() * match.legalMoves.length)];
-  await mover.call("submitMove(uint256,uint8,uint16,bytes32)", [id, move, match.totalTurns, zeroHash]);
+  if (manifest.writable_functions.includes(GUARDED_MOVE)) await mover.call(GUARDED_MOVE, [id, move, match.totalTurns, match.board, zeroHash]);
+  else await mover.call("submitMove(uint256,uint8,uint16,bytes32)", [id, move, match.totalTurns, zeroHash]);
   match = await read(game, "getMatch(uint256)", [id]);
 }
 console.log(`After ${match.totalTurns} moves, the winner is ${Number(match.winner) ? match.winner : "nobody"}`);

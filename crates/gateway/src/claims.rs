@@ -1,7 +1,7 @@
 //! What a manifest says that its contract can do.
 
 use alloy_json_abi::Function;
-use alloy_primitives::Bytes;
+use alloy_primitives::{Bytes, Selector};
 use evmole::{ContractInfoArgs, contract_info};
 use turngrid_client::manifest::Manifest;
 use turngrid_evm::{
@@ -27,10 +27,16 @@ pub(crate) fn functions(Manifest { fields, json, .. }: &Manifest) -> Vec<(String
     named.into_iter().filter_map(parse).collect()
 }
 
+/// Those of the functions in a contract's code.
+pub(crate) fn selectors(code: &[u8]) -> Vec<Selector> {
+    let functions = contract_info(ContractInfoArgs::new(code).with_selectors()).functions.unwrap_or_default();
+    functions.iter().map(|function| function.selector.into()).collect()
+}
+
 /// Fails on the first function that the contract's code lacks. A proxy passes, since its own code cannot tell.
 pub(crate) fn require_functions(manifest: &Manifest, code: &Bytes) -> Result<(), FieldError> {
-    let present = contract_info(ContractInfoArgs::new(code).with_selectors()).functions.unwrap_or_default();
-    let lacks = |function: &Function| present.iter().all(|known| known.selector != function.selector());
+    let present = selectors(code);
+    let lacks = |function: &Function| !present.contains(&function.selector());
     let delegates = ether_moving_opcodes(code).iter().any(|(_, name)| *name == "DELEGATECALL");
     match functions(manifest).into_iter().enumerate().find(|(_, (_, function))| lacks(function)) {
         None => Ok(()),

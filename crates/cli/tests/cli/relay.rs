@@ -5,24 +5,30 @@ use std::{
     net::TcpStream,
     process::Command,
     sync::{
-        Arc,
+        Arc, Mutex,
         atomic::{AtomicU64, Ordering},
     },
     thread,
     time::{Duration, SystemTime},
 };
 
-use alloy_primitives::{Bytes, Signature, U256, hex, uint};
+use alloy_primitives::{Address, Bytes, Signature, U256, hex, uint};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
-use turngrid_bindings::{ITurnGame::matchCountCall, MuseCallFactory};
+use turngrid_bindings::{
+    Clocks,
+    ITurnGame::{matchCountCall, publishNoteCall},
+    MuseCallFactory,
+    limits::NOTE_LIMIT,
+};
 use turngrid_client::chain::{Chain, Gateway};
+use turngrid_evm::{Evm, Hardfork, Tx};
 use turngrid_tests::{ExpeditionRegistry, Overlapping};
 
 use crate::{
     gateway::Owner,
     inspect::registry_manifest,
-    support::{Daemon, Dialect, Pending, RealNode, Reply, World, eventually, http},
+    support::{Daemon, Dialect, Pending, Proxy, RealNode, Reply, World, eventually, http},
 };
 
 fn post(url: &str, route: &str, body: &Value) -> Option<(u16, Value)> {
@@ -211,4 +217,33 @@ fn every_response_in_the_openapi_document_has_its_description() {
     for response in responses {
         assert!(response["description"].as_str().is_some_and(|text| !text.is_empty()), "{response}");
     }
+}
+
+#[test]
+fn under_amsterdams_prices_the_longest_note_is_within_the_default_gas_and_a_typed_limit_stays() {
+    let (world, game) = World::with_game();
+    let factory = world.install(&MuseCallFactory::ARTIFACT);
+    // anvil lacks that fork, so estimates are made on a copy of the two contracts that has it.
+    let mut copy = Evm::new();
+    copy.deploy_at(factory, MuseCallFactory::ARTIFACT.init_code(Clocks::default())).unwrap();
+    copy.set_code(game.address, world.node.code(game.address).unwrap());
+    copy.set_hardfork(Hardfork::Amsterdam);
+    copy.set_time(world.node.head().unwrap().now);
+    let copy = Mutex::new(copy);
+    let node = Proxy::new(&world.url, move |method, params, _| {
+        if method != "eth_estimateGas" {
+            return Reply::Forward;
+        }
+        let (to, data) = (&params[0]["to"], params[0]["data"].as_str().unwrap().parse::<Bytes>().unwrap());
+        let tx = Tx { to: serde_json::from_value(to.clone()).unwrap(), ..Tx::call(Address::ZERO, Address::ZERO, data) };
+        Reply::Result(json!(U256::from(copy.lock().unwrap().simulate(tx).unwrap().gas_spent)))
+    });
+    let publish = |player, args: &[&str], length| {
+        let (_gateway, url) = world.serve(&[&["--rpc-url", &node.url], args].concat());
+        let gateway = Gateway::connect(&url).unwrap();
+        gateway.send(&world.keys[player], &game.call(publishNoteCall { text: "n".repeat(length) })).map(drop)
+    };
+    let refusal = publish(1, &["--max-gas", "2000000"], 600).unwrap_err().to_string();
+    assert!(refusal.contains("the limit is 2000000"), "{refusal}");
+    publish(2, &[], NOTE_LIMIT).unwrap();
 }

@@ -3,7 +3,7 @@
 use alloy_json_abi::Function;
 use alloy_primitives::{Address, Bytes, U256};
 use serde_json::Value;
-use turngrid_bindings::{ARTIFACTS, ITurnGame, ITurnGameExtras};
+use turngrid_bindings::{ARTIFACTS, ITurnGame};
 use turngrid_evm::json::{self as abi_json, FieldError};
 use turngrid_rules::Position;
 
@@ -47,8 +47,11 @@ impl Asked<'_> {
     }
 
     fn legal_moves(&self, gateway: &Gateway) -> Option<String> {
-        let game =
-            &gateway.games.find(self.contract).filter(|_| ["submitMove", "playMove"].contains(&self.name()))?.game;
+        let game = &gateway
+            .games
+            .find(self.contract)
+            .filter(|_| ["submitMoveAt", "submitMove", "playMove"].contains(&self.name()))?
+            .game;
         let id: U256 = serde_json::from_value(self.args.first()?.clone()).ok()?;
         let (view, mut rules) = (game.view(id.saturating_to()).ok()?, game.rules().ok()?);
         let spell = |chosen: &u8| match rules.move_name(Position::of(&view), *chosen) {
@@ -62,11 +65,11 @@ impl Asked<'_> {
         let game = gateway.games.find(self.contract);
         let claimed = claims::functions(&gateway.apps.get(self.contract).ok()?.manifest);
         let mut known: Vec<_> = claimed.into_iter().map(|(_, function)| function).collect();
-        if let Some(game) = &game {
-            let has = |function: &&Function| {
-                game.game.edition().has_extras() || ITurnGameExtras::ABI.function(&function.name).is_none()
-            };
-            known.extend(ITurnGame::ABI.functions().filter(has).cloned());
+        if game.is_some() {
+            let selectors = claims::selectors(&gateway.chain().code(self.contract).ok()?);
+            known.extend(
+                ITurnGame::ABI.functions().filter(|function| selectors.contains(&function.selector())).cloned(),
+            );
         }
         known.sort_by_key(Function::signature);
         known.dedup_by_key(|function| function.signature());

@@ -49,11 +49,15 @@ pub(super) struct Observed {
     status: &'static str,
     expired: bool,
     rematch_id: Option<u64>,
+    /// What a guarded write names the position by. A game with no such writes gives none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    packed_board: Option<String>,
     #[serde(skip)]
     is_waiting: bool,
 }
 
-/// A match as one player sees it: the observation that engines get, with its `status`, `expired` and `rematch_id`.
+/// A match as one player sees it: the observation that engines get, with its `status`, `expired`, `rematch_id`
+/// and, in a game that has `submitMoveAt`, `resignAt` and `offerDrawAt`, the `packed_board` that they take.
 #[utoipa::path(get, path = "/v1/apps/{address}/matches/{id}",
     params(("address" = String, Path), ("id" = u64, Path), Viewpoint),
     responses(
@@ -117,6 +121,7 @@ impl Observed {
             observation: Observation { past, ..observation },
             status: turngrid_client::Match::from(&view).status,
             expired: view.expired,
+            packed_board: snapshot.game.edition().has_guarded_writes().then(|| view.board.to_string()),
             rematch_id: found.played.rematch_id,
             is_waiting: NextStep::of(&view, you) == NextStep::Wait,
         })

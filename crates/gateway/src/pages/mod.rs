@@ -2,6 +2,7 @@
 
 mod app;
 mod assets;
+mod calls;
 mod clicks;
 mod frame;
 mod home;

@@ -10,6 +10,7 @@ use turngrid_index::store::Indexed;
 use turngrid_rules::{Line, RulesRunner};
 
 use super::{
+    calls::Calls,
     clicks::{self, Choice},
     frame::{Frame, Page, game_page},
     look::{Look, SeatLook, Shape},
@@ -28,6 +29,7 @@ struct MatchPage {
     look: Look,
     view: MatchView,
     card: Card,
+    calls: Calls,
     rivalry_page: String,
     rematch_of: Option<u64>,
     rematch: Option<Rematch>,
@@ -97,6 +99,7 @@ impl MatchPage {
         let failure = failure.map(|error| ApiError::rules_fail(id, error.clone()).problem.message);
         Ok(Self {
             frame,
+            calls: Calls::on(&view, game.game.edition()),
             card: game.card(&view)?,
             rivalry_page: game.rivalry_page(view.playerA, view.playerB),
             rematch_of: played.rematch_of,

@@ -157,13 +157,13 @@ impl Comparison<'_> {
     /// Returns the match, and whether the contract holds that its time is up.
     fn check_match(&self, id: u64, rules: &mut RulesRunner) -> Result<(Indexed, bool)> {
         let found = self.read(|db| db.find(id))?.ok_or(Error::MissingLogs(id))?;
-        let theirs = self.ask_if_answered(getMatchCall { id: U256::from(id) })?;
+        let theirs = self.their_match(U256::from(id))?;
         // The contract answers at its block's time, which may not be ours.
         let is_expired = theirs.as_ref().is_none_or(|theirs| theirs.expired);
         let ours = found.bare_view(rules, if is_expired { u64::MAX } else { 0 })?;
         let agrees = match theirs {
             Some(theirs) => ours == MatchView { cells: Vec::new(), legalMoves: Vec::new(), ..theirs },
-            // The rules fail in this position, and this view asks them nothing.
+            // This view asks nothing of the rules.
             None => {
                 let theirs = self.ask(matchReflectionsCall { id: ours.matchId, player: Address::ZERO })?;
                 (theirs.totalTurns, theirs.victoryReason) == (ours.totalTurns, ours.reason as u8)
@@ -185,9 +185,8 @@ impl Comparison<'_> {
     fn check_words(&self, found: &Indexed, is_expired: bool) -> Result<()> {
         let (id, played) = (U256::from(found.id), &found.played);
         let mut agrees = true;
-        if played.status == Status::Active && !is_expired {
-            let offerer = self.ask_if_answered(drawOfferedByCall { id })?;
-            agrees &= offerer.unwrap_or_default() == played.draw_offered_by.unwrap_or_default();
+        if played.status == Status::Active && !is_expired && self.game.edition.has_extras() {
+            agrees &= self.ask(drawOfferedByCall { id })? == played.draw_offered_by.unwrap_or_default();
         }
         for player in played.players.into_iter().filter(|player| !player.is_zero()) {
             let (ours, theirs) = (played.said_by(player), self.ask(matchReflectionsCall { id, player })?);
@@ -201,7 +200,8 @@ impl Comparison<'_> {
         if player.is_zero() {
             return Ok(false);
         }
-        let name = self.ask_if_answered(nameOfCall { account: player })?.filter(|name| !name.is_empty());
+        let name = self.game.edition.has_extras().then(|| self.ask(nameOfCall { account: player })).transpose()?;
+        let name = name.filter(|name| !name.is_empty());
         let profile = Profile { name, doctrine: self.ask(currentDoctrineCall { player })? };
         self.write(|db| {
             db.want_note(profile.doctrine)?;
@@ -226,9 +226,12 @@ impl Comparison<'_> {
         C::abi_decode_returns(&data).map_err(|_| turngrid_evm::Error::BadReturn(C::SIGNATURE).into())
     }
 
-    /// For a view that runs the rules, or that an earlier deployment lacks.
-    fn ask_if_answered<C: SolCall>(&self, call: C) -> Result<Option<C::Return>> {
-        match self.ask(call) {
+    /// `None` if the game can give it only through its rules, and they fail in its position.
+    fn their_match(&self, id: U256) -> Result<Option<MatchView>> {
+        if self.game.edition.has_bare_reads() {
+            return Ok(Some(self.ask(getBareMatchCall { id })?));
+        }
+        match self.ask(getMatchCall { id }) {
             Err(error) if error.is_from_contract() => Ok(None),
             answer => Ok(Some(answer?)),
         }

@@ -38,8 +38,10 @@ impl Reader<'_> {
     }
 
     fn derive_match(&self, id: u64, logs: &[Placed], rules: &mut RulesRunner) -> Result<()> {
-        let (mut history, mut last_change) = (History::default(), None);
+        let (mut history, mut last_change, mut concluded_at) = (History::default(), None, [0; 2]);
         for (place, log) in logs {
+            let concluded = history.matches.get(&id).map_or([false; 2], |game| game.concluded);
+            concluded_at = [0, 1].map(|side| if concluded[side] { concluded_at[side] } else { *place });
             history.apply(log);
             let status = history.matches.get(&id).map(|game| game.status);
             if status != last_change.map(|(status, _)| status) {
@@ -75,7 +77,7 @@ impl Reader<'_> {
         self.run("INSERT INTO unchecked VALUES (?1, ?2)", params![self.game.row, id])?;
         self.count(&counted, 1)?;
         self.want_notes_of(&game)?;
-        self.add_hypotheses(id, &game)
+        self.add_hypotheses(id, &game, concluded_at)
     }
 
     /// Takes a match out of every table.
@@ -122,12 +124,14 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn add_hypotheses(&self, id: i64, game: &PastMatch) -> Result<()> {
-        for [player, rival] in both_ways(game.players) {
+    /// `concluded_at` has the place of A's reflection, and of B's.
+    fn add_hypotheses(&self, id: i64, game: &PastMatch, concluded_at: [u64; 2]) -> Result<()> {
+        for ([player, rival], place) in both_ways(game.players).into_iter().zip(concluded_at) {
             let hash = game.said_by(player).hypothesis;
             if !hash.is_zero() {
-                let values = params![self.game.row, player.as_slice(), rival.as_slice(), id, hash.as_slice()];
-                self.run("INSERT OR REPLACE INTO hypotheses VALUES (?1, ?2, ?3, ?4, ?5)", values)?;
+                let rank = if self.game.edition.keeps_latest_hypothesis() { signed(place) } else { id };
+                let values = params![self.game.row, player.as_slice(), rival.as_slice(), id, hash.as_slice(), rank];
+                self.run("INSERT OR REPLACE INTO hypotheses VALUES (?1, ?2, ?3, ?4, ?5, ?6)", values)?;
             }
         }
         Ok(())

@@ -15,7 +15,10 @@ use super::{
     logs::block_of,
     signed, unsigned,
 };
-use crate::history::{Source, Subject};
+use crate::{
+    Edition,
+    history::{Source, Subject},
+};
 
 /// A backend that is behind leaves out the latest logs without a word, so every round reads this many blocks again.
 const UNSETTLED_BLOCKS: u64 = 64;
@@ -78,8 +81,8 @@ pub struct Follower {
 
 impl Follower {
     /// Resumes a game where the index left it, or starts it from `first_block`.
-    pub fn new(index: Arc<Index>, source: Source, clocks: Clocks, first_block: u64) -> Result<Self> {
-        let unlisted = GameKey { row: 0, address: source.address, clocks };
+    pub fn new(index: Arc<Index>, source: Source, edition: Edition, clocks: Clocks, first_block: u64) -> Result<Self> {
+        let unlisted = GameKey { row: 0, address: source.address, edition, clocks };
         let sql = "INSERT INTO games (address, next_block) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET address = ?1 RETURNING game";
         let row = index.write(unlisted, |db| db.value(sql, params![source.address.as_slice(), signed(first_block)]))?;
         Ok(Self {

@@ -25,7 +25,9 @@ pub use players::Pair;
 use rusqlite::{Connection, Params, Row, types::FromSql};
 use turngrid_bindings::Clocks;
 
-const VERSION: i64 = 1;
+use crate::Edition;
+
+const VERSION: i64 = 2;
 /// More than there are statements.
 const CACHED_STATEMENTS: usize = 64;
 
@@ -41,6 +43,7 @@ pub struct Index {
 pub struct GameKey {
     row: i64,
     address: Address,
+    edition: Edition,
     /// Its clocks.
     pub clocks: Clocks,
 }
@@ -111,13 +114,16 @@ impl Reader<'_> {
     }
 }
 
-/// Makes the tables of a new index, and returns the file's version. A later one is left as it is.
+/// Brings the tables up to date, and returns the file's version. A later one is left as it is.
 fn prepare(writer: &Connection) -> rusqlite::Result<i64> {
     check_integrity(writer)?;
     let version = || writer.pragma_query_value(None, "user_version", |row| row.get(0));
     if version()? == 0 {
         writer.pragma_update(None, "journal_mode", "WAL")?;
         writer.execute_batch(concat!("BEGIN;", include_str!("schema.sql"), "COMMIT;"))?;
+    }
+    if version()? == 1 {
+        writer.execute_batch(concat!("BEGIN;", include_str!("to_version_2.sql"), "COMMIT;"))?;
     }
     // A power cut may then undo the latest rounds, which are read again.
     writer.pragma_update(None, "synchronous", "NORMAL")?;

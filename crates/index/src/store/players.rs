@@ -34,9 +34,10 @@ impl Reader<'_> {
         Ok(self.all(sql, params![self.game.row, player.as_slice()], read)?.pop().unwrap_or_default())
     }
 
-    /// The hash of what `player` expects of `rival`, or zero. As in the contract, the latest match's hypothesis stands.
+    /// The hash of what `player` expects of `rival`, or zero.
     pub fn hypothesis(&self, player: Address, rival: Address) -> Result<B256> {
-        let sql = "SELECT hash FROM hypotheses WHERE game = ?1 AND player = ?2 AND rival = ?3 ORDER BY id DESC LIMIT 1";
+        let sql =
+            "SELECT hash FROM hypotheses WHERE game = ?1 AND player = ?2 AND rival = ?3 ORDER BY rank DESC LIMIT 1";
         Ok(self.value(sql, params![self.game.row, player.as_slice(), rival.as_slice()])?.map_or(B256::ZERO, B256::new))
     }
 

@@ -1,3 +1,5 @@
+-- Version 1, which a new index starts from too.
+
 -- `logs` is what the chain said. Every table below it is derived from it, one subject at a time.
 CREATE TABLE games (game INTEGER PRIMARY KEY, address BLOB NOT NULL UNIQUE, next_block INTEGER NOT NULL);
 

@@ -195,7 +195,8 @@ impl Followed {
 
     fn open(node: Arc<FaultyNode>, folder: TempDir) -> Self {
         let index = Arc::new(Index::open(&folder.path().join("index.sqlite")).unwrap());
-        let follower = Follower::new(index.clone(), Source { chain: &*node, address: GAME }, CLOCKS, 1).unwrap();
+        let follower =
+            Follower::new(index.clone(), Source { chain: &*node, address: GAME }, Edition::Third, CLOCKS, 1).unwrap();
         Self { node, folder, index, follower, rules: RulesRunner::new(TurnGrid::ARTIFACT.runtime_code.into()).unwrap() }
     }
 
@@ -401,33 +402,41 @@ fn damage_that_comes_while_it_is_open_names_the_file() {
 }
 
 #[test]
-fn a_version_1_index_opens_whole_and_a_later_one_is_left_alone() {
+fn an_index_of_each_version_opens_whole_and_a_later_one_is_left_alone() {
     let game = address!("0xb366124cf1d552741b6371966fac1b30da93afb0");
-    let (folder, mut bytes) = (TempDir::new().unwrap(), include_bytes!("released/index-v1.sqlite").to_vec());
+    let folder = TempDir::new().unwrap();
+    let samples: [&[u8]; 2] = [include_bytes!("released/index-v1.sqlite"), include_bytes!("released/index-v2.sqlite")];
     let open = |name: &str, bytes: &[u8]| {
         fs::write(folder.path().join(name), bytes).unwrap();
         Index::open(&folder.path().join(name)).map(Arc::new)
     };
-    let index = open("old", &bytes).unwrap();
-    let source = Source { chain: &Embedded::new(), address: game };
-    let key = Follower::new(index.clone(), source, Clocks::default(), 0).unwrap().game();
-    let read = index.read(key, |db| {
-        let (first, standings) = (db.find(1)?.unwrap().played, db.standings()?);
-        let [a, b] = first.players;
-        assert_eq!((first.line(), first.winner, first.rematch_id), (vec![0, 3, 1, 4, 2], Some(a), Some(2)));
-        assert_eq!(db.note(first.said_by(b).retrospective)?.unwrap(), "Too slow.");
-        assert_eq!(db.note(db.hypothesis(b, a)?)?.unwrap(), "Top row.");
-        assert_eq!((standings[0].name.as_deref(), standings[0].wins), (Some("Ada"), 1));
-        db.match_count()
-    });
-    assert_eq!(read.unwrap(), 2);
+    for (version, bytes) in (1..).zip(samples) {
+        let index = open(&format!("version {version}"), bytes).unwrap();
+        let source = Source { chain: &Embedded::new(), address: game };
+        let key = Follower::new(index.clone(), source, Edition::Second, Clocks::default(), 0).unwrap().game();
+        let read = index.read(key, |db| {
+            let (first, standings) = (db.find(1)?.unwrap().played, db.standings()?);
+            let [a, b] = first.players;
+            assert_eq!((first.line(), first.winner, first.rematch_id), (vec![0, 3, 1, 4, 2], Some(a), Some(2)));
+            assert_eq!(db.note(first.said_by(b).retrospective)?.unwrap(), "Too slow.");
+            assert_eq!(db.note(db.hypothesis(b, a)?)?.unwrap(), "Top row.");
+            assert_eq!((standings[0].name.as_deref(), standings[0].wins), (Some("Ada"), 1));
+            db.match_count()
+        });
+        assert_eq!(read.unwrap(), 2);
 
-    let sql = "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name";
-    let tables = |index: &Index| index.read(key, |db| db.all(sql, [], |row| row.get::<_, String>(0))).unwrap();
-    assert_eq!(tables(&open("empty", &[]).unwrap()), tables(&index), "other tables need another version");
+        let sql = "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY name";
+        let tables = |index: &Index| index.read(key, |db| db.all(sql, [], |row| row.get::<_, String>(0))).unwrap();
+        assert_eq!(
+            tables(&open(&format!("empty {version}"), &[]).unwrap()),
+            tables(&index),
+            "other tables need another version"
+        );
+    }
 
     // The last byte of SQLite's `user_version`.
-    bytes[63] = 2;
-    assert!(matches!(open("new", &bytes), Err(Error::LaterVersion { version: 2, .. })));
+    let mut bytes = samples[1].to_vec();
+    bytes[63] = 3;
+    assert!(matches!(open("new", &bytes), Err(Error::LaterVersion { version: 3, .. })));
     assert!(fs::read(folder.path().join("new")).unwrap() == bytes, "the file was changed");
 }
