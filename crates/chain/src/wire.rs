@@ -239,6 +239,9 @@ pub struct ChainInfo {
     pub block_hash: B256,
     /// The timestamp that a call sent now would see.
     pub time: u64,
+    /// The timestamp up to which blocks are unlikely to be undone. A gateway of version 0.2.0 gives none.
+    #[serde(default)]
+    pub safe_time: Option<u64>,
 }
 
 /// An account.

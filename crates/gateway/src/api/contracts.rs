@@ -82,15 +82,16 @@ pub(super) async fn sites(State(gateway): Shared, body: Body<SiteRequest>) -> An
         .await
 }
 
-/// The chain's id, its latest block and its time.
+/// The chain's id, its latest block, its time, and the time up to which its blocks are safe.
 #[utoipa::path(get, path = "/v1/chain",
     responses(
         (status = OK, body = ChainInfo, description = "Where the chain stands"),
         (status = "default", body = Failure, description = "What went wrong")))]
 pub(super) async fn chain(State(gateway): Shared) -> Answer<ChainInfo> {
     let (chain_id, factory) = (gateway.chain_id, gateway.relay.factory);
-    let head = gateway.work(|gateway| Ok(gateway.chain().head()?)).await?;
-    Ok(Json(ChainInfo { chain_id, factory, block: head.block.number, block_hash: head.block.hash, time: head.now }))
+    let (safe_time, head) = gateway.work(|gateway| Ok((gateway.chain().safe_time()?, gateway.chain().head()?))).await?;
+    let (block, block_hash, time) = (head.block.number, head.block.hash, head.now);
+    Ok(Json(ChainInfo { chain_id, factory, block, block_hash, time, safe_time: Some(safe_time) }))
 }
 
 /// An account. With its code, a client can search a game's rules or simulate a call.
