@@ -3,14 +3,17 @@
 use std::{collections::BTreeMap, fs, os::unix::fs::symlink, process::Command};
 
 use serde_json::Value;
-use turngrid_bindings::{Artifact, ITurnGame::Outcome};
+use turngrid_bindings::{
+    Artifact,
+    ITurnGame::{Outcome, Seat},
+};
 use turngrid_build::tools;
 use turngrid_harness::{
     Failure, conformance, perft,
     reference::Reference,
     survey::{self, Plan, Survey},
 };
-use turngrid_rules::{Line, RulesRunner};
+use turngrid_rules::{Line, Mover, RulesRunner};
 use turngrid_tests::*;
 
 const TO_THE_RARE_POSITION: &str = "leap walk leap walk leap walk leap walk leap walk leap walk leap walk";
@@ -230,7 +233,7 @@ fn a_reference_that_breaks_the_protocol_is_named_and_the_rules_are_not_blamed() 
         (r#"echo '{"protocol": 2}'"#.into(), "the reference speaks protocol 2"),
         ("head -c 20000000 /dev/zero".into(), "the reference printed a line of over"),
         (answering(r#"{"positions": []}"#), "the reference gave 0 positions"),
-        (answering(r#"{"positions": [{"seat": "A"}]}"#), "the reference gave a position with no outcome"),
+        (answering(r#"{"positions": [{"moves": [1]}]}"#), "the reference gave a position with no outcome"),
         (answering(r#"{"positions": [{"seat": "C", "moves": []}]}"#), "the reference printed"),
     ];
     for (command, problem) in cases {
@@ -262,6 +265,87 @@ fn a_name_that_loops_costs_a_list_one_short_wait() {
     assert!(rules.work() - before < 2_100_000);
 }
 
+#[test]
+fn a_dealt_game_is_surveyed_and_played_through_its_dealer() {
+    let survey = test(&Duel::ARTIFACT, 0, None).unwrap();
+    assert_eq!((survey.length.least, survey.length.most, survey.unreached.unwrap()), (9, 9, Vec::new()));
+    assert!((30..70).contains(&survey.results.a_wins), "{:?}", survey.results);
+    // It takes four steps to start, and five or more for each round.
+    assert!(survey.gas.whole_match.least > 19 * survey.gas.r#move.least, "{:?}", survey.gas);
+    conformance::check_quickly(&Duel::ARTIFACT).unwrap();
+}
+
+#[test]
+fn what_the_dealer_relies_on_is_checked() {
+    let cases = [
+        (&MovesTellTheCall::ARTIFACT, "the second seat's moves depend on the first's choice", 4),
+        (&NamesTellTheCall::ARTIFACT, "the names of the second seat's moves depend", 1),
+        (&EndsBetweenTheCalls::ARTIFACT, "the first of two moves at once", 7),
+        (&ShowsTwice::ARTIFACT, "a Show follows a Show", 3),
+        (&NamesNoHand::ARTIFACT, "handName names no hand", 3),
+        (&MovesAtAShow::ARTIFACT, "there are legal moves at a Show", 3),
+    ];
+    for (game, problem, moves) in cases {
+        let failure = failure(game);
+        assert!(failure.problem.contains(problem) && failure.scene.as_ref().unwrap().moves.len() == moves, "{failure}");
+        assert!(conformance::check_quickly(game).unwrap_err().0.contains(problem), "{}", game.name);
+    }
+}
+
+#[test]
+fn the_line_to_a_flaw_in_a_show_has_the_earlier_hands_and_reads_back() {
+    let failure = failure(&AddsTheHands::ARTIFACT);
+    assert_told(&failure, "applyShow of the hands 0x", "if (board > 20)", Some(9));
+    let scene = failure.scene.unwrap();
+    assert_eq!(scene.state, "the hands are to be shown");
+    let mut rules = RulesRunner::new(Duel::ARTIFACT.runtime_code.into()).unwrap();
+    let line = Line::read(&mut rules, &[scene.line]).unwrap().0;
+    assert_eq!((line.shows().len(), line.end().to_string()), (2, scene.board));
+}
+
+#[test]
+fn a_dealt_line_knows_its_movers_its_shows_and_each_position() {
+    let mut rules = RulesRunner::new(Duel::ARTIFACT.runtime_code.into()).unwrap();
+    assert!(rules.is_dealt() && rules.has_hands());
+    let line = Line::read(&mut rules, &["tails heads heads show:2:3 heads"]).unwrap().0;
+    assert_eq!(line, Line::replay_dealt(&mut rules, [1, 0, 0, 0], line.shows().iter().map(|show| show.hands)).unwrap());
+    let [a, b] = [Seat::A, Seat::B].map(Mover::Seat);
+    assert_eq!(line.movers(&mut rules).unwrap(), [Mover::Chance, a, b, Mover::Chance]);
+    assert_eq!(line.shows()[0].names(&mut rules), ["even", "odd"]);
+
+    let all = line.all_positions();
+    assert_eq!(all.iter().map(|position| position.board().to::<u8>()).collect::<Vec<_>>(), [0, 3, 5, 7, 8, 10]);
+    assert!(all.iter().enumerate().all(|(index, _)| line.up_to(index).all_positions() == all[..=index]));
+    assert_eq!([Seat::A, Seat::B].map(|seat| rules.position_for(all[1], seat).unwrap()), [all[1], all[2]]);
+    assert!(Line::read(&mut rules, &["0 0 0 heads"]).unwrap_err().to_string().contains("the hands are shown"));
+}
+
+#[test]
+fn perft_counts_rolls_and_stops_at_a_show_that_is_not_given() {
+    assert_eq!(perft::count(&Duel::ARTIFACT, &[""; 0], 4).unwrap(), [2, 4, 8, 0]);
+    assert_eq!(perft::count(&Duel::ARTIFACT, &["0 0 0 show:1:2"], 2).unwrap(), [2, 4]);
+}
+
+#[test]
+fn a_reference_is_told_the_rolls_and_the_hands() {
+    let reference = |odd: &str| {
+        format!(
+            r#"node -e '
+            console.log(JSON.stringify({{ protocol: 1 }}));
+            require("readline").createInterface(process.stdin).on("line", (request) => {{
+              const {{ moves, shows }} = JSON.parse(request);
+              const sum = moves.reduce((a, b) => a + b, 0) + shows.flat().filter((hand) => hand == "{odd}").length;
+              const at = (_, step) => step == 12 ? {{ outcome: "AB"[sum % 2] }}
+                : {{ seat: ["chance", "A", "B", "show"][step % 4], moves: step % 4 == 3 ? [] : [0, 1], status: "" }};
+              console.log(JSON.stringify({{ positions: Array.from({{ length: moves.length + shows.length + 1 }}, at) }}));
+            }})'"#
+        )
+    };
+    assert_eq!(test(&Duel::ARTIFACT, 0, Some(&reference("odd"))).unwrap().reference_positions, Some(115 * 13));
+    let failure = test(&Duel::ARTIFACT, 0, Some(&reference("none"))).unwrap_err();
+    assert_told(&failure, "the rules say that", "if (next >= 24)", Some(9));
+}
+
 /// Each test is run twice: as it was written, and with the sound game in the flawed one's place.
 #[test]
 fn the_forge_test_of_a_failure_fails_until_the_rules_are_mended() {
@@ -283,7 +367,15 @@ fn the_forge_test_of_a_failure_fails_until_the_rules_are_mended() {
         test.replace(&format!("{{{flawed}}}"), &format!("{{{sound} as {flawed}}}"))
     };
     let rings = [&NamesClash::ARTIFACT, &NamesAnotherNumber::ARTIFACT, &LacksASymbol::ARTIFACT];
-    for (game, sound) in flawed.map(|game| (game, "Race")).into_iter().chain(rings.map(|game| (game, "Ring"))) {
+    let duels = [
+        &MovesTellTheCall::ARTIFACT,
+        &NamesTellTheCall::ARTIFACT,
+        &EndsBetweenTheCalls::ARTIFACT,
+        &ShowsTwice::ARTIFACT,
+        &AddsTheHands::ARTIFACT,
+    ];
+    let families = [("Race", &flawed[..]), ("Ring", &rings), ("Duel", &duels)];
+    for (sound, &game) in families.into_iter().flat_map(|(sound, games)| games.iter().map(move |game| (sound, game))) {
         let test = failure(game).forge_test.unwrap();
         tests.insert(format!("Mended{}", game.name), mended(&test, game.name, sound));
         tests.insert(format!("Flawed{}", game.name), test);
@@ -299,7 +391,7 @@ fn the_forge_test_of_a_failure_fails_until_the_rules_are_mended() {
     fs::create_dir_all(there.join("test")).unwrap();
     fs::create_dir_all(there.join("fixtures")).unwrap();
     symlink(here.join("contracts").canonicalize().unwrap(), there.join("turngrid")).unwrap();
-    for file in ["fixtures/Race.sol", "fixtures/Ring.sol"] {
+    for file in ["fixtures/Race.sol", "fixtures/Ring.sol", "fixtures/Duel.sol"] {
         fs::copy(here.join(file), there.join(file)).unwrap();
     }
     fs::write(

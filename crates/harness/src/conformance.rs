@@ -4,9 +4,9 @@
 //! turngrid_harness::conformance::check(&turngrid_bindings::ConnectFour::ARTIFACT).unwrap();
 //! ```
 
-use alloy_primitives::aliases::U192;
+use alloy_primitives::{U256, aliases::U192};
 use turngrid_bindings::{Artifact, Clocks, GAS_CAP, ITurnGame::Outcome};
-use turngrid_rules::Line;
+use turngrid_rules::{Line, Step};
 
 use crate::{
     Action, Campaign, ContractRules, Failure, Fault, Milestone,
@@ -117,6 +117,10 @@ fn check_stories(
     gas: u64,
     is_moot: &dyn Fn() -> bool,
 ) -> Result<(), Box<Failure>> {
+    // The model of the referee knows no dealer.
+    if subject.game.is_dealt() {
+        return Ok(());
+    }
     let mut rules = ContractRules::of(subject.game);
     let model = UntilAFlaw { rules: &mut rules, is_moot };
     let told = Campaign::new(subject.game, model, seating).run_until(MILESTONES, gas, 24, actions(80));
@@ -140,6 +144,14 @@ impl RulesModel for UntilAFlaw<'_> {
 
     fn after(&mut self, position: &ModelPosition, chosen: u8) -> Result<ModelPosition, Fault> {
         self.rules.after(position, chosen)
+    }
+
+    fn step(&mut self, position: &ModelPosition) -> Result<Step, Fault> {
+        self.rules.step(position)
+    }
+
+    fn after_show(&mut self, position: &ModelPosition, hands: [U256; 2]) -> Result<ModelPosition, Fault> {
+        self.rules.after_show(position, hands)
     }
 
     fn repetition_key(&mut self, position: &ModelPosition) -> Result<U192, Fault> {

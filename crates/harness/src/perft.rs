@@ -1,12 +1,8 @@
 //! Counts lines of play, to compare a game's rules with published numbers or with another program.
 
 use rayon::prelude::*;
-use turngrid_bindings::{
-    Artifact,
-    ITurnGame::{Outcome, Seat},
-    limits::TURN_LIMIT,
-};
-use turngrid_rules::{Line, Position, RulesRunner};
+use turngrid_bindings::{Artifact, ITurnGame::Outcome, limits::TURN_LIMIT};
+use turngrid_rules::{Line, Mover, Position, RulesRunner, Step};
 
 use crate::{Fault, checks::Subject, conformance, fault::ensure};
 
@@ -14,7 +10,8 @@ use crate::{Fault, checks::Subject, conformance, fault::ensure};
 /// several to a text.
 ///
 /// A step ends when the seat changes or the match ends, so a run of extra turns is one step. A line that has ended is
-/// counted at its own length only. Draws by repetition are the referee's, and end no line here.
+/// counted at its own length only. Draws by repetition are the referee's, and end no line here. Each roll is a step of
+/// its own. A show ends a line, unless it is among `moves`, since there are too many hands to count.
 ///
 /// ```
 /// let nodes = turngrid_harness::perft::count(&turngrid_bindings::TurnGrid::ARTIFACT, &["4"], 3)?;
@@ -27,11 +24,12 @@ pub fn count(game: &'static Artifact, moves: &[impl AsRef<str>], depth: u8) -> R
     let mut rules = RulesRunner::new(code.clone())?;
     let (line, outcome) = Line::read(&mut rules, moves).map_err(Fault::of)?;
     let mut nodes = vec![0; depth.into()];
-    let Some((first, deeper)) = nodes.split_first_mut().filter(|_| outcome == Outcome::Ongoing) else {
+    let (Some((start, mover)), Some((first, deeper))) =
+        (node(&mut rules, line.end(), outcome)?, nodes.split_first_mut())
+    else {
         return Ok(nodes);
     };
-    let seat = rules.seat(line.end())?;
-    let branches = steps(&mut rules, line.end(), seat)?;
+    let branches = steps(&mut rules, start, mover)?;
     *first = branches.len() as u64;
 
     let count_below = |branch| {
@@ -44,19 +42,24 @@ pub fn count(game: &'static Artifact, moves: &[impl AsRef<str>], depth: u8) -> R
     Ok(nodes)
 }
 
-/// A position and its mover, or `None` where the match has ended.
-type Node = Option<(Position, Seat)>;
+/// A position and its mover, or `None` where the line ends.
+type Node = Option<(Position, Mover)>;
+
+fn node(rules: &mut RulesRunner, position: Position, outcome: Outcome) -> Result<Node, Fault> {
+    let goes_on = outcome == Outcome::Ongoing && rules.step(position)? != Step::Show;
+    Ok(if goes_on { Some((position, rules.mover(position)?)) } else { None })
+}
 
 fn descend(rules: &mut RulesRunner, node: Node, nodes: &mut [u64]) -> Result<(), Fault> {
-    let (Some((position, seat)), Some((here, deeper))) = (node, nodes.split_first_mut()) else { return Ok(()) };
-    for step in steps(rules, position, seat)? {
+    let (Some((position, mover)), Some((here, deeper))) = (node, nodes.split_first_mut()) else { return Ok(()) };
+    for step in steps(rules, position, mover)? {
         *here += 1;
         descend(rules, step, deeper)?;
     }
     Ok(())
 }
 
-fn steps(rules: &mut RulesRunner, start: Position, seat: Seat) -> Result<Vec<Node>, Fault> {
+fn steps(rules: &mut RulesRunner, start: Position, mover: Mover) -> Result<Vec<Node>, Fault> {
     let (mut found, mut unfinished) = (Vec::new(), vec![(start, 0)]);
     while let Some((position, turns)) = unfinished.pop() {
         ensure!(
@@ -66,12 +69,10 @@ fn steps(rules: &mut RulesRunner, start: Position, seat: Seat) -> Result<Vec<Nod
         let moves = rules.turn(position)?.1;
         ensure!(!moves.is_empty(), "there is no legal move and no outcome in {position}: `turngrid test` says more");
         for chosen in moves {
-            match rules.apply(position, chosen)? {
-                (next, Outcome::Ongoing) => match rules.seat(next)? {
-                    same if same == seat => unfinished.push((next, turns + 1)),
-                    other => found.push(Some((next, other))),
-                },
-                _ => found.push(None),
+            let (next, outcome) = rules.apply(position, chosen)?;
+            match node(rules, next, outcome)? {
+                Some((_, same)) if same == mover && mover != Mover::Chance => unfinished.push((next, turns + 1)),
+                other => found.push(other),
             }
         }
     }

@@ -18,14 +18,14 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use turngrid_bindings::{
     ITurnGame::{Outcome, Seat, cellsOfCall, legalMovesOfCall},
-    limits::TURN_LIMIT,
+    Rules::statusTextCall,
 };
 use turngrid_rules::{Line, Position, RulesRunner};
 
 use crate::{
     Fault,
-    checks::{Check, Finding, Flaw},
-    explain::state_in_words,
+    checks::{Check, Finding, Flaw, literal},
+    explain::{Due, state_in_words},
     fault::ensure,
     survey::Repetitions,
 };
@@ -63,12 +63,17 @@ struct Account {
     moves: Option<Vec<Value>>,
     outcome: Option<End>,
     cells: Option<Vec<u8>>,
+    status: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 enum Side {
     A,
     B,
+    #[serde(rename = "chance")]
+    Chance,
+    #[serde(rename = "show")]
+    Show,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -109,26 +114,34 @@ impl Reference {
 
     /// Compares each position of a line, as far as the reference goes.
     pub(crate) fn compare(&self, rules: &mut RulesRunner, line: &Line, outcome: Outcome) -> Result<Compared, Fault> {
-        let steps = || line.steps().take(TURN_LIMIT.into());
+        let limit = rules.turn_limit();
+        let steps = || line.steps().take(limit);
+        let shows: Vec<_> =
+            line.shows().iter().filter(|show| show.turn <= limit).map(|show| show.names(rules)).collect();
+        let most = steps().count() + shows.len() + 1;
         let mut request = json!({ "moves": steps().map(|(_, chosen)| chosen).collect::<Vec<_>>() });
+        if rules.is_dealt() {
+            request["shows"] = json!(shows);
+        }
         if self.greet()?.names {
             let spellings = |(at, chosen)| [vec![rules.move_name(at, chosen)], rules.move_aliases(at, chosen)].concat();
             request["names"] = steps().map(spellings).collect();
         }
         let Answer { positions } = self.ask(format!("{request}\n"))?;
-        let (given, most) = (positions.len(), steps().count() + 1);
+        let (given, ours) = (positions.len(), line.all_positions());
         ensure!(
             (1..=most).contains(&given),
-            "the reference gave {given} positions for {} moves, and should give the first one and one after each move",
-            most - 1
+            "the reference gave {given} positions for a line of {most}, which starts with the one before any move"
         );
-        for (turn, account) in positions.iter().enumerate() {
-            let ours = if turn == line.moves().len() { outcome } else { Outcome::Ongoing };
+        for (index, account) in positions.iter().enumerate() {
+            let outcome_here = if index + 1 == ours.len() { outcome } else { Outcome::Ongoing };
             let is_drawn_by_both = matches!(account.outcome, Some(End::Draw))
-                && ours == Outcome::Ongoing
-                && referee_draws(rules, &line.positions()[..=turn]);
-            if !is_drawn_by_both && let Some(flaw) = account.differs(rules, line.positions()[turn], ours)? {
-                return Ok(Compared { positions: turn, difference: Some(Finding::on(line, outcome, turn, flaw)) });
+                && outcome_here == Outcome::Ongoing
+                && referee_draws(rules, &line.up_to(index));
+            // A reference that stops may not know the moves of its last position.
+            let needs_moves = index + 1 < given || given == most;
+            if !is_drawn_by_both && let Some(flaw) = account.differs(rules, ours[index], outcome_here, needs_moves)? {
+                return Ok(Compared { positions: index, difference: Some(Finding::on(line, outcome, index, flaw)) });
             }
         }
         Ok(Compared { positions: given, difference: None })
@@ -178,42 +191,70 @@ impl Drop for Reference {
 }
 
 /// Whether a match ends here by repetition or by its length, which the rules do not say.
-fn referee_draws(rules: &mut RulesRunner, positions: &[Position]) -> bool {
+fn referee_draws(rules: &mut RulesRunner, line: &Line) -> bool {
     let mut repetitions = Repetitions::default();
-    positions.len() > TURN_LIMIT.into()
-        || positions.iter().any(|position| repetitions.count(rules.repetition_key(*position)) == Repetitions::DRAW)
+    line.moves().len() >= rules.turn_limit()
+        || line
+            .positions()
+            .iter()
+            .any(|position| repetitions.count(rules.repetition_key(*position)) == Repetitions::DRAW)
 }
 
 impl Account {
     /// What the rules cannot answer is no difference: other checks tell of that.
-    fn differs(&self, rules: &mut RulesRunner, position: Position, outcome: Outcome) -> Result<Option<Flaw>, Fault> {
-        let theirs = match (self.outcome, self.seat, &self.moves) {
-            (Some(End::A), ..) => (Outcome::AWins, None),
-            (Some(End::B), ..) => (Outcome::BWins, None),
-            (Some(End::Draw), ..) => (Outcome::Draw, None),
-            (None, Some(Side::A), Some(_)) => (Outcome::Ongoing, Some(Seat::A)),
-            (None, Some(Side::B), Some(_)) => (Outcome::Ongoing, Some(Seat::B)),
+    fn differs(
+        &self,
+        rules: &mut RulesRunner,
+        position: Position,
+        outcome: Outcome,
+        needs_moves: bool,
+    ) -> Result<Option<Flaw>, Fault> {
+        let has_moves = self.moves.is_some() || !needs_moves;
+        let theirs = match (self.outcome, self.seat) {
+            (Some(End::A), _) => (Outcome::AWins, None),
+            (Some(End::B), _) => (Outcome::BWins, None),
+            (Some(End::Draw), _) => (Outcome::Draw, None),
+            (None, Some(Side::A)) if has_moves => (Outcome::Ongoing, Some(Due::Seat(Seat::A))),
+            (None, Some(Side::B)) if has_moves => (Outcome::Ongoing, Some(Due::Seat(Seat::B))),
+            (None, Some(Side::Chance)) if has_moves => (Outcome::Ongoing, Some(Due::Roll)),
+            (None, Some(Side::Show)) => (Outcome::Ongoing, Some(Due::Show)),
             _ => return Err(Fault("the reference gave a position with no outcome, and no seat or no moves".into())),
         };
-        let Ok(turn) = (outcome == Outcome::Ongoing).then(|| rules.turn(position)).transpose() else { return Ok(None) };
-        let ours = (outcome, turn.as_ref().map(|(seat, _)| *seat));
-        if ours != theirs {
-            let [ours_told, theirs_told] = [ours, theirs].map(|(outcome, seat)| state_in_words(rules, outcome, seat));
-            let seat = theirs.1.map(|seat| format!(" && rules.seatToMove(board) == Seat.{seat:?}")).unwrap_or_default();
-            return Ok(Some(Flaw {
-                check: Check::Agreement,
-                problem: format!("the rules say that {ours_told}, and the reference that {theirs_told}"),
-                call: None,
-                assertion: format!("assert(outcome == Outcome.{:?}{seat});", theirs.0),
-            }));
+        let is_running = outcome == Outcome::Ongoing;
+        let ours = (outcome, if is_running { Due::at(rules, position) } else { None });
+        if is_running && ours.1.is_none() {
+            return Ok(None);
         }
-        let of_moves =
-            turn.zip(self.moves.as_ref()).and_then(|((_, ours), theirs)| moves_differ(rules, position, &ours, theirs));
-        Ok(of_moves.or_else(|| cells_differ(rules, position, self.cells.as_ref()?)))
+        if ours != theirs {
+            return Ok(Some(states_differ(rules, ours, theirs)));
+        }
+        let moves = self.moves.as_ref().filter(|_| is_running);
+        Ok((moves.and_then(|theirs| moves_differ(rules, position, theirs)))
+            .or_else(|| cells_differ(rules, position, self.cells.as_ref()?))
+            .or_else(|| statuses_differ(rules, position, self.status.as_ref()?)))
     }
 }
 
-fn moves_differ(rules: &mut RulesRunner, position: Position, ours: &[u8], theirs: &[Value]) -> Option<Flaw> {
+fn states_differ(rules: &RulesRunner, ours: (Outcome, Option<Due>), theirs: (Outcome, Option<Due>)) -> Flaw {
+    let [ours_told, theirs_told] = [ours, theirs].map(|(outcome, due)| state_in_words(rules, outcome, due));
+    let mut assertion = format!("assert(outcome == Outcome.{:?});", theirs.0);
+    match theirs.1 {
+        Some(Due::Seat(seat)) => {
+            if rules.is_dealt() {
+                assertion += "\nassert(rules.stepOf(board) == Step.Move || rules.stepOf(board) == Step.Both);";
+            }
+            assertion += &format!("\nassert(rules.seatToMove(board) == Seat.{seat:?});");
+        }
+        Some(Due::Roll) => assertion += "\nassert(rules.stepOf(board) == Step.Roll);",
+        Some(Due::Show) => assertion += "\nassert(rules.stepOf(board) == Step.Show);",
+        None => {}
+    }
+    let problem = format!("the rules say that {ours_told}, and the reference that {theirs_told}");
+    Flaw { check: Check::Agreement, problem, call: None, assertion }
+}
+
+fn moves_differ(rules: &mut RulesRunner, position: Position, theirs: &[Value]) -> Option<Flaw> {
+    let ours = rules.turn(position).ok()?.1;
     let by_name = theirs.iter().any(Value::is_string);
     let spellings = by_name.then(|| rules.spellings(position)).transpose().ok()?;
     let (mut listed, mut only_theirs) = ([false; 256], Vec::new());
@@ -251,4 +292,11 @@ fn cells_differ(rules: &mut RulesRunner, position: Position, theirs: &[u8]) -> O
     };
     let problem = format!("the cells differ. The reference has:\n{}", rules.draw(theirs));
     Some(Flaw::of(Check::Agreement, &cellsOfCall { board: position.board() }, problem, assertion))
+}
+
+fn statuses_differ(rules: &mut RulesRunner, position: Position, theirs: &str) -> Option<Flaw> {
+    let ours = Some(rules.status_text(position).unwrap_or_default()).filter(|ours| ours != theirs)?;
+    let problem = format!("statusText is {ours:?}, and the reference has {theirs:?}");
+    let assertion = format!("assert(_same(rules.statusText(board), {}));", literal(theirs));
+    Some(Flaw::of(Check::Agreement, &statusTextCall::from((position.board(),)), problem, assertion))
 }

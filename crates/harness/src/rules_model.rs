@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use alloy_primitives::{aliases::U192, keccak256};
+use alloy_primitives::{U256, aliases::U192, keccak256};
 use turngrid_bindings::{Artifact, ITurnGame::*};
-use turngrid_rules::{Line, Position};
+use turngrid_rules::{Line, Position, Step};
 
 use crate::{
     Fault,
@@ -23,9 +23,9 @@ pub struct ModelPosition {
     pub board: Option<U192>,
     /// Row by row from the top, as indexes into the game's legend.
     pub cells: Vec<u8>,
-    /// Who moves, if the outcome is `Ongoing`.
+    /// Who moves, if the outcome is `Ongoing` and no roll or show is due.
     pub to_move: Seat,
-    /// The legal moves, if the outcome is `Ongoing`.
+    /// The legal moves or rolls, if the outcome is `Ongoing`.
     pub moves: Vec<u8>,
     /// What the last move did.
     pub outcome: Outcome,
@@ -41,14 +41,29 @@ pub trait RulesModel {
     fn repetition_key(&mut self, _position: &ModelPosition) -> Result<U192, Fault> {
         Ok(U192::ZERO)
     }
+    /// For a dealt game: what happens next in an unfinished position.
+    fn step(&mut self, _position: &ModelPosition) -> Result<Step, Fault> {
+        Ok(Step::Move)
+    }
+    /// For a game with hands: the position after A's and B's are shown.
+    fn after_show(&mut self, _position: &ModelPosition, _hands: [U256; 2]) -> Result<ModelPosition, Fault> {
+        Err(Fault("a show is due, and the model has no after_show".into()))
+    }
+}
+
+/// What leads from one position to the next.
+#[derive(Clone, Copy)]
+enum Way {
+    Move(u8),
+    Show([U256; 2]),
 }
 
 /// A game's own pure functions. Each new position is checked against their contract with the referee.
 pub struct ContractRules {
     checker: Checker,
     checked: HashMap<Position, ModelPosition>,
-    /// The position and the move from which each position but the first was first reached.
-    came_from: HashMap<Position, (Position, u8)>,
+    /// From where, and how, each position but the first was first reached.
+    came_from: HashMap<Position, (Position, Way)>,
     pub(crate) first_finding: Option<Finding>,
 }
 
@@ -60,6 +75,18 @@ impl ContractRules {
             Ok(checker) => Self { checker, checked: HashMap::new(), came_from: HashMap::new(), first_finding: None },
             Err(flaw) => panic!("{}", flaw.problem),
         }
+    }
+
+    fn arrive(
+        &mut self,
+        from: Position,
+        way: Way,
+        (next, outcome): (Position, Outcome),
+    ) -> Result<ModelPosition, Fault> {
+        if next != self.checker.rules.initial {
+            self.came_from.entry(next).or_insert((from, way));
+        }
+        self.describe(next, outcome)
     }
 
     fn describe(&mut self, position: Position, outcome: Outcome) -> Result<ModelPosition, Fault> {
@@ -109,12 +136,16 @@ impl ContractRules {
     /// Keeps the first flaw, with a line that leads to it.
     fn keep(&mut self, flaw: Flaw, position: Position, outcome: Outcome) -> Fault {
         let fault = Fault(format!("{}, in position {position}", flaw.problem));
-        let (mut steps, mut after) = (Vec::new(), position);
-        while let Some(&(before, chosen)) = self.came_from.get(&after) {
-            steps.push((chosen, after));
+        let (mut moves, mut shows, mut after) = (Vec::new(), Vec::new(), position);
+        while let Some(&(before, way)) = self.came_from.get(&after) {
+            match way {
+                Way::Move(chosen) => moves.push(chosen),
+                Way::Show(hands) => shows.push(hands),
+            }
             after = before;
         }
-        let line = Line::recall(&self.checker.rules, steps.into_iter().rev());
+        let line = Line::replay_dealt(&mut self.checker.rules, moves.into_iter().rev(), shows.into_iter().rev());
+        let line = line.expect("it was played before");
         self.first_finding.get_or_insert(Finding { flaw, line, outcome });
         fault
     }
@@ -128,11 +159,19 @@ impl RulesModel for ContractRules {
     fn after(&mut self, position: &ModelPosition, chosen: u8) -> Result<ModelPosition, Fault> {
         let from = Position::from(position.board.unwrap_or_default());
         self.checker.try_move(from, chosen, true).map_err(|flaw| self.keep(flaw, from, Outcome::Ongoing))?;
-        let (next, outcome) = self.checker.rules.apply(from, chosen).expect("it was checked");
-        if next != self.checker.rules.initial {
-            self.came_from.entry(next).or_insert((from, chosen));
-        }
-        self.describe(next, outcome)
+        let reached = self.checker.rules.apply(from, chosen).expect("it was checked");
+        self.arrive(from, Way::Move(chosen), reached)
+    }
+
+    fn step(&mut self, position: &ModelPosition) -> Result<Step, Fault> {
+        Ok(self.checker.rules.step(position.board.unwrap_or_default().into())?)
+    }
+
+    fn after_show(&mut self, position: &ModelPosition, hands: [U256; 2]) -> Result<ModelPosition, Fault> {
+        let from = Position::from(position.board.unwrap_or_default());
+        self.checker.check(Check::Show(hands), from).map_err(|flaw| self.keep(flaw, from, Outcome::Ongoing))?;
+        let reached = self.checker.rules.apply_show(from, hands)?;
+        self.arrive(from, Way::Show(hands), reached)
     }
 
     fn repetition_key(&mut self, position: &ModelPosition) -> Result<U192, Fault> {

@@ -12,6 +12,7 @@
 //! # Ok::<(), turngrid_rules::Error>(())
 //! ```
 
+mod dealt;
 mod diagram;
 mod error;
 pub mod labels;
@@ -22,12 +23,16 @@ mod position;
 mod runner;
 mod spellings;
 mod summary;
+mod written;
 
+pub use dealt::Mover;
 pub use diagram::{Coordinates, DEFAULT_LEGEND, Diagram};
 pub use error::{Error, Result};
-pub use line::{Line, ReadError};
+pub use line::{Line, Show};
 pub use machine::gas_limit;
 pub use position::Position;
 pub use runner::RulesRunner;
 pub use spellings::{Spellings, move_named};
 pub use summary::summary;
+pub use turngrid_bindings::DealtRules::Step;
+pub use written::ReadError;

@@ -1,71 +1,73 @@
-use turngrid_bindings::ITurnGame::Outcome;
+use alloy_primitives::U256;
+use turngrid_bindings::ITurnGame::{Outcome, Seat};
 
-use crate::{Error, Position, Result, RulesRunner};
+use crate::{Mover, Position, Result, RulesRunner, Step};
 
-/// What stands between the moves of a line that is written down.
-const SEPARATORS: [char; 5] = [' ', ',', '\t', '\r', '\n'];
-
-/// Why texts are no line of play. Moves are counted from 1.
-#[allow(missing_docs, reason = "the messages say it")]
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ReadError {
-    #[error("move {number}, {text:?}, is not one of {}", legal.join(" "))]
-    Illegal { number: usize, text: String, legal: Vec<String> },
-    #[error("move {number}, {text:?}, comes after the end of the match")]
-    AfterTheEnd { number: usize, text: String },
-    #[error(transparent)]
-    Rules(#[from] Error),
-}
-
-/// A line of play: moves from the start of a match, and the positions that they lead through.
+/// A line of play: moves from the start of a match, and the positions that they lead through. In a dealt game the
+/// rolls are among the moves, and shows come between them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
     moves: Vec<u8>,
     /// One more than the moves.
     positions: Vec<Position>,
+    shows: Vec<Show>,
+}
+
+/// Two hands that were shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Show {
+    /// How many moves came before it.
+    pub turn: usize,
+    /// The position that called for it, in which the hands have their names.
+    pub position: Position,
+    /// A's and B's.
+    pub hands: [U256; 2],
+}
+
+impl Show {
+    /// What A and B held. A hand that the rules do not name is its number.
+    pub fn names(&self, rules: &mut RulesRunner) -> [String; 2] {
+        let [a, b] = self.hands;
+        [(Seat::A, a), (Seat::B, b)]
+            .map(|(seat, hand)| rules.hand_name(self.position, seat, hand).unwrap_or_else(|| format!("{hand:#x}")))
+    }
 }
 
 impl Line {
     /// The line with no moves.
     pub fn start(rules: &RulesRunner) -> Self {
-        Self { moves: Vec::new(), positions: vec![rules.initial] }
+        Self { moves: Vec::new(), positions: vec![rules.initial], shows: Vec::new() }
     }
 
     /// Plays `moves` from the start.
     pub fn replay(rules: &mut RulesRunner, moves: impl IntoIterator<Item = u8>) -> Result<Self> {
-        let mut line = Self::start(rules);
-        moves.into_iter().try_for_each(|chosen| line.play(rules, chosen).map(drop))?;
-        Ok(line)
+        Self::replay_dealt(rules, moves, [])
     }
 
-    /// Plays moves from the start as people write them, one or several to a text, and says whether they end the match.
-    pub fn read(rules: &mut RulesRunner, texts: &[impl AsRef<str>]) -> Result<(Self, Outcome), ReadError> {
-        let (mut line, mut outcome) = (Self::start(rules), Outcome::Ongoing);
-        for mut rest in texts.iter().map(|text| text.as_ref().trim_matches(SEPARATORS)) {
-            while !rest.is_empty() {
-                let (first, others) = rest.split_once(SEPARATORS).unwrap_or((rest, ""));
-                let (number, text) = (line.moves.len() + 1, first.to_owned());
-                if outcome != Outcome::Ongoing {
-                    return Err(ReadError::AfterTheEnd { number, text });
-                }
-                let spellings = rules.spellings(line.end())?;
-                // A name may hold a space or a comma, so a text is a list only if it is no name.
-                let whole = spellings.find_or_number(rest).map(|chosen| (chosen, ""));
-                let Some((chosen, others)) = whole.or_else(|| Some((spellings.find_or_number(first)?, others))) else {
-                    let legal = spellings.names.into_iter().map(|(_, name)| name).collect();
-                    return Err(ReadError::Illegal { number, text, legal });
-                };
-                outcome = line.play(rules, chosen)?;
-                rest = others.trim_start_matches(SEPARATORS);
-            }
+    /// Plays `moves` from the start, and shows the next pair of hands wherever the rules call for one.
+    pub fn replay_dealt(
+        rules: &mut RulesRunner,
+        moves: impl IntoIterator<Item = u8>,
+        shows: impl IntoIterator<Item = [U256; 2]>,
+    ) -> Result<Self> {
+        let (mut line, mut moves, mut shows) = (Self::start(rules), moves.into_iter(), shows.into_iter().peekable());
+        let mut outcome = Outcome::Ongoing;
+        loop {
+            let is_due = shows.peek().is_some() && outcome == Outcome::Ongoing && rules.step(line.end())? == Step::Show;
+            outcome = if let Some(hands) = shows.next_if(|_| is_due) {
+                line.show(rules, hands)?
+            } else if let Some(chosen) = moves.next() {
+                line.play(rules, chosen)?
+            } else {
+                return Ok(line);
+            };
         }
-        Ok((line, outcome))
     }
 
     /// A line that was worked out before, from each move and the position after it. It asks nothing of the rules.
     pub fn recall(rules: &RulesRunner, steps: impl IntoIterator<Item = (u8, Position)>) -> Self {
         let (moves, after): (_, Vec<_>) = steps.into_iter().unzip();
-        Self { moves, positions: [vec![rules.initial], after].concat() }
+        Self { moves, positions: [vec![rules.initial], after].concat(), shows: Vec::new() }
     }
 
     /// Adds a move, and says whether it ends the match. One that the rules refuse changes nothing.
@@ -76,9 +78,13 @@ impl Line {
         Ok(outcome)
     }
 
-    /// The line of its first `length` moves, which it must have.
-    pub fn prefix(&self, length: usize) -> Self {
-        Self { moves: self.moves[..length].to_vec(), positions: self.positions[..=length].to_vec() }
+    /// Shows A's and B's hands, and says whether that ends the match.
+    pub fn show(&mut self, rules: &mut RulesRunner, hands: [U256; 2]) -> Result<Outcome> {
+        let (turn, position) = (self.moves.len(), self.end());
+        let (next, outcome) = rules.apply_show(position, hands)?;
+        self.shows.push(Show { turn, position, hands });
+        self.positions[turn] = next;
+        Ok(outcome)
     }
 
     /// The moves' numbers.
@@ -86,12 +92,35 @@ impl Line {
         &self.moves
     }
 
-    /// The position before each move, and the last one.
+    /// The shows, in order.
+    pub fn shows(&self) -> &[Show] {
+        &self.shows
+    }
+
+    /// The position in which each move was made, and the last one.
     pub fn positions(&self) -> &[Position] {
         &self.positions
     }
 
-    /// The position after the last move.
+    /// Those, with each position in which hands were shown in its place among them.
+    pub fn all_positions(&self) -> Vec<Position> {
+        let mut all = self.positions.clone();
+        self.shows.iter().rev().for_each(|show| all.insert(show.turn, show.position));
+        all
+    }
+
+    /// The line that ends in the one of [`all_positions`](Self::all_positions) that has this index.
+    pub fn up_to(&self, index: usize) -> Self {
+        let shown = self.shows.iter().zip(0..).take_while(|(show, earlier)| show.turn + earlier < index).count();
+        let length = index - shown;
+        let mut positions = self.positions[..=length].to_vec();
+        if let Some(due) = self.shows.get(shown).filter(|show| show.turn == length) {
+            positions[length] = due.position;
+        }
+        Self { moves: self.moves[..length].to_vec(), positions, shows: self.shows[..shown].to_vec() }
+    }
+
+    /// The position after the last move, and after any show that followed it.
     pub fn end(&self) -> Position {
         self.positions[self.moves.len()]
     }
@@ -106,13 +135,8 @@ impl Line {
         rules.names_of(self.steps())
     }
 
-    /// The moves with spaces between them, to be [`read`](Self::read). One that its name would not find is a number.
-    pub fn text(&self, rules: &mut RulesRunner) -> String {
-        let names = self.names(rules);
-        let word = |((position, chosen), name): ((Position, u8), String)| {
-            let is_found = !name.contains(SEPARATORS) && rules.find_move(position, &name) == Ok(Some(chosen));
-            if is_found { name } else { chosen.to_string() }
-        };
-        self.steps().zip(names).map(word).collect::<Vec<_>>().join(" ")
+    /// Who made each move.
+    pub fn movers(&self, rules: &mut RulesRunner) -> Result<Vec<Mover>> {
+        self.steps().map(|(position, _)| rules.mover(position)).collect()
     }
 }

@@ -3,6 +3,7 @@
 use alloy_primitives::{Address, Bytes};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
+    DealtRules::handNameCall,
     GAS_CAP,
     Rules::{evaluateCall, moveAliasesCall, moveNameCall, positionNameCall, statusTextCall},
 };
@@ -14,12 +15,13 @@ const HOME: Address = Address::repeat_byte(0x9a);
 /// What a transaction pays before it runs any code.
 const BASE_GAS: u64 = 21_000;
 /// These are asked about every move of a list, or every position of a search, so one that loops must be cut short.
-const BRIEF: [[u8; 4]; 5] = [
+const BRIEF: [[u8; 4]; 6] = [
     moveNameCall::SELECTOR,
     moveAliasesCall::SELECTOR,
     evaluateCall::SELECTOR,
     statusTextCall::SELECTOR,
     positionNameCall::SELECTOR,
+    handNameCall::SELECTOR,
 ];
 const BRIEF_GAS: u64 = 2_000_000;
 

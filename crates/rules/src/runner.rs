@@ -5,12 +5,13 @@ use std::{hash::Hash, mem};
 use alloy_primitives::{Bytes, I256, aliases::U192, map::HashMap};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
+    IDealer::Phase,
     ITurnGame::*,
     Rules::{evaluateCall, repetitionKeyCall},
 };
 use turngrid_evm::Tracer;
 
-use crate::{Diagram, Position, Result, machine::Machine};
+use crate::{Diagram, Position, Result, Step, machine::Machine};
 
 /// Each memo is emptied at this size, which keeps a long-lived agent within some tens of megabytes.
 const MEMO_LIMIT: usize = 200_000;
@@ -29,6 +30,8 @@ pub struct RulesRunner {
     pub initial: Position,
     pub(crate) diagram: Diagram,
     pub(crate) seat_names: [String; 2],
+    pub(crate) is_dealt: bool,
+    pub(crate) has_hands: bool,
     turns: Memo<Position, (Seat, Vec<u8>)>,
     steps: Memo<(Position, u8), (Position, Outcome)>,
     work: u64,
@@ -50,8 +53,10 @@ impl RulesRunner {
         let (shape, initial) = (machine.ask(boardShapeCall).0?, machine.ask(initialBoardCall).0?.into());
         let (columns, rows) = (shape.columns, shape.rows);
         let diagram = Diagram::new(columns, Vec::new(), Vec::new());
-        let (seat_names, turns, steps) = Default::default();
-        let mut rules = Self { machine, columns, rows, initial, diagram, seat_names, turns, steps, work: 0 };
+        let (seat_names, is_dealt, has_hands, turns, steps) = Default::default();
+        let mut rules =
+            Self { machine, columns, rows, initial, diagram, seat_names, is_dealt, has_hands, turns, steps, work: 0 };
+        rules.read_dealing();
         rules.read_labels();
         Ok(rules)
     }
@@ -61,14 +66,18 @@ impl RulesRunner {
         self.ask(seatToMoveCall { board: position.board() })
     }
 
-    /// Who moves in an unfinished position, and the legal moves.
+    /// Who moves in an unfinished position, and the legal moves. At a roll or a show, the seat means nothing.
     pub fn turn(&mut self, position: Position) -> Result<(Seat, Vec<u8>)> {
         if let Some((known, gas)) = self.turns.get(&position) {
             self.work += gas;
             return Ok(known.clone());
         }
         let before = self.work;
-        let turn = (self.seat(position)?, self.ask(legalMovesOfCall { board: position.board() })?);
+        let seat = match self.seat(position) {
+            Err(_) if matches!(self.step(position), Ok(Step::Roll | Step::Show)) => Seat::A,
+            seat => seat?,
+        };
+        let turn = (seat, self.ask(legalMovesOfCall { board: position.board() })?);
         Ok(remember(&mut self.turns, position, turn, self.work - before))
     }
 
@@ -98,10 +107,23 @@ impl RulesRunner {
         self.ask(cellsOfCall { board: position.board() })
     }
 
-    /// A view with its cells and legal moves, which a contract's lists may leave out.
+    /// A view with its cells and legal moves, which a contract's lists may leave out. A dealt game's moves depend on
+    /// its phase, and stay as they are.
     pub fn complete(&mut self, view: &MatchView) -> Result<MatchView> {
+        if self.is_dealt {
+            return Ok(MatchView { cells: self.cells(Position::of(view))?, ..view.clone() });
+        }
+        self.complete_in(view, Phase::Move)
+    }
+
+    /// [`complete`](Self::complete) for a caller that knows the phase. The moves are those of the player who is due.
+    pub fn complete_in(&mut self, view: &MatchView, phase: Phase) -> Result<MatchView> {
         let (position, is_running) = (Position::of(view), view.status == Status::Active && !view.expired);
-        let legal = if is_running { self.turn(position)?.1 } else { Vec::new() };
+        let mut legal = Vec::new();
+        if is_running && matches!(phase, Phase::Move | Phase::Seal | Phase::Answer) {
+            let own = self.position_for(position, if view.currentTurn == view.playerA { Seat::A } else { Seat::B })?;
+            legal = self.turn(own)?.1;
+        }
         Ok(MatchView { cells: self.cells(position)?, legalMoves: legal, ..view.clone() })
     }
 

@@ -100,13 +100,14 @@ fn describe(name: &str, survey: &Survey) -> String {
     let mut ends =
         format!("A wins {}, B wins {}, drawn {}", share(results.a_wins), share(results.b_wins), share(results.draws));
     if results.cut_short > 0 {
-        ends += &format!(" ({} by the limit of 1,000 turns)", share(results.cut_short));
+        ends += &format!(" ({} by the referee's limit of turns)", share(results.cut_short));
     }
+    let sample = if survey.is_dealt { format!(", in {} more matches", gas.matches) } else { String::new() };
     let mut rows = vec![
         ("Results", ends),
         ("Moves in a match", range(length)),
-        ("Gas for a move", range(&gas.r#move)),
-        ("Gas for a match", range(&gas.whole_match)),
+        (if survey.is_dealt { "Gas for a step" } else { "Gas for a move" }, range(&gas.r#move) + &sample),
+        ("Gas for a match", range(&gas.whole_match) + &sample),
         ("Gas to deploy", format!("{} in the dearest transaction", gas.deployment)),
         ("Dearest view", format!("{} gas of {GAS_CAP}: {}", dearest_view.gas, dearest_view.function)),
         ("Code", format!("{code_bytes} bytes, with {code_bytes_left} left")),

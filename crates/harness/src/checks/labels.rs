@@ -14,19 +14,9 @@ use turngrid_rules::{
     labels::{ALIAS_LIMIT, TEXT_LIMIT, are_cell_names, is_label, is_legend},
 };
 
-use super::{Check, Checker, Flaw, Stop, first_clash, literal};
+use super::{Check, Checker, Stop, changes, fail, first_clash, literal};
 
-/// Ends a check with a flaw: the call that is to blame, the problem, and the Solidity that asserts it away.
-fn fail(check: Check, call: &impl SolCall, problem: String, assertion: String) -> Result<(), Stop> {
-    Err(Flaw::of(check, call, problem, assertion).into())
-}
-
-/// Solidity that fails while an expression gives this very text.
-fn changes(expression: &str, text: &str) -> String {
-    format!("assert(!_same({expression}, {}));", literal(text))
-}
-
-/// The same for a list of texts.
+/// Solidity that fails while an expression gives these very texts.
 fn list_changes(expression: &str, texts: &[String]) -> String {
     let hash = keccak256(texts.abi_encode());
     format!("assert(keccak256(abi.encode({expression})) != {hash});")

@@ -1,13 +1,17 @@
 //! Holds the answers of a game's rules to what the referee and the players rely on.
 
+mod dealt;
 mod labels;
 mod play;
 
-use alloy_primitives::{Address, Bytes, Selector, hex};
+use alloy_primitives::{Address, Bytes, Selector, U256, hex};
 use alloy_sol_types::{Panic, Revert, SolCall, SolError};
-use turngrid_bindings::{Artifact, Clocks, ITurnGame::Outcome};
+use turngrid_bindings::{
+    Artifact, Clocks,
+    ITurnGame::{Outcome, Seat},
+};
 use turngrid_evm::{Decoder, Error as Cause, Evm};
-use turngrid_rules::{Error, Line, Position, RulesRunner, gas_limit};
+use turngrid_rules::{Error, Line, Position, RulesRunner, Step, gas_limit};
 
 use crate::mutant;
 
@@ -51,6 +55,12 @@ pub(crate) enum Check {
     Evaluation,
     /// `statusText` and `positionName` are short lines.
     Texts,
+    /// If a show is due, these hands have names, and showing them leads on.
+    Show([U256; 2]),
+    /// Hands have names.
+    Hands,
+    /// Where both move at once, the names of the second seat's moves give nothing away.
+    SecondNames,
     /// Random play ends. A playout checks this.
     Ending,
     /// Another program's rules say the same. A [`Reference`](crate::reference::Reference) checks this.
@@ -59,14 +69,11 @@ pub(crate) enum Check {
 
 impl Check {
     /// What only people and bots ask, and playing does not need.
-    pub const BESIDE_PLAY: [Self; 5] = [Self::Cells, Self::Names, Self::Aliases, Self::Evaluation, Self::Texts];
+    pub const BESIDE_PLAY: [Self; 7] =
+        [Self::Cells, Self::Names, Self::Aliases, Self::Evaluation, Self::Texts, Self::Hands, Self::SecondNames];
 
     pub fn holds_after_the_end(self) -> bool {
         matches!(self, Self::Consistency | Self::Cells | Self::Texts | Self::Agreement)
-    }
-
-    pub fn is_about_a_position(self) -> bool {
-        self != Self::Declarations
     }
 
     /// Whether it can be tried in one position after another.
@@ -101,13 +108,10 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
-    /// A flaw after the first `turn` moves of a line that has `outcome`.
-    pub fn on(line: &Line, outcome: Outcome, turn: usize, flaw: Flaw) -> Self {
-        Self {
-            flaw,
-            line: line.prefix(turn),
-            outcome: if turn == line.moves().len() { outcome } else { Outcome::Ongoing },
-        }
+    /// A flaw in one of [`Line::all_positions`], of a line that has `outcome`.
+    pub fn on(line: &Line, outcome: Outcome, index: usize, flaw: Flaw) -> Self {
+        let shorter = line.up_to(index);
+        Self { flaw, outcome: if shorter == *line { outcome } else { Outcome::Ongoing }, line: shorter }
     }
 }
 
@@ -153,7 +157,7 @@ impl Checker {
         let checked = match check {
             Check::Declarations => self.declarations(),
             Check::Consistency => self.consistency(position),
-            Check::Turn => self.turn(position),
+            Check::Turn => self.mover_and_moves(position).map(drop),
             Check::RepetitionKey => self.key(position).map(drop).map_err(Stop::Flaw),
             Check::Move(chosen) => self.any_move(position, chosen),
             Check::Cells => self.cells(position),
@@ -161,12 +165,25 @@ impl Checker {
             Check::Aliases => self.aliases(position),
             Check::Evaluation => self.evaluation(position),
             Check::Texts => self.texts(position),
+            Check::Show(hands) => self.show(position, hands),
+            Check::Hands => self.hands(position),
+            Check::SecondNames => self.second_names(position),
             Check::Ending | Check::Agreement => unreachable!("{check:?} is about a whole line"),
         };
-        checked.map_err(|stop| match stop {
+        checked.map_err(|stop| self.flaw(check, stop))
+    }
+
+    /// [`Check::Turn`], and what it was made of.
+    pub fn turn(&mut self, position: Position) -> Result<(Step, Seat, Vec<u8>), Flaw> {
+        let turn = self.mover_and_moves(position);
+        turn.map_err(|stop| self.flaw(Check::Turn, stop))
+    }
+
+    fn flaw(&self, check: Check, stop: Stop) -> Flaw {
+        match stop {
             Stop::NoAnswer(error) => no_answer(self.game, check, &error),
             Stop::Flaw(flaw) => flaw,
-        })
+        }
     }
 
     /// The answer of an optional function, if the game has it.
@@ -176,11 +193,12 @@ impl Checker {
 }
 
 fn no_answer(game: &Artifact, check: Check, Error { function, calldata, cause }: &Error) -> Flaw {
-    // Each function takes nothing, a board, or a board and a move.
-    let (arguments, about) = match calldata[4..].chunks(32).map(|word| word[31]).collect::<Vec<_>>()[..] {
+    let (arguments, about) = match calldata[4..].chunks(32).map(U256::from_be_slice).collect::<Vec<_>>()[..] {
         [] => (String::new(), String::new()),
-        [_] => ("board".into(), String::new()),
-        [.., chosen] => (format!("board, {chosen}"), format!(" of move {chosen}")),
+        [_, chosen] => (format!("board, {chosen}"), format!(" of move {chosen}")),
+        [_, seat, hand] if *function == "handName" => (format!("board, Seat({seat}), {hand}"), String::new()),
+        [_, a, b] => (format!("board, {a}, {b}"), format!(" of the hands {a:#x} and {b:#x}")),
+        _ => ("board".into(), String::new()),
     };
     let problem = format!("{function}{about} {}", in_words(game, calldata, cause));
     let assertion = format!("rules.{function}{{gas: {}}}({arguments});", gas_limit(calldata));
@@ -203,8 +221,18 @@ fn in_words(game: &Artifact, calldata: &[u8], cause: &Cause) -> String {
     }
 }
 
+/// Ends a check with a flaw: the call that is to blame, the problem, and the Solidity that asserts it away.
+fn fail(check: Check, call: &impl SolCall, problem: String, assertion: String) -> Result<(), Stop> {
+    Err(Flaw::of(check, call, problem, assertion).into())
+}
+
+/// Solidity that fails while an expression gives this very text.
+fn changes(expression: &str, text: &str) -> String {
+    format!("assert(!_same({expression}, {}));", literal(text))
+}
+
 /// A text as a Solidity literal of type `bytes`.
-fn literal(text: &str) -> String {
+pub(crate) fn literal(text: &str) -> String {
     let is_plain = text.bytes().all(|byte| (b' '..=b'~').contains(&byte) && !b"\"\\".contains(&byte));
     if is_plain { format!("\"{text}\"") } else { format!("hex\"{}\"", hex::encode(text)) }
 }

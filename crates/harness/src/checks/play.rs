@@ -6,7 +6,7 @@ use turngrid_bindings::{
     ITurnGame::{ITurnGameErrors, Seat, applyMoveCall, legalMovesOfCall, seatToMoveCall},
     Rules::{evaluateCall, isConsistentCall, repetitionKeyCall},
 };
-use turngrid_rules::Position;
+use turngrid_rules::{Position, Step};
 
 use super::{Check, Checker, Flaw, Stop, first_clash, in_words, no_answer};
 
@@ -26,9 +26,11 @@ impl Checker {
         Ok(())
     }
 
-    pub(super) fn turn(&mut self, position: Position) -> Result<(), Stop> {
-        let (board, (seat, moves)) = (position.board(), self.rules.turn(position)?);
-        let flaw = if position == self.rules.initial && seat != Seat::A {
+    pub(super) fn mover_and_moves(&mut self, position: Position) -> Result<(Step, Seat, Vec<u8>), Stop> {
+        let (board, step, (seat, moves)) = (position.board(), self.rules.step(position)?, self.rules.turn(position)?);
+        let flaw = if step == Step::Show {
+            return self.show_is_due(position).map(|()| (step, seat, moves));
+        } else if position == self.rules.initial && step != Step::Roll && seat != Seat::A {
             let problem = "seatToMove gives the first move to B, but A moves first".into();
             Flaw::of(
                 Check::Turn,
@@ -54,7 +56,7 @@ impl Checker {
                 assertion,
             )
         } else {
-            return Ok(());
+            return Ok((step, seat, moves));
         };
         Err(flaw.into())
     }
@@ -67,7 +69,9 @@ impl Checker {
     /// [`Check::Move`], for a caller that has the list.
     pub fn try_move(&mut self, position: Position, chosen: u8, is_listed: bool) -> Result<(), Flaw> {
         let problem = match (is_listed, self.rules.apply(position, chosen)) {
-            (true, Ok(_)) => return Ok(()),
+            (true, Ok(_)) => {
+                return self.first_of_both(position, chosen).map_err(|stop| self.flaw(Check::Move(chosen), stop));
+            }
             (false, Err(error)) if matches!(error.cause.decoded(), Some(ITurnGameErrors::InvalidMove(_))) => {
                 return Ok(());
             }

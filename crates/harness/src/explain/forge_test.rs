@@ -2,6 +2,7 @@
 
 use alloy_primitives::hex;
 use turngrid_bindings::Artifact;
+use turngrid_rules::{Line, Show};
 
 use crate::checks::Flaw;
 
@@ -22,36 +23,53 @@ const COUNTS: &str = "
 ";
 
 /// It asks the rules themselves, with no referee, and plays by number: the flaw may be in the names.
-pub(super) fn write(game: &Artifact, moves: &[u8], names: &str, flaw: &Flaw) -> String {
+pub(super) fn write(game: &Artifact, line: Option<(&Line, &str)>, flaw: &Flaw) -> String {
     let Artifact { name, source, .. } = game;
     let clocks = if game.is_rules { "" } else { "12 hours, 48 hours" };
     let mut body = format!("{name} rules = new {name}({clocks});\n");
-    if flaw.check.is_about_a_position() {
+    if let Some((line, text)) = line {
         body += "(uint192 board, Outcome outcome) = (rules.initialBoard(), Outcome.Ongoing);\n";
-        if !moves.is_empty() {
-            body += &format!(
-                "// {names}\n\
-                 bytes memory line = hex\"{}\";\n\
-                 for (uint256 i; i < line.length && outcome == Outcome.Ongoing; ++i) {{\n    \
-                     (board, outcome) = rules.applyMove(board, uint8(line[i]));\n\
-                 }}\n",
-                hex::encode(moves)
-            );
+        body += &if text.is_empty() { String::new() } else { format!("// {text}\n") };
+        let mut played = 0;
+        for &Show { turn, hands: [a, b], .. } in line.shows() {
+            body += &play(&line.moves()[played..turn]);
+            body += &format!("if (outcome == Outcome.Ongoing) (board, outcome) = rules.applyShow(board, {a}, {b});\n");
+            played = turn;
         }
+        body += &play(&line.moves()[played..]);
         if !flaw.check.holds_after_the_end() {
             body += "if (outcome != Outcome.Ongoing) return;\n";
         }
     }
     body += &flaw.assertion;
     let body: String = body.lines().map(|line| format!("        {line}\n")).collect();
-    let helpers = [("_lists(", LISTS), ("_same(", SAME), ("_stood[", COUNTS)];
+    let plays = format!(
+        "
+    function _play({name} rules, uint192 board, bytes memory line) private pure returns (uint192, Outcome outcome) {{
+        for (uint256 i; i < line.length && outcome == Outcome.Ongoing; ++i) {{
+            (board, outcome) = rules.applyMove(board, uint8(line[i]));
+        }}
+        return (board, outcome);
+    }}
+"
+    );
+    let step = if game.is_dealt() { "import {Step} from \"turngrid/DealtRules.sol\";\n" } else { "" };
+    let helpers = [("_play(", plays.as_str()), ("_lists(", LISTS), ("_same(", SAME), ("_stood[", COUNTS)];
     let helpers: String = helpers.iter().filter(|(used, _)| body.contains(used)).map(|(_, helper)| *helper).collect();
     format!(
         "// SPDX-License-Identifier: MIT\n\
          pragma solidity ^0.8.20;\n\n\
+         {step}\
          import {{Outcome, Seat}} from \"turngrid/Rules.sol\";\n\
          import {{{name}}} from \"{source}\";\n\n\
          contract {name}FailureTest {{\n    \
              function test_Failure() public {{\n{body}    }}\n{helpers}}}\n"
     )
+}
+
+fn play(moves: &[u8]) -> String {
+    if moves.is_empty() {
+        return String::new();
+    }
+    format!("if (outcome == Outcome.Ongoing) (board, outcome) = _play(rules, board, hex\"{}\");\n", hex::encode(moves))
 }

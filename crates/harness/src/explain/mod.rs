@@ -12,9 +12,12 @@ use alloy_sol_types::SolCall;
 use serde::Serialize;
 pub use sources::SourceLine;
 pub(crate) use sources::Sources;
-use turngrid_bindings::ITurnGame::{Outcome, Seat, applyMoveCall};
+use turngrid_bindings::{
+    DealtRules::applyShowCall,
+    ITurnGame::{Outcome, Seat, applyMoveCall},
+};
 use turngrid_evm::Tracer;
-use turngrid_rules::{Line, RulesRunner, gas_limit};
+use turngrid_rules::{Line, Position, RulesRunner, Show, Step, gas_limit};
 
 use crate::{
     Fault,
@@ -59,9 +62,9 @@ pub struct Scene {
     pub seat_names: [String; 2],
     /// Who is to move or who has won, in words.
     pub state: String,
-    /// The moves from the start.
+    /// The moves from the start, with any rolls.
     pub moves: Vec<u8>,
-    /// The same by name, with spaces between them. A name that would not be read back is the move's number.
+    /// The same by name, and any shows, as [`Line::text`] writes them.
     pub line: String,
 }
 
@@ -71,18 +74,19 @@ impl Failure {
         let mut checker = Checker::of(subject).expect("the rules that had the flaw can be run again");
         if found.flaw.check.can_be_repeated() {
             found = shorten::shorten(&mut checker, reference, found);
+        } else if found.line.shows().is_empty() {
+            found.line = shorten::without_loops(&checker.rules, &found.line);
         }
         let Finding { flaw, line, outcome } = &found;
         let scene = Scene::of(&mut checker.rules, line, *outcome);
-        let forge_test = Some(forge_test::write(subject.game, line.moves(), &scene.line, flaw));
-        let moves = line.steps().map(|(position, r#move)| applyMoveCall { board: position.board(), r#move });
-        let traced = Self::traced(subject, moves.map(|call| call.abi_encode().into()), flaw);
+        let forge_test = Some(forge_test::write(subject.game, Some((line, &scene.line)), flaw));
+        let traced = Self::traced(subject, calls_along(line), flaw);
         Self { scene: Some(scene), forge_test, ..traced }
     }
 
     /// Explains a flaw in what the rules declare, which no position has a part in.
     pub(crate) fn before_play(subject: &Subject, flaw: &Flaw) -> Self {
-        Self { forge_test: Some(forge_test::write(subject.game, &[], "", flaw)), ..Self::traced(subject, [], flaw) }
+        Self { forge_test: Some(forge_test::write(subject.game, None, flaw)), ..Self::traced(subject, [], flaw) }
     }
 
     fn traced(subject: &Subject, moves: impl IntoIterator<Item = Bytes>, flaw: &Flaw) -> Self {
@@ -110,27 +114,58 @@ impl Failure {
 impl Scene {
     fn of(rules: &mut RulesRunner, line: &Line, outcome: Outcome) -> Self {
         let position = line.end();
-        let seat = rules.seat(position).ok();
+        let due = Due::at(rules, position);
         Self {
             board: position.to_string(),
             drawing: rules.cells(position).ok().map(|cells| rules.draw(&cells)),
             position_name: rules.position_name(position),
             status_text: rules.status_text(position),
             seat_names: [Seat::A, Seat::B].map(|seat| rules.seat_name(seat).to_owned()),
-            state: state_in_words(rules, outcome, seat),
+            state: state_in_words(rules, outcome, due),
             moves: line.moves().to_vec(),
             line: line.text(rules),
         }
     }
 }
 
+/// The calldata of each move and show.
+fn calls_along(line: &Line) -> Vec<Bytes> {
+    let moves = line.steps().map(|(position, r#move)| applyMoveCall { board: position.board(), r#move });
+    let mut calls: Vec<Bytes> = moves.map(|call| call.abi_encode().into()).collect();
+    for &Show { turn, position, hands: [a, b] } in line.shows().iter().rev() {
+        calls.insert(turn, applyShowCall::from((position.board(), a, b)).abi_encode().into());
+    }
+    calls
+}
+
+/// Who is due in an unfinished position.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Due {
+    Seat(Seat),
+    Roll,
+    Show,
+}
+
+impl Due {
+    /// `None` if the rules do not say.
+    pub fn at(rules: &mut RulesRunner, position: Position) -> Option<Self> {
+        match rules.step(position).ok()? {
+            Step::Roll => Some(Self::Roll),
+            Step::Show => Some(Self::Show),
+            _ => rules.seat(position).ok().map(Self::Seat),
+        }
+    }
+}
+
 /// As in "White is to move".
-pub(crate) fn state_in_words(rules: &RulesRunner, outcome: Outcome, to_move: Option<Seat>) -> String {
-    match (outcome, to_move) {
+pub(crate) fn state_in_words(rules: &RulesRunner, outcome: Outcome, due: Option<Due>) -> String {
+    match (outcome, due) {
         (Outcome::AWins, _) => format!("{} has won", rules.seat_name(Seat::A)),
         (Outcome::BWins, _) => format!("{} has won", rules.seat_name(Seat::B)),
         (Outcome::Draw, _) => "the match is drawn".into(),
-        (_, Some(seat)) => format!("{} is to move", rules.seat_name(seat)),
+        (_, Some(Due::Roll)) => "a roll is due".into(),
+        (_, Some(Due::Show)) => "the hands are to be shown".into(),
+        (_, Some(Due::Seat(seat))) => format!("{} is to move", rules.seat_name(seat)),
         (_, None) => "the match goes on".into(),
     }
 }

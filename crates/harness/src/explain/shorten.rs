@@ -5,12 +5,12 @@ use std::collections::{HashSet, VecDeque};
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::Outcome;
-use turngrid_rules::{Line, Position, RulesRunner};
+use turngrid_rules::{Line, Position, RulesRunner, Step};
 
 use crate::{
     checks::{Check, Checker, Finding},
     reference::Reference,
-    survey::Repetitions,
+    survey::{Repetitions, random_hands},
 };
 
 /// Each of the three searches stops after so many lines, or after so much gas.
@@ -34,6 +34,18 @@ pub(super) fn shorten(checker: &mut Checker, reference: Option<&Reference>, foun
         search.leave_moves_out();
     }
     search.best
+}
+
+/// A line with no shows, less the moves that led back to where it had been.
+pub(super) fn without_loops(rules: &RulesRunner, line: &Line) -> Line {
+    let (positions, mut steps) = (line.positions(), Vec::new());
+    let last_visit = |turn: usize| positions.iter().rposition(|position| *position == positions[turn]).unwrap_or(turn);
+    let mut turn = last_visit(0);
+    while let Some(&chosen) = line.moves().get(turn) {
+        steps.push((chosen, positions[turn + 1]));
+        turn = last_visit(turn + 1);
+    }
+    Line::recall(rules, steps)
 }
 
 impl Search<'_> {
@@ -88,12 +100,19 @@ impl Search<'_> {
     fn walk(&mut self, mut choose: impl FnMut(&[u8]) -> Option<u8>) -> (Line, Outcome) {
         let (length, rules) = (self.length(), &mut self.checker.rules);
         let (mut line, mut outcome, mut repetitions) = (Line::start(rules), Outcome::Ongoing, Repetitions::default());
+        let (shows, mut dice) = (self.best.line.shows(), ChaCha8Rng::seed_from_u64(0));
         let mut step = |rules: &mut RulesRunner, line: &mut Line| {
+            if rules.step(line.end()).ok()? == Step::Show {
+                let hands = shows.get(line.shows().len()).map_or_else(|| random_hands(&mut dice), |show| show.hands);
+                let follows_a_show = line.shows().last().is_some_and(|show| show.turn == line.moves().len());
+                return if follows_a_show { None } else { line.show(rules, hands).ok() };
+            }
             let key = rules.repetition_key(line.end());
-            let legal = rules.turn(line.end()).ok().filter(|_| repetitions.count(key) < Repetitions::DRAW)?.1;
+            let may_move = line.moves().len() + 1 < length && repetitions.count(key) < Repetitions::DRAW;
+            let legal = may_move.then(|| rules.turn(line.end()))?.ok()?.1;
             line.play(rules, choose(&legal)?).ok()
         };
-        while outcome == Outcome::Ongoing && line.moves().len() + 1 < length {
+        while outcome == Outcome::Ongoing {
             let Some(next) = step(rules, &mut line) else { break };
             outcome = next;
         }
@@ -113,13 +132,13 @@ impl Search<'_> {
     }
 
     fn first_failure(&mut self, check: Check, line: &Line, outcome: Outcome) -> Option<Finding> {
-        let skips_the_last = outcome != Outcome::Ongoing && !check.holds_after_the_end();
-        let positions = &line.positions()[..line.positions().len() - usize::from(skips_the_last)];
-        for (turn, &position) in positions.iter().enumerate() {
+        let mut positions = line.all_positions();
+        positions.pop_if(|_| outcome != Outcome::Ongoing && !check.holds_after_the_end());
+        for (index, position) in positions.into_iter().enumerate() {
             if !self.passed.contains(&position)
                 && let Err(flaw) = self.checker.check(check, position)
             {
-                return Some(Finding::on(line, outcome, turn, flaw));
+                return Some(Finding::on(line, outcome, index, flaw));
             }
             self.passed.insert(position);
         }

@@ -18,7 +18,7 @@ use crate::{Bookmark, Fault, Table, fault::ensure};
 const FROM_EACH_END: usize = 3;
 
 pub(super) struct Meter {
-    table: Table,
+    pub table: Table,
     players: [Address; 2],
     start: Bookmark,
 }
@@ -67,22 +67,24 @@ impl Meter {
             "the dearest move needs {} gas, and a transaction may have {GAS_CAP}",
             r#move.most
         );
-        Ok(Gas { deployment: self.table.deployment_gas, r#move, whole_match })
+        Ok(Gas { deployment: self.table.deployment_gas, matches: playouts.len(), r#move, whole_match })
     }
 
     /// Lists are not among the views: they leave out what they cannot afford.
     pub fn dearest_view(&mut self, playouts: &[Playout]) -> Result<View, Fault> {
         let playout = playouts.iter().max_by_key(|playout| playout.dearest_list.0).expect("there is a playout");
         let id = self.send(&playout.turns[..playout.dearest_list.1])?.id;
-        let of_match = self.view("getMatch", getMatchCall { id })?;
-        let board = self.table.try_read(getMatchCall { id })?.board;
-        let of_names = self.view("moveNames", moveNamesCall { board })?;
+        let (game, of_match) = self.view("getMatch", getMatchCall { id })?;
+        let of_names = self.view("moveNames", moveNamesCall { board: game.board })?.1;
         Ok(if of_names.gas > of_match.gas { of_names } else { of_match })
     }
 
-    fn view(&mut self, function: &'static str, call: impl SolCall) -> Result<View, Fault> {
+    /// A read's answer, and its gas.
+    pub fn view<C: SolCall>(&mut self, function: &'static str, call: C) -> Result<(C::Return, View), Fault> {
         let found = match self.table.evm.simulate(Tx::call(Address::ZERO, self.table.address, call.abi_encode())) {
-            Ok(read) if read.gas_spent <= GAS_CAP => return Ok(View { function, gas: read.gas_spent }),
+            Ok(read) if read.gas_spent <= GAS_CAP => {
+                return Ok((read.returned::<C>()?, View { function, gas: read.gas_spent }));
+            }
             Ok(read) => format!("needs {} gas", read.gas_spent),
             Err(error) => format!("fails even with a block's gas (it {error})"),
         };
@@ -92,12 +94,18 @@ impl Meter {
         )))
     }
 
-    fn send(&mut self, turns: &[Turn]) -> Result<Sent, Fault> {
-        let (table, [alice, bob]) = (&mut self.table, self.players);
-        table.return_to(self.start);
-        let offer = table.try_send(alice, createMatchCall)?;
+    /// Starts a match, and gives its id and the gas of its offer and acceptance.
+    pub fn open(&mut self) -> Result<(U256, u64), Fault> {
+        let [alice, bob] = self.players;
+        let offer = self.table.try_send(alice, createMatchCall)?;
         let id = offer.returned::<createMatchCall>()?;
-        let opening = offer.gas_used + table.try_send(bob, joinMatchCall { id })?.gas_used;
+        Ok((id, offer.gas_used + self.table.try_send(bob, joinMatchCall { id })?.gas_used))
+    }
+
+    fn send(&mut self, turns: &[Turn]) -> Result<Sent, Fault> {
+        self.table.return_to(self.start);
+        let (id, opening) = self.open()?;
+        let (table, [alice, bob]) = (&mut self.table, self.players);
         let play = |turn: &Turn| {
             let mover = if turn.seat == Seat::A { alice } else { bob };
             Ok(table.try_send(mover, playMoveCall { id, r#move: turn.chosen })?.gas_used)

@@ -1,6 +1,7 @@
 //! All that `turngrid test` does: the conformance suite, and many matches, with how they go and what they cost.
 
 mod costs;
+mod dealt_costs;
 mod playout;
 mod steering;
 
@@ -11,7 +12,7 @@ use std::{
 };
 
 use playout::{Playout, Setback};
-pub(crate) use playout::{Repetitions, Series};
+pub(crate) use playout::{Repetitions, Series, random_hands};
 use rayon::prelude::*;
 use serde::Serialize;
 pub(crate) use steering::Style;
@@ -31,6 +32,8 @@ const RANDOM_PER_STEERED: u32 = 20;
 const SERIES_LENGTH: u32 = 25;
 /// The effort for the suite's stories, which have less to find beside so many playouts.
 const STORY_GAS: u64 = 300_000_000;
+/// How many matches of a dealt game are played through its dealer.
+const DEALT_MATCHES: usize = 10;
 
 /// What to play.
 pub struct Plan {
@@ -45,7 +48,9 @@ pub struct Plan {
 /// What [`run`] found.
 #[derive(Clone, Debug, Serialize)]
 pub struct Survey {
-    /// The number of random matches. The lengths, the results and the gas are theirs.
+    /// Whether the game has a dealer. Its rolls then count as moves.
+    pub is_dealt: bool,
+    /// The number of random matches. The lengths and the results are theirs.
     pub playouts: usize,
     /// The number of further matches that were steered towards rare positions.
     pub steered_playouts: usize,
@@ -87,7 +92,7 @@ pub struct Results {
     pub a_wins: usize,
     pub b_wins: usize,
     pub draws: usize,
-    /// The draws that only the referee's limit of 1,000 turns brought about.
+    /// The draws that only the referee's limit of turns brought about.
     pub cut_short: usize,
 }
 
@@ -96,7 +101,9 @@ pub struct Results {
 pub struct Gas {
     /// The dearest transaction of a deployment.
     pub deployment: u64,
-    /// A `playMove`.
+    /// How many matches the next two are of: all the random ones, or some more of a dealt game.
+    pub matches: usize,
+    /// A `playMove`, or any step of a dealt match.
     pub r#move: Range,
     /// A match, from its offer to its last move.
     pub whole_match: Range,
@@ -140,7 +147,13 @@ pub fn run_plan(game: &'static Artifact, plan: &Plan, progress: &(dyn Fn() + Syn
     let Played { playouts, steered_playouts, executed, console, agreed } = played;
     let ended = |outcome| playouts.iter().filter(|playout| playout.outcome == outcome).count();
     let (mut meter, sources) = (costs::Meter::new(game)?, Sources::of(game));
+    let (gas, dearest_view) = if game.is_dealt() {
+        meter.dealt(playouts.len().min(DEALT_MATCHES), plan.seed)?
+    } else {
+        (meter.gas(&playouts)?, meter.dearest_view(&playouts)?)
+    };
     Ok(Survey {
+        is_dealt: game.is_dealt(),
         playouts: playouts.len(),
         steered_playouts,
         length: Range::of(playouts.iter().map(|playout| playout.turns.len() as u64)),
@@ -150,10 +163,10 @@ pub fn run_plan(game: &'static Artifact, plan: &Plan, progress: &(dyn Fn() + Syn
             draws: ended(Outcome::Draw),
             cut_short: playouts.iter().filter(|playout| playout.cut_short).count(),
         },
-        gas: meter.gas(&playouts)?,
+        gas,
         code_bytes: game.runtime_code.len(),
         code_bytes_left: CODE_SIZE_LIMIT - game.runtime_code.len(),
-        dearest_view: meter.dearest_view(&playouts)?,
+        dearest_view,
         unreached: sources.has_lines().then(|| sources.unreached(&executed)),
         reference_positions: plan.reference.as_ref().map(|_| agreed),
         calls_console: turngrid_evm::calls_console(&subject.code),

@@ -1,16 +1,14 @@
 //! Matches played on the rules alone, and checked as they go.
 
 use alloy_primitives::{
+    U256,
     aliases::U192,
     map::{HashMap, HashSet},
 };
 use rand::{Rng, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
-use turngrid_bindings::{
-    ITurnGame::{Outcome, Seat},
-    limits::TURN_LIMIT,
-};
-use turngrid_rules::{Line, Position};
+use turngrid_bindings::ITurnGame::{Outcome, Seat};
+use turngrid_rules::{Line, Position, Step};
 
 use super::steering::{Steering, Style};
 use crate::{
@@ -53,7 +51,7 @@ pub(crate) struct Turn {
 }
 
 pub(crate) struct Playout {
-    /// As the referee would have them, so at most [`TURN_LIMIT`].
+    /// As the referee would have them, so within its limit. The rolls are among them.
     pub turns: Vec<Turn>,
     pub outcome: Outcome,
     /// Whether only the referee's limit ended it.
@@ -115,41 +113,43 @@ impl<'a> Series<'a> {
             }
         }
         played.map_err(|flaw| {
-            let turn = if flaw.check == Check::Ending { point_of_no_return(&line) } else { line.moves().len() };
+            let (positions, limit) = (line.all_positions(), self.checker.rules.turn_limit());
+            let turn =
+                if flaw.check == Check::Ending { point_of_no_return(&positions, limit) } else { positions.len() - 1 };
             Setback::Flaw(Finding::on(&line, outcome, turn, flaw).into())
         })
     }
 
     fn play_on(&mut self, line: &mut Line, outcome: &mut Outcome, dice: &mut ChaCha8Rng) -> Result<Playout, Flaw> {
         let mut playout = Playout { turns: Vec::new(), outcome: Outcome::Draw, cut_short: false, dearest_list: (0, 0) };
-        let mut repetitions = Repetitions::default();
-        for turn in 0..PATIENCE {
-            let position = line.end();
+        let (mut repetitions, limit) = (Repetitions::default(), self.checker.rules.turn_limit());
+        while line.moves().len() < PATIENCE {
+            let (position, turn) = (line.end(), line.moves().len());
             self.checker.check(Check::Consistency, position)?;
             let (key, key_gas) = self.metered(|checker| checker.key(position))?;
             let times = repetitions.count(key);
-            if let Some(last) = playout.turns.last_mut().filter(|_| turn <= TURN_LIMIT.into()) {
+            if let Some(last) = playout.turns.last_mut().filter(|_| turn <= limit) {
                 let stored = times.checked_sub(1).map_or(0, |earlier| KEY_GAS[usize::from(earlier.min(1))]);
                 last.gas += (key_gas + stored) as u32;
             }
             if times == Repetitions::DRAW {
                 return Ok(playout);
             }
-            playout.cut_short = turn >= TURN_LIMIT.into();
+            playout.cut_short = turn >= limit;
 
-            let ((), list_gas) = self.metered(|checker| checker.check(Check::Turn, position))?;
-            let (seat, moves) = self.checker.rules.turn(position).expect("it was checked");
-            let chosen = self.steering.choose(&mut self.checker, line, seat, &moves, dice)?;
-            self.checker.check(Check::Move(chosen), position)?;
+            let ((step, seat, moves), list_gas) = self.metered(|checker| checker.turn(position))?;
             if !playout.cut_short {
                 self.spot_check(line, &moves, dice)?;
             }
-            let played = self.metered(|checker| Ok(line.play(&mut checker.rules, chosen).expect("it was checked")))?;
-            *outcome = played.0;
+            let gas;
+            (*outcome, gas) =
+                if step == Step::Show { self.show(line, dice)? } else { self.make_move(line, seat, &moves, dice)? };
             if !playout.cut_short {
-                playout.turns.push(Turn { seat, chosen, gas: played.1 as u32 });
-                playout.dearest_list = playout.dearest_list.max((list_gas, turn));
-                let earned = (list_gas + played.1) / SPOT_CHECK_SHARE + SPOT_CHECK_FLOOR;
+                if step != Step::Show {
+                    playout.turns.push(Turn { seat, chosen: line.moves()[turn], gas: gas as u32 });
+                    playout.dearest_list = playout.dearest_list.max((list_gas, turn));
+                }
+                let earned = (list_gas + gas) / SPOT_CHECK_SHARE + SPOT_CHECK_FLOOR;
                 self.allowances.iter_mut().for_each(|allowance| *allowance += earned as i64);
             }
             if *outcome != Outcome::Ongoing {
@@ -159,13 +159,32 @@ impl<'a> Series<'a> {
                 return Ok(Playout { outcome: if playout.cut_short { Outcome::Draw } else { *outcome }, ..playout });
             }
         }
-        Err(endless())
+        Err(endless(self.checker.rules.is_dealt()))
+    }
+
+    /// Makes a move or a roll, and gives its outcome and its gas.
+    fn make_move(
+        &mut self,
+        line: &mut Line,
+        seat: Seat,
+        moves: &[u8],
+        dice: &mut ChaCha8Rng,
+    ) -> Result<(Outcome, u64), Flaw> {
+        let chosen = self.steering.choose(&mut self.checker, line, seat, moves, dice)?;
+        self.checker.try_move(line.end(), chosen, true)?;
+        self.metered(|checker| Ok(line.play(&mut checker.rules, chosen).expect("it was checked")))
+    }
+
+    fn show(&mut self, line: &mut Line, dice: &mut ChaCha8Rng) -> Result<(Outcome, u64), Flaw> {
+        let hands = random_hands(dice);
+        self.checker.check(Check::Show(hands), line.end())?;
+        self.metered(|checker| Ok(line.show(&mut checker.rules, hands).expect("it was checked")))
     }
 
     /// A cheap function is asked in every position, and a dear one as often as its allowance lets it.
     fn spot_check(&mut self, line: &Line, moves: &[u8], dice: &mut ChaCha8Rng) -> Result<(), Flaw> {
         // The moves that are most often wrongly accepted have been legal before, or lie beside legal ones.
-        let near = *moves.choose(dice).expect("there is a move");
+        let near = moves.choose(dice).copied().unwrap_or_default();
         let earlier = line.moves().choose(dice).copied().unwrap_or(near);
         let others = [near, near.wrapping_add(1), near.wrapping_sub(1), earlier, earlier, dice.random()];
         let other = Check::Move(*others.choose(dice).expect("there are six"));
@@ -185,24 +204,38 @@ impl<'a> Series<'a> {
     }
 }
 
-fn endless() -> Flaw {
-    let problem = format!(
-        "play cannot end: after {PATIENCE} random moves, applyMove has given no outcome and no repetitionKey has drawn \
-         the match"
-    );
-    let assertion = "for (uint256 turn; outcome == Outcome.Ongoing; ++turn) {\n    \
-                         require(turn < 2000, \"play does not end\");\n    \
-                         uint192 key = rules.repetitionKey(board);\n    \
-                         if (key != 0 && ++_stood[key] == 3) return;\n    \
-                         uint8[] memory moves = rules.legalMovesOf(board);\n    \
-                         (board, outcome) = rules.applyMove(board, moves[uint256(keccak256(abi.encode(turn))) % moves.length]);\n\
-                     }";
-    Flaw { check: Check::Ending, problem, call: None, assertion: assertion.into() }
+pub(crate) fn random_hands(dice: &mut ChaCha8Rng) -> [U256; 2] {
+    dice.random::<[[u64; 4]; 2]>().map(U256::from_limbs)
 }
 
-/// The first turn of endless play whose position still came up in its second half, or else the referee's last.
-fn point_of_no_return(line: &Line) -> usize {
-    let positions = line.positions();
+fn endless(is_dealt: bool) -> Flaw {
+    let problem = format!(
+        "play cannot end: after {PATIENCE} random moves, applyMove has given no outcome{}",
+        if is_dealt { "" } else { " and no repetitionKey has drawn the match" }
+    );
+    let beside_moves = if is_dealt {
+        "if (rules.stepOf(board) == Step.Show) {\n        \
+             (board, outcome) = rules.applyShow(board, luck, ~luck);\n        \
+             continue;\n    \
+         }"
+    } else {
+        "uint192 key = rules.repetitionKey(board);\n    \
+         if (key != 0 && ++_stood[key] == 3) return;"
+    };
+    let assertion = format!(
+        "for (uint256 turn; outcome == Outcome.Ongoing; ++turn) {{\n    \
+             require(turn < 3000, \"play does not end\");\n    \
+             uint256 luck = uint256(keccak256(abi.encode(turn)));\n    \
+             {beside_moves}\n    \
+             uint8[] memory moves = rules.legalMovesOf(board);\n    \
+             (board, outcome) = rules.applyMove(board, moves[luck % moves.length]);\n\
+         }}"
+    );
+    Flaw { check: Check::Ending, problem, call: None, assertion }
+}
+
+/// The first position of endless play that still came up in its second half, or else the one at the referee's limit.
+fn point_of_no_return(positions: &[Position], limit: usize) -> usize {
     let late: HashSet<_> = positions[positions.len() / 2..].iter().collect();
-    positions.iter().take(TURN_LIMIT.into()).position(|position| late.contains(position)).unwrap_or(TURN_LIMIT.into())
+    positions.iter().take(limit).position(|position| late.contains(position)).unwrap_or(limit)
 }

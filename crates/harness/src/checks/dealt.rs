@@ -1,0 +1,158 @@
+//! The checks of what the dealer relies on.
+
+use alloy_primitives::{U256, keccak256};
+use turngrid_bindings::{
+    DealtRules::{applyShowCall, handNameCall},
+    ITurnGame::{Outcome, Seat, applyMoveCall, legalMovesOfCall, moveNamesCall},
+};
+use turngrid_rules::{
+    Position, Step,
+    labels::{TEXT_LIMIT, is_label},
+};
+
+use super::{Check, Checker, Flaw, Stop, changes, fail};
+
+impl Checker {
+    /// [`Check::Turn`] where the hands are to be shown.
+    pub(super) fn show_is_due(&mut self, position: Position) -> Result<(), Stop> {
+        if self.rules.turn(position)?.1.is_empty() {
+            return Ok(());
+        }
+        let (problem, call) = ("there are legal moves at a Show", legalMovesOfCall { board: position.board() });
+        let assertion = "assert(rules.stepOf(board) != Step.Show || rules.legalMovesOf(board).length == 0);";
+        fail(Check::Turn, &call, problem.into(), assertion.into())
+    }
+
+    pub(super) fn show(&mut self, position: Position, hands @ [a, b]: [U256; 2]) -> Result<(), Stop> {
+        if self.rules.step(position)? != Step::Show {
+            return Ok(());
+        }
+        let check = Check::Show(hands);
+        // Clients tell from the first position whether a game has hands.
+        if !self.rules.has_hands() {
+            let problem = "a Show is due, but handName names no hand in the first position".into();
+            let assertion = "assert(bytes(rules.handName(rules.initialBoard(), Seat.A, 1)).length != 0);".into();
+            return fail(check, &hand_name_call(self.rules.initial, Seat::A, U256::ONE), problem, assertion);
+        }
+        self.hand_names(check, position, hands)?;
+        let (next, outcome) = self.rules.apply_show(position, hands)?;
+        if outcome == Outcome::Ongoing && self.rules.step(next)? == Step::Show {
+            let assertion = format!(
+                "(board, outcome) = rules.applyShow(board, {a}, {b});\n\
+                 assert(outcome != Outcome.Ongoing || rules.stepOf(board) != Step.Show);"
+            );
+            return fail(
+                check,
+                &applyShowCall::from((position.board(), a, b)),
+                "a Show follows a Show".into(),
+                assertion,
+            );
+        }
+        Ok(())
+    }
+
+    pub(super) fn hands(&mut self, position: Position) -> Result<(), Stop> {
+        let hand = keccak256(position.board().to_be_bytes::<24>());
+        if self.rules.has_hands() {
+            self.hand_names(Check::Hands, position, [hand.into(), (!hand).into()])
+        } else {
+            Ok(())
+        }
+    }
+
+    fn hand_names(&mut self, check: Check, position: Position, hands: [U256; 2]) -> Result<(), Stop> {
+        for (seat, hand) in [Seat::A, Seat::B].into_iter().zip(hands) {
+            let call = hand_name_call(position, seat, hand);
+            let name = self.rules.ask(call.clone())?;
+            if !is_label(&name, TEXT_LIMIT) {
+                let problem =
+                    format!("handName is {name:?}, but must be one line of 1 to {TEXT_LIMIT} visible characters");
+                return fail(
+                    check,
+                    &call,
+                    problem,
+                    changes(&format!("rules.handName(board, Seat.{seat:?}, {hand})"), &name),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Where both move at once, the second has sealed its move before the first makes this listed one.
+    pub(super) fn first_of_both(&mut self, position: Position, chosen: u8) -> Result<(), Stop> {
+        if self.rules.step(position)? != Step::Both {
+            return Ok(());
+        }
+        let (first, moves) = self.rules.turn(position)?;
+        let (next, outcome) = self.rules.apply(position, chosen)?;
+        let name = |checker: &mut Self, chosen| checker.rules.move_name(position, chosen);
+        let call = applyMoveCall { board: position.board(), r#move: chosen };
+        if outcome != Outcome::Ongoing || self.rules.step(next)? != Step::Move || self.rules.seat(next)? == first {
+            let problem = format!(
+                "after {}, the first of two moves at once, the other seat's Move must follow",
+                name(self, chosen)
+            );
+            let assertion = format!(
+                "(board, outcome) = rules.applyMove(board, {chosen});\n\
+                 assert(outcome == Outcome.Ongoing && rules.stepOf(board) == Step.Move);\n\
+                 assert(rules.seatToMove(board) != Seat.{first:?});"
+            );
+            return fail(Check::Move(chosen), &call, problem, assertion);
+        }
+        if chosen == moves[0] {
+            return Ok(());
+        }
+        self.first_of_both(position, moves[0])?;
+        let other = self.rules.apply(position, moves[0])?.0;
+        if self.rules.turn(next)?.1 != self.rules.turn(other)?.1 {
+            let (a, b) = (name(self, moves[0]), name(self, chosen));
+            let problem =
+                format!("the second seat's moves depend on the first's choice: they differ after {a} and after {b}");
+            let (call, assertion) =
+                (legalMovesOfCall { board: next.board() }, same_after("legalMovesOf(#)", moves[0], chosen));
+            return fail(Check::Move(chosen), &call, problem, assertion);
+        }
+        Ok(())
+    }
+
+    pub(super) fn second_names(&mut self, position: Position) -> Result<(), Stop> {
+        if self.rules.step(position)? != Step::Both {
+            return Ok(());
+        }
+        let (moves, mut expected) = (self.rules.turn(position)?.1, None);
+        for &chosen in &moves {
+            self.try_move(position, chosen, true)?;
+            let next = self.rules.apply(position, chosen)?.0;
+            let found = self.rules.spellings(next)?;
+            let expected = expected.get_or_insert_with(|| found.clone());
+            if found == *expected {
+                continue;
+            }
+            let mut aliases = found.aliases.iter().chain(&expected.aliases);
+            let unshared = aliases.find(|alias| !found.aliases.contains(alias) || !expected.aliases.contains(alias));
+            let asked = unshared.map_or("moveNames(#)".into(), |(second, _)| format!("moveAliases(#, {second})"));
+            let [a, b] = [moves[0], chosen].map(|chosen| self.rules.move_name(position, chosen));
+            let problem = format!(
+                "the names of the second seat's moves depend on the first's choice: they differ after {a} and after {b}"
+            );
+            let (call, assertion) = (moveNamesCall { board: next.board() }, same_after(&asked, moves[0], chosen));
+            return Err(Flaw::of(Check::SecondNames, &call, problem, assertion).into());
+        }
+        Ok(())
+    }
+}
+
+fn hand_name_call(position: Position, seat: Seat, hand: U256) -> handNameCall {
+    (position.board(), (seat as u8).try_into().expect("both enums have the same seats"), hand).into()
+}
+
+/// Solidity that fails unless a call, with `#` for its board, answers the same after either of two moves.
+fn same_after(call: &str, first: u8, second: u8) -> String {
+    let [one, other] =
+        ["one", "other"].map(|board| format!("keccak256(abi.encode(rules.{}))", call.replace('#', board)));
+    format!(
+        "(uint192 one,) = rules.applyMove(board, {first});\n\
+         (uint192 other,) = rules.applyMove(board, {second});\n\
+         assert({one} == {other});"
+    )
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.20;
+
+import {DealtRules, Step} from "turngrid/DealtRules.sol";
+import {Outcome, Seat} from "turngrid/Rules.sol";
+import {Bits} from "turngrid/libraries/Bits.sol";
+
+/// @dev A byte each for A's points, B's points and the round's last move. Bit 24: B opens this round.
+contract Bluff is DealtRules {
+    enum Bet {
+        None,
+        Check,
+        Raise,
+        Call,
+        Fold
+    }
+
+    uint192 private constant B_OPENS = 2 ** 24;
+
+    function about() public pure override returns (string memory, string memory) {
+        return ("Bluff", "The higher card takes a point, or two after a raise that is called. The first to 5 wins.");
+    }
+
+    function initialBoard() public pure override returns (uint192) {
+        return 0;
+    }
+
+    function stepOf(uint192 board) public pure override returns (Step) {
+        return _moves(board) == 0 ? Step.Show : Step.Move;
+    }
+
+    function seatToMove(uint192 board) public pure override returns (Seat) {
+        return (board & B_OPENS == 0) != (_last(board) == Bet.Raise) ? Seat.A : Seat.B;
+    }
+
+    function legalMovesOf(uint192 board) public pure override returns (uint8[] memory) {
+        return Bits.positions(_moves(board));
+    }
+
+    function applyMove(uint192 board, uint8 move) public pure override returns (uint192, Outcome) {
+        if ((_moves(board) >> move) & 1 == 0) revert InvalidMove();
+        return ((board & ~uint192(0xff0000)) | (uint192(move) << 16), Outcome.Ongoing);
+    }
+
+    function handName(uint192, Seat, uint256 hand) public pure override returns (string memory) {
+        return string(abi.encodePacked(bytes("123456789")[hand % 9]));
+    }
+
+    function applyShow(uint192 board, uint256 a, uint256 b)
+        public
+        pure
+        override
+        returns (uint192 next, Outcome outcome)
+    {
+        // The opener wins a tie, and a round in which the other has folded.
+        bool toA = _last(board) == Bet.Fold || a % 9 == b % 9 ? board & B_OPENS == 0 : a % 9 > b % 9;
+        next = (board & ~uint192(0xff0000)) ^ B_OPENS;
+        next += uint192(_last(board) == Bet.Call ? 2 : 1) << (toA ? 0 : 8);
+        if ((next >> (toA ? 0 : 8)) & 0xff >= 5) outcome = toA ? Outcome.AWins : Outcome.BWins;
+    }
+
+    function cellsOf(uint192 board) public pure override returns (uint8[] memory) {
+        return Bits.cells(2 ** (board & 0xff) - 1, (2 ** ((board >> 8) & 0xff) - 1) << 6, 12);
+    }
+
+    function boardShape() public pure override returns (uint8 columns, uint8 rows) {
+        return (6, 2);
+    }
+
+    function moveName(uint192, uint8 move) public pure override returns (string memory) {
+        return ["check", "raise", "call", "fold"][move - 1];
+    }
+
+    /// @dev Check or raise; after a raise, call or fold; and then none, since the cards are shown.
+    function _moves(uint192 board) private pure returns (uint256) {
+        return _last(board) == Bet.None ? 0x06 : _last(board) == Bet.Raise ? 0x18 : 0;
+    }
+
+    function _last(uint192 board) private pure returns (Bet) {
+        return Bet((board >> 16) & 0xff);
+    }
+}
