@@ -35,12 +35,12 @@ impl Game {
             Some(block) => Since::Block(block),
             None => Since::Deployment(self.first_block()?),
         };
-        Ok(self.source().history(since, progress)?)
+        Ok(self.source().history(self.edition(), since, progress)?)
     }
 
     /// One match as its logs tell it, up to its end. It is at least as far on as any view that was read before.
     pub fn past_match(&self, id: u64) -> Result<PastMatch> {
-        Ok(self.source().past_match(id, &|| self.first_block())?)
+        Ok(self.source().past_match(self.edition(), id, &|| self.first_block())?)
     }
 
     /// Measures a history. The minimal listing is given TurnGrid's rules.

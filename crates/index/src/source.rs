@@ -7,12 +7,15 @@ use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
     Clocks,
-    ITurnGame::{MatchView, OFFER_TIMEOUTCall, TURN_TIMEOUTCall, getMatchCall, matchCountCall, matchReflectionsCall},
+    ITurnGame::{
+        MatchView, OFFER_TIMEOUTCall, TURN_TIMEOUTCall, getBareMatchCall, getMatchCall, matchCountCall,
+        matchReflectionsCall,
+    },
 };
 use turngrid_chain::{Call, Chain, Error as ChainError, LogQuery};
 
 use crate::{
-    Error, Result,
+    Edition, Error, Result,
     history::{History, PastMatch, audit::Audit},
 };
 
@@ -45,10 +48,10 @@ impl Source<'_> {
     }
 
     /// Reads what has happened. `progress` is told the blocks read and their total.
-    pub fn history(&self, since: Since, progress: &mut dyn FnMut(u64, u64)) -> Result<History> {
+    pub fn history(&self, edition: Edition, since: Since, progress: &mut dyn FnMut(u64, u64)) -> Result<History> {
         let (Since::Deployment(first) | Since::Block(first)) = since;
         let mut history = History { clocks: self.clocks()?, ..History::default() };
-        let (mut from, mut audit) = (first, Audit::default());
+        let (mut from, mut audit) = (first, Audit::new(edition));
         let mut read_and_check = || {
             let head = self.chain.head()?;
             let to = head.block.number;
@@ -71,11 +74,19 @@ impl Source<'_> {
 
     /// One match, from its offer to its last change. What was said after its end may be missing. It takes as many
     /// requests as the match is long, and a search of the headers if it is not recent.
-    pub fn past_match(&self, id: u64, first_block: &dyn Fn() -> Result<u64, ChainError>) -> Result<PastMatch> {
+    pub fn past_match(
+        &self,
+        edition: Edition,
+        id: u64,
+        first_block: &dyn Fn() -> Result<u64, ChainError>,
+    ) -> Result<PastMatch> {
         despite_lag(|| {
-            let view = self.chain.view(self.address, &getMatchCall { id: U256::from(id) })?;
+            let view = match edition.has_bare_reads() {
+                true => self.chain.view(self.address, &getBareMatchCall { id: U256::from(id) })?,
+                false => self.chain.view(self.address, &getMatchCall { id: U256::from(id) })?,
+            };
             let head = self.chain.head()?.block.number;
-            let found = self.search(&view, head, first_block)?.filter(|found| found.covers(&view));
+            let found = self.search(edition, &view, head, first_block)?.filter(|found| found.covers(&view));
             let found = found.ok_or(Error::MissingLogs(id))?;
             // A move made since the view could stand in for one that is missing.
             match self.turns_at(id, head) {

@@ -8,8 +8,15 @@ use std::{
 
 use alloy_primitives::{Address, B256, U64, U256};
 use serde_json::{Value, json};
-use turngrid_bindings::{ITurnGame::*, sol_types::SolEvent};
-use turngrid_client::{Game, chain::Node};
+use turngrid_bindings::{
+    Clocks,
+    ITurnGame::*,
+    sol_types::{SolEvent, SolValue},
+};
+use turngrid_client::{
+    Game,
+    chain::{Node, create2},
+};
 use turngrid_tests::ListingLogs;
 
 use crate::support::{A_WINS, Proxy, Reply, World, eventually, http};
@@ -316,7 +323,7 @@ fn reading_a_match_does_not_cost_more_as_the_game_ages() {
     world.play(&game, [1, 2], &A_WINS);
     let gap_at = world.block() + 1;
     world.pass_time(600);
-    world.play(&game, [3, 1], &A_WINS);
+    world.play(&game, [2, 1], &A_WINS);
     let (young, old) = (Proxy::new(&world.url, |_, _, _| Reply::Forward), aged(&world, gap_at, 1_296_000));
     let requests_to_show = |id: &str, node: &Proxy| {
         let shown = world.run(&["show", id, "--json", "--rpc-url", &node.url]).ok().json();
@@ -328,6 +335,30 @@ fn reading_a_match_does_not_cost_more_as_the_game_ages() {
     // A match as old as the game takes a binary search of the headers too.
     let oldest = requests_to_show("1", &old);
     assert!(oldest <= when_new + 26, "{oldest} requests, against {when_new}");
+}
+
+#[test]
+fn an_earlier_deployment_has_its_old_matches_found_and_its_history_checked() {
+    let world = World::bare(&[]);
+    let clocks = (Clocks::default().turn, Clocks::default().offer).abi_encode();
+    let code = [include_bytes!("released/TurnGrid-0.2.0.bin").as_slice(), &clocks].concat();
+    create2::deploy(&*world.node, &world.keys[0], &code).unwrap();
+    let game = Game::open(world.node.clone(), create2::address_of(&code), None).unwrap();
+    world.play(&game, [1, 2], &A_WINS);
+    world.play(&game, [1, 3], &A_WINS[..2]);
+    world.offer(&game, 1);
+
+    let (old, address) = (aged(&world, world.block() + 1, 1_296_000), game.address.to_string());
+    for (id, moves) in [("1", 5), ("2", 2), ("3", 0)] {
+        let shown = world.run(&["show", id, "--json", "--address", &address, "--rpc-url", &old.url]).ok().json();
+        assert_eq!(shown["moves"], json!(A_WINS[..moves]));
+        assert!(old.take_requests().len() < 60);
+    }
+    let is_third_move = |log: &Value| {
+        log["topics"][0] == json!(MovePlayed::SIGNATURE_HASH) && log["data"] == json!(B256::with_last_byte(1))
+    };
+    let lacking = changing_logs(&world, move |logs| logs.into_iter().filter(|log| !is_third_move(log)).collect());
+    world.run(&["metrics", "--address", &address, "--rpc-url", &lacking.url]).fails(1, "lacks some logs of match 1");
 }
 
 #[test]

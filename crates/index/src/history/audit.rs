@@ -4,24 +4,28 @@ use std::collections::BTreeSet;
 
 use alloy_primitives::{Address, Log, U256};
 use turngrid_bindings::{
-    ITurnGame::{MatchView, Status, getHistoryForCall, nameOfCall},
+    ITurnGame::{MatchList, MatchView, Status, getBareListCall, getBareMatchCall, getHistoryForCall, nameOfCall},
     limits::PAGE_LIMIT,
 };
 
 use super::{History, PastMatch, Source, Subject};
-use crate::{Error, Result, Since, source::unless_reverted};
+use crate::{Edition, Error, Result, Since, source::unless_reverted};
 
 /// A node keeps the state of its last few blocks only, so after this many reads a newer block is taken.
 const READS_AT_ONE_BLOCK: usize = 100;
 
 /// What has been checked so far.
-#[derive(Default)]
 pub(crate) struct Audit {
+    edition: Edition,
     matches: BTreeSet<u64>,
     names: BTreeSet<Address>,
 }
 
 impl Audit {
+    pub fn new(edition: Edition) -> Self {
+        Self { edition, matches: BTreeSet::new(), names: BTreeSet::new() }
+    }
+
     /// What a new log is about has to be checked again.
     pub fn reopen(&mut self, log: &Log) {
         if self.matches.is_empty() {
@@ -51,13 +55,15 @@ impl Audit {
             if reads.next().is_none() {
                 return Ok(false);
             }
-            for view in views_from(source, id, game, block)?.iter().filter(|view| view.matchId >= U256::from(first_id))
+            for view in views_from(source, self.edition, id, game, block)?
+                .iter()
+                .filter(|view| view.matchId >= U256::from(first_id))
             {
                 let id = view.matchId.saturating_to();
                 history.matches.get(&id).filter(|game| agrees(game, view)).ok_or(Error::MissingLogs(id))?;
                 self.matches.insert(id);
             }
-            // Where the rules fail every view, the number of moves can still be had.
+            // Where the rules of an earlier deployment fail every view, the number of moves can still be had.
             if !self.matches.contains(&id) && source.turns_at(id, block)? != Some(game.moves.len()) {
                 return Err(Error::MissingLogs(id));
             }
@@ -65,7 +71,7 @@ impl Audit {
         }
 
         // Nothing would show that the log of a name is missing.
-        let started = history.matches.values().filter(|game| game.has_started());
+        let started = history.matches.values().filter(|game| game.has_started() && self.edition.has_extras());
         for account in started.flat_map(|game| game.players) {
             if self.names.contains(&account) {
                 continue;
@@ -73,8 +79,7 @@ impl Audit {
             if reads.next().is_none() {
                 return Ok(false);
             }
-            // The first release has no names.
-            let Some(name) = unless_reverted(source.view_at(&nameOfCall { account }, block))? else { break };
+            let name = source.view_at(&nameOfCall { account }, block)?;
             if !name.is_empty() || history.profiles.contains_key(&account) {
                 history.profiles.entry(account).or_default().name = Some(name).filter(|name| !name.is_empty());
             }
@@ -85,14 +90,18 @@ impl Audit {
 }
 
 /// A match and, for the same request, its creator's earlier ones.
-fn views_from(source: Source, id: u64, game: &PastMatch, block: u64) -> Result<Vec<MatchView>> {
-    let page = getHistoryForCall { account: game.creator, cursor: U256::from(id), limit: U256::from(PAGE_LIMIT) };
-    if game.has_started()
-        && let Some(listed) = unless_reverted(source.view_at(&page, block))?
-    {
-        return Ok(listed.page);
-    }
-    Ok(unless_reverted(source.match_at(id, block))?.into_iter().collect())
+fn views_from(source: Source, edition: Edition, id: u64, game: &PastMatch, block: u64) -> Result<Vec<MatchView>> {
+    let (account, cursor, limit) = (game.creator, U256::from(id), U256::from(PAGE_LIMIT));
+    let views = match (edition.has_bare_reads(), game.has_started()) {
+        (true, true) => {
+            let page = getBareListCall { list: MatchList::History, account, rival: Address::ZERO, cursor, limit };
+            source.view_at(&page, block).map(|listed| listed.page)
+        }
+        (true, false) => source.view_at(&getBareMatchCall { id: cursor }, block).map(|view| vec![view]),
+        (false, true) => source.view_at(&getHistoryForCall { account, cursor, limit }, block).map(|listed| listed.page),
+        (false, false) => source.match_at(id, block).map(|view| vec![view]),
+    };
+    Ok(unless_reverted(views)?.unwrap_or_default())
 }
 
 fn agrees(game: &PastMatch, view: &MatchView) -> bool {

@@ -1,9 +1,12 @@
 //! Finding one match's logs without reading the whole chain.
 
-use turngrid_bindings::ITurnGame::{MatchView, OFFER_TIMEOUTCall, Status, TURN_TIMEOUTCall, rivalriesCall};
+use turngrid_bindings::ITurnGame::{
+    MatchView, OFFER_TIMEOUTCall, Status, TURN_TIMEOUTCall, rivalriesCall, timesOfCall,
+};
 use turngrid_chain::{LogQuery, Result};
 
 use super::{History, PastMatch, Source};
+use crate::Edition;
 
 /// The blocks in which a match is first looked for. Nearly every node serves this many at once.
 const FIRST_WINDOW: u64 = 1000;
@@ -20,6 +23,7 @@ impl Source<'_> {
     /// Reads a match's logs backwards from `head`, until it meets the offer. It skips the blocks since its last change.
     pub(crate) fn search(
         &self,
+        edition: Edition,
         view: &MatchView,
         head: u64,
         first_block: &dyn Fn() -> Result<u64>,
@@ -49,7 +53,7 @@ impl Source<'_> {
             }
 
             let (is_first_range, served) = (last_change.is_none(), to - from + 1);
-            let changed = last_change.map_or_else(|| self.last_change(view), Ok)?;
+            let changed = last_change.map_or_else(|| self.last_change(edition, view), Ok)?;
             (last_change, to, width) = (Some(changed), from - 1, width.saturating_mul(2));
             if logs.first().is_some_and(|oldest| oldest.time <= changed.time) {
                 continue;
@@ -66,7 +70,11 @@ impl Source<'_> {
         }
     }
 
-    fn last_change(&self, view: &MatchView) -> Result<LastChange> {
+    fn last_change(&self, edition: Edition, view: &MatchView) -> Result<LastChange> {
+        if edition.has_bare_reads() {
+            let times = self.chain.view(self.address, &timesOfCall { id: view.matchId })?;
+            return Ok(LastChange { time: times.changedAt, is_exact: true });
+        }
         let since =
             |clock| LastChange { time: view.deadline.saturating_to::<u64>().saturating_sub(clock), is_exact: true };
         Ok(match view.status {

@@ -297,7 +297,9 @@ fn it_says_what_the_contract_says() {
         assert_eq!(followed.read(|db| db.length_of(List::Between(a, b))), u64::from(record.encounters));
         assert_eq!(followed.read(|db| db.profile(a)).name, node.view(GAME, &nameOfCall { account: a }).ok());
     }
-    let history = Source { chain: node, address: GAME }.history(crate::Since::Deployment(0), &mut |_, _| {}).unwrap();
+    let history = Source { chain: node, address: GAME }
+        .history(crate::Edition::Third, crate::Since::Deployment(0), &mut |_, _| {})
+        .unwrap();
     let standings = followed.read(|db| db.standings());
     assert!(standings.len() == 4 && history.matches.len() > 30);
     assert_eq!(standings, crate::standings::named(&history));
