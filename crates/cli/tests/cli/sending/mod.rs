@@ -1,5 +1,6 @@
 //! Transactions in a pool like a real node's.
 
+mod amsterdam;
 mod mined_state;
 mod own_transactions;
 
