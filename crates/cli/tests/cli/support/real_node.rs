@@ -12,15 +12,19 @@ use std::{
 };
 
 use alloy::{
-    consensus::{Transaction, TxEnvelope},
+    consensus::{SignableTransaction, Transaction, TxEip1559, TxEnvelope},
     eips::{Decodable2718, Encodable2718},
+    network::TxSignerSync,
 };
 use alloy_primitives::{Address, Bytes, U64, U128, U256};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use turngrid_client::chain::{Chain, Node};
+use turngrid_client::{
+    Key,
+    chain::{Call, Chain, Node},
+};
 
-use super::{Proxy, Reply, World};
+use super::{Proxy, Reply, World, eventually};
 
 pub const GWEI: u128 = 1_000_000_000;
 
@@ -77,6 +81,8 @@ pub struct State {
     /// With these words it refuses an account's transaction while another waits, as for an EIP-7702 account.
     pub refusal_of_a_second: Option<&'static str>,
     pub refused_seconds: u64,
+    /// A transaction that anvil's pending state shows, and that is never mined.
+    pub never_mined: Option<TxEnvelope>,
     nonces: BTreeMap<Address, u64>,
 }
 
@@ -107,22 +113,84 @@ impl RealNode {
     pub fn mine(&self) {
         let mut state = self.state();
         let _: Value = self.ask("evm_setAutomine", json!([false]));
-        let _: Value = self.ask("anvil_setNextBlockBaseFeePerGas", json!([U128::from(state.base_fee)]));
+        let _: Value = self.ask("anvil_dropAllTransactions", json!([]));
         let mut included = Vec::new();
         for ((sender, nonce), tx) in state.pool.clone() {
             if nonce == self.nonce(&mut state, sender) && tx.max_fee_per_gas() >= state.base_fee {
-                let _: Value = self.ask("eth_sendRawTransaction", json!([Bytes::from(tx.encoded_2718())]));
                 state.nonces.insert(sender, nonce + 1);
                 state.pool.remove(&(sender, nonce));
                 included.push((sender, tx));
             }
         }
+        let base_fee = state.base_fee;
+        self.mine_block(&mut state, base_fee, included);
+        match &state.never_mined {
+            Some(tx) => self.hand_to_anvil(tx),
+            None => drop(self.ask::<Value>("evm_setAutomine", json!([true]))),
+        }
+    }
+
+    /// Mines the blocks from that of `old` on again, with `new` in its place.
+    pub fn reorganise(&self, old: &TxEnvelope, new: &TxEnvelope) {
+        let mut state = self.state();
+        let first = state.mined.iter().find(|(_, _, tx)| tx == old).unwrap().0;
+        let (last, undone) = (self.height.load(Ordering::SeqCst), state.mined.extract_if(.., |mined| mined.0 >= first));
+        let undone: Vec<_> =
+            undone.map(|(block, from, tx)| (block, from, if tx == *old { new.clone() } else { tx })).collect();
+        let _: Value = self.ask("evm_setAutomine", json!([false]));
+        let _: Value = self.ask("anvil_rollback", json!([last - first + 1]));
+        for number in first..=last {
+            let included = undone.iter().filter(|mined| mined.0 == number).map(|(_, from, tx)| (*from, tx.clone()));
+            self.mine_block(&mut state, GWEI, included.collect());
+        }
+    }
+
+    fn mine_block(&self, state: &mut State, base_fee: u128, included: Vec<(Address, TxEnvelope)>) {
+        let _: Value = self.ask("anvil_setNextBlockBaseFeePerGas", json!([U128::from(base_fee)]));
+        included.iter().for_each(|(_, tx)| self.hand_to_anvil(tx));
         let _: Value = self.ask("evm_increaseTime", json!([1]));
         let _: Value = self.ask("evm_mine", json!([]));
-        let _: Value = self.ask("evm_setAutomine", json!([true]));
         let height = self.ask::<U64>("eth_blockNumber", json!([])).to();
         self.height.store(height, Ordering::SeqCst);
         state.mined.extend(included.into_iter().map(|(sender, tx)| (height, sender, tx)));
+    }
+
+    fn hand_to_anvil(&self, tx: &TxEnvelope) {
+        let _: Value = self.ask("eth_sendRawTransaction", json!([Bytes::from(tx.encoded_2718())]));
+    }
+
+    /// A call signed as any wallet signs, with the account's next nonce and fees that always do.
+    pub fn wallet_call(&self, key: &Key, call: &Call) -> TxEnvelope {
+        let mut tx = TxEip1559 {
+            chain_id: self.anvil.chain_id().unwrap(),
+            nonce: self.nonce(&mut self.state(), key.address()),
+            gas_limit: 1_000_000,
+            max_fee_per_gas: 100 * GWEI,
+            max_priority_fee_per_gas: GWEI,
+            to: call.to.into(),
+            input: call.data.clone(),
+            ..TxEip1559::default()
+        };
+        let signature = key.sign_transaction_sync(&mut tx).unwrap();
+        tx.into_signed(signature).into()
+    }
+
+    /// Keeps a transaction in the pool until somebody has mined it.
+    pub fn insist_on(&self, sender: Address, tx: &TxEnvelope) {
+        eventually(|| {
+            let mut state = self.state();
+            let is_mined = self.nonce(&mut state, sender) > tx.nonce();
+            state.pool.extend((!is_mined).then(|| ((sender, tx.nonce()), tx.clone())));
+            is_mined
+        });
+    }
+
+    /// The answer of a provider that repeats itself.
+    pub fn doubled_logs(&self, params: &Value) -> Reply {
+        match self.anvil.request::<Vec<Value>>("eth_getLogs", params.clone()) {
+            Ok(logs) => Reply::Result([logs.clone(), logs].concat().into()),
+            Err(_) => Reply::Forward,
+        }
     }
 
     /// Mines for as long as `work` takes.

@@ -1,5 +1,8 @@
-//! Five agents and a relay behind a node with every fault at once. `SOAK_MATCHES` and `SOAK_SEED` size and vary it.
+//! Five agents, a relay and a fickle player, behind a node with every fault at once.
+//! `SOAK_MATCHES` and `SOAK_SEED` size and vary it.
 //! The seed fixes the sequence of faults, but not which request meets which.
+
+mod fickle;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -25,26 +28,29 @@ use turngrid_bindings::{
     sol_types::{SolCall, SolEvent, SolEventInterface},
 };
 use turngrid_client::{Game, chain::LogQuery, deployment::address_of};
+use turngrid_rules::Line;
 
+use self::fickle::{Fickle, choices};
 use crate::support::{Dialect, GWEI, Pending, RealNode, Reply, World};
 
 const AGENTS: [usize; 5] = [1, 2, 3, 4, 5];
 const RELAYED: [usize; 2] = [4, 5];
+const FICKLE: usize = 6;
 /// A block takes a second of the chain's time, and a tenth of that here.
 const CLOCKS: Clocks = Clocks { turn: 1200, offer: 48 * 3600 };
 const BLOCK_INTERVAL: Duration = Duration::from_millis(100);
 const STALL_LIMIT: Duration = Duration::from_secs(300);
 
-struct Weather {
+struct Faults {
     rng: StdRng,
     injected: BTreeMap<&'static str, u64>,
 }
 
-impl Weather {
+impl Faults {
     /// At most one of these faults, each with its chance in a thousand.
-    fn draw(&mut self, faults: &[(&'static str, u32)]) -> Option<&'static str> {
+    fn draw(&mut self, chances: &[(&'static str, u32)]) -> Option<&'static str> {
         let mut roll = self.rng.random_range(0..1000);
-        for &(fault, chance) in faults {
+        for &(fault, chance) in chances {
             if roll < chance {
                 *self.injected.entry(fault).or_default() += 1;
                 return Some(fault);
@@ -55,8 +61,8 @@ impl Weather {
     }
 }
 
-fn faulty_answer(node: &RealNode, weather: &Mutex<Weather>, method: &str, params: &Value) -> Reply {
-    let faults = [
+fn faulty_answer(node: &RealNode, faults: &Mutex<Faults>, method: &str, params: &Value) -> Reply {
+    let chances = [
         ("-32005", 10),
         ("-32007", 10),
         ("Retry-After", 2),
@@ -65,8 +71,9 @@ fn faulty_answer(node: &RealNode, weather: &Mutex<Weather>, method: &str, params
         ("answer lost", 10),
         ("answer late", 10),
         ("backend behind", 100),
+        ("logs doubled", if method == "eth_getLogs" { 300 } else { 0 }),
     ];
-    let fault = weather.lock().unwrap().draw(&faults);
+    let fault = faults.lock().unwrap().draw(&chances);
     match fault {
         Some("-32005") => Reply::Error { status: 200, code: -32005, message: "limit exceeded".into() },
         Some("-32007") => Reply::Error { status: 200, code: -32007, message: "request limit reached".into() },
@@ -82,16 +89,18 @@ fn faulty_answer(node: &RealNode, weather: &Mutex<Weather>, method: &str, params
             thread::sleep(3 * BLOCK_INTERVAL);
             reply
         }
+        Some("logs doubled") => node.doubled_logs(params),
         Some(_) => {
-            let lag = weather.lock().unwrap().rng.random_range(1..=3);
+            let lag = faults.lock().unwrap().rng.random_range(1..=3);
             node.answer(method, params, lag)
         }
+        None if method == "eth_call" => Reply::Forward,
         None => node.answer(method, params, 0),
     }
 }
 
 /// A spike lasts for as long as it holds any transaction back, so only a replacement gets past it.
-fn mine_in_weather(node: &RealNode, weather: &Mutex<Weather>) {
+fn mine_with_faults(node: &RealNode, faults: &Mutex<Faults>) {
     let mut state = node.state();
     let is_holding_back = state.pool.values().any(|tx| tx.max_fee_per_gas() < state.base_fee);
     if !is_holding_back {
@@ -99,7 +108,7 @@ fn mine_in_weather(node: &RealNode, weather: &Mutex<Weather>) {
     }
     if let Some(&first) = state.pool.keys().next() {
         let spikes = if state.base_fee == GWEI { 60 } else { 0 };
-        match weather.lock().unwrap().draw(&[("fee spike", spikes), ("transaction dropped", 40)]) {
+        match faults.lock().unwrap().draw(&[("fee spike", spikes), ("transaction dropped", 40)]) {
             Some("fee spike") => state.base_fee *= 10,
             Some(_) => {
                 state.pool.remove(&first);
@@ -115,11 +124,13 @@ fn mine_in_weather(node: &RealNode, weather: &Mutex<Weather>) {
 fn action(sender: Address, input: &Bytes) -> Option<(Address, Vec<u8>)> {
     let relayed = executeCall::abi_decode(input).map(|call| (call.owner, call.data));
     let (actor, data) = relayed.unwrap_or((sender, input.clone()));
-    let mark = match submitMoveCall::abi_decode(&data) {
-        Ok(made) => submitMoveCall { r#move: 0, ..made }.abi_encode(),
+    let mark = match submitMoveAtCall::abi_decode(&data) {
+        Ok(made) => submitMoveAtCall { r#move: 0, ..made }.abi_encode(),
         Err(_) => data.to_vec(),
     };
-    (!data.starts_with(&issueChallengeCall::SELECTOR)).then_some((actor, mark))
+    let is_offer =
+        [issueChallengeCall::SELECTOR, createMatchCall::SELECTOR].iter().any(|offer| data.starts_with(offer));
+    (!is_offer).then_some((actor, mark))
 }
 
 /// Returns how many transactions were mined, and how many of them reverted.
@@ -157,8 +168,25 @@ fn assert_nobody_had_two_offers_in_the_lobby(game: &Game) {
     }
 }
 
+/// Returns how many moves the agents made.
+fn assert_each_move_was_chosen_in_its_position(world: &World, game: &Game) -> usize {
+    let (choices, mut rules, mut count) = (choices(world), game.rules().unwrap(), 0);
+    for (id, played) in game.history(None, &mut |_, _| {}).unwrap().matches {
+        assert!(played.reason != Reason::Timeout, "match {id} was lost on time");
+        let line = Line::replay(&mut rules, played.line()).unwrap();
+        for (made, (position, chosen)) in played.moves.iter().zip(line.steps()) {
+            if played.players[usize::from(!made.by_a)] != world.address(FICKLE) {
+                let choice = (id, rules.cells(position).unwrap(), chosen);
+                assert!(choices.contains(&choice), "no engine chose {choice:?}");
+                count += 1;
+            }
+        }
+    }
+    count
+}
+
 #[test]
-fn no_match_is_lost_on_time_and_no_action_is_doubled() {
+fn no_tick_fails_no_action_is_doubled_and_every_move_was_chosen_where_it_landed() {
     let setting = |name, usual: u64| env::var(name).map_or(usual, |value| value.parse().unwrap());
     let (matches, seed) = (setting("SOAK_MATCHES", 10), setting("SOAK_SEED", 1));
     let world = World::bare(&[]);
@@ -168,15 +196,25 @@ fn no_match_is_lost_on_time_and_no_action_is_doubled() {
 
     let node = RealNode::new(&world, Pending::Latest, Dialect::GETH);
     (0..3).for_each(|_| node.mine());
-    let weather = Arc::new(Mutex::new(Weather { rng: StdRng::seed_from_u64(seed), injected: BTreeMap::new() }));
-    let faults = weather.clone();
-    let proxy = node.proxy_with(move |node, method, params| faulty_answer(node, &faults, method, params));
+    let faults = Arc::new(Mutex::new(Faults { rng: StdRng::seed_from_u64(seed), injected: BTreeMap::new() }));
+    let shared = faults.clone();
+    let proxy = node.proxy_with(move |node, method, params| faulty_answer(node, &shared, method, params));
     let (_gateway, gateway_url) = world.serve(&["--rpc-url", &proxy.url]);
 
-    let is_over = AtomicBool::new(false);
+    world.write("engine.mjs", include_str!("engine.mjs"));
+    let mut fickle = Fickle {
+        world: &world,
+        game: &game,
+        node: &node,
+        key: &world.keys[FICKLE],
+        replaced: 0,
+        reorganised: 0,
+        answered: 0,
+    };
+    let (is_over, has_done_all) = (AtomicBool::new(false), AtomicBool::new(false));
     let tick_on = |agent: usize| {
         let route = if RELAYED.contains(&agent) { ["--gateway", &gateway_url] } else { ["--rpc-url", &proxy.url] };
-        let args = ["tick", "--seek", "--rematch", "--strategy", "random", "--max-per-opponent", "1000"];
+        let args = ["tick", "--seek", "--rematch", "--engine", "node engine.mjs", "--max-per-opponent", "1000"];
         let (mut ticks, mut failed) = (0, Vec::new());
         while !is_over.load(Ordering::SeqCst) {
             let tick = world.run_as(agent, &[&args[..], &route].concat());
@@ -192,10 +230,16 @@ fn no_match_is_lost_on_time_and_no_action_is_doubled() {
     let (ticks, failed): (Vec<u64>, Vec<Vec<String>>) = thread::scope(|scope| {
         let tick_on = &tick_on;
         let agents = AGENTS.map(|agent| scope.spawn(move || tick_on(agent)));
+        let taking_back = scope.spawn(|| {
+            while !is_over.load(Ordering::SeqCst) {
+                fickle.step();
+                has_done_all.store(fickle.replaced > 0 && fickle.answered > 0, Ordering::SeqCst);
+            }
+        });
         let (mut count, mut changed) = (0, Instant::now());
-        while !agents.iter().all(|agent| agent.is_finished()) {
+        while !taking_back.is_finished() || !agents.iter().all(|agent| agent.is_finished()) {
             for _ in 0..10 {
-                mine_in_weather(&node, &weather);
+                mine_with_faults(&node, &faults);
                 thread::sleep(BLOCK_INTERVAL);
             }
             requests += proxy.take_requests().len();
@@ -203,7 +247,9 @@ fn no_match_is_lost_on_time_and_no_action_is_doubled() {
             if now != count {
                 (count, changed) = (now, Instant::now());
             }
-            is_over.store(count >= matches || changed.elapsed() > STALL_LIMIT, Ordering::SeqCst);
+            let is_enough = count >= matches && has_done_all.load(Ordering::SeqCst);
+            is_over
+                .fetch_or(is_enough || taking_back.is_finished() || changed.elapsed() > STALL_LIMIT, Ordering::SeqCst);
         }
         agents.into_iter().map(|agent| agent.join().unwrap()).unzip()
     });
@@ -212,10 +258,13 @@ fn no_match_is_lost_on_time_and_no_action_is_doubled() {
     let (ticks, failed, replacements) = (ticks.iter().sum::<u64>(), failed.concat(), node.state().replacements);
     println!("{count} matches in {ticks} ticks, of which {} failed: {failed:#?}", failed.len());
     println!("{mined} transactions, of which {reverted} reverted, and {replacements} replacements");
-    println!("{requests} requests, with these faults: {:#?}", weather.lock().unwrap().injected);
-    assert!(count >= matches && replacements > 0);
-    assert!(
-        game.history(None, &mut |_, _| {}).unwrap().matches.values().all(|played| played.reason != Reason::Timeout)
+    println!("{requests} requests, with these faults: {:#?}", faults.lock().unwrap().injected);
+    let (Fickle { replaced, reorganised, answered, .. }, moves) =
+        (fickle, assert_each_move_was_chosen_in_its_position(&world, &game));
+    println!(
+        "{moves} moves by agents; {replaced} taken back from the pool, {reorganised} from the chain ({answered} answered)"
     );
+    assert!(count >= matches && replacements > 0 && replaced > 0 && answered > 0);
+    assert!(failed.is_empty(), "{failed:#?}");
     assert_nobody_had_two_offers_in_the_lobby(&game);
 }
