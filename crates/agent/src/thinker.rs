@@ -95,6 +95,9 @@ impl Thinker {
         Ok(match decision {
             Decision::Move(choice) => vec![self.own_move(actor, view, choice)?],
             Decision::OfferDraw(choice) => vec![draw(), self.own_move(actor, view, choice)?],
+            Decision::Moves(choices) => {
+                vec![self.own_move(actor, view, choices.into_iter().next().ok_or(Error::NoMove)?)?]
+            }
             Decision::AcceptDraw => vec![draw()],
             Decision::Resign => vec![actor.step(Kind::Resign, view, Write::Resign { id })],
         })
@@ -102,7 +105,7 @@ impl Thinker {
 
     /// A move that takes a win or blocks a loss, tagged as not the strategy's own.
     pub fn stand_in(&mut self, actor: &Actor, view: &MatchView, budget: Duration) -> Result<Step> {
-        let sound = strategy::best_moves(self.rules(actor)?, Position::of(view), strategy::TACTICAL_DEPTH, budget)?;
+        let sound = strategy::best_moves(self.rules(actor)?, view, strategy::TACTICAL_DEPTH, budget)?;
         let chosen = *sound.first().ok_or(Error::NoMove)?;
         self.moving(actor, view, chosen, Note::text(STAND_IN_TAG)?, true)
     }
@@ -145,7 +148,7 @@ impl Thinker {
         let (game, me, rules, effort) =
             (actor.game, actor.address, load(&mut self.rules, actor)?, &mut Effort::default());
         let (time_left, warnings) = (Duration::MAX, &mut Vec::new());
-        let mut context = Context { game, rules, me, opponent, seat, time_left, budget, effort, warnings };
+        let mut context = Context { game, rules, me, opponent, seat, hand: None, time_left, budget, effort, warnings };
         let answer = question(&mut *self.strategy, &mut context);
         actor.journal.count(*effort);
         for message in warnings.drain(..) {

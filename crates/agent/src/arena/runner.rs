@@ -5,6 +5,7 @@
 
 use std::{
     sync::{Mutex, PoisonError, mpsc::Sender},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -26,8 +27,8 @@ use crate::{
 
 /// The most bytes that a player's name can have on chain.
 const NAME_LIMIT: usize = 32;
-/// A long match is funded again after this many turns.
-const FUNDED_TURNS: u16 = 20;
+/// A long match is funded again after this many turns, each of which may be several moves and reveals.
+const FUNDED_TURNS: u32 = 10;
 /// How often a player is asked for a move while it gives no answer at all.
 const ATTEMPTS: usize = 3;
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
@@ -99,7 +100,7 @@ impl Runner<'_> {
         let offer = self.game.read(getMatchCall { id })?;
         self.outlasting_outages(entrants[1], || agents[1].accept(&offer))?;
 
-        let mut forfeit = false;
+        let (mut forfeit, mut turns, mut last_view) = (false, 0_u32, None);
         let settled = loop {
             let view = self.game.read(getMatchCall { id })?;
             let steps = accounts.map(|account| NextStep::of(&view, account));
@@ -108,7 +109,12 @@ impl Runner<'_> {
                 return Err(out_of_time(&view));
             }
             let Some(mover) = steps.iter().position(|step| *step == NextStep::Move) else { break view };
-            if view.totalTurns % FUNDED_TURNS == FUNDED_TURNS - 1 {
+            // A secret is held back until the opponent's last step is safely mined.
+            if last_view.replace(view.clone()).is_some_and(|last| last == view) {
+                thread::sleep(SHORTEST_PAUSE);
+            }
+            turns += 1;
+            if turns.is_multiple_of(FUNDED_TURNS) {
                 self.fund(&accounts)?;
             }
             if self.passes_time {

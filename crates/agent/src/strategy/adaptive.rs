@@ -26,8 +26,13 @@ pub struct Adaptive {
 }
 
 impl Adaptive {
+    /// Where there is a dealer, no line can be played again at will.
+    fn keeps_book(&self, context: &Context) -> bool {
+        self.remembers && !context.rules.is_dealt()
+    }
+
     fn book(&self, context: &Context) -> Result<Book> {
-        if !self.remembers || context.opponent.is_zero() {
+        if !self.keeps_book(context) || context.opponent.is_zero() {
             return Ok(Book::default());
         }
         let record = context.game.read(rivalriesCall { a: context.me, b: context.opponent })?;
@@ -62,7 +67,7 @@ fn lesson_of(context: &Context, view: &MatchView) -> Result<Lesson> {
 
 impl Strategy for Adaptive {
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
-        let sound = best_moves(context.rules, Position::of(game), TACTICAL_DEPTH, context.budget)?;
+        let sound = best_moves(context.rules, game, TACTICAL_DEPTH, context.budget)?;
         let mut failed = Vec::new();
         for line in self.book(context)?.0.iter().filter(|line| line.seat == context.seat) {
             match move_at(context.rules, line, Position::of(game)).filter(|chosen| sound.contains(chosen)) {
@@ -80,11 +85,11 @@ impl Strategy for Adaptive {
     fn opening(&mut self, context: &mut Context) -> Result<Option<String>> {
         let has_won = self.book(context)?.0.iter().any(|line| line.won && line.seat == context.seat);
         let plan = if has_won { "Replay the line that won from this seat." } else { "Probe for a line that wins." };
-        Ok(self.remembers.then(|| plan.into()))
+        Ok(self.keeps_book(context).then(|| plan.into()))
     }
 
     fn reflect(&mut self, context: &mut Context, game: &MatchView) -> Result<Reflection> {
-        if !self.remembers {
+        if !self.keeps_book(context) {
             return Ok(Reflection::default());
         }
         let (seat, won, turns) = (seat_letter(context.seat), game.winner == context.me, game.totalTurns);

@@ -4,7 +4,6 @@ use alloy_primitives::keccak256;
 use alloy_sol_types::SolValue;
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::MatchView;
-use turngrid_rules::Position;
 
 use super::{Choice, Context, Strategy, TACTICAL_DEPTH, best_moves, pick};
 use crate::{Error, Result};
@@ -26,8 +25,7 @@ pub struct Lookahead {
 
 impl Strategy for Lookahead {
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
-        pick(&best_moves(context.rules, Position::of(game), self.depth, context.budget)?, &mut self.rng)
-            .map(Choice::from)
+        pick(&best_moves(context.rules, game, self.depth, context.budget)?, &mut self.rng).map(Choice::from)
     }
 }
 
@@ -36,7 +34,7 @@ pub struct Steady;
 
 impl Strategy for Steady {
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
-        let sound = best_moves(context.rules, Position::of(game), TACTICAL_DEPTH, context.budget)?;
+        let sound = best_moves(context.rules, game, TACTICAL_DEPTH, context.budget)?;
         let habit = |chosen: &u8| keccak256((context.me, game.board, u16::from(*chosen)).abi_encode());
         sound.into_iter().min_by_key(habit).map(Choice::from).ok_or(Error::NoMove)
     }

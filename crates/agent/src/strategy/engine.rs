@@ -1,11 +1,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Map, Value, json};
-use turngrid_client::observation::Observation;
 
 use super::{
     Context, Failure, answer,
-    interview::{Reply, Respondent, TimeBudget},
+    interview::{Question, Reply, Respondent},
     process,
 };
 
@@ -24,14 +23,14 @@ impl Engine {
 }
 
 impl Respondent for Engine {
-    fn respond(&self, question: &Observation, time: TimeBudget, context: &mut Context) -> Result<Reply, Failure> {
+    fn respond(&self, Question { observation, time, .. }: &Question, context: &mut Context) -> Result<Reply, Failure> {
         let (lingers, time_limit) = (self.lingers.load(Ordering::Relaxed), time.for_answer());
         let has_answered = |output: &str| answer::is_whole(without_log(output));
         let is_done = |output: &str, has_exited| match lingers {
             true => has_exited || has_answered(output),
             false => has_exited && has_answered(output),
         };
-        let run = process::run(&self.command, format!("{}\n", json!(question)).as_bytes(), time_limit, is_done)?;
+        let run = process::run(&self.command, format!("{}\n", json!(observation)).as_bytes(), time_limit, is_done)?;
         if run.was_timed_out {
             if !run.has_exited && !has_answered(&run.output) {
                 return Err(Failure::TooSlow(time_limit));

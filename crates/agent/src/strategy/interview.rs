@@ -5,10 +5,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use turngrid_bindings::ITurnGame::MatchView;
+use turngrid_bindings::ITurnGame::{MatchView, Outcome, Seat};
 use turngrid_client::observation::{About, Observation, Past, Progress, Request};
+use turngrid_rules::{Position, RulesRunner, Step};
 
-use super::{Choice, Context, Decision, Failure, Reflection, Strategy, answer};
+use super::{Choice, Context, Decision, Failure, Reflection, Strategy, answer, lookahead::moves_again};
 use crate::{Error, Result};
 
 /// How often one question is put, for as long as its answers are bad.
@@ -17,11 +18,19 @@ const ATTEMPTS: usize = 3;
 /// Whoever is asked.
 pub trait Respondent: Send + Sync {
     /// Puts a question to it, once.
-    fn respond(&self, question: &Observation, time: TimeBudget, context: &mut Context) -> Result<Reply, Failure>;
+    fn respond(&self, question: &Question, context: &mut Context) -> Result<Reply, Failure>;
 
     /// A program is shown the moves' numbers, and may have nothing to say of a match. A model is shown only names, and
     /// says nothing only by mistake.
     fn is_program(&self) -> bool;
+}
+
+/// What a respondent is asked.
+pub struct Question {
+    pub observation: Observation,
+    pub time: TimeBudget,
+    /// Whether some legal move leaves the player to move again.
+    pub may_move_again: bool,
 }
 
 /// What a respondent gave.
@@ -67,27 +76,31 @@ impl Interview {
         context: &mut Context,
         request: Request,
         view: Option<&MatchView>,
-        read: impl Fn(&str, &Observation) -> Result<T, String>,
+        read: impl Fn(&str, &Observation, &mut RulesRunner) -> Result<T, String>,
     ) -> Result<T> {
         let time = TimeBudget { started: Instant::now(), budget: context.budget, limit: self.time_limit };
-        let mut question = Observation { request, ..self.observe(context, view)? };
+        let (observation, seat) = (Observation { request, ..self.observe(context, view)? }, context.seat);
+        let may_move_again = view.is_some_and(|view| {
+            view.legalMoves.iter().any(|chosen| position_after(context.rules, view, seat, &[*chosen]).is_some())
+        });
+        let mut question = Question { observation, time, may_move_again };
         for _ in 0..ATTEMPTS {
-            question.think_time_s = Some(time.for_answer().as_secs());
+            question.observation.think_time_s = Some(time.for_answer().as_secs());
             let asked = Instant::now();
-            let reply = self.respondent.respond(&question, time, context);
+            let reply = self.respondent.respond(&question, context);
             context.effort.questions += 1;
             context.effort.time_s += asked.elapsed().as_secs_f64();
             let answer = match reply.inspect_err(|_| context.effort.unanswered += 1)? {
-                Reply::Text(text) => read(&text, &question),
+                Reply::Text(text) => read(&text, &question.observation, context.rules),
                 Reply::Unusable(why) => Err(why.into()),
             };
             match answer {
                 Ok(answer) => return Ok(answer),
-                Err(why) => question.previous_error = Some(why),
+                Err(why) => question.observation.previous_error = Some(why),
             }
             context.effort.bad_answers += 1;
         }
-        Err(Failure::BadAnswers(question.previous_error.unwrap_or_default()).into())
+        Err(Failure::BadAnswers(question.observation.previous_error.unwrap_or_default()).into())
     }
 
     fn ask_for_texts<const N: usize>(
@@ -97,7 +110,7 @@ impl Interview {
         fields: [&str; N],
     ) -> Result<[Option<String>; N]> {
         let request = if view.is_some() { Request::Reflection } else { Request::Opening };
-        self.ask(context, request, view, |text, _| answer::texts(text, fields, self.respondent.is_program()))
+        self.ask(context, request, view, |text, _, _| answer::texts(text, fields, self.respondent.is_program()))
     }
 
     fn observe(&self, context: &mut Context, view: Option<&MatchView>) -> Result<Observation> {
@@ -118,17 +131,20 @@ impl Strategy for Interview {
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
         match self.decide(context, game)? {
             Decision::Move(choice) | Decision::OfferDraw(choice) => Ok(choice),
+            Decision::Moves(choices) => choices.into_iter().next().ok_or(Error::NoMove),
             Decision::AcceptDraw | Decision::Resign => Err(Error::Strategy("it would rather end the match".into())),
         }
     }
 
     fn decide(&mut self, context: &mut Context, game: &MatchView) -> Result<Decision> {
-        self.ask(context, Request::Move, Some(game), |text, question| {
-            answer::decision(
-                text,
-                question.position.as_ref().expect("a match was observed"),
-                self.respondent.is_program(),
-            )
+        let (seat, knows_numbers) = (context.seat, self.respondent.is_program());
+        self.ask(context, Request::Move, Some(game), |text, observation, rules| {
+            let state = observation.position.as_ref().expect("a match was observed");
+            let moves_after = &mut |made: &[u8]| {
+                let position = position_after(rules, game, seat, made)?;
+                rules.spellings(position).ok()
+            };
+            answer::decision(text, &mut answer::Turn { state, knows_numbers, moves_after })
         })
     }
 
@@ -145,4 +161,16 @@ impl Strategy for Interview {
         let [retrospective, hypothesis] = self.ask_for_texts(context, Some(game), ["retrospective", "hypothesis"])?;
         Ok(Reflection { retrospective, hypothesis })
     }
+}
+
+/// Where a seat chooses next after making these moves, if nothing comes between. A sealed move ends a turn.
+fn position_after(rules: &mut RulesRunner, view: &MatchView, seat: Seat, moves: &[u8]) -> Option<Position> {
+    let start = Position::of(view);
+    if !moves.is_empty() && rules.step(start).ok()? != Step::Move {
+        return None;
+    }
+    moves.iter().try_fold(rules.position_for(start, seat).ok()?, |position, chosen| {
+        let (next, outcome) = rules.apply(position, *chosen).ok()?;
+        (outcome == Outcome::Ongoing && moves_again(rules, next, seat).ok()?).then_some(next)
+    })
 }

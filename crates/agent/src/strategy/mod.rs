@@ -27,7 +27,7 @@ mod process;
 
 use std::{ops::AddAssign, time::Duration};
 
-use alloy_primitives::Address;
+use alloy_primitives::{Address, U256};
 pub use failure::Failure;
 pub use lookahead::{TACTICAL_DEPTH, best_moves};
 pub use player::{Mind, Player, Setup};
@@ -55,6 +55,8 @@ pub struct Context<'a> {
     pub opponent: Address,
     /// The agent's seat.
     pub seat: Seat,
+    /// Its own hidden hand, in a game that deals them. Nothing here tells of the opponent's, or of a sealed move.
+    pub hand: Option<U256>,
     /// The time until the deadline, when it is asked for a move.
     pub time_left: Duration,
     /// How long it may think without endangering this match or the agent's others.
@@ -113,6 +115,8 @@ impl From<u8> for Choice {
 pub enum Decision {
     /// Move.
     Move(Choice),
+    /// Make several moves, each after the last, in a game where a turn has several.
+    Moves(Vec<Choice>),
     /// Offer a draw, and move.
     OfferDraw(Choice),
     /// Accept the opponent's offer of a draw.

@@ -2,10 +2,12 @@
 
 mod statement;
 
+use std::collections::VecDeque;
+
 use serde_json::Value;
 use statement::{Fields, Statement};
 use turngrid_client::observation::MatchState;
-use turngrid_rules::move_named;
+use turngrid_rules::Spellings;
 
 use super::{Choice, Decision};
 
@@ -29,57 +31,91 @@ const OTHER_MOVE_FIELDS: [&str; 12] = [
 /// The start of a longer text could be the start of a secret.
 const QUOTE_LIMIT: usize = 16;
 
-/// The answer to a request for a move. `knows_numbers` is whether the moves' numbers were shown, beside their names.
-pub fn decision(text: &str, position: &MatchState, knows_numbers: bool) -> Result<Decision, String> {
-    let by_name = |name: &str| move_named(name, &position.legal_moves, &position.legal_move_names);
+/// The player's turn, which an answer is read against.
+pub struct Turn<'a> {
+    pub state: &'a MatchState,
+    /// Whether the moves' numbers were shown, beside their names.
+    pub knows_numbers: bool,
+    /// The legal moves after these moves of the player's, if it is then still to move.
+    pub moves_after: &'a mut dyn FnMut(&[u8]) -> Option<Spellings>,
+}
+
+/// The answer to a request for a move.
+pub fn decision(text: &str, turn: &mut Turn) -> Result<Decision, String> {
+    let (legal, state) = ((turn.moves_after)(&[]).unwrap_or_default(), turn.state);
     let fields = match Statement::ending(text) {
         Statement::Object(fields) => fields,
-        Statement::Text(text) if is_word(&text) || by_name(&text).is_some() => {
+        Statement::Text(text) if is_word(&text) || turn.read(vec![text.as_str().into()]).is_ok() => {
             Fields(vec![("move".into(), text.into())])
         }
         Statement::Text(_) => return Err(format!(r#"{NOT_JSON} {{"move": "MOVE"}}"#)),
         Statement::Unfinished => return Err(UNFINISHED.into()),
     };
     check_for_error(&fields)?;
-    let legal_move = |value: &Value| {
-        let numbered = spelled(value).parse().ok().filter(|number| position.legal_moves.contains(number));
-        // Names may be other numbers. A program that took a number from the list means that number.
-        match (knows_numbers, value.is_number()) {
-            (true, true) => numbered,
-            (true, false) => by_name(&spelled(value)).or(numbered),
-            (false, _) => by_name(&spelled(value)),
-        }
-    };
     let disagree = || "its fields disagree: give one move, or one action".to_owned();
     let wants = |action| wants(&fields, action).ok_or_else(disagree);
-    let (offers_draw, said_move) = (wants("offer_draw")? | wants("accept_draw")?, fields.all("move").next());
-    let chosen = said_move.and_then(legal_move);
+    let offers_draw = wants("offer_draw")? | wants("accept_draw")?;
+    let later: Vec<Value> = fields.all("then").flat_map(listed).collect();
+    let said: Vec<_> = fields.all("move").map(|said| turn.read([listed(said), later.clone()].concat())).collect();
 
     let has_action = fields.all("action").next().is_some();
-    let resigns_as_move = chosen.is_none() && !has_action && said_move.is_some_and(|said| is(said, "resign"));
+    let also_moves = said.iter().any(Result::is_ok);
+    let resigns_as_move = !has_action && !also_moves && fields.all("move").any(|said| is(said, "resign"));
     if wants("resign")? || resigns_as_move {
-        // A schema that has an action requires a move beside it.
-        let also_moves = !has_action && fields.all("move").any(|said| legal_move(said).is_some());
         let is_denied = fields.all("resign").any(|flag| !is(flag, "true"));
-        return if offers_draw || also_moves || is_denied { Err(disagree()) } else { Ok(Decision::Resign) };
+        // A schema that has an action requires a move beside it.
+        let is_plain = !offers_draw && !is_denied && (has_action || !also_moves);
+        return if is_plain { Ok(Decision::Resign) } else { Err(disagree()) };
     }
-    if offers_draw && position.draw_offered {
+    if offers_draw && state.draw_offered {
         return Ok(Decision::AcceptDraw);
     }
 
-    let said_move = spelled(said_move.ok_or(r#"it has no "move""#)?);
-    let Some(chosen) = chosen else {
-        let quoted = if said_move.len() <= QUOTE_LIMIT { format!("{said_move:?}") } else { "that".into() };
-        return Err(format!("{quoted} is not a legal move: choose from {}", position.legal_move_names.join(", ")));
-    };
-    let mut others =
-        OTHER_MOVE_FIELDS.iter().flat_map(|name| fields.all(name)).filter_map(|said| by_name(&spelled(said)));
-    if others.any(|other| other != chosen) || fields.all("move").any(|said| legal_move(said) != Some(chosen)) {
+    if said.iter().any(|other| *other != said[0]) {
         return Err(disagree());
     }
-    let choice = Choice { chosen, tag: text_of(&fields, "tag") };
-    let offers_draw = wants("offer_draw")? && position.can_offer_draw;
-    Ok(if offers_draw { Decision::OfferDraw(choice) } else { Decision::Move(choice) })
+    let moves = said.into_iter().next().ok_or(r#"it has no "move""#)??;
+    let others = OTHER_MOVE_FIELDS.iter().flat_map(|name| fields.all(name));
+    if others.filter_map(|said| legal.find(&spelled(said))).any(|other| other != moves[0]) {
+        return Err(disagree());
+    }
+    let first = Choice { chosen: moves[0], tag: text_of(&fields, "tag") };
+    Ok(match &moves[1..] {
+        _ if wants("offer_draw")? && state.can_offer_draw => Decision::OfferDraw(first),
+        [] => Decision::Move(first),
+        rest => Decision::Moves([first].into_iter().chain(rest.iter().copied().map(Choice::from)).collect()),
+    })
+}
+
+impl Turn<'_> {
+    /// At least one move, each legal after those before it. A text that is no move may be several, with spaces between.
+    fn read(&mut self, said: Vec<Value>) -> Result<Vec<u8>, String> {
+        let (mut moves, mut said) = (Vec::new(), VecDeque::from(said));
+        while let Some(next) = said.pop_front() {
+            let legal = (self.moves_after)(&moves).ok_or("it has more moves than this turn has")?;
+            let text = spelled(&next);
+            let chosen = match (self.knows_numbers, next.is_number()) {
+                // Names may be other numbers. A program that took a number from the list means that number.
+                (true, true) => legal.names.iter().map(|(number, _)| *number).find(|it| it.to_string() == text),
+                (true, false) => legal.find_or_number(&text),
+                (false, _) => legal.find(&text),
+            };
+            match (chosen, text.split_once([' ', ','])) {
+                (Some(chosen), _) => moves.push(chosen),
+                (None, Some((first, rest))) if legal.find(first).is_some() => {
+                    [rest, first].into_iter().for_each(|part| said.push_front(part.into()));
+                }
+                (None, _) => {
+                    let quoted = if text.len() <= QUOTE_LIMIT { format!("{text:?}") } else { "that".into() };
+                    let when =
+                        if moves.is_empty() { String::new() } else { format!(" after the first {}", moves.len()) };
+                    let names: Vec<_> = legal.names.into_iter().map(|(_, name)| name).collect();
+                    return Err(format!("{quoted} is not a legal move{when}: choose from {}", names.join(", ")));
+                }
+            }
+        }
+        if moves.is_empty() { Err(r#"it has no "move""#.into()) } else { Ok(moves) }
+    }
 }
 
 /// The answer to a request for texts.
@@ -120,6 +156,10 @@ fn wants(fields: &Fields, action: &str) -> Option<bool> {
     let as_action = fields.all("action").map(|said| is(said, action));
     let votes: Vec<bool> = as_action.chain(fields.all(action).map(|flag| is(flag, "true"))).collect();
     Some(votes.contains(&true)).filter(|is_wanted| !is_wanted || !votes.contains(&false))
+}
+
+fn listed(value: &Value) -> Vec<Value> {
+    value.as_array().cloned().unwrap_or_else(|| vec![value.clone()])
 }
 
 fn is(value: &Value, word: &str) -> bool {

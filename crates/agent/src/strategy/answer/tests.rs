@@ -23,12 +23,49 @@ fn position(names: [&str; 3], draw_offered: bool) -> MatchState {
     }
 }
 
+/// In a turn of up to `length` moves, in which no move can be made twice. `e4` is an alias of the move 4.
+fn read(text: &str, state: &MatchState, knows_numbers: bool, length: usize) -> Result<Decision, String> {
+    let moves_after = &mut |made: &[u8]| {
+        let names = state.legal_moves.iter().copied().zip(state.legal_move_names.iter().cloned());
+        let names = names.filter(|(number, _)| !made.contains(number)).collect();
+        (made.len() < length).then(|| Spellings { names, aliases: vec![(4, "e4".into())] })
+    };
+    decision(text, &mut Turn { state, knows_numbers, moves_after })
+}
+
 pub fn from_model(text: &str, names: [&str; 3]) -> Result<Decision, String> {
-    decision(text, &position(names, false), false)
+    read(text, &position(names, false), false, 1)
 }
 
 fn from_engine(text: &str, names: [&str; 3]) -> Result<Decision, String> {
-    decision(text, &position(names, false), true)
+    read(text, &position(names, false), true, 1)
+}
+
+#[test]
+fn a_whole_turn_is_read_only_if_each_of_its_moves_is_legal_in_its_place() {
+    let state = position(["13/7", "8/7", "bar/22"], false);
+    let both = Ok(Decision::Moves(vec![3.into(), 4.into()]));
+    for text in [
+        r#"{"move": ["13/7", "8/7"]}"#,
+        r#"{"move": "13/7 8/7"}"#,
+        r#"{"action": "move", "move": "13/7", "then": ["8/7"], "tag": ""}"#,
+        r"So \boxed{13/7, 8/7}",
+        "13/7 8/7",
+    ] {
+        assert_eq!(read(text, &state, false, 2), both, "{text}");
+    }
+    assert_eq!(read(r#"{"move": [3, 4]}"#, &state, true, 2), both);
+    assert_eq!(read(r#"{"move": "8/7", "then": []}"#, &state, false, 2), Ok(Decision::Move(4.into())));
+    for (text, why) in [
+        (r#"{"move": "13/7 13/7"}"#, "after the first 1: choose from 8/7, bar/22"),
+        (r#"{"move": "13/7", "then": ["8/7", "bar/22"]}"#, "more moves than"),
+        (r#"{"move": ["13/7", 4]}"#, "not a legal move"),
+        (r#"{"move": []}"#, "no \"move\""),
+        (r#"{"then": ["13/7"]}"#, "no \"move\""),
+        ("13/7 or 8/7", "not the JSON"),
+    ] {
+        assert!(read(text, &state, false, 2).unwrap_err().contains(why), "{text}");
+    }
 }
 
 #[test]
@@ -57,7 +94,7 @@ fn a_final_answer_is_read_in_any_plain_wrapper() {
     ] {
         assert_eq!(from_model(text, DIGITS), Ok(Decision::Move(4.into())), "{text}");
     }
-    for text in [r#"{"move": "E2E4"}"#, "My move is e2e4.", "e2e4\n", r#"{"move": "e2e4", "ponder": "g1f3"}"#] {
+    for text in [r#"{"move": "E2E4"}"#, "My move is e4.", "e2e4\n", r#"{"move": "e2e4", "ponder": "g1f3"}"#] {
         assert_eq!(from_model(text, CHESS), Ok(Decision::Move(4.into())), "{text}");
     }
     assert_eq!(from_model("take two", ["take one", "take two", "pass"]), Ok(Decision::Move(4.into())));
@@ -122,6 +159,7 @@ fn a_number_counts_only_from_a_player_who_was_shown_numbers() {
 fn an_answer_whose_fields_disagree_is_refused() {
     for text in [
         r#"{"move": 3, "uci": "e2e4"}"#,
+        r#"{"move": 3, "san": "e4"}"#,
         r#"{"move": "b1c3", "action": "e2e4"}"#,
         r#"{"move": "b1c3", "move": "e2e4"}"#,
         r#"{"move": "b1c3", "Move": "resign"}"#,
@@ -142,7 +180,7 @@ fn an_answer_whose_fields_disagree_is_refused() {
 
 #[test]
 fn an_offer_of_a_draw_accepts_one_that_stands() {
-    let read = |text, draw_offered| decision(text, &position(DIGITS, draw_offered), true).unwrap();
+    let read = |text, draw_offered| read(text, &position(DIGITS, draw_offered), true, 1).unwrap();
     assert_eq!(read(r#"{"move": 4, "offer_draw": true}"#, false), Decision::OfferDraw(4.into()));
     assert_eq!(read(r#"{"move": 4, "offer_draw": true}"#, true), Decision::AcceptDraw);
     assert_eq!(read(r#"{"move": 4}"#, true), Decision::Move(4.into()));

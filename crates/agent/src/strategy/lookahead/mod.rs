@@ -2,6 +2,7 @@
 //! prove.
 
 mod budget;
+mod dealt;
 mod search;
 
 use std::time::Duration;
@@ -9,8 +10,8 @@ use std::time::Duration;
 use alloy_primitives::map::HashMap;
 use budget::Budget;
 pub use search::Search;
-use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_rules::{Position, RulesRunner};
+use turngrid_bindings::ITurnGame::{MatchView, Outcome, Seat};
+use turngrid_rules::{Position, RulesRunner, Step};
 
 use crate::Result;
 
@@ -28,10 +29,19 @@ enum Goal {
 }
 
 /// The moves that win soonest; failing that, those that do not lose; failing that, those that lose latest. It looks one
-/// turn deeper at a time, up to `depth`, until the position is too large or `time` is up.
-pub fn best_moves(rules: &mut RulesRunner, position: Position, depth: u8, time: Duration) -> Result<Vec<u8>> {
-    let budget = Budget::new(rules, GAS, time);
+/// turn deeper at a time, up to `depth`, until the position is too large or `time` is up. It sees nothing past a roll, a
+/// sealed move or a show.
+pub fn best_moves(rules: &mut RulesRunner, view: &MatchView, depth: u8, time: Duration) -> Result<Vec<u8>> {
+    let (position, budget) = (Position::of(view), Budget::new(rules, GAS, time));
+    if rules.step(position)? == Step::Both {
+        return Ok(view.legalMoves.clone());
+    }
     Ok(sound_moves(rules, position, depth, budget)?.moves)
+}
+
+/// Whether a seat that has just moved is to move again in an unfinished position, with nothing in between.
+pub fn moves_again(rules: &mut RulesRunner, position: Position, seat: Seat) -> Result<bool> {
+    Ok(rules.step(position)? == Step::Move && rules.seat(position)? == seat)
 }
 
 struct Sound {
@@ -89,7 +99,9 @@ impl Proof<'_> {
         Ok(Some(match self.rules.apply(position, chosen)? {
             (_, Outcome::AWins) => self.me == Seat::A,
             (_, Outcome::BWins) => self.me == Seat::B,
-            (next, Outcome::Ongoing) if depth > 1 => return self.position_secures(goal, next, depth - 1),
+            (next, Outcome::Ongoing) if depth > 1 && self.rules.step(next)? == Step::Move => {
+                return self.position_secures(goal, next, depth - 1);
+            }
             (_, outcome) => {
                 self.met_horizon |= outcome == Outcome::Ongoing;
                 goal == Goal::AvoidLosing

@@ -8,14 +8,11 @@ use std::sync::{Mutex, PoisonError};
 use endpoint::Endpoint;
 use response::{Fault, FaultKind};
 use serde_json::{Value, json};
-use turngrid_client::{
-    keys::Environment,
-    observation::{Observation, Request},
-};
+use turngrid_client::{keys::Environment, observation::Request};
 
 use super::{
     Context, Failure,
-    interview::{Reply, Respondent, TimeBudget},
+    interview::{Question, Reply, Respondent},
 };
 use crate::Result;
 
@@ -45,10 +42,11 @@ impl Model {
         Ok(Self { name: name.to_owned(), endpoint: Endpoint::new(environment)?, schema: Mutex::new(Schema::Whole) })
     }
 
-    fn request(&self, question: &Observation, schema: Schema) -> Value {
+    fn request(&self, question: &Question, schema: Schema) -> Value {
         let (task, fields) = task(question, schema == Schema::Whole);
         let meanings: String = fields.iter().map(|field| format!("\n\"{}\": {}", field.name, field.meaning)).collect();
-        let prompt = format!("{}\n\n{task} Answer with a JSON object that has:{meanings}", question.prompt());
+        let prompt =
+            format!("{}\n\n{task} Answer with a JSON object that has:{meanings}", question.observation.prompt());
         let mut request = json!({
             "model": self.name,
             "messages": [{ "role": "system", "content": ROLE }, { "role": "user", "content": prompt }],
@@ -71,10 +69,10 @@ impl Model {
 }
 
 impl Respondent for Model {
-    fn respond(&self, question: &Observation, time: TimeBudget, context: &mut Context) -> Result<Reply, Failure> {
+    fn respond(&self, question: &Question, context: &mut Context) -> Result<Reply, Failure> {
         let (mut schema, mut refusal) = (*self.schema.lock().unwrap_or_else(PoisonError::into_inner), None);
         loop {
-            let fault = match self.endpoint.complete(&self.request(question, schema), time, context.effort) {
+            let fault = match self.endpoint.complete(&self.request(question, schema), question.time, context.effort) {
                 Ok(reply) => {
                     refusal.iter().for_each(|refusal| self.settle_on(schema, refusal, context));
                     return Ok(reply);
@@ -105,13 +103,13 @@ struct Field {
     schema: Value,
 }
 
-fn task(question: &Observation, has_lengths: bool) -> (&'static str, Vec<Field>) {
+fn task(question: &Question, has_lengths: bool) -> (&'static str, Vec<Field>) {
     let field = |name, meaning, schema| Field { name, meaning, schema };
     let text = |limit: usize| match has_lengths {
         true => json!({ "type": "string", "maxLength": limit }),
         false => json!({ "type": "string" }),
     };
-    match (&question.position, question.request) {
+    match (&question.observation.position, question.observation.request) {
         (Some(position), Request::Move) => {
             let legal = json!({ "type": "string", "enum": position.legal_move_names });
             // Held to a yes or no on resigning, a small model says yes by chance. Among words, it picks the usual one.
@@ -120,11 +118,17 @@ fn task(question: &Observation, has_lengths: bool) -> (&'static str, Vec<Field>)
                 (true, false) => (&["move", "offer_draw", "resign"], r#""move", or else "offer_draw" or "resign""#),
                 (true, true) => (&["move", "accept_draw", "resign"], r#""move", or else "accept_draw" or "resign""#),
             };
-            let fields = vec![
+            let mut fields = vec![
                 field("action", meaning, json!({ "type": "string", "enum": actions })),
                 field("move", "one of the legal moves, as a string", legal),
                 field("tag", "an empty string, or a few words on why if the move is a surprise", text(TAG_LIMIT)),
             ];
+            // No schema can hold later moves to what is legal, so after a bad answer it is asked for one at a time.
+            if question.may_move_again && question.observation.previous_error.is_none() {
+                let meaning =
+                    "if it is then still your turn, your next moves in order; or an empty list, to be asked again";
+                fields.insert(2, field("then", meaning, json!({ "type": "array", "items": { "type": "string" } })));
+            }
             ("Choose your move.", fields)
         }
         (Some(_), _) => {

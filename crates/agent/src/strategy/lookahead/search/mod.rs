@@ -13,7 +13,7 @@ use repetition::Seen;
 use turngrid_bindings::ITurnGame::{MatchView, Outcome, Seat};
 use turngrid_rules::{Position, RulesRunner};
 
-use super::{Budget, GAS, MAX_DEPTH, Sound, sound_moves};
+use super::{Budget, GAS, MAX_DEPTH, Sound, dealt, sound_moves};
 use crate::{
     Error, Result,
     strategy::{Choice, Context, Strategy, pick},
@@ -30,6 +30,10 @@ pub struct Search {
 
 impl Strategy for Search {
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
+        if context.rules.is_dealt() {
+            let known = dealt::Knowledge { position: Position::of(game), seat: context.seat, hand: context.hand };
+            return dealt::best(context.rules, known, context.budget, &mut self.rng).map(Choice::from);
+        }
         let mut seen = Seen::default();
         // A match can be played without its logs, and a clock is running.
         if !context.rules.repetition_key(Position::of(game)).is_zero()
