@@ -8,7 +8,7 @@ use turngrid_bindings::{
     limits::NOTE_LIMIT,
 };
 use turngrid_client::{
-    Error as ClientError, Game, Key, Note, Secrets, Write, Written, chain,
+    Decided, Error as ClientError, Game, Key, Note, Secrets, Write, Written,
     observation::{result_for, result_word},
     opponent_of,
 };
@@ -28,7 +28,7 @@ pub(crate) struct Actor<'a> {
 
 /// A write, and what to report of it.
 pub(crate) struct Step {
-    pub write: Write,
+    pub write: Decided,
     pub kind: Kind,
     pub subject: Subject,
     pub played: Option<Played>,
@@ -49,7 +49,7 @@ impl Actor<'_> {
 
     pub fn step(&self, kind: Kind, view: &MatchView, write: Write) -> Step {
         let result = result_for(view, self.address).filter(|_| kind == Kind::Conclude);
-        Step { write, kind, subject: self.about(view), played: None, result }
+        Step { write: write.on(view), kind, subject: self.about(view), played: None, result }
     }
 
     pub fn turn_clock(&self) -> Result<Duration> {
@@ -67,7 +67,7 @@ impl Actor<'_> {
         if text.len() > NOTE_LIMIT {
             let rest = text.split_off(text.floor_char_boundary(NOTE_LIMIT));
             let message = format!("a note holds {NOTE_LIMIT} bytes, so this end of one was left off: {rest}");
-            self.journal.add(Entry::Warning(Remark { subject: subject.clone(), message }));
+            self.warn(subject.clone(), message);
         }
         Ok(Note::text(&text)?)
     }
@@ -79,14 +79,14 @@ impl Actor<'_> {
         }
         let written = match known {
             Some(known) => self.game.enter(&self.key, &step.write, known),
-            None => self.game.write(&self.key, &step.write),
+            None => self.game.write(&self.key, step.write.clone()),
         };
         self.record(step, written.map_err(Error::from))
     }
 
     /// Takes steps that do not depend on each other together, and says which were taken. Failures are reported.
     pub fn take_all(&self, steps: Vec<Step>) -> Vec<bool> {
-        let writes: Vec<Write> = steps.iter().map(|step| step.write.clone()).collect();
+        let writes: Vec<Decided> = steps.iter().map(|step| step.write.clone()).collect();
         let results = match self.journal.is_halted() || writes.is_empty() {
             true => writes.iter().map(|_| Err(Error::Halted)).collect(),
             false => {
@@ -95,6 +95,10 @@ impl Actor<'_> {
         };
         let report = |(step, written): (Step, _)| self.outcome(step.subject.clone(), self.record(step, written));
         steps.into_iter().zip(results).map(|taken| report(taken).is_some()).collect()
+    }
+
+    pub fn warn(&self, subject: Subject, message: String) {
+        self.journal.add(Entry::Warning(Remark { subject, message }));
     }
 
     /// Reports a failure, which keeps it from stopping anything else.
@@ -113,7 +117,7 @@ impl Actor<'_> {
             _ => message,
         };
         self.journal.add(match is_lost_race(error) {
-            true => Entry::Warning(Remark { subject, message: format!("another call got there first: {message}") }),
+            true => Entry::Warning(Remark { subject, message: format!("the chain moved on: {message}") }),
             false => Entry::Error(Remark { subject, message }),
         });
     }
@@ -140,10 +144,11 @@ impl Actor<'_> {
 }
 
 pub(crate) fn is_outdated(error: &Error) -> bool {
-    matches!(error, Error::Client(ClientError::Chain(chain::Error::Outdated)))
+    matches!(error, Error::Client(cause) if cause.is_outdated())
 }
 
-fn is_lost_race(error: &Error) -> bool {
+/// Whether the chain moved on under it, which is no failure.
+pub(crate) fn is_lost_race(error: &Error) -> bool {
     use Refusal::*;
     let Error::Client(cause) = error else { return false };
     let overtaken = matches!(
@@ -151,6 +156,8 @@ fn is_lost_race(error: &Error) -> bool {
         Some(
             WrongStatus(_)
                 | WrongTurn(_)
+                | WrongBoard(_)
+                | WrongCreator(_)
                 | NotYourTurn(_)
                 | AlreadyConcluded(_)
                 | RematchStarted(_)
@@ -161,5 +168,5 @@ fn is_lost_race(error: &Error) -> bool {
                 | UnknownMatch(_)
         )
     );
-    overtaken || is_outdated(error)
+    overtaken || is_outdated(error) || matches!(cause, ClientError::Reorganised(_))
 }

@@ -1,15 +1,16 @@
 //! Whom an agent may play. Every limit is counted from the chain, so it holds across runs.
 //!
 //! A game does not tell when a past match started, only how many a pair has had and when it last played. So a day's
-//! matches are bounded through those two: by the number of opponents in a day, and by a day's rest after each set.
+//! matches are bounded through those two: by the number of opponents in a day, and by a day's pause after
+//! every tenth match of a pair.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use alloy_primitives::Address;
 use turngrid_bindings::ITurnGame::{MatchView, RivalryState, Status};
-use turngrid_client::{opponent_of, short};
+use turngrid_client::{chain::call_account::account_of, opponent_of, short};
 
-use crate::{Policy, policy::SET};
+use crate::{Policy, Result, policy::MATCHES_A_DAY};
 
 const DAY_S: u64 = 24 * 3600;
 
@@ -22,8 +23,8 @@ pub(crate) enum Obstacle {
     NotAllowed,
     #[error("it is playing {} already", short(*.0))]
     Playing(Address),
-    #[error("it has had its {SET} matches with {}, and rests until a day after the last", short(*.0))]
-    Resting(Address),
+    #[error("it has had its {MATCHES_A_DAY} matches with {}, and starts no more until a day after the last", short(*.0))]
+    EnoughForToday(Address),
     #[error("it has had all the matches with {} that --max-per-opponent allows", short(*.0))]
     Capped(Address),
     #[error("it has met as many opponents in the last day as --max-opponents allows")]
@@ -55,13 +56,16 @@ pub(crate) struct Commitments<'a> {
     /// The chain's time. Until it is read, every opponent counts as one of the last day's.
     pub now: Option<u64>,
     policy: &'a Policy,
+    /// The policy's lists, with each address's call account.
+    allowed: BTreeSet<Address>,
+    blocked: BTreeSet<Address>,
     records: BTreeMap<Address, Record>,
     /// Those with whom it has settled a match in which both moved.
     rivals: BTreeSet<Address>,
 }
 
 impl<'a> Commitments<'a> {
-    pub fn new(policy: &'a Policy, me: Address, live: &[MatchView], history: &[MatchView]) -> Self {
+    pub fn new(policy: &'a Policy, me: Address, live: &[MatchView], history: &[MatchView]) -> Result<Self> {
         let place = |view: &MatchView| Place {
             id: view.matchId.saturating_to(),
             opponent: opponent_of(view, me),
@@ -70,7 +74,25 @@ impl<'a> Commitments<'a> {
         };
         let played = history.iter().filter(|view| view.status == Status::Settled && view.totalTurns >= 2);
         let rivals = played.map(|view| opponent_of(view, me)).collect();
-        Self { places: live.iter().map(place).collect(), now: None, policy, records: BTreeMap::new(), rivals }
+        let (allowed, blocked) = (with_call_accounts(&policy.allow)?, with_call_accounts(&policy.block)?);
+        let places = live.iter().map(place).collect();
+        Ok(Self { places, now: None, policy, allowed, blocked, records: BTreeMap::new(), rivals })
+    }
+
+    pub fn allowed(&self) -> impl Iterator<Item = Address> + use<> {
+        self.allowed.clone().into_iter()
+    }
+
+    /// Whether its lists forbid an account, or the lobby for zero.
+    pub fn is_unwanted(&self, account: Address) -> bool {
+        self.blocked.contains(&account) || (!self.allowed.is_empty() && !self.allowed.contains(&account))
+    }
+
+    /// The account as which it has met an address of its allow list: the address's call account, or else itself.
+    pub fn met_as(&self, address: Address) -> Result<Address> {
+        let has_met = |account| self.records.get(&account).is_some_and(|record| record.encounters > 0);
+        let account = account_of(address)?;
+        Ok(if has_met(account) && !has_met(address) { account } else { address })
     }
 
     pub fn knows(&self, account: Address) -> bool {
@@ -112,7 +134,7 @@ impl<'a> Commitments<'a> {
     }
 
     pub fn is_stranger(&self, account: Address) -> bool {
-        !self.rivals.contains(&account) && !self.policy.allow.contains(&account)
+        !self.rivals.contains(&account) && !self.allowed.contains(&account)
     }
 
     /// Whether strangers have fewer than half of its places by their own challenges.
@@ -123,16 +145,16 @@ impl<'a> Commitments<'a> {
 
     /// Why it would start no match with an account.
     pub fn obstacle_to(&self, account: Address) -> Option<Obstacle> {
-        if self.policy.block.contains(&account) {
+        if self.blocked.contains(&account) {
             Some(Obstacle::Blocked(account))
-        } else if !self.policy.allow.is_empty() && !self.policy.allow.contains(&account) {
+        } else if self.is_unwanted(account) {
             Some(Obstacle::NotAllowed)
         } else if self.places_with(account).next().is_some() {
             Some(Obstacle::Playing(account))
         } else if self.policy.max_per_opponent.is_some_and(|cap| self.encounters(account) >= cap) {
             Some(Obstacle::Capped(account))
-        } else if self.is_resting(account) {
-            Some(Obstacle::Resting(account))
+        } else if self.has_had_enough_today(account) {
+            Some(Obstacle::EnoughForToday(account))
         } else if self.is_recent(account) {
             None
         } else {
@@ -156,14 +178,14 @@ impl<'a> Commitments<'a> {
             return Some(Obstacle::NotAllowed);
         }
         let from_account = self.recent().find_map(|account| {
-            if self.policy.block.contains(&account) {
+            if self.blocked.contains(&account) {
                 Some(Obstacle::Blocked(account))
             } else if self.places_with(account).count() > 1 {
                 Some(Obstacle::Playing(account))
             } else if self.policy.max_per_opponent.is_some_and(|cap| self.encounters(account) > cap) {
                 Some(Obstacle::Capped(account))
             } else {
-                self.is_resting(account).then_some(Obstacle::Resting(account))
+                self.has_had_enough_today(account).then_some(Obstacle::EnoughForToday(account))
             }
         });
         from_account.or_else(|| self.obstacle_to_newcomer(true))
@@ -172,8 +194,8 @@ impl<'a> Commitments<'a> {
     /// Whether a limit seems to be reached that the chain's time could lift.
     pub fn needs_time(&self) -> bool {
         let closes_lobby = self.policy.allow.is_empty() && self.obstacle_to_lobby().is_some();
-        let is_limited =
-            self.recent().any(|account| self.is_resting(account)) || self.obstacle_to_newcomer(true).is_some();
+        let is_limited = self.recent().any(|account| self.has_had_enough_today(account))
+            || self.obstacle_to_newcomer(true).is_some();
         self.now.is_none() && (closes_lobby || is_limited)
     }
 
@@ -182,9 +204,9 @@ impl<'a> Commitments<'a> {
         self.records.iter().filter(|(_, record)| record.encounters > 0).map(|(account, _)| *account)
     }
 
-    fn is_resting(&self, account: Address) -> bool {
+    fn has_had_enough_today(&self, account: Address) -> bool {
         let (is_capped_daily, encounters) = (self.policy.max_per_opponent.is_none(), self.encounters(account));
-        is_capped_daily && encounters > 0 && encounters.is_multiple_of(SET) && self.is_recent(account)
+        is_capped_daily && encounters > 0 && encounters.is_multiple_of(MATCHES_A_DAY) && self.is_recent(account)
     }
 
     fn is_recent(&self, account: Address) -> bool {
@@ -200,4 +222,9 @@ impl<'a> Commitments<'a> {
     fn places_with(&self, account: Address) -> impl Iterator<Item = &Place> {
         self.places.iter().filter(move |place| place.opponent == account)
     }
+}
+
+fn with_call_accounts(addresses: &BTreeSet<Address>) -> Result<BTreeSet<Address>> {
+    let accounts = addresses.iter().map(|address| Ok(account_of(*address)?));
+    accounts.chain(addresses.iter().copied().map(Ok)).collect()
 }

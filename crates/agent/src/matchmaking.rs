@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use alloy_primitives::Address;
 use turngrid_bindings::ITurnGame::*;
-use turngrid_client::{Write, opponent_of};
+use turngrid_client::{Identity, Write, opponent_of};
 
 use crate::{
     Agent, Kind, Policy, Result, Subject,
     actor::{Actor, Step, is_outdated},
     commitments::{Commitments, Obstacle, Place},
     thinker::Entrance,
-    tick::{FAILURE_LIMIT, Leisure},
+    tick::{FAILURE_LIMIT, SpareTime},
 };
 
 /// An opponent at its cap is declined only this soon after its last match, since declining costs gas each time.
@@ -20,7 +20,7 @@ const DECLINING_S: u64 = 3600;
 pub(crate) struct Matchmaker<'m, 'a> {
     agent: &'m mut Agent<'a>,
     policy: &'m Policy,
-    leisure: &'m Leisure<'a>,
+    spare_time: &'m SpareTime<'a>,
     history: &'m [MatchView],
     commitments: Commitments<'m>,
     /// The live matches that its decisions rest on.
@@ -32,21 +32,21 @@ impl<'m, 'a> Matchmaker<'m, 'a> {
     pub fn new(
         agent: &'m mut Agent<'a>,
         policy: &'m Policy,
-        leisure: &'m Leisure<'a>,
+        spare_time: &'m SpareTime<'a>,
         live: &[MatchView],
         history: &'m [MatchView],
     ) -> Result<Self> {
-        let (me, commitments) = (agent.address, Commitments::new(policy, agent.address, live, history));
+        let (me, commitments) = (agent.address, Commitments::new(policy, agent.address, live, history)?);
         let known = commitments.places.iter().map(|place| place.id).collect();
-        let mut matchmaker = Self { agent, policy, leisure, history, commitments, known, failures: 0 };
+        let mut matchmaker = Self { agent, policy, spare_time, history, commitments, known, failures: 0 };
         let opponents = live.iter().chain(history).map(|view| opponent_of(view, me));
-        matchmaker.look_up(opponents.chain(policy.allow.iter().copied()))?;
+        matchmaker.look_up(opponents.chain(matchmaker.commitments.allowed()))?;
         Ok(matchmaker)
     }
 
     /// Answers, offers and joins. Returns why it does no more.
     pub fn run(mut self) -> Result<Vec<String>> {
-        self.withdraw_unwanted();
+        self.withdraw_unwanted()?;
         self.answer()?;
         if self.policy.rematch {
             self.offer_rematches()?;
@@ -55,26 +55,33 @@ impl<'m, 'a> Matchmaker<'m, 'a> {
             true => self.seek()?,
             false => Some("it does not look for matches without --seek".into()),
         };
-        let is_limit = |obstacle: &Obstacle| matches!(obstacle, Obstacle::Resting(_) | Obstacle::Capped(_));
+        let is_limit = |obstacle: &Obstacle| matches!(obstacle, Obstacle::EnoughForToday(_) | Obstacle::Capped(_));
         let limits = self.commitments.met().filter_map(|account| self.commitments.obstacle_to(account));
         let mut reasons: Vec<String> = limits.filter(is_limit).take(3).map(|limit| limit.to_string()).collect();
         reasons.extend(about_lobby.filter(|reason| !reasons.iter().any(|given| reason.ends_with(given))));
         Ok(reasons)
     }
 
-    fn withdraw_unwanted(&mut self) {
+    fn withdraw_unwanted(&mut self) -> Result<()> {
         let closes_lobby = self.policy.seek && self.commitments.obstacle_to_lobby().is_some();
-        for place in self.commitments.places.clone().into_iter().filter(|place| place.is_own_offer) {
-            let is_off_list = !self.policy.allow.is_empty() && !self.policy.allow.contains(&place.opponent);
-            if is_off_list || self.policy.block.contains(&place.opponent) || (closes_lobby && place.opponent.is_zero())
-            {
-                self.withdraw(place.id, place.opponent);
+        for Place { id, opponent, .. } in self.commitments.places.clone().into_iter().filter(|place| place.is_own_offer)
+        {
+            // A key that plays through a gateway never sees a challenge to its own address.
+            let is_misdirected =
+                self.policy.allow.contains(&opponent) && self.commitments.met_as(opponent)? != opponent;
+            if is_misdirected || self.commitments.is_unwanted(opponent) || (closes_lobby && opponent.is_zero()) {
+                self.withdraw(id, opponent);
             }
         }
+        Ok(())
     }
 
     fn answer(&mut self) -> Result<()> {
-        let mut challenges = self.challenges()?;
+        let welcomes_strangers =
+            self.commitments.has_room_for_stranger() && self.commitments.obstacle_to_newcomer(true).is_none();
+        // With no pages, only its rivals' challenges are read.
+        let pages = usize::from(welcomes_strangers || !self.policy.allow.is_empty());
+        let mut challenges = self.agent.actor.game.challenges_to(self.agent.address, pages)?.matches;
         challenges
             .retain(|offer| !self.commitments.is_stranger(offer.creator) || self.commitments.has_room_for_stranger());
         self.look_up_creators(&challenges)?;
@@ -99,25 +106,10 @@ impl<'m, 'a> Matchmaker<'m, 'a> {
         Ok(())
     }
 
-    /// Strangers can bury a rival's challenge in the list of all, but not in the list of rivals'.
-    fn challenges(&self) -> Result<Vec<MatchView>> {
-        let (game, account, commitments) = (self.agent.actor.game, self.agent.address, &self.commitments);
-        let welcomes_strangers =
-            commitments.has_room_for_stranger() && commitments.obstacle_to_newcomer(true).is_none();
-        let reads_all = welcomes_strangers || !self.policy.allow.is_empty();
-        let (mut challenges, maybe_buried) = if reads_all { game.offers_to(account, 1)? } else { (Vec::new(), true) };
-        if maybe_buried && !self.history.is_empty() {
-            let mut from_rivals = game.read(getRivalOffersForCall { account })?;
-            from_rivals.retain(|offer| !challenges.contains(offer));
-            challenges.extend(from_rivals);
-        }
-        Ok(challenges)
-    }
-
     fn decline(&mut self, offer: &MatchView) -> Result<()> {
         self.read_time()?;
         let (actor, last) = (&self.agent.actor, self.commitments.last_played_at(offer.creator));
-        if self.commitments.now < Some(last.saturating_add(DECLINING_S)) && self.leisure.remains() {
+        if self.commitments.now < Some(last.saturating_add(DECLINING_S)) && self.spare_time.remains() {
             actor.take_all(vec![actor.step(Kind::Decline, offer, Write::Cancel { id: offer.matchId.saturating_to() })]);
         }
         Ok(())
@@ -143,7 +135,7 @@ impl<'m, 'a> Matchmaker<'m, 'a> {
         if places - usize::from(standing.is_some()) >= self.policy.max_matches {
             return Ok(Some("it has as many matches as --max-matches allows".into()));
         }
-        let mut lobby = self.agent.actor.game.offers_to(Address::ZERO, 1)?.0;
+        let mut lobby = self.agent.actor.game.lobby(1)?.matches;
         lobby.retain(|offer| offer.creator != me);
         self.look_up_creators(&lobby)?;
         let no_offer = self.why_no_offer(&lobby);
@@ -161,12 +153,33 @@ impl<'m, 'a> Matchmaker<'m, 'a> {
             }
         }
 
-        let allowed = self.policy.allow.iter().copied().filter(|account| *account != me && self.is_available(*account));
-        match allowed.min_by_key(|account| self.commitments.encounters(*account)) {
-            Some(account) if has_room => self.enter(Entrance::Offer(account), None)?,
-            _ => may_offer && self.enter(Entrance::Offer(Address::ZERO), None)?,
-        };
+        let allowed = if has_room { self.next_allowed()? } else { None };
+        if let Some(opponent) = allowed.or(may_offer.then_some(Address::ZERO)) {
+            self.enter(Entrance::Offer(opponent), None)?;
+        }
         Ok(no_offer.map(|why| format!("it leaves no offer in the lobby, because {why}")))
+    }
+
+    /// The account of its allow list to challenge: of those that it may, the one that it has met least.
+    fn next_allowed(&self) -> Result<Option<Address>> {
+        let Agent { address: me, actor, .. } = &*self.agent;
+        let may_challenge =
+            |account: &Address| ![*me, actor.key.address()].contains(account) && self.is_available(*account);
+        let known = self.policy.allow.iter().map(|address| self.commitments.met_as(*address));
+        let mut accounts: Vec<_> = known.collect::<Result<_>>()?;
+        accounts.retain(may_challenge);
+        accounts.sort_by_key(|account| self.commitments.encounters(*account));
+        for account in accounts {
+            let identity = match self.commitments.encounters(account) {
+                0 => Identity::of(actor.game, account)?,
+                _ => Identity::Itself(account),
+            };
+            if may_challenge(&identity.account()) {
+                identity.remark().into_iter().for_each(|remark| actor.warn(actor.subject(account), remark));
+                return Ok(Some(identity.account()));
+            }
+        }
+        Ok(None)
     }
 
     fn why_no_offer(&self, lobby: &[MatchView]) -> Option<String> {
@@ -183,7 +196,7 @@ impl<'m, 'a> Matchmaker<'m, 'a> {
 
     /// Offers or starts a match, in place of an own offer if one is `giving_way`. It is `false` if that fails.
     fn enter(&mut self, entrance: Entrance, giving_way: Option<u64>) -> Result<bool> {
-        if self.failures >= FAILURE_LIMIT || !self.leisure.remains() {
+        if self.failures >= FAILURE_LIMIT || !self.spare_time.remains() {
             return Ok(false);
         }
         let (opponent, accepts) = (entrance.opponent(self.agent.address), matches!(entrance, Entrance::Accept(_)));
@@ -194,7 +207,7 @@ impl<'m, 'a> Matchmaker<'m, 'a> {
 
         let Agent { actor, thinker, .. } = &mut *self.agent;
         let subject = entrance.subject(actor);
-        let entered = match thinker.entry(actor, entrance, self.leisure.budget()) {
+        let entered = match thinker.entry(actor, entrance, self.spare_time.budget()) {
             Ok(step) => {
                 let has_made_way = unwanted.iter().all(|own| self.withdraw(own.id, own.opponent));
                 has_made_way.then(|| self.take(step)).flatten()
@@ -275,5 +288,5 @@ impl<'m, 'a> Matchmaker<'m, 'a> {
 
 pub(crate) fn withdrawal(actor: &Actor, id: u64, opponent: Address) -> Step {
     let subject = Subject { match_id: Some(id), ..actor.subject(opponent) };
-    Step { write: Write::Cancel { id }, kind: Kind::Withdraw, subject, played: None, result: None }
+    Step { write: (&Write::Cancel { id }).into(), kind: Kind::Withdraw, subject, played: None, result: None }
 }

@@ -1,18 +1,21 @@
-//! The turns of a tick. They are thought about side by side, and sent in batches as they become ready.
+//! The turns of a tick. Each game has a thread, its turns are thought about side by side, and they are sent in batches
+//! as they become ready.
 
 use std::{
-    sync::mpsc::{self, Receiver},
+    collections::BTreeSet,
+    sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread::{self, Scope, ScopedJoinHandle},
     time::{Duration, Instant},
 };
 
+use alloy_primitives::{Address, U256};
 use turngrid_bindings::ITurnGame::{MatchView, Outcome};
-use turngrid_client::seat_of;
+use turngrid_client::{NextStep, seat_of};
 use turngrid_rules::Position;
 
 use crate::{
     Agent, Result,
-    actor::{Actor, Step},
+    actor::{Actor, Step, is_lost_race},
     thinker::Thinker,
 };
 
@@ -25,8 +28,6 @@ const GATHERING_TIME: Duration = Duration::from_secs(1);
 
 /// A match in which an agent is to move.
 struct Turn {
-    /// Which of the agents.
-    agent: usize,
     view: MatchView,
     deadline: Instant,
 }
@@ -37,101 +38,121 @@ struct Ready<'t> {
     steps: Vec<Step>,
 }
 
-/// Moves wherever it is an agent's turn among `matches`, each agent's own, and again where a move earns another turn.
-pub(crate) fn make_moves(agents: &mut [&mut Agent], mut matches: Vec<Vec<MatchView>>) {
-    loop {
-        let mut turns = Vec::new();
-        for (index, (agent, views)) in agents.iter().zip(&mut matches).enumerate() {
-            let due = turns_of(&agent.actor, index, std::mem::take(views));
-            turns.extend(agent.actor.outcome(agent.actor.subject(Default::default()), due).into_iter().flatten());
+/// The matches, with their turns, that a tick has already thought about.
+type Tried = BTreeSet<(U256, u16)>;
+
+/// Moves wherever it is an agent's turn among `live`, each agent's own matches. A game that is done goes on making the
+/// moves that come due in it for as long as another game is still at its first ones.
+pub(crate) fn make_moves(agents: &mut [&mut Agent], live: Vec<Vec<MatchView>>) {
+    // Nothing is sent on these. They close when every game has dropped its copies of the senders.
+    let (unfinished, all_finished): (Vec<_>, Vec<_>) = agents.iter().map(|_| mpsc::channel::<()>()).unzip();
+    thread::scope(|scope| {
+        let games = agents.iter_mut().zip(live).zip(all_finished);
+        for ((agent, live), all_finished) in games.filter(|((_, live), _)| !live.is_empty()) {
+            let unfinished = unfinished.clone();
+            scope.spawn(move || {
+                let mut tried = Tried::new();
+                agent.move_in(live, &mut tried);
+                drop(unfinished);
+                agent.keep_moving(&all_finished, &mut tried);
+            });
         }
-        if turns.is_empty() {
-            return;
+        drop(unfinished);
+    });
+}
+
+impl Agent<'_> {
+    fn keep_moving(&mut self, all_finished: &Receiver<()>, tried: &mut Tried) {
+        let goes_on_after = |pause| all_finished.recv_timeout(pause) == Err(RecvTimeoutError::Timeout);
+        while goes_on_after(GATHERING_TIME) && self.actor.turn_clock().is_ok_and(|clock| goes_on_after(clock / 8)) {
+            let Some(live) = self.live_matches() else { return };
+            self.move_in(live, tried);
         }
-        turns.sort_by_key(|turn| (turn.view.deadline, turn.view.matchId));
-        for (turn, chosen) in play(agents, &turns) {
-            let agent = &mut *agents[turn.agent];
-            let next = extra_turn(agent, &turn.view, chosen);
-            matches[turn.agent].extend(agent.actor.outcome(agent.actor.about(&turn.view), next).flatten());
+    }
+
+    /// Moves where it is its turn, and again where a move earns another turn.
+    fn move_in(&mut self, mut views: Vec<MatchView>, tried: &mut Tried) {
+        loop {
+            let is_due = |view: &MatchView| NextStep::of(view, self.address) == NextStep::Move;
+            views.retain(|view| is_due(view) && tried.insert((view.matchId, view.totalTurns)));
+            if views.is_empty() || self.actor.journal.is_halted() {
+                return;
+            }
+            let turns = turns_of(&self.actor, std::mem::take(&mut views));
+            let turns = self.actor.outcome(self.actor.subject(Address::ZERO), turns).unwrap_or_default();
+            for (turn, chosen) in play(&self.actor, &mut self.thinker, &turns) {
+                let next = self.extra_turn(&turn.view, chosen);
+                views.extend(self.actor.outcome(self.actor.about(&turn.view), next).flatten());
+            }
         }
+    }
+
+    fn extra_turn(&mut self, view: &MatchView, chosen: u8) -> Result<Option<MatchView>> {
+        let rules = self.thinker.rules(&self.actor)?;
+        let (next, outcome) = rules.apply(Position::of(view), chosen)?;
+        let moves_again = outcome == Outcome::Ongoing && rules.seat(next)? == seat_of(view, self.address);
+        Ok(moves_again.then(|| self.actor.game.bare_view(view.matchId.saturating_to())).transpose()?)
     }
 }
 
-fn turns_of(actor: &Actor, agent: usize, mut views: Vec<MatchView>) -> Result<Vec<Turn>> {
-    views.retain(|view| view.currentTurn == actor.address && !view.legalMoves.is_empty());
-    if views.is_empty() || actor.journal.is_halted() {
-        return Ok(Vec::new());
-    }
+/// The nearest deadline comes first.
+fn turns_of(actor: &Actor, mut views: Vec<MatchView>) -> Result<Vec<Turn>> {
+    views.sort_by_key(|view| (view.deadline, view.matchId));
     let (asked, now) = (Instant::now(), actor.game.chain.head()?.now);
     let turn = |view: MatchView| {
         let time_left = view.deadline.saturating_to::<u64>().saturating_sub(now).min(u32::MAX.into());
-        Turn { agent, deadline: asked + Duration::from_secs(time_left), view }
+        Turn { deadline: asked + Duration::from_secs(time_left), view }
     };
     Ok(views.into_iter().map(turn).collect())
 }
 
-fn extra_turn(agent: &mut Agent, view: &MatchView, chosen: u8) -> Result<Option<MatchView>> {
-    let rules = agent.thinker.rules(&agent.actor)?;
-    let (next, outcome) = rules.apply(Position::of(view), chosen)?;
-    let moves_again = outcome == Outcome::Ongoing && rules.turn(next)?.0 == seat_of(view, agent.address);
-    Ok(moves_again.then(|| agent.actor.game.view(view.matchId.saturating_to())).transpose()?)
-}
-
 /// Decides and sends one round of turns. Returns the moves that were made.
-fn play<'t>(agents: &mut [&mut Agent], turns: &'t [Turn]) -> Vec<(&'t Turn, u8)> {
-    let (actors, mut thinkers): (Vec<&Actor>, Vec<&mut Thinker>) =
-        agents.iter_mut().map(|agent| (&agent.actor, &mut agent.thinker)).unzip();
-    let (actors, (ready, outbox)) = (&actors, mpsc::channel());
+fn play<'t>(actor: &Actor, thinker: &mut Thinker, turns: &'t [Turn]) -> Vec<(&'t Turn, u8)> {
+    let (ready, outbox) = mpsc::channel();
     thread::scope(|scope| {
-        let courier = scope.spawn(move || deliver(scope, actors, outbox));
-        let mut in_sequence = Vec::new();
-        for turn in turns {
-            let Some(strategy) = thinkers[turn.agent].strategy.fork() else {
-                in_sequence.push(turn);
-                continue;
-            };
+        let sending = scope.spawn(move || deliver(scope, actor, outbox));
+        for (turn, waiting) in turns.iter().zip((1..=turns.len() as u32).rev()) {
             let ready = ready.clone();
-            scope.spawn(move || ready.send(think(&mut Thinker::new(strategy), actors[turn.agent], turn, 1)).ok());
-        }
-        for (turn, waiting) in in_sequence.iter().zip((1..=in_sequence.len() as u32).rev()) {
-            ready.send(think(thinkers[turn.agent], actors[turn.agent], turn, waiting)).ok();
+            match thinker.strategy.fork() {
+                Some(fork) => {
+                    drop(scope.spawn(move || ready.send(think(&mut Thinker::new(fork), actor, turn, 1)).ok()))
+                }
+                None => drop(ready.send(think(thinker, actor, turn, waiting))),
+            }
         }
         drop(ready);
-        finish(courier)
+        finish(sending)
     })
 }
 
 /// Thinks for one of `shares` equal parts of the time that there is. A turn that must wait has no steps.
 fn think<'t>(thinker: &mut Thinker, actor: &Actor, turn: &'t Turn, shares: u32) -> Ready<'t> {
     let (view, time_left) = (&turn.view, || turn.deadline.saturating_duration_since(Instant::now()));
-    let left = time_left();
-    let error = match thinker.turn(actor, view, left, (left - SENDING_TIME.min(left / 3)) / shares) {
+    let budget = || (time_left().saturating_sub(SENDING_TIME.min(time_left() / 3))) / shares;
+    let error = match thinker.turn(actor, view, time_left(), budget()) {
         Ok(steps) => return Ready { turn, steps },
         Err(error) => error,
     };
-    let is_last_chance = time_left() < LAST_MINUTES || actor.turn_clock().is_ok_and(|clock| time_left() < clock / 4);
-    let consequence = if is_last_chance { "; time is short, so a stand-in moves" } else { "; the move waits" };
+    let is_short = time_left() < LAST_MINUTES || actor.turn_clock().is_ok_and(|clock| time_left() < clock / 4);
+    let needs_stand_in = is_short && !is_lost_race(&error);
+    let consequence = if needs_stand_in { "; time is short, so a stand-in moves" } else { "; the move waits" };
     actor.fail(actor.about(view), &error, consequence);
-    let stand_in =
-        is_last_chance.then(|| actor.outcome(actor.about(view), thinker.stand_in(actor, view, time_left() / 4)));
+    let stand_in = needs_stand_in.then(|| actor.outcome(actor.about(view), thinker.stand_in(actor, view, budget())));
     Ready { turn, steps: stand_in.flatten().into_iter().collect() }
 }
 
 /// Sends what is ready, without waiting for slower thinkers or for the receipts of earlier batches.
 fn deliver<'scope, 't: 'scope>(
     scope: &'scope Scope<'scope, '_>,
-    actors: &'scope [&Actor],
+    actor: &'scope Actor,
     outbox: Receiver<Ready<'t>>,
 ) -> Vec<(&'t Turn, u8)> {
     let mut batches = Vec::new();
     while let Ok(first) = outbox.recv() {
-        let (until, mut ready) = (Instant::now() + GATHERING_TIME, vec![first]);
-        ready.extend(std::iter::from_fn(|| outbox.recv_timeout(until.saturating_duration_since(Instant::now())).ok()));
-        ready.sort_by_key(|Ready { turn, .. }| (turn.view.deadline, turn.view.matchId));
-        while let Some(agent) = ready.first().map(|first| first.turn.agent) {
-            let batch = ready.extract_if(.., |each| each.turn.agent == agent).collect();
-            batches.push(scope.spawn(move || send(actors[agent], batch)));
-        }
+        let (until, mut batch) = (Instant::now() + GATHERING_TIME, vec![first]);
+        batch.extend(std::iter::from_fn(|| outbox.recv_timeout(until.saturating_duration_since(Instant::now())).ok()));
+        batch.sort_by_key(|Ready { turn, .. }| (turn.view.deadline, turn.view.matchId));
+        batches.push(scope.spawn(move || send(actor, batch)));
     }
     batches.into_iter().flat_map(finish).collect()
 }

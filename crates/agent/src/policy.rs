@@ -2,8 +2,8 @@ use std::collections::BTreeSet;
 
 use alloy_primitives::Address;
 
-/// By default, matches with one opponent come in sets of this many, with a day's rest after each.
-pub(crate) const SET: u32 = 10;
+/// By default, after each this many matches with one opponent, an agent starts none with it for a day.
+pub(crate) const MATCHES_A_DAY: u32 = 10;
 const USUAL_OPPONENTS: usize = 10;
 
 /// How much an agent plays in each game, and with whom.
@@ -19,7 +19,7 @@ pub struct Policy {
     pub max_per_opponent: Option<u32>,
     /// The most opponents in a day, of whom half may be strangers. By default ten, or `max_matches` if that is more.
     pub max_opponents: Option<usize>,
-    /// If there are any, the only accounts to play.
+    /// If there are any, the only accounts to play. Here and in `block`, a key stands for its call account too.
     pub allow: BTreeSet<Address>,
     /// Accounts to start nothing with.
     pub block: BTreeSet<Address>,

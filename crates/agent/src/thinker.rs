@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use alloy_primitives::Address;
 use turngrid_bindings::ITurnGame::{MatchView, Seat};
-use turngrid_client::{Note, Write, opponent_of, seat_of};
+use turngrid_client::{Decided, Note, Write, opponent_of, seat_of};
 use turngrid_rules::{Position, RulesRunner};
 
 use crate::{
-    Entry, Error, Kind, Played, Remark, Result, Subject,
+    Error, Kind, Played, Result, Subject,
     actor::{Actor, Step},
     strategy::{self, Choice, Context, Decision, Effort, Reflection, Strategy},
 };
@@ -75,7 +75,8 @@ impl Thinker {
             Entrance::Accept(_) => (Kind::Accept, Write::Accept { id, opening }),
             Entrance::Rematch(_) => (Kind::Rematch, Write::Rematch { id, opening }),
         };
-        Ok(Step { write, kind, subject, played: None, result: None })
+        let view = if let Entrance::Accept(offer) = entrance { Some(offer.clone()) } else { None };
+        Ok(Step { write: Decided { write, view }, kind, subject, played: None, result: None })
     }
 
     /// The steps of a turn, in order.
@@ -86,7 +87,7 @@ impl Thinker {
         time_left: Duration,
         budget: Duration,
     ) -> Result<Vec<Step>> {
-        let (id, me) = (view.matchId.saturating_to(), actor.address);
+        let (id, me, view) = (view.matchId.saturating_to(), actor.address, &self.rules(actor)?.complete(view)?);
         let decision = self.consult(actor, opponent_of(view, me), seat_of(view, me), budget, |strategy, context| {
             context.time_left = time_left;
             strategy.decide(context, view)
@@ -110,6 +111,7 @@ impl Thinker {
     /// The step that concludes a settled match, with the strategy's reflection.
     pub fn reflection(&mut self, actor: &Actor, view: &MatchView, budget: Duration) -> Result<Step> {
         let (id, me, subject) = (view.matchId.saturating_to(), actor.address, actor.about(view));
+        let view = &self.rules(actor)?.complete(view)?;
         let Reflection { retrospective, hypothesis } =
             self.consult(actor, opponent_of(view, me), seat_of(view, me), budget, |strategy, context| {
                 strategy.reflect(context, view)
@@ -148,9 +150,7 @@ impl Thinker {
         let mut context = Context { game, rules, me, opponent, seat, time_left, budget, effort, warnings };
         let answer = question(&mut *self.strategy, &mut context);
         actor.journal.count(*effort);
-        for message in warnings.drain(..) {
-            actor.journal.add(Entry::Warning(Remark { subject: actor.subject(opponent), message }));
-        }
+        warnings.drain(..).for_each(|message| actor.warn(actor.subject(opponent), message));
         answer
     }
 }

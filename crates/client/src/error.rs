@@ -123,6 +123,11 @@ impl Error {
         matches!(self, Self::Chain(error) if error.is_from_contract())
     }
 
+    /// Whether a call was not made, because what it was decided on has changed.
+    pub fn is_outdated(&self) -> bool {
+        matches!(self, Self::Chain(chain::Error::Outdated))
+    }
+
     /// Whether a transaction may still be waiting in a pool. Another one sent now would take its place.
     pub fn is_unsettled(&self) -> bool {
         matches!(self, Self::Chain(error) if error.is_unsettled())

@@ -2,11 +2,7 @@ use std::sync::{Arc, OnceLock};
 
 use alloy_primitives::{Address, Bytes, U256};
 use alloy_sol_types::SolCall;
-use turngrid_bindings::{
-    Artifact, Clocks,
-    ITurnGame::*,
-    limits::{self, PAGE_LIMIT},
-};
+use turngrid_bindings::{Artifact, Clocks, ITurnGame::*, limits};
 use turngrid_rules::RulesRunner;
 
 use crate::{
@@ -108,29 +104,9 @@ impl Game {
         Call { headroom: limits::headroom(&call.data), awaits_time, ..call }
     }
 
-    /// One match.
+    /// One match, with its cells and legal moves. It fails if the rules do.
     pub fn view(&self, id: u64) -> Result<MatchView> {
         self.read(getMatchCall { id: U256::from(id) })
-    }
-
-    /// The number of moves made in a match. Unlike [`Game::view`], it asks nothing of the rules.
-    pub fn turns_of(&self, id: u64) -> Result<u16> {
-        Ok(self.read(matchReflectionsCall { id: U256::from(id), player: Address::ZERO })?.totalTurns)
-    }
-
-    /// The newest offers to `account`, or in the lobby for the zero address, from at most `pages` pages. The flag says
-    /// whether there may be more.
-    pub fn offers_to(&self, account: Address, pages: usize) -> Result<(Vec<MatchView>, bool)> {
-        let (mut offers, mut cursor) = (Vec::new(), U256::ZERO);
-        for _ in 0..pages {
-            let read = self.read(getChallengesForCall { account, cursor, limit: U256::from(PAGE_LIMIT) })?;
-            offers.extend(read.page);
-            cursor = read.next;
-            if cursor.is_zero() {
-                break;
-            }
-        }
-        Ok((offers, !cursor.is_zero()))
     }
 }
 

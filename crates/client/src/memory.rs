@@ -97,18 +97,10 @@ impl Rivalry {
         let record = game.read(rivalriesCall { a, b })?;
         let sides = [stance(a, &record)?, stance(b, &game.read(rivalriesCall { a: b, b: a })?)?];
 
-        let (mut encounters, mut cursor) = (Vec::new(), U256::ZERO);
-        while encounters.len() < latest {
-            let limit = U256::from(PAGE_LIMIT.min(latest - encounters.len()));
-            let read = game.read(getRivalryLogCall { a, b, cursor, limit })?;
-            for view in read.page {
-                let thoughts = [Thoughts::read(game, view.matchId, a)?, Thoughts::read(game, view.matchId, b)?];
-                encounters.push(Encounter { view, thoughts });
-            }
-            cursor = read.next;
-            if cursor.is_zero() {
-                break;
-            }
+        let mut encounters = Vec::new();
+        for view in game.matches_between([a, b], latest)? {
+            let thoughts = [Thoughts::read(game, view.matchId, a)?, Thoughts::read(game, view.matchId, b)?];
+            encounters.push(Encounter { view, thoughts });
         }
         Ok(Self { tally: Tally::from(&record), sides, encounters })
     }
@@ -138,15 +130,11 @@ pub struct Rival {
 impl Career {
     /// Reads all that is live, and up to `latest` of the matches that the account has started.
     pub fn read(game: &Game, account: Address, latest: usize) -> Result<Self> {
-        let mut matches = game.read(getMatchesForCall { account })?;
+        let mut matches = game.live_matches(account)?;
         matches.sort_by_key(|view| Reverse(view.matchId));
         let live: BTreeSet<U256> = matches.iter().map(|view| view.matchId).collect();
-        let (mut unread, mut cursor) = (latest, U256::ZERO);
-        while unread > 0 {
-            let read = game.read(getHistoryForCall { account, cursor, limit: U256::from(PAGE_LIMIT.min(unread)) })?;
-            (unread, cursor) = (if read.next.is_zero() { 0 } else { unread.saturating_sub(PAGE_LIMIT) }, read.next);
-            matches.extend(read.page.into_iter().filter(|view| !live.contains(&view.matchId)));
-        }
+        let history = game.history_of(account, latest)?;
+        matches.extend(history.matches.into_iter().filter(|view| !live.contains(&view.matchId)));
 
         let started = matches.iter().filter(|view| view.status != Status::Open);
         let opponents = Vec::from_iter(started.map(|view| opponent_of(view, account)).collect::<BTreeSet<_>>());
@@ -157,6 +145,6 @@ impl Career {
                 .extend(some.iter().zip(&records).map(|(address, it)| Rival { address: *address, record: it.into() }));
         }
         rivals.sort_by_key(|rival| Reverse(rival.record.encounters));
-        Ok(Self { matches, more: !cursor.is_zero(), rivals })
+        Ok(Self { matches, more: history.more, rivals })
     }
 }

@@ -60,7 +60,7 @@ impl Origin {
 impl Transcript {
     /// Reads a match from the contract and its logs.
     pub fn read(game: &Game, rules: &mut RulesRunner, id: u64) -> Result<Self> {
-        let (view, past) = (game.view(id)?, game.past_match(id)?);
+        let (view, past) = (game.bare_view(id)?, game.past_match(id)?);
         let tag = |&(turn, hash)| Ok(Tag { turn, text: memory::note(game, hash)? });
         Ok(Self {
             played: Match::named(&view, Some(past.line()), rules)?,

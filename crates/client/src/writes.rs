@@ -84,6 +84,18 @@ pub enum Write {
     Publish(String),
 }
 
+/// A write, and the view of its match that it was decided on, if there was one.
+///
+/// With a view, a move, an offer of a draw or a resignation lands only on that position, and an acceptance only on that
+/// creator's offer, whatever is replaced or reorganised meanwhile.
+#[derive(Clone, Debug)]
+pub struct Decided {
+    /// What to do.
+    pub write: Write,
+    /// What the player saw.
+    pub view: Option<MatchView>,
+}
+
 /// A write that was mined.
 #[derive(Debug)]
 pub struct Written {
@@ -97,7 +109,42 @@ pub struct Written {
     pub unpublished: Option<Error>,
 }
 
+impl Decided {
+    fn call(&self, game: &Game) -> Call {
+        let Some(view) = &self.view else { return self.write.call(game) };
+        let (id, board, is_guarded) = (view.matchId, view.board, game.edition().has_guarded_writes());
+        match self.write {
+            Write::Move { chosen, turn, ref tag, .. } if is_guarded => {
+                game.call(submitMoveAtCall { id, r#move: chosen, turn, board, tag: tag.hash() })
+            }
+            Write::OfferDraw { turn, .. } if is_guarded => game.call(offerDrawAtCall { id, turn, board }),
+            Write::Resign { .. } if is_guarded => game.call(resignAtCall { id, turn: view.totalTurns, board }),
+            Write::Accept { ref opening, .. } if is_guarded => {
+                game.call(acceptChallengeFromCall::from((id, view.creator, opening.hash())))
+            }
+            // The nearest thing that an earlier deployment allows.
+            Write::Move { .. } | Write::OfferDraw { .. } | Write::Resign { .. } => {
+                let stands =
+                    move |data: &[u8]| getMatchCall::abi_decode_returns(data).is_ok_and(|now| now.board == board);
+                self.write.call(game).only_if(game.call(getMatchCall { id }), stands)
+            }
+            _ => self.write.call(game),
+        }
+    }
+}
+
+impl From<&Write> for Decided {
+    fn from(write: &Write) -> Self {
+        Self { write: write.clone(), view: None }
+    }
+}
+
 impl Write {
+    /// This write, decided on a view of its match.
+    pub fn on(self, view: &MatchView) -> Decided {
+        Decided { write: self, view: Some(view.clone()) }
+    }
+
     fn call(&self, game: &Game) -> Call {
         let word = |id: &u64| U256::from(*id);
         match self {
@@ -142,13 +189,14 @@ impl Write {
 impl Game {
     /// Makes a write. Its texts are published first, so that no hash is left without its text, but only once the write
     /// has passed in rehearsal, so that one which is refused makes nothing public.
-    pub fn write(&self, key: &Key, write: &Write) -> Result<Written> {
-        self.write_as(key, write, write.call(self))
+    pub fn write(&self, key: &Key, write: impl Into<Decided>) -> Result<Written> {
+        let decided = write.into();
+        self.write_as(key, &decided.write, decided.call(self))
     }
 
     /// Makes a write that offers or starts a match, unless the account is in a match that is not among `known`: another
     /// run has then acted since those were read, and the error is [`Outdated`](crate::chain::Error::Outdated).
-    pub fn enter(&self, key: &Key, write: &Write, known: &BTreeSet<u64>) -> Result<Written> {
+    pub fn enter(&self, key: &Key, decided: &Decided, known: &BTreeSet<u64>) -> Result<Written> {
         let (account, now, known) = (self.chain.actor(key.address())?, self.chain.head()?.now, known.clone());
         let is_news = move |view: &MatchView| {
             let has_lapsed = view.status == Status::Open && view.deadline < U256::from(now);
@@ -156,13 +204,13 @@ impl Game {
         };
         let holds =
             move |data: &[u8]| getMatchesForCall::abi_decode_returns(data).is_ok_and(|live| !live.iter().any(&is_news));
-        self.write_as(key, write, write.call(self).only_if(self.call(getMatchesForCall { account }), holds))
+        self.write_as(key, &decided.write, decided.call(self).only_if(self.call(getMatchesForCall { account }), holds))
     }
 
     /// Makes writes that do not depend on each other, such as moves in different matches, without waiting for each
     /// other's receipts.
-    pub fn write_all(&self, key: &Key, writes: &[Write]) -> Vec<Result<Written>> {
-        self.send_writes(key, writes.iter().map(|write| (write, write.call(self))).collect())
+    pub fn write_all(&self, key: &Key, writes: &[Decided]) -> Vec<Result<Written>> {
+        self.send_writes(key, writes.iter().map(|decided| (&decided.write, decided.call(self))).collect())
     }
 
     fn write_as(&self, key: &Key, write: &Write, call: Call) -> Result<Written> {

@@ -1,8 +1,8 @@
 //! What the games that earlier releases deployed lack. Their matches are their players' data, so they are still read
 //! and played.
 
-use alloy_primitives::{Address, Bytes, FixedBytes, fixed_bytes};
-use turngrid_bindings::ITurnGame::supportsInterfaceCall;
+use alloy_primitives::{Address, Bytes, FixedBytes};
+use turngrid_bindings::{ITurnGame::supportsInterfaceCall, interface_ids};
 use turngrid_evm::Evm;
 
 /// Which release's contracts a game has.
@@ -18,9 +18,9 @@ pub enum Edition {
 
 /// Each edition, with the ERC-165 id of an interface that it added. The latest comes first.
 const ADDED: [(Edition, FixedBytes<4>); 3] = [
-    (Edition::Third, fixed_bytes!("d2f7d1d8")),
-    (Edition::Second, fixed_bytes!("a6542290")),
-    (Edition::First, fixed_bytes!("e232dfef")),
+    (Edition::Third, interface_ids::GUARDED_WRITES),
+    (Edition::Second, interface_ids::EXTRAS),
+    (Edition::First, interface_ids::TURN_GAME),
 ];
 
 impl Edition {

@@ -7,8 +7,8 @@ use std::{
 
 use alloy_primitives::Address;
 use turngrid_agent::{Agent, Result, strategy};
-use turngrid_bindings::ITurnGame::{MatchView, Status, getMatchesForCall};
-use turngrid_client::{Game, Key, Write, keys, observation::has_concluded};
+use turngrid_bindings::ITurnGame::MatchView;
+use turngrid_client::{Game, Key, NextStep, Write, keys};
 
 /// The first of them takes the player's offers to anyone.
 const STRATEGIES: [&str; 4] = ["steady", "random", "adaptive", "search"];
@@ -49,19 +49,17 @@ impl Bots {
         let Some((name, key)) = STRATEGIES.into_iter().zip(&self.keys).find(is_opponent) else { return Ok(()) };
         let mut bot = agent(game, name, key)?;
 
-        if view.status == Status::Open && view.creator == player {
-            bot.accept(&view)?;
-        }
-        let mut view = game.view(id)?;
-        while view.currentTurn == bot.address {
-            bot.make_move(&view, Duration::MAX, Duration::MAX)?;
-            view = game.view(id)?;
-        }
-        if view.status == Status::Settled && !has_concluded(&view, bot.address) {
-            bot.conclude(&view)?;
+        loop {
+            let view = game.view(id)?;
+            match NextStep::of(&view, bot.address) {
+                NextStep::Accept if view.creator == player => bot.accept(&view)?,
+                NextStep::Move => bot.make_move(&view, Duration::MAX, Duration::MAX)?,
+                NextStep::Reflect => bot.conclude(&view)?,
+                _ => break,
+            }
         }
         let is_in_lobby = |view: &MatchView| view.playerB.is_zero();
-        if !game.read(getMatchesForCall { account: bot.address })?.iter().any(is_in_lobby) {
+        if !game.live_matches(bot.address)?.iter().any(is_in_lobby) {
             bot.offer()?;
         }
         Ok(())

@@ -13,6 +13,10 @@ pub(crate) enum Refusal {
     IllegalMove(Vec<String>),
     #[error("The match is at turn {0}. Call get_match to see it, and then decide again.")]
     OtherTurn(u16),
+    #[error(
+        "The chain has changed, and this turn has another position than you saw. Call get_match, and decide again."
+    )]
+    OtherPosition,
     #[error("You cannot move in this match now: {0}. Call wait_for_turn or get_match.")]
     NoMoveDue(String),
     #[error("A match_id needs its game.")]

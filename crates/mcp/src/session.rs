@@ -1,11 +1,14 @@
-use std::sync::Arc;
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
 
 use alloy_primitives::Address;
 use serde::Serialize;
 use serde_json::{Value, json};
-use turngrid_bindings::{Artifact, Clocks};
+use turngrid_bindings::{Artifact, Clocks, ITurnGame::MatchView};
 use turngrid_client::{
-    Game, Key, Result, Secrets, Venue,
+    Game, Identity, Key, Result, Secrets, Venue,
     chain::{Chain, Embedded},
     keys,
 };
@@ -20,6 +23,8 @@ pub struct Session {
     pub(crate) secrets: Secrets,
     pub(crate) venues: Vec<Venue>,
     pub(crate) bots: Option<Bots>,
+    /// Each match as it was last shown, by its game and id. That is what the player decides on.
+    shown: Mutex<HashMap<(Address, u64), MatchView>>,
 }
 
 /// What a tool gives back, in words and as data.
@@ -41,7 +46,7 @@ impl Answer {
 impl Session {
     /// Plays games on a node or through a gateway. No note will hold any of `secrets`.
     pub fn new(chain: &dyn Chain, venues: Vec<Venue>, key: Key, secrets: Secrets) -> Result<Self> {
-        Ok(Self { me: chain.actor(key.address())?, key, secrets, venues, bots: None })
+        Ok(Self { me: chain.actor(key.address())?, key, secrets, venues, bots: None, shown: Mutex::default() })
     }
 
     /// Plays against bots, on an embedded chain that ends with the session.
@@ -69,9 +74,23 @@ impl Session {
         name.map_or_else(|| Ok(self.venues.iter().collect()), |name| Ok(vec![self.venue(name)?]))
     }
 
-    pub(crate) fn account(&self, name: &str) -> Result<Address, Refusal> {
+    pub(crate) fn identify(&self, game: &Game, name: &str) -> Result<Identity, Refusal> {
         let bot = self.bots.as_ref().and_then(|bots| bots.named(name.trim()));
         let known = || self.bots.iter().flat_map(Bots::names).collect();
-        bot.or(turngrid_client::parse_address(name).ok()).ok_or_else(|| Refusal::UnknownAccount(known()))
+        let address =
+            bot.or(turngrid_client::parse_address(name).ok()).ok_or_else(|| Refusal::UnknownAccount(known()))?;
+        Ok(Identity::of(game, address)?)
+    }
+
+    pub(crate) fn remember(&self, game: &Game, view: &MatchView) {
+        self.shown().insert((game.address, view.matchId.saturating_to()), view.clone());
+    }
+
+    pub(crate) fn last_shown(&self, game: &Game, id: u64) -> Option<MatchView> {
+        self.shown().get(&(game.address, id)).cloned()
+    }
+
+    fn shown(&self) -> MutexGuard<'_, HashMap<(Address, u64), MatchView>> {
+        self.shown.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

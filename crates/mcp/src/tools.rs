@@ -116,7 +116,7 @@ impl Tools {
     /// Withdraws your offer, or declines a challenge.
     #[tool]
     async fn cancel(&self, Parameters(at): Parameters<InMatch>) -> CallToolResult {
-        self.answer(move |session| session.write(&at, Write::Cancel { id: at.match_id })).await
+        self.answer(move |session| session.write(&at, &Write::Cancel { id: at.match_id })).await
     }
 
     /// Makes a move, and shows the match after it.
@@ -127,20 +127,20 @@ impl Tools {
 
     /// Offers a draw, or accepts the opponent's offer. It stops no clock: if it is your turn, move too.
     #[tool]
-    async fn offer_draw(&self, Parameters(AtTurn { at, turn }): Parameters<AtTurn>) -> CallToolResult {
-        self.answer(move |session| session.write(&at, Write::OfferDraw { id: at.match_id, turn })).await
+    async fn offer_draw(&self, Parameters(when): Parameters<AtTurn>) -> CallToolResult {
+        self.answer(|session| session.offer_draw(when)).await
     }
 
     /// Gives a match up, as a loss.
     #[tool]
     async fn resign(&self, Parameters(at): Parameters<InMatch>) -> CallToolResult {
-        self.answer(move |session| session.write(&at, Write::Resign { id: at.match_id })).await
+        self.answer(move |session| session.write(&at, &Write::Resign { id: at.match_id })).await
     }
 
     /// Settles a match against the player who let its clock run out.
     #[tool]
     async fn claim_timeout(&self, Parameters(at): Parameters<InMatch>) -> CallToolResult {
-        self.answer(move |session| session.write(&at, Write::Claim { id: at.match_id })).await
+        self.answer(move |session| session.write(&at, &Write::Claim { id: at.match_id })).await
     }
 
     /// Stores what you learnt from a settled match. It can be done once for each.

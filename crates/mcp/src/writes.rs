@@ -2,7 +2,8 @@
 
 use alloy_primitives::Address;
 use serde_json::json;
-use turngrid_client::{Note, Result, Venue, Write};
+use turngrid_bindings::ITurnGame::MatchView;
+use turngrid_client::{Decided, Game, Identity, NextStep, Note, Result, Venue, Write};
 use turngrid_rules::Position;
 
 use crate::{
@@ -15,46 +16,56 @@ use crate::{
 impl Session {
     pub(crate) fn make_move(&self, Move { when: AtTurn { at, turn }, r#move, tag }: Move) -> Reply {
         let (game, id) = (&self.venue(&at.game)?.game, at.match_id);
-        let (view, mut rules) = (game.view(id)?, game.rules()?);
-        if view.currentTurn != self.me || view.expired {
+        let (view, mut rules) = (game.bare_view(id)?, game.rules()?);
+        if NextStep::of(&view, self.me) != NextStep::Move {
             return Err(Refusal::NoMoveDue(rules.summary(&view)));
         }
-        if view.totalTurns != turn {
-            return Err(Refusal::OtherTurn(view.totalTurns));
-        }
+        self.check_unchanged(game, &view, turn)?;
         let name = match r#move {
             MoveName::Text(name) => name,
             MoveName::Number(number) => number.to_string(),
         };
         match rules.find_move(Position::of(&view), &name)? {
-            Some(chosen) => self.write(&at, Write::Move { id, chosen, turn, tag: self.note(tag)? }),
+            Some(chosen) => self.write(&at, Write::Move { id, chosen, turn, tag: self.note(tag)? }.on(&view)),
             None => Err(Refusal::IllegalMove(rules.move_names(Position::of(&view))?)),
         }
     }
 
+    pub(crate) fn offer_draw(&self, AtTurn { at, turn }: AtTurn) -> Reply {
+        let game = &self.venue(&at.game)?.game;
+        let view = game.bare_view(at.match_id)?;
+        self.check_unchanged(game, &view, turn)?;
+        self.write(&at, Write::OfferDraw { id: at.match_id, turn }.on(&view))
+    }
+
     pub(crate) fn offer(&self, Offer { game, opponent, opening }: Offer) -> Reply {
-        let opponent =
-            opponent.filter(|name| !name.trim().is_empty()).map_or(Ok(Address::ZERO), |name| self.account(&name))?;
-        self.write(&InMatch { game, match_id: 0 }, Write::Offer { opponent, opening: self.note(opening)? })
+        let named = opponent.filter(|name| !name.trim().is_empty());
+        let identity = named.map(|name| self.identify(&self.venue(&game)?.game, &name)).transpose()?;
+        let opponent = identity.map_or(Address::ZERO, Identity::account);
+        let mut answer =
+            self.write(&InMatch { game, match_id: 0 }, &Write::Offer { opponent, opening: self.note(opening)? })?;
+        answer.text.extend(identity.and_then(Identity::remark).map(|remark| format!("\n{remark}.")));
+        Ok(answer)
     }
 
     pub(crate) fn accept(&self, Entering { at, opening }: Entering) -> Reply {
-        self.write(&at, Write::Accept { id: at.match_id, opening: self.note(opening)? })
+        let view = self.last_shown(&self.venue(&at.game)?.game, at.match_id);
+        self.write(&at, Decided { write: Write::Accept { id: at.match_id, opening: self.note(opening)? }, view })
     }
 
     pub(crate) fn rematch(&self, Entering { at, opening }: Entering) -> Reply {
-        self.write(&at, Write::Rematch { id: at.match_id, opening: self.note(opening)? })
+        self.write(&at, &Write::Rematch { id: at.match_id, opening: self.note(opening)? })
     }
 
     pub(crate) fn reflect(&self, Reflection { at, retrospective, hypothesis }: Reflection) -> Reply {
         let (retrospective, hypothesis) = (self.note(Some(retrospective))?, self.note(hypothesis)?);
-        self.write(&at, Write::Conclude { id: at.match_id, retrospective, hypothesis, rematch: None })
+        self.write(&at, &Write::Conclude { id: at.match_id, retrospective, hypothesis, rematch: None })
     }
 
     /// Makes a write, and shows the match that it concerns. Once it is mined, nothing may make it look refused.
-    pub(crate) fn write(&self, at: &InMatch, write: Write) -> Reply {
+    pub(crate) fn write(&self, at: &InMatch, write: impl Into<Decided>) -> Reply {
         let venue = self.venue(&at.game)?;
-        let written = venue.game.write(&self.key, &write)?;
+        let written = venue.game.write(&self.key, write)?;
         let id = written.match_id.unwrap_or(at.match_id);
         let mut answer = self.follow_up(venue, id).unwrap_or_else(|error| {
             Answer::of(
@@ -69,11 +80,20 @@ impl Session {
         Ok(answer)
     }
 
+    /// The turn alone does not tell, since a reorganisation can put another position at it.
+    fn check_unchanged(&self, game: &Game, view: &MatchView, turn: u16) -> Result<(), Refusal> {
+        match self.last_shown(game, view.matchId.saturating_to()) {
+            _ if view.totalTurns != turn => Err(Refusal::OtherTurn(view.totalTurns)),
+            Some(shown) if shown.totalTurns == turn && shown.board != view.board => Err(Refusal::OtherPosition),
+            _ => Ok(()),
+        }
+    }
+
     fn follow_up(&self, venue: &Venue, id: u64) -> turngrid_agent::Result<Answer> {
         if let Some(bots) = &self.bots {
             bots.respond(&venue.game, self.me, id)?;
         }
-        Ok(self.show(venue, &venue.game.view(id)?)?)
+        Ok(self.show(venue, &venue.game.bare_view(id)?)?)
     }
 
     fn note(&self, text: Option<String>) -> Result<Note> {

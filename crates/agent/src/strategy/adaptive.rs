@@ -1,12 +1,8 @@
 //! A strategy that sees two turns ahead, and owes the rest to the hypothesis that it stored in the contract.
 
-use alloy_primitives::U256;
 use rand_chacha::ChaCha8Rng;
-use turngrid_bindings::ITurnGame::{MatchView, Reason, getRivalryLogCall, notesCall, rivalriesCall};
-use turngrid_client::{
-    observation::{has_concluded, seat_letter},
-    reason_name, seat_of,
-};
+use turngrid_bindings::ITurnGame::{MatchView, Reason, notesCall, rivalriesCall};
+use turngrid_client::{observation::seat_letter, reason_name, seat_of};
 use turngrid_rules::{Line, Position, RulesRunner};
 
 use super::{
@@ -15,9 +11,6 @@ use super::{
     pick,
 };
 use crate::Result;
-
-/// How far back to look for matches that were played out of the order of their ids.
-const LATE_MATCHES: usize = 5;
 
 pub struct Adaptive {
     /// Off, it is the control that shows what memory is worth.
@@ -31,24 +24,8 @@ impl Adaptive {
             return Ok(Book::default());
         }
         let record = context.game.read(rivalriesCall { a: context.me, b: context.opponent })?;
-        let mut book = Book::parse(&context.game.read(notesCall { noteHash: record.lastHypothesisHash })?);
-        for view in dropped_lessons(context)? {
-            book.add(lesson_of(context, &view)?);
-        }
-        Ok(book)
+        Ok(Book::parse(&context.game.read(notesCall { noteHash: record.lastHypothesisHash })?))
     }
-}
-
-/// The contract keeps the hypothesis of the highest id, so it drops that of an old offer which was accepted late. These
-/// are such matches, oldest first, until a later hypothesis has taken them in.
-fn dropped_lessons(context: &Context) -> Result<Vec<MatchView>> {
-    let (a, b, limit) = (context.me, context.opponent, U256::from(LATE_MATCHES));
-    let mut latest = context.game.read(getRivalryLogCall { a, b, cursor: U256::ZERO, limit })?.page;
-    latest.retain(|view| teaches(view) && has_concluded(view, a));
-    let kept = latest.iter().map(|view| view.matchId).max();
-    let mut dropped: Vec<_> = latest.into_iter().take_while(|view| Some(view.matchId) != kept).collect();
-    dropped.reverse();
-    Ok(dropped)
 }
 
 fn teaches(view: &MatchView) -> bool {

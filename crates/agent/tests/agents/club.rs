@@ -42,7 +42,7 @@ pub fn actions(report: &Report) -> Vec<String> {
 /// The embedded chain, on which the next call to a function can be made to fail.
 #[derive(Default)]
 pub struct Faulty {
-    inner: Embedded,
+    pub inner: Embedded,
     fault: Mutex<Option<(&'static str, chain::Error)>>,
 }
 

@@ -1,7 +1,9 @@
 //! Agents on the embedded chain, where a month takes seconds.
 
 mod club;
-mod company;
 mod failures;
+mod isolation;
 mod month;
+mod opponents;
+mod reorganised;
 mod strangers;

@@ -2,8 +2,8 @@ use alloy_primitives::Address;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use turngrid_bindings::ITurnGame::{MatchView, Seat, getMatchesForCall};
-use turngrid_client::{Match, short};
+use turngrid_bindings::ITurnGame::{MatchView, Seat};
+use turngrid_client::{Listed, Match, short};
 use turngrid_rules::RulesRunner;
 
 use crate::{
@@ -30,13 +30,14 @@ pub struct Lobby {
 impl Lobby {
     pub fn run(self, out: &Output) -> Result<()> {
         let game = self.place.open()?;
-        let (offers, mut more) = game.offers_to(Address::ZERO, self.pages)?;
+        let Listed { matches: offers, mut more } = game.lobby(self.pages)?;
         let mut lists = vec![("offers", "Open offers", offers)];
         if let Some(account) = self.account {
-            let (challenges, more_challenges) = game.offers_to(account, self.pages)?;
-            more |= more_challenges;
-            lists.push(("challenges", "Challenges to it", challenges));
-            lists.push(("matches", "Its matches and offers", game.read(getMatchesForCall { account })?));
+            let account = options::account(&game, account, out)?;
+            let challenges = game.challenges_to(account, self.pages)?;
+            more |= challenges.more;
+            lists.push(("challenges", "Challenges to it", challenges.matches));
+            lists.push(("matches", "Its matches and offers", game.live_matches(account)?));
         }
 
         let mut rules = game.rules()?;

@@ -4,7 +4,7 @@ use alloy_primitives::Address;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use turngrid_client::{Match, memory::Career, observation::result_for, opponent_of, seat_of};
+use turngrid_client::{Match, NextStep, memory::Career, observation::result_for, opponent_of, seat_of};
 
 use crate::{
     export::Export,
@@ -31,7 +31,8 @@ pub struct Matches {
 
 impl Matches {
     pub fn run(self, out: &Output) -> Result<()> {
-        let (game, me) = (self.place.open()?, self.account);
+        let game = self.place.open()?;
+        let me = options::account(&game, self.account, out)?;
         let (Career { matches, more, rivals }, mut rules) = (Career::read(&game, me, self.latest)?, game.rules()?);
         if let Some(path) = &self.export {
             let mut export = Export::create(path, &game)?;
@@ -41,15 +42,16 @@ impl Matches {
         let (mut listed, mut rows) = (Vec::new(), Vec::new());
         for view in &matches {
             let (opponent, result) = (Some(opponent_of(view, me)).filter(|it| !it.is_zero()), result_for(view, me));
-            let mut entry = json!(Match::named(view, None, &mut rules)?);
+            let named = Match::named(view, None, &mut rules)?;
+            let mut entry = json!(named);
             (entry["opponent"], entry["result"]) = (json!(opponent), json!(result));
             listed.push(entry);
             rows.push([
                 view.matchId.to_string(),
                 rules.seat_name(seat_of(view, me)).to_owned(),
                 opponent.map_or("anyone".into(), |opponent| opponent.to_string()),
-                result.unwrap_or(if view.currentTurn == me { "its turn" } else { "" }).to_owned(),
-                rules.summary(view),
+                result.unwrap_or(if NextStep::of(view, me) == NextStep::Move { "its turn" } else { "" }).to_owned(),
+                named.summary,
             ]);
         }
         let records = rivals.iter().map(|rival| {

@@ -1,14 +1,14 @@
 use std::{io, thread, time::Duration};
 
-use alloy_primitives::{Address, B256, U256};
-use anyhow::{Result, ensure};
+use alloy_primitives::Address;
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use turngrid_agent::{
     Agent,
     strategy::{Mind, Player},
 };
 use turngrid_bindings::ITurnGame::*;
-use turngrid_client::{Game, Key, Match, keys, offered_or_joined, opponent_of, seat_of};
+use turngrid_client::{Decided, Game, Key, Match, NextStep, Note, Write, keys, opponent_of, seat_of};
 use turngrid_rules::{Line, Position, RulesRunner};
 
 use crate::{
@@ -17,6 +17,7 @@ use crate::{
 };
 
 const POLL: Duration = Duration::from_secs(1);
+const MOST_CHALLENGES: usize = 100;
 
 /// Play a match in the terminal: against a bot with no set-up, or against anyone on a node or a gateway.
 #[derive(Args)]
@@ -32,7 +33,7 @@ pub struct Play {
     /// Let the bot move first.
     #[arg(long, conflicts_with_all = ["id", "opponent"])]
     second: bool,
-    /// Join or resume this match. Otherwise your own match is resumed, or the lobby is used.
+    /// Join or resume this match. Otherwise your own match is resumed, a challenge is accepted, or the lobby is used.
     #[arg(long = "match", value_name = "ID", conflicts_with_all = ["against", "opponent"])]
     id: Option<u64>,
     /// Challenge this account.
@@ -63,7 +64,13 @@ impl Play {
             let game = self.place.open()?;
             let key = self.wallet.key(&*game.chain)?;
             let person = Person { game: &game, me: game.chain.actor(key.address())?, key, out };
-            return person.play(self.find_match(&person)?, None);
+            let id = match self.id {
+                Some(id) => person.enter(&game.bare_view(id)?)?,
+                None => {
+                    person.find_match(self.opponent.map(|typed| options::account(&game, typed, out)).transpose()?)?
+                }
+            };
+            return person.play(id, None);
         }
 
         let key = keys::development();
@@ -71,90 +78,129 @@ impl Play {
         let player = self.against.unwrap_or_else(|| Mind::BuiltIn("search").into());
         let strategy = player.strategy(&self.thinking.setup()?, rand::random())?;
         let mut bot = Agent::new(&game, keys::derive(&key, "bot"), strategy)?;
-        let id = if self.second { bot.offer()? } else { offered_or_joined(&game.send(&key, createMatchCall)?)? };
+        let person = Person { game: &game, me: key.address(), key, out };
+        let id = if self.second { bot.offer()?.to() } else { person.offer(Address::ZERO)? };
         if self.second {
-            game.send(&key, joinMatchCall { id })?;
+            person.enter(&game.bare_view(id)?)?;
         } else {
-            bot.accept(&game.read(getMatchCall { id })?)?;
+            bot.accept(&game.bare_view(id)?)?;
         }
-        Person { game: &game, me: key.address(), key, out }.play(id, Some(bot))
-    }
-
-    fn find_match(&self, Person { game, key, me, .. }: &Person) -> Result<U256> {
-        let suits = |view: &MatchView| self.opponent.is_none_or(|opponent| opponent_of(view, *me) == opponent);
-        let found = match self.id {
-            Some(id) => Some(game.view(id)?),
-            None => {
-                let mut candidates = game.read(getMatchesForCall { account: *me })?;
-                candidates.sort_by_key(|view| (view.currentTurn != *me, view.status != Status::Active));
-                candidates.extend(game.offers_to(Address::ZERO, 1)?.0.into_iter().filter(|_| self.opponent.is_none()));
-                candidates.into_iter().find(suits)
-            }
-        };
-        let mined = match found {
-            Some(view) if view.status == Status::Open && view.creator != *me => {
-                game.send(key, joinMatchCall { id: view.matchId })?
-            }
-            Some(view) => {
-                ensure!([view.playerA, view.playerB].contains(me), "{me} does not play in match {}", view.matchId);
-                return Ok(view.matchId);
-            }
-            None => game.send(key, issueChallengeCall::from((self.opponent.unwrap_or_default(), B256::ZERO)))?,
-        };
-        Ok(offered_or_joined(&mined)?)
+        person.play(id, Some(bot))
     }
 }
 
 impl Person<'_> {
-    fn play(&self, id: U256, mut bot: Option<Agent>) -> Result<()> {
+    /// A match of its own, or else a challenge to it, or else one from the lobby, or else its offer once that is taken.
+    fn find_match(&self, opponent: Option<Address>) -> Result<u64> {
+        let suits = |view: &MatchView| opponent.is_none_or(|opponent| opponent_of(view, self.me) == opponent);
+        let mut own = None;
+        loop {
+            let mut views: Vec<_> = self.game.inbox(self.me, MOST_CHALLENGES)?.into_iter().map(|it| it.1).collect();
+            views.retain(suits);
+            if let Some(started) = views.iter().find(|view| view.status == Status::Active) {
+                return self.enter(started);
+            }
+            let offer = views.iter().find(|view| NextStep::of(view, self.me) == NextStep::Wait).cloned();
+            if let (None, Some(id)) = (&offer, own) {
+                return Ok(id);
+            }
+            if opponent.is_none() {
+                views.extend(self.game.lobby(1)?.matches);
+            }
+            match (views.iter().find(|other| self.would_take(other, offer.as_ref())), offer) {
+                (Some(other), None) => return self.enter(other),
+                (Some(_), Some(offer)) => {
+                    own = None;
+                    // If this is refused, the offer has been taken, and the next look finds that match.
+                    self.attempt(Write::Cancel { id: offer.matchId.to() }.on(&offer))?;
+                }
+                (None, None) => own = Some(self.wait_on(self.offer(opponent.unwrap_or_default())?)),
+                (None, Some(offer)) if own.is_none() => own = Some(self.wait_on(offer.matchId.to())),
+                (None, Some(_)) => thread::sleep(POLL),
+            }
+        }
+    }
+
+    fn wait_on(&self, offer: u64) -> u64 {
+        self.out.say(format!("Match {offer} is waiting to be accepted."));
+        offer
+    }
+
+    /// Whether it would accept an offer, in place of its own if it has one. Of two that cross, the earlier gives way.
+    fn would_take(&self, other: &MatchView, own: Option<&MatchView>) -> bool {
+        let replaces = |own: &MatchView| match (opponent_of(own, self.me), other.playerB.is_zero()) {
+            (Address::ZERO, is_in_lobby) => !is_in_lobby || own.matchId < other.matchId,
+            (challenged, _) => challenged == other.creator && own.matchId < other.matchId,
+        };
+        NextStep::of(other, self.me) == NextStep::Accept && own.is_none_or(replaces)
+    }
+
+    fn offer(&self, opponent: Address) -> Result<u64> {
+        let written = self.game.write(&self.key, &Write::Offer { opponent, opening: Note::Silent })?;
+        written.match_id.context("the contract took the offer, but logged no match")
+    }
+
+    /// Accepts an offer, or returns to a match of its own.
+    fn enter(&self, view: &MatchView) -> Result<u64> {
+        let id = view.matchId.saturating_to();
+        if view.status == Status::Open && view.creator != self.me {
+            self.game.write(&self.key, Write::Accept { id, opening: Note::Silent }.on(view))?;
+        } else {
+            ensure!([view.playerA, view.playerB].contains(&self.me), "{} does not play in match {id}", self.me);
+        }
+        Ok(id)
+    }
+
+    /// A refusal is only shown, since the match may have moved on while the person thought.
+    fn attempt(&self, write: Decided) -> Result<()> {
+        match self.game.write(&self.key, write) {
+            Err(error) if error.is_from_contract() || error.is_outdated() => self.out.say(error),
+            sent => drop(sent?),
+        }
+        Ok(())
+    }
+
+    fn play(&self, id: u64, mut bot: Option<Agent>) -> Result<()> {
         let (mut rules, mut shown) = (self.game.rules()?, None);
         loop {
-            let view = self.game.read(getMatchCall { id })?;
-            let standing = || {
-                let (board, seat) = (rules.draw(&view.cells), rules.seat_name(seat_of(&view, self.me)));
-                format!("\n{board}\nMatch {id}, you are {seat}. {}.", rules.summary(&view))
-            };
-            match (view.status, &mut bot) {
-                (Status::Active, _) if view.expired => {
-                    self.game.send(&self.key, claimTimeoutCall { id })?;
-                }
-                (Status::Active, _) if view.currentTurn == self.me => {
-                    if !self.take_turn(&view, &mut rules)? {
+            let view = self.game.bare_view(id)?;
+            let named = Match::named(&view, None, &mut rules)?;
+            let (board, seat) = (rules.draw(&named.cells), rules.seat_name(seat_of(&view, self.me)));
+            let standing = format!("\n{board}\nMatch {id}, you are {seat}. {}.", named.summary);
+            match (NextStep::of(&view, self.me), &mut bot) {
+                (NextStep::Claim, _) => drop(self.game.write(&self.key, &Write::Claim { id })?),
+                (NextStep::Move, _) => {
+                    if !self.take_turn(&rules.complete(&view)?, &mut rules)? {
                         let resume =
                             if bot.is_some() { String::new() } else { format!(" Resume it with --match {id}.") };
-                        return self
-                            .out
-                            .result(Match::named(&view, None, &mut rules)?, format!("You left the match.{resume}"));
+                        return self.out.result(named, format!("You left the match.{resume}"));
                     }
                 }
-                (Status::Active, Some(bot)) => bot.make_move(&view, Duration::MAX, Duration::MAX)?,
-                (Status::Active | Status::Open, _) if !view.expired => {
-                    if shown.replace((view.status, view.totalTurns)) != Some((view.status, view.totalTurns)) {
-                        self.out.say(standing());
+                (NextStep::Wait, Some(bot)) => bot.make_move(&view, Duration::MAX, Duration::MAX)?,
+                (NextStep::Wait, None) => {
+                    if shown.as_ref() != Some(&view) {
+                        self.out.say(standing);
                     }
+                    shown = Some(view);
                     thread::sleep(POLL);
                 }
-                _ => {
-                    let text = standing();
-                    return self.out.result(Match::named(&view, None, &mut rules)?, text);
-                }
+                _ => return self.out.result(named, standing),
             }
         }
     }
 
     /// Asks until it has sent a move, an offer of a draw or a resignation. It is `false` if the person left instead.
     fn take_turn(&self, view: &MatchView, rules: &mut RulesRunner) -> Result<bool> {
-        let (id, time_left) = (view.matchId, output::time_left(view, self.game.chain.head()?.now));
+        let (id, turn) = (view.matchId.saturating_to(), view.totalTurns);
+        let time_left = output::time_left(view, self.game.chain.head()?.now);
         let names = rules.move_names(Position::of(view))?;
         // The person can move without it, and a clock is running.
         let reply =
             self.latest_reply(view, rules).unwrap_or_else(|error| format!("The last move is unknown: {error}\n"));
         let board = with_hints(view, &names, rules)?;
         self.out.say(format!("\n{reply}{board}\n{}, with {time_left} left.", rules.summary(view)));
-        let draw_offer = self.game.read(drawOfferedByCall { id });
-        // Games of the first release lack the function.
-        let has_draws = !draw_offer.as_ref().is_err_and(|error| error.is_from_contract());
-        match draw_offer.unwrap_or_default() {
+        let has_draws = self.game.edition().has_extras();
+        match if has_draws { self.game.read(drawOfferedByCall { id: view.matchId })? } else { Address::ZERO } {
             Address::ZERO => {}
             player if player == self.me => self.out.say("You have offered a draw. It is still your move."),
             _ => self.out.say("Your opponent offers a draw. Type draw to accept it."),
@@ -163,17 +209,15 @@ impl Person<'_> {
             self.out.say(format!("Your move ({}), help, draw, resign or quit:", names.join(" ")));
             let Some(line) = io::stdin().lines().next().transpose()? else { return Ok(false) };
             // A game may have a move called "q" or "help".
-            let sent = match (rules.find_move(Position::of(view), &line)?, line.trim().to_ascii_lowercase().as_str()) {
-                (Some(r#move), _) => {
-                    self.game.send(&self.key, submitMoveCall { id, r#move, turn: view.totalTurns, tag: B256::ZERO })
-                }
+            let write = match (rules.find_move(Position::of(view), &line)?, line.trim().to_ascii_lowercase().as_str()) {
+                (Some(chosen), _) => Write::Move { id, chosen, turn, tag: Note::Silent },
                 (None, "quit" | "q") => return Ok(false),
-                (None, "resign") => self.game.send(&self.key, resignCall { id }),
+                (None, "resign") => Write::Resign { id },
                 (None, "draw") if !has_draws => {
                     self.out.say("This game has no offers of a draw.");
                     continue;
                 }
-                (None, "draw") => self.game.send(&self.key, offerDrawCall { id, turn: view.totalTurns }),
+                (None, "draw") => Write::OfferDraw { id, turn },
                 (None, "help" | "?") => {
                     let words = rules.how_to_play().unwrap_or_else(|| "Type one of the moves listed.".into());
                     self.out.say(output::quote("How to play", &Some(words)).trim_end());
@@ -184,13 +228,7 @@ impl Person<'_> {
                     continue;
                 }
             };
-            // The match may have moved on while the person thought.
-            match sent {
-                Err(error) if error.is_from_contract() => self.out.say(error),
-                Err(error) => return Err(error.into()),
-                Ok(_) => {}
-            }
-            return Ok(true);
+            return self.attempt(write.on(view)).map(|()| true);
         }
     }
 

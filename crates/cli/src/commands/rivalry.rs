@@ -31,9 +31,10 @@ pub struct Rivalry {
 impl Rivalry {
     pub fn run(self, out: &Output) -> Result<()> {
         let game = self.place.open()?;
+        let (a, b) = (options::account(&game, self.a, out)?, options::account(&game, self.b, out)?);
         let mut rules = game.rules()?;
-        let memory::Rivalry { tally, sides, encounters } = memory::Rivalry::read(&game, self.a, self.b, self.latest)?;
-        let names = [short(self.a), short(self.b)];
+        let memory::Rivalry { tally, sides, encounters } = memory::Rivalry::read(&game, a, b, self.latest)?;
+        let names = [short(a), short(b)];
         let mut text = format!(
             "{} against {}: {} won, {} lost and {} drawn, of {} started\n",
             names[0], names[1], tally.wins, tally.losses, tally.draws, tally.encounters

@@ -4,8 +4,11 @@ use alloy_primitives::Address;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Subcommand};
 use serde_json::json;
-use turngrid_bindings::{ITurnGame::Status, limits::NAME_LIMIT};
-use turngrid_client::{DECODER, Game, Note, Write as Action, wire::Event};
+use turngrid_bindings::{
+    ITurnGame::{MatchView, Status},
+    limits::NAME_LIMIT,
+};
+use turngrid_client::{DECODER, Decided, Game, Note, Write as Action, wire::Event};
 use turngrid_rules::Position;
 
 use crate::{
@@ -170,20 +173,19 @@ impl Write {
             Self::Create(with) => {
                 with.send(out, |plan| Action::Offer { opponent: Address::ZERO, opening: plan.note() })
             }
-            Self::Challenge(with) => {
-                with.send(out, |Challenge { opponent, plan }| Action::Offer { opponent, opening: plan.note() })
-            }
+            Self::Challenge(with) => with.send_in(out, |game, Challenge { opponent, plan }| {
+                Ok((&Action::Offer { opponent: options::account(game, opponent, out)?, opening: plan.note() }).into())
+            }),
             Self::Join(with) => with.send(out, |Entering { id, plan }| Action::Accept { id, opening: plan.note() }),
             Self::Cancel(with) => with.send(out, |Id { id }| Action::Cancel { id }),
             Self::Move(with) => with.send_in(out, |game, Move { id, chosen, turn, tag }| {
-                let (chosen, turn) = match chosen.trim().parse() {
-                    Ok(number) => (number, turn.map_or_else(|| game.turns_of(id), Ok)?),
-                    Err(_) => named_move(game, id, &chosen, turn)?,
-                };
-                Ok(Action::Move { id, chosen, turn, tag: tag.unwrap_or_default() })
+                let view = game.bare_view(id)?;
+                let (chosen, turn) = (find_move(game, &view, &chosen, turn)?, turn.unwrap_or(view.totalTurns));
+                Ok(Action::Move { id, chosen, turn, tag: tag.unwrap_or_default() }.on(&view))
             }),
             Self::Draw(with) => with.send_in(out, |game, AtTurn { id, turn }| {
-                Ok(Action::OfferDraw { id, turn: turn.map_or_else(|| game.turns_of(id), Ok)? })
+                let view = game.bare_view(id)?;
+                Ok(Action::OfferDraw { id, turn: turn.unwrap_or(view.totalTurns) }.on(&view))
             }),
             Self::Resign(with) => with.send(out, |Id { id }| Action::Resign { id }),
             Self::Claim(with) => with.send(out, |Id { id }| Action::Claim { id }),
@@ -208,26 +210,29 @@ fn player_name(text: &str) -> Result<String, String> {
     }
 }
 
-/// A name stands for a move on one board only, so this gives that board's turn too.
-fn named_move(game: &Game, id: u64, name: &str, turn: Option<u16>) -> Result<(u8, u16)> {
-    let (view, mut rules) = (game.view(id)?, game.rules()?);
+/// A number is left for the contract to judge. A name stands for a move on one board only.
+fn find_move(game: &Game, view: &MatchView, text: &str, turn: Option<u16>) -> Result<u8> {
+    if let Ok(number) = text.trim().parse() {
+        return Ok(number);
+    }
+    let (id, position, mut rules) = (view.matchId, Position::of(view), game.rules()?);
     ensure!(view.status == Status::Active, "match {id} is not being played");
     ensure!(turn.is_none_or(|turn| turn == view.totalTurns), "match {id} is at turn {}", view.totalTurns);
-    match rules.find_move(Position::of(&view), name)? {
-        Some(chosen) => Ok((chosen, view.totalTurns)),
-        None => bail!("{name:?} is not one of the legal moves: {}", rules.move_names(Position::of(&view))?.join(" ")),
+    match rules.find_move(position, text)? {
+        Some(chosen) => Ok(chosen),
+        None => bail!("{text:?} is not one of the legal moves: {}", rules.move_names(position)?.join(" ")),
     }
 }
 
 impl<T: Args> With<T> {
     fn send(self, out: &Output, action: impl FnOnce(T) -> Action) -> Result<()> {
-        self.send_in(out, |_, args| Ok(action(args)))
+        self.send_in(out, |_, args| Ok((&action(args)).into()))
     }
 
     /// For an action that depends on the state of the game.
-    fn send_in(self, out: &Output, action: impl FnOnce(&Game, T) -> Result<Action>) -> Result<()> {
+    fn send_in(self, out: &Output, action: impl FnOnce(&Game, T) -> Result<Decided>) -> Result<()> {
         let game = self.place.open()?;
-        let written = game.write(&self.wallet.key(&*game.chain)?, &action(&game, self.args)?)?;
+        let written = game.write(&self.wallet.key(&*game.chain)?, action(&game, self.args)?)?;
 
         let logs = written.mined.logs.iter().filter(|log| log.address == game.address);
         let text: String =

@@ -1,11 +1,13 @@
 //! The arguments that commands share: which chain, which game and which key.
 
+mod account;
 mod game;
 mod network;
 mod player;
 mod values;
 mod wallet;
 
+pub use account::account;
 pub use game::{ClockChoice, DEFAULT_GAME, GameChoice, Place, catalog, contract, game, game_ref, read_record};
 pub use network::{Fees, Network, Rpc};
 pub use player::{Thinking, player};

@@ -212,7 +212,7 @@ fn requests_off_a_development_chain(counting: &Proxy) -> Vec<serde_json::Value> 
 }
 
 #[test]
-fn among_ten_thousand_offers_a_rival_comes_first_and_an_idle_tick_is_ten_requests() {
+fn among_ten_thousand_offers_a_rival_comes_first_and_an_idle_tick_is_eleven_requests() {
     let (world, game) = World::bare(&["--gas-limit", "1000000000"]).and_game();
     let me = world.address(1);
     world.play(&game, [1, 2], &A_WINS);
@@ -228,7 +228,7 @@ fn among_ten_thousand_offers_a_rival_comes_first_and_an_idle_tick_is_ten_request
     let counting = Proxy::new(&world.url, |_, _, _| Reply::Forward);
     assert!(world.tick(1, &["--seek", "--rematch", "--rpc-url", &counting.url]).is_empty());
     let requests = requests_off_a_development_chain(&counting);
-    assert!(requests.len() <= 10, "{requests:#?}");
+    assert!(requests.len() <= 11, "{requests:#?}");
 
     // A limit for the day is reached, so it needs the time too. And each further game costs no more than the first.
     world.run(&["deploy", "ConnectFour"]).ok();
@@ -239,7 +239,7 @@ fn among_ten_thousand_offers_a_rival_comes_first_and_an_idle_tick_is_ten_request
         counting.take_requests();
         assert!(world.tick(1, &args).is_empty());
         let requests = requests_off_a_development_chain(&counting);
-        assert!(requests.len() <= 10 * games, "{requests:#?}");
+        assert!(requests.len() <= 11 * games, "{requests:#?}");
     }
 }
 

@@ -11,6 +11,7 @@ mod keys;
 mod load;
 mod logs;
 mod mcp;
+mod meeting;
 mod models;
 mod nodes;
 mod operators;

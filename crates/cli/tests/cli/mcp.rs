@@ -9,14 +9,14 @@ use turngrid_bindings::{Clocks, ITurnGame::Reason};
 use crate::support::{HOSTILE, World, turngrid};
 
 /// A client of the 2025-11-25 protocol, which keeps all that it is told.
-struct Client {
+pub struct Client {
     server: Child,
     answers: Lines<BufReader<ChildStdout>>,
     heard: String,
 }
 
 impl Client {
-    fn start(mut command: Command) -> Self {
+    pub fn start(mut command: Command) -> Self {
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let answers = BufReader::new(server.stdout.take().unwrap()).lines();
         let mut client = Self { server, answers, heard: String::new() };
@@ -39,7 +39,7 @@ impl Client {
     }
 
     #[track_caller]
-    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
         let mut result = self.request("tools/call", json!({ "name": tool, "arguments": arguments }));
         assert_eq!(result["isError"], false, "{result}");
         result["structuredContent"].take()
@@ -139,4 +139,22 @@ fn on_a_node_it_waits_its_turn_quotes_the_opponent_and_gives_no_secret_away() {
     client.call("claim_timeout", at(json!({})));
     assert_eq!((game.view(id).unwrap().reason, game.view(id).unwrap().winner), (Reason::Timeout, world.address(1)));
     assert!(!client.heard.contains(&key) && !client.heard.contains("sk-not"));
+}
+
+#[test]
+fn a_move_is_refused_if_its_turn_has_another_position_than_the_one_that_was_shown() {
+    let (world, game) = World::with_game();
+    world.play(&game, [2, 1], &[]);
+    let before = world.rpc("evm_snapshot", json!([]));
+    world.run_as(2, &["move", "1", "4"]).ok();
+    let mut client = Client::start(world.command_as(1, &["mcp"]));
+    let at_turn = json!({ "game": "TurnGrid", "match_id": 1, "turn": 1 });
+    let moving = json!({ "game": "TurnGrid", "match_id": 1, "turn": 1, "move": "0" });
+    client.call("wait_for_turn", json!({}));
+    world.rpc("evm_revert", json!([before]));
+    world.run_as(2, &["move", "1", "8"]).ok();
+    client.is_refused("move", moving.clone(), "another position");
+    client.is_refused("offer_draw", at_turn, "another position");
+    client.call("wait_for_turn", json!({}));
+    assert_eq!(client.call("move", moving)["history"], json!(["8", "0"]));
 }

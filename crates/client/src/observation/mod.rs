@@ -311,11 +311,6 @@ pub fn result_for(view: &MatchView, player: Address) -> Option<&'static str> {
     (view.status == Status::Settled).then(|| result_word(view.winner, player))
 }
 
-/// Whether a player has used up its reflection on a match.
-pub fn has_concluded(view: &MatchView, player: Address) -> bool {
-    if view.playerA == player { view.concludedA } else { view.concludedB }
-}
-
 /// `won`, `lost` or `drawn`, for a player of a match that has this winner.
 pub fn result_word(winner: Address, player: Address) -> &'static str {
     match winner {

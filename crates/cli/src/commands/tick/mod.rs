@@ -47,7 +47,7 @@ pub struct Tick {
     #[arg(long)]
     seed: Option<u64>,
     #[command(flatten)]
-    company: Company,
+    opponents: Opponents,
     #[command(flatten)]
     place: Place,
     #[command(flatten)]
@@ -55,7 +55,7 @@ pub struct Tick {
 }
 
 #[derive(Args)]
-struct Company {
+struct Opponents {
     /// Join an offer in the lobby, or make one.
     #[arg(long, help_heading = "Opponents")]
     seek: bool,
@@ -83,7 +83,7 @@ struct Company {
     wind_down: bool,
 }
 
-impl Company {
+impl Opponents {
     fn policy(&self) -> Policy {
         Policy {
             seek: self.seek,
@@ -170,7 +170,7 @@ impl Tick {
             secrets = Secrets::of(unlocked, &plan.setup.environment);
             secrets.add_url(&plan.url);
         }
-        let (journal, policy) = (Journal::new(|entry| log.entry(entry)), self.company.policy());
+        let (journal, policy) = (Journal::new(|entry| log.entry(entry)), self.opponents.policy());
         let mut agents = Vec::new();
         for venue in venues {
             let strategy = plan.player.strategy(&plan.setup, self.seed.unwrap_or_else(rand::random))?;

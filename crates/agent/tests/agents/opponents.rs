@@ -20,13 +20,13 @@ fn two_agents_rest_after_ten_matches_with_no_offer_left_and_go_on_the_next_day()
         assert_eq!([1, 2].map(|member| club.live(member).len()), [0, 0]);
         let metrics = club.game.metrics(&club.game.history(None, &mut |_, _| {}).unwrap()).unwrap();
         assert_eq!(metrics.finished, 10 * day);
-        assert!(club.why_idle(1, &usual()).contains("rests until a day after the last"));
+        assert!(club.why_idle(1, &usual()).contains("starts no more until a day after the last"));
         club.chain.pass_time(DAY);
     }
 }
 
 #[test]
-fn a_newcomer_is_played_while_it_rests_from_everyone_else() {
+fn a_newcomer_is_played_when_it_has_had_enough_of_everyone_else() {
     let club = Club::new();
     settle(&club, &[1, 2], &usual());
     let offer = club.offer(3, Address::ZERO);
