@@ -2,7 +2,7 @@
 
 use turngrid_bindings::TurnGrid;
 use turngrid_index::Since;
-use turngrid_rules::{Line, RulesRunner};
+use turngrid_rules::RulesRunner;
 
 use crate::{
     Error, Game, Match, Result, chain,
@@ -67,9 +67,13 @@ impl Game {
     ) -> Result<(), E> {
         let (mut rules, clocks) = (self.rules()?, history.clocks.ok_or(Error::NotAGame(self.address))?);
         let mut describe = |id: u64, played: &PastMatch| -> Result<Match> {
-            let end = Line::replay(&mut rules, played.line())?.end();
-            let view = played.bare_view(id, end, &mut rules, clocks, history.now)?;
-            Ok(Match::named(&view, Some(played.line()), &mut rules)?)
+            let line = played.replay(&mut rules)?;
+            let mut view = played.bare_view(id, line.end(), &mut rules, clocks, history.now)?;
+            if rules.is_dealt() {
+                let phase = played.phase(&mut rules, line.end())?;
+                view = rules.complete_in(&view, phase)?;
+            }
+            Ok(Match::named(&view, Some(&line), &mut rules)?)
         };
         let mut started = history.matches.iter().filter(|(_, played)| played.has_started());
         started.try_for_each(|(id, played)| each(describe(*id, played)?))

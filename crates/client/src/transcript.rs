@@ -63,7 +63,7 @@ impl Transcript {
         let (view, past) = (game.bare_view(id)?, game.past_match(id)?);
         let tag = |&(turn, hash)| Ok(Tag { turn, text: memory::note(game, hash)? });
         Ok(Self {
-            played: Match::named(&view, Some(past.line()), rules)?,
+            played: Match::named(&view, Some(&past.replay(rules)?), rules)?,
             tags: past.tags.iter().map(tag).collect::<Result<_>>()?,
             thoughts_a: Thoughts::read(game, view.matchId, view.playerA)?,
             thoughts_b: Thoughts::read(game, view.matchId, view.playerB)?,

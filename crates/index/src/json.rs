@@ -2,8 +2,10 @@
 
 use alloy_primitives::{Address, U256};
 use serde::Serialize;
-use turngrid_bindings::ITurnGame::{MatchView, Reason, Status};
-use turngrid_rules::{Line, Position, RulesRunner, summary};
+use turngrid_bindings::ITurnGame::{MatchView, Reason, Seat, Status};
+use turngrid_rules::{Line, Mover, Position, RulesRunner, summary};
+
+use crate::seat_of;
 
 /// A match in JSON. What the contract gives as zero is null here.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -49,6 +51,12 @@ pub struct Match {
     /// The names of `moves`, where the rules were asked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub move_names: Option<Vec<String>>,
+    /// `A`, `B` or `chance` for each of `moves`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub movers: Option<Vec<&'static str>>,
+    /// The names of A's and B's hands at each show, where the logs were read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shows: Option<Vec<[String; 2]>>,
     /// From an arena: whether the loser lost because it kept failing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forfeit: Option<bool>,
@@ -57,18 +65,24 @@ pub struct Match {
 impl Match {
     /// A match in its game's own words, with its moves if they were read. If the rules cannot show its position, its
     /// summary says so, and it has no cells.
-    pub fn named(view: &MatchView, moves: Option<Vec<u8>>, rules: &mut RulesRunner) -> turngrid_rules::Result<Self> {
+    pub fn named(view: &MatchView, line: Option<&Line>, rules: &mut RulesRunner) -> turngrid_rules::Result<Self> {
         let (summary, view) = match (rules.summary(view), rules.complete(view)) {
             (summary, Ok(whole)) => (summary, whole),
             (summary, Err(error)) => (format!("{summary}, but {error}"), view.clone()),
         };
-        let line = moves.as_ref().map(|moves| Line::replay(rules, moves.iter().copied())).transpose()?;
-        let name = |chosen: &u8| rules.move_name(Position::of(&view), *chosen);
+        let position = match view.legalMoves.is_empty() {
+            true => Position::of(&view),
+            false => rules.position_for(Position::of(&view), seat_of(&view, view.currentTurn))?,
+        };
+        let movers = line.map(|line| line.movers(rules)).transpose()?;
+        let name = |chosen: &u8| rules.move_name(position, *chosen);
         Ok(Self {
             summary,
             legal_move_names: Some(view.legalMoves.iter().map(name).collect()),
             move_names: line.map(|line| line.names(rules)),
-            moves,
+            moves: line.map(|line| line.moves().to_vec()),
+            movers: movers.map(|movers| movers.into_iter().map(mover_name).collect()),
+            shows: line.map(|line| line.shows().iter().map(|show| show.names(rules)).collect()),
             ..Self::from(&view)
         })
     }
@@ -98,8 +112,18 @@ impl From<&MatchView> for Match {
             moves: None,
             legal_move_names: None,
             move_names: None,
+            movers: None,
+            shows: None,
             forfeit: None,
         }
+    }
+}
+
+fn mover_name(mover: Mover) -> &'static str {
+    match mover {
+        Mover::Seat(Seat::A) => "A",
+        Mover::Seat(_) => "B",
+        Mover::Chance => "chance",
     }
 }
 

@@ -7,6 +7,7 @@ use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
     Clocks,
+    IDealer::dealOfCall,
     ITurnGame::{
         MatchView, OFFER_TIMEOUTCall, TURN_TIMEOUTCall, getBareMatchCall, getMatchCall, matchCountCall,
         matchReflectionsCall,
@@ -88,12 +89,21 @@ impl Source<'_> {
             let head = self.chain.head()?.block.number;
             let found = self.search(edition, &view, head, first_block)?.filter(|found| found.covers(&view));
             let found = found.ok_or(Error::MissingLogs(id))?;
-            // A move made since the view could stand in for one that is missing.
-            match self.turns_at(id, head) {
-                Err(ChainError::NeedsNode(_)) => Ok(found),
-                turns => (turns? == Some(found.moves.len())).then_some(found).ok_or(Error::MissingLogs(id)),
+            match self.is_whole_at(id, &found, head) {
+                Ok(true) | Err(ChainError::NeedsNode(_)) => Ok(found),
+                whole => Err(whole.err().map_or(Error::MissingLogs(id), Error::Chain)),
             }
         })
+    }
+
+    /// A move made since a view could stand in for one that is missing, and a show is no move.
+    fn is_whole_at(&self, id: u64, found: &PastMatch, block: u64) -> Result<bool, ChainError> {
+        if self.turns_at(id, block)? != Some(found.moves.len()) {
+            return Ok(false);
+        }
+        let Some(links) = found.links() else { return Ok(true) };
+        let deal = self.view_at(&dealOfCall { id: U256::from(id) }, block)?;
+        Ok(links == [deal.rollLinks, deal.handLinks])
     }
 
     pub(crate) fn match_count_at(&self, block: u64) -> Result<u64, ChainError> {

@@ -78,7 +78,7 @@ impl Results {
         let (mut matches, mut rules, mut rated) = (Vec::new(), game.rules()?, standings::Results::default());
         for (&id, &forfeit) in finished {
             let past = history.matches.get(&id).ok_or(turngrid_client::Error::MissingLogs(id))?;
-            let played = Match::named(&game.view(id)?, Some(past.line()), &mut rules)?;
+            let played = Match::named(&game.view(id)?, Some(&past.replay(&mut rules)?), &mut rules)?;
             rated.add(past.players, played.winner);
             matches.push(Match { forfeit: Some(forfeit), ..played });
         }

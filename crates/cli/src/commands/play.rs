@@ -236,7 +236,8 @@ impl Person<'_> {
     fn latest_reply(&self, view: &MatchView, rules: &mut RulesRunner) -> Result<String> {
         let played = self.game.past_match(view.matchId.saturating_to())?;
         let (names, i_am_a) = (Line::replay(rules, played.line())?.names(rules), view.playerA == self.me);
-        let since = played.moves.iter().rposition(|made| made.by_a == i_am_a).map_or(0, |mine| mine + 1);
+        let since =
+            played.moves.iter().rposition(|made| played.maker_of(made) == Some(self.me)).map_or(0, |mine| mine + 1);
         let opponent = rules.seat_name(if i_am_a { Seat::B } else { Seat::A });
         Ok(match &names[since..] {
             [] => String::new(),

@@ -6,7 +6,7 @@ use turngrid_client::{
     Match,
     memory::{self, Thoughts},
 };
-use turngrid_rules::Line;
+use turngrid_rules::Mover;
 
 use crate::{
     options::Place,
@@ -27,7 +27,8 @@ impl Show {
     pub fn run(self, out: &Output) -> Result<()> {
         let game = self.place.open()?;
         let (view, played, mut rules) = (game.view(self.id)?, game.past_match(self.id)?, game.rules()?);
-        let mut document = json!(Match::named(&view, Some(played.line()), &mut rules)?);
+        let line = played.replay(&mut rules)?;
+        let mut document = json!(Match::named(&view, Some(&line), &mut rules)?);
         let mut text = format!("Match {}: {}", self.id, rules.summary(&view));
         if !view.deadline.is_zero() && !view.expired {
             text += &format!(", with {} left", output::time_left(&view, game.chain.head()?.now));
@@ -36,12 +37,11 @@ impl Show {
             text += &format!(" (the rematch of match {})", view.rematchOf);
         }
 
-        let line = Line::replay(&mut rules, played.line())?;
         let (names, after) = (line.names(&mut rules), &line.positions()[1..]);
         let (mut frames, mut tags, mut tag_text) = (Vec::new(), Vec::new(), String::new());
         for (((made, name), position), turn) in played.moves.iter().zip(&names).zip(after).zip(0..) {
             let cells = rules.cells(*position)?;
-            let seat = rules.seat_name(if made.by_a { Seat::A } else { Seat::B });
+            let seat = if let Mover::Seat(seat) = made.by { rules.seat_name(seat) } else { "Chance" };
             frames.push(format!("{}. {seat} {name}\n{}", turn + 1, rules.diagram().grid(&cells)));
             let tag = memory::note(&game, played.tag_of(turn))?;
             tag_text += &quote(&format!("Move {}", turn + 1), &tag);

@@ -86,7 +86,10 @@ impl MatchPage {
         let mut steps = Vec::new();
         for ((made, name), turn) in played.moves.iter().zip(line.names(&mut game.rules)).zip(0..) {
             steps.push(Step {
-                seat: look.seats[usize::from(!made.by_a)].clone(),
+                seat: match made.by {
+                    turngrid_rules::Mover::Seat(seat) => look.seats[seat as usize].clone(),
+                    turngrid_rules::Mover::Chance => "Chance".into(),
+                },
                 name,
                 tag: game.db.note(played.tag_of(turn))?,
             });

@@ -106,7 +106,8 @@ fn views_from(source: Source, edition: Edition, id: u64, game: &PastMatch, block
 
 fn agrees(game: &PastMatch, view: &MatchView) -> bool {
     let rematches = [game.rematch_of, game.rematch_id].map(|id| U256::from(id.unwrap_or(0)));
-    game.players == [view.playerA, view.playerB]
+    game.is_sound()
+        && game.players == [view.playerA, view.playerB]
         && (game.status, game.moves.len()) == (view.status, view.totalTurns.into())
         && (game.winner.unwrap_or_default(), game.reason) == (view.winner, view.reason)
         && game.concluded == [view.concludedA, view.concludedB]

@@ -1,6 +1,7 @@
 //! The one place where logs are folded into matches and players. It reads the minimal listing's four events too.
 
 pub(crate) mod audit;
+mod deal;
 mod search;
 
 use std::collections::BTreeMap;
@@ -9,21 +10,22 @@ use alloy_primitives::{Address, B256, Log, U256};
 use alloy_sol_types::SolEventInterface;
 use turngrid_bindings::{
     Clocks,
+    IDealer::IDealerEvents,
     ITurnGame::{ITurnGameEvents as Event, MatchView, Reason, Seat, Status},
 };
 use turngrid_evm::TimedLog;
-use turngrid_rules::{Position, Result, RulesRunner};
+use turngrid_rules::{Mover, Position, Result, RulesRunner};
 
 use crate::reason_name;
 pub use crate::source::Source;
 
-/// One move.
+/// One move, or one roll.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Move {
     /// The move's number in the game's rules.
     pub chosen: u8,
-    /// Whether A made it.
-    pub by_a: bool,
+    /// Who made it.
+    pub by: Mover,
     /// Its block's timestamp.
     pub time: u64,
 }
@@ -52,7 +54,7 @@ pub struct PastMatch {
     pub touched_at: u64,
     /// Where it stands.
     pub status: Status,
-    /// Its moves.
+    /// Its moves, with the rolls among them.
     pub moves: Vec<Move>,
     /// Each tagged turn, and its tag.
     pub tags: Vec<(u16, B256)>,
@@ -72,6 +74,8 @@ pub struct PastMatch {
     pub is_comeback: bool,
     /// Boxed, since a history holds many matches in which nothing was said.
     said: Option<Box<[Said; 2]>>,
+    /// Once a player of a dealt game has committed.
+    deal: Option<Box<deal::Deal>>,
 }
 
 /// What an account says of itself.
@@ -111,7 +115,8 @@ impl Subject {
     /// What a log is about. The offer of a rematch is about the earlier match, and then the new one.
     pub fn of(log: &Log) -> Vec<Self> {
         match decode(log) {
-            None | Some(Event::GameDeployed(_)) => vec![],
+            None => decode_dealt(log).map(|_| Self::Match(match_id(log))).into_iter().collect(),
+            Some(Event::GameDeployed(_)) => vec![],
             Some(Event::DoctrineSet(e)) => vec![Self::Player(e.player)],
             Some(Event::NameSet(e)) => vec![Self::Player(e.account)],
             Some(Event::NotePublished(e)) => vec![Self::Note(e.noteHash)],
@@ -138,8 +143,13 @@ impl History {
 
     /// Takes in the next log. One about a match that was never offered, which the listing allows, is passed over.
     pub fn apply(&mut self, entry: &TimedLog) {
-        let Some(event) = decode(&entry.log) else { return };
         let id = match_id(&entry.log);
+        let Some(event) = decode(&entry.log) else {
+            if let Some((game, event)) = self.matches.get_mut(&id).zip(decode_dealt(&entry.log)) {
+                game.apply_dealt(event, entry.time);
+            }
+            return;
+        };
         match event {
             Event::GameDeployed(e) => self.clocks = Some(Clocks { turn: e.turnTimeout, offer: e.offerTimeout }),
             Event::DoctrineSet(e) => self.profiles.entry(e.player).or_default().doctrine = e.doctrine,
@@ -184,11 +194,21 @@ impl PastMatch {
 
     /// Whether it counts towards ratings: it is settled, and both players moved in it.
     pub fn is_rated(&self) -> bool {
-        let has_moved = |by_a| self.moves.iter().any(|made| made.by_a == by_a);
-        self.status == Status::Settled && has_moved(true) && has_moved(false)
+        let has_moved = |seat| self.moves.iter().any(|made| made.by == Mover::Seat(seat));
+        self.status == Status::Settled && has_moved(Seat::A) && has_moved(Seat::B)
     }
 
-    /// The moves' numbers.
+    /// The moves that its players chose.
+    pub fn choices(&self) -> impl Iterator<Item = &Move> {
+        self.moves.iter().filter(|made| made.by != Mover::Chance)
+    }
+
+    /// Who made one of its moves, unless it was rolled.
+    pub fn maker_of(&self, made: &Move) -> Option<Address> {
+        if let Mover::Seat(seat) = made.by { Some(self.players[usize::from(seat == Seat::B)]) } else { None }
+    }
+
+    /// The numbers of its moves and rolls.
     pub fn line(&self) -> Vec<u8> {
         self.moves.iter().map(|made| made.chosen).collect()
     }
@@ -224,7 +244,7 @@ impl PastMatch {
     ) -> Result<MatchView> {
         let deadline = self.deadline(clocks);
         let expired = deadline.is_some_and(|deadline| now > deadline);
-        let seat = (self.status == Status::Active).then(|| rules.seat(position)).transpose()?;
+        let seat = self.due(rules, position)?.map(|due| due.seat);
         Ok(MatchView {
             matchId: U256::from(id),
             playerA: self.players[0],
@@ -250,7 +270,10 @@ impl PastMatch {
     /// Whether it has the players and every move of `view`, and has got at least as far.
     pub fn covers(&self, view: &MatchView) -> bool {
         let has_players = view.playerB.is_zero() || self.players == [view.playerA, view.playerB];
-        has_players && self.moves.len() >= view.totalTurns.into() && self.status as u8 >= view.status as u8
+        has_players
+            && self.is_sound()
+            && self.moves.len() >= view.totalTurns.into()
+            && self.status as u8 >= view.status as u8
     }
 
     fn offered(creator: Address, time: u64) -> Self {
@@ -270,6 +293,7 @@ impl PastMatch {
             rematch_id: None,
             is_comeback: false,
             said: None,
+            deal: None,
         }
     }
 
@@ -298,7 +322,9 @@ impl PastMatch {
             }
             Event::MatchCancelled(_) => (self.status, self.touched_at) = (Status::Cancelled, time),
             Event::MovePlayed(e) => {
-                self.moves.push(Move { chosen: e.cell, by_a: e.player == self.players[0], time });
+                let seat = if e.player == self.players[0] { Seat::A } else { Seat::B };
+                self.moves.push(Move { chosen: e.cell, by: Mover::Seat(seat), time });
+                self.deal.iter_mut().for_each(|deal| deal.take_move(seat, e.cell));
                 self.touched_at = time;
                 self.draw_offered_by.take_if(|offerer| *offerer != e.player);
             }
@@ -325,6 +351,10 @@ impl PastMatch {
 
 fn decode(log: &Log) -> Option<Event> {
     Event::decode_raw_log(log.topics(), &log.data.data).ok()
+}
+
+fn decode_dealt(log: &Log) -> Option<IDealerEvents> {
+    IDealerEvents::decode_raw_log(log.topics(), &log.data.data).ok()
 }
 
 fn match_id(log: &Log) -> u64 {

@@ -6,7 +6,6 @@ use proptest::{
 };
 use turngrid_bindings::{ITurnGame::*, TurnGrid};
 use turngrid_harness::{Campaign, ContractRules, Milestone::*, Seating, Table, actions};
-use turngrid_rules::Line;
 
 use super::*;
 
@@ -37,9 +36,9 @@ fn the_history_of_a_random_story_is_what_the_contract_holds() {
 
 fn check_match(history: &History, number: u64, table: &mut Table, rules: &mut RulesRunner) {
     let (game, id) = (&history.matches[&number], U256::from(number));
-    let line = Line::replay(rules, game.line()).unwrap();
+    let line = game.replay(rules).unwrap();
     for (made, position) in game.moves.iter().zip(line.positions()) {
-        assert_eq!(made.by_a, rules.seat(*position).unwrap() == Seat::A, "{}", table.story());
+        assert_eq!(made.by, rules.mover(*position).unwrap(), "{}", table.story());
     }
     let view = game.bare_view(number, line.end(), rules, Clocks::default(), history.now).unwrap();
     let view = rules.complete(&view).unwrap();

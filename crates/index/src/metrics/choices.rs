@@ -1,7 +1,7 @@
 //! How varied the moves are.
 
 use alloy_primitives::map::HashMap;
-use turngrid_rules::{Position, Result, RulesRunner};
+use turngrid_rules::{Mover, Position, Result, RulesRunner};
 
 use crate::history::PastMatch;
 
@@ -26,7 +26,7 @@ struct Branch {
 /// The entropy is the sum of n·H over the sum of n·log2(min(n, legal moves)), for positions in which n moves were made
 /// with Shannon entropy H. So a position seen once, or with one legal move, counts for nothing either way.
 pub(super) fn measure<'a>(matches: impl Iterator<Item = &'a PastMatch>, rules: &mut RulesRunner) -> Result<Choices> {
-    let nodes = explore(matches, rules);
+    let nodes = explore(matches, rules)?;
     let (mut bits, mut possible_bits) = (0.0, 0.0);
     for node in &nodes {
         let visits: f64 = node.branches.iter().map(|branch| f64::from(branch.times)).sum();
@@ -41,12 +41,22 @@ pub(super) fn measure<'a>(matches: impl Iterator<Item = &'a PastMatch>, rules: &
 }
 
 /// Asks the rules about each distinct move once.
-fn explore<'a>(matches: impl Iterator<Item = &'a PastMatch>, rules: &mut RulesRunner) -> Vec<Node> {
+fn explore<'a>(matches: impl Iterator<Item = &'a PastMatch>, rules: &mut RulesRunner) -> Result<Vec<Node>> {
     let mut nodes = vec![Node { position: rules.initial, reached: false, branches: Vec::new() }];
     let mut index = HashMap::<Position, u32>::from_iter([(rules.initial, 0)]);
+    let mut node_of = |nodes: &mut Vec<Node>, position| {
+        *index.entry(position).or_insert_with(|| {
+            nodes.push(Node { position, reached: false, branches: Vec::new() });
+            nodes.len() as u32 - 1
+        })
+    };
     for game in matches {
-        let mut here = 0;
-        for made in &game.moves {
+        let (mut here, dealt) = (0, rules.is_dealt().then(|| game.replay(rules)).transpose()?);
+        for (turn, made) in game.moves.iter().enumerate().filter(|(_, made)| made.by != Mover::Chance) {
+            // Rolls and shows have moved it on from where the last choice led.
+            if let Some(line) = &dealt {
+                here = node_of(&mut nodes, line.positions()[turn]) as usize;
+            }
             if let Some(known) = nodes[here].branches.iter_mut().find(|branch| branch.chosen == made.chosen) {
                 known.times += 1;
                 here = known.leads_to as usize;
@@ -54,10 +64,7 @@ fn explore<'a>(matches: impl Iterator<Item = &'a PastMatch>, rules: &mut RulesRu
             }
             // The listing lets a match inherit the marks of a phantom one, so its logs can hold impossible moves.
             let Ok((position, _)) = rules.apply(nodes[here].position, made.chosen) else { break };
-            let leads_to = *index.entry(position).or_insert_with(|| {
-                nodes.push(Node { position, reached: false, branches: Vec::new() });
-                nodes.len() as u32 - 1
-            });
+            let leads_to = node_of(&mut nodes, position);
             // Most positions of a large game have one branch, and room for four would triple the memory.
             nodes[here].branches.reserve_exact(1);
             nodes[here].branches.push(Branch { chosen: made.chosen, times: 1, leads_to });
@@ -65,5 +72,5 @@ fn explore<'a>(matches: impl Iterator<Item = &'a PastMatch>, rules: &mut RulesRu
             nodes[here].reached = true;
         }
     }
-    nodes
+    Ok(nodes)
 }

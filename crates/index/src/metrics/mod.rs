@@ -84,7 +84,7 @@ pub struct Metrics {
     pub cancelled: u64,
     /// Matches being played.
     pub active: u64,
-    /// Moves logged.
+    /// Moves logged, without rolls.
     pub moves: u64,
     /// Distinct boards seen after a move.
     pub unique_boards: u64,
@@ -137,7 +137,7 @@ impl Metrics {
         let (created, finished) = (history.matches.len() as u64, in_status(Status::Settled));
         let expired_offers = count(&|game| game.status == Status::Open && !history.is_running(game));
         let ended = count(&|game| !history.is_running(game));
-        let moves = matches().map(|game| game.moves.len() as u64).sum();
+        let moves = matches().map(|game| game.choices().count() as u64).sum();
         let choices = choices::measure(matches(), rules)?;
         let mut latencies: Vec<u64> = matches().flat_map(replies).map(|(_, seconds)| seconds).collect();
         let pairs = history.by_pair();
@@ -145,7 +145,7 @@ impl Metrics {
         pairs.keys().flatten().for_each(|agent| *opponents.entry(*agent).or_default() += 1);
         let mut opponents: Vec<u64> = opponents.into_values().collect();
         let mut first_moves = BTreeMap::<u8, u64>::new();
-        matches().filter_map(|game| game.moves.first()).for_each(|m| *first_moves.entry(m.chosen).or_default() += 1);
+        matches().filter_map(|game| game.choices().next()).for_each(|m| *first_moves.entry(m.chosen).or_default() += 1);
 
         let completion_of_ended = ratio(finished, ended);
         // While the first matches are under way, none of the four says anything yet.
@@ -165,7 +165,7 @@ impl Metrics {
             completion_rate: ratio(finished, created),
             completion_of_ended,
             forfeits_without_move: count(&|game| {
-                matches!(game.reason, Reason::Timeout | Reason::Resignation) && game.moves.is_empty()
+                matches!(game.reason, Reason::Timeout | Reason::Resignation) && game.choices().next().is_none()
             }),
             open_offers: in_status(Status::Open) - expired_offers,
             expired_offers,
@@ -199,6 +199,6 @@ impl Metrics {
 
 /// Each move that answers the opponent's: who made it, and how many seconds it took.
 fn replies(game: &PastMatch) -> impl Iterator<Item = (Address, u64)> {
-    let answers = game.moves.windows(2).filter(|pair| pair[0].by_a != pair[1].by_a);
-    answers.map(|pair| (game.players[usize::from(!pair[1].by_a)], pair[1].time.saturating_sub(pair[0].time)))
+    let answers = game.choices().zip(game.choices().skip(1)).filter(|(made, reply)| made.by != reply.by);
+    answers.filter_map(|(made, reply)| Some((game.maker_of(reply)?, reply.time.saturating_sub(made.time))))
 }

@@ -46,8 +46,8 @@ pub(super) fn judge(players: [Address; 2], matches: &[&PastMatch]) -> Option<Sus
 
 fn is_scripted(matches: &[&PastMatch]) -> bool {
     let mut lines = HashMap::<Vec<u8>, usize>::new();
-    for game in matches.iter().filter(|game| game.status == Status::Settled && !game.moves.is_empty()) {
-        *lines.entry(game.line()).or_default() += 1;
+    for game in matches.iter().filter(|game| game.status == Status::Settled && game.choices().next().is_some()) {
+        *lines.entry(game.choices().map(|made| made.chosen).collect()).or_default() += 1;
     }
     let played: usize = lines.values().sum();
     let mut repeats: Vec<usize> = lines.into_values().filter(|times| *times > 1).collect();

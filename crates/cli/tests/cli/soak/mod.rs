@@ -28,7 +28,6 @@ use turngrid_bindings::{
     sol_types::{SolCall, SolEvent, SolEventInterface},
 };
 use turngrid_client::{Game, chain::LogQuery, deployment::address_of};
-use turngrid_rules::Line;
 
 use self::fickle::{Fickle, choices};
 use crate::support::{Dialect, GWEI, Pending, RealNode, Reply, World};
@@ -173,9 +172,9 @@ fn assert_each_move_was_chosen_in_its_position(world: &World, game: &Game) -> us
     let (choices, mut rules, mut count) = (choices(world), game.rules().unwrap(), 0);
     for (id, played) in game.history(None, &mut |_, _| {}).unwrap().matches {
         assert!(played.reason != Reason::Timeout, "match {id} was lost on time");
-        let line = Line::replay(&mut rules, played.line()).unwrap();
+        let line = played.replay(&mut rules).unwrap();
         for (made, (position, chosen)) in played.moves.iter().zip(line.steps()) {
-            if played.players[usize::from(!made.by_a)] != world.address(FICKLE) {
+            if played.maker_of(made) != Some(world.address(FICKLE)) {
                 let choice = (id, rules.cells(position).unwrap(), chosen);
                 assert!(choices.contains(&choice), "no engine chose {choice:?}");
                 count += 1;

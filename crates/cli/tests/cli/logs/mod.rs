@@ -1,3 +1,5 @@
+mod dealt;
+
 use std::{
     sync::{
         Arc,
@@ -341,7 +343,7 @@ fn reading_a_match_does_not_cost_more_as_the_game_ages() {
 fn an_earlier_deployment_has_its_old_matches_found_and_its_history_checked() {
     let world = World::bare(&[]);
     let clocks = (Clocks::default().turn, Clocks::default().offer).abi_encode();
-    let code = [include_bytes!("released/TurnGrid-0.2.0.bin").as_slice(), &clocks].concat();
+    let code = [include_bytes!("../released/TurnGrid-0.2.0.bin").as_slice(), &clocks].concat();
     create2::deploy(&*world.node, &world.keys[0], &code).unwrap();
     let game = Game::open(world.node.clone(), create2::address_of(&code), None).unwrap();
     world.play(&game, [1, 2], &A_WINS);
