@@ -2,6 +2,7 @@
 //! `SOAK_MATCHES` and `SOAK_SEED` size and vary it.
 //! The seed fixes the sequence of faults, but not which request meets which.
 
+mod dealt;
 mod fickle;
 
 use std::{

@@ -1,0 +1,235 @@
+//! Games with secrets, played by agents that are killed, on chains that change their minds. Every request is searched
+//! for links that are not due. `SOAK_BACKGAMMON=1` adds the long game.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    env,
+    io::Read,
+    process::Stdio,
+    sync::{Arc, Mutex},
+    thread,
+    time::{Duration, Instant},
+};
+
+use alloy_primitives::{U256, hex};
+use rand::{SeedableRng, rngs::StdRng};
+use serde_json::{Value, json};
+use turngrid_bindings::{
+    Artifact,
+    DealtRules::handNameCall,
+    IDealer::{Phase, dealOfCall},
+    ITurnGame::*,
+    MuseCallFactory,
+    dealing::{self, CHAIN_LENGTH, Link, Purpose},
+    sol_types::SolCall,
+};
+use turngrid_client::{
+    Game,
+    chain::{Chain, Gateway, Node},
+    seat_of,
+};
+use turngrid_tests::{Backgammon, Goofspiel, LiarsDice};
+
+use super::{BLOCK_INTERVAL, Faults, STALL_LIMIT, faulty_answer, mine_with_faults};
+use crate::support::{Dialect, Pending, Proxy, RealNode, Reply, World};
+
+/// The accounts that sit in A and B.
+const PLAYERS: [usize; 2] = [1, 2];
+const ID: U256 = U256::ONE;
+
+/// Both players' secrets in match 1 of a game.
+struct Secrets {
+    game: Game,
+    /// Each link in hex, with its place in its chain. The head's is 0.
+    links: HashMap<String, (Seat, Purpose, usize)>,
+}
+
+fn in_hex(link: Link) -> String {
+    hex::encode(link.to_be_bytes::<24>())
+}
+
+impl Secrets {
+    fn of(world: &World, rules: &'static Artifact) -> Self {
+        let game = Game::open(Arc::new(Node::new(&world.url).unwrap()), world.install(rules), None).unwrap();
+        let (chain_id, mut links) = (game.chain.chain_id().unwrap(), HashMap::new());
+        for (seat, player) in [Seat::A, Seat::B].into_iter().zip(PLAYERS) {
+            for purpose in [Purpose::Rolls, Purpose::Hands] {
+                let seed = dealing::seed(&world.keys[player].to_bytes(), purpose, chain_id, game.address, ID);
+                let chain = std::iter::successors(Some(seed), |link| Some(dealing::previous(*link, ID, seat)));
+                links.extend(chain.zip((0..=CHAIN_LENGTH).rev()).map(|(link, at)| (in_hex(link), (seat, purpose, at))));
+            }
+        }
+        Self { game, links }
+    }
+
+    /// The links in a text that the chain does not hold yet, and whether each is due.
+    fn new_in(&self, text: &str) -> Vec<((Seat, Purpose, usize), bool)> {
+        let found = (0..text.len()).filter_map(|start| self.links.get(text.get(start..start + 48)?));
+        let judge = |&(seat, purpose, place): &(Seat, Purpose, usize)| {
+            // In this order: a step that is still due at the second read was due at the first.
+            let view = self.game.read(getBareMatchCall { id: ID }).unwrap();
+            let deal = self.game.read(dealOfCall { id: ID }).unwrap();
+            let (held, fits) = match purpose {
+                Purpose::Rolls => (deal.rollLinks, matches!(deal.phase, Phase::Reveal | Phase::Answer | Phase::Open)),
+                Purpose::Hands => (deal.handLinks, deal.phase == Phase::Show),
+            };
+            let held = self.links.get(&in_hex(held[seat as usize])).map_or(0, |link| link.2);
+            let is_due = place == held + 1 && fits && seat_of(&view, view.currentTurn) == seat;
+            (place > held).then_some(((seat, purpose, place), is_due))
+        };
+        found.filter(|link| link.2 > 0).filter_map(judge).collect()
+    }
+}
+
+#[test]
+fn agents_that_are_killed_at_random_finish_their_matches_and_send_no_secret_before_it_is_due() {
+    let world = World::bare(&[]);
+    world.install(&MuseCallFactory::ARTIFACT);
+    let rules = [&Goofspiel::ARTIFACT, &LiarsDice::ARTIFACT].into_iter();
+    let rules = rules.chain(env::var_os("SOAK_BACKGAMMON").map(|_| &Backgammon::ARTIFACT));
+    let games: Arc<Vec<Secrets>> = Arc::new(rules.map(|rules| Secrets::of(&world, rules)).collect());
+    games.iter().for_each(|secrets| assert_eq!(world.offer(&secrets.game, PLAYERS[0]), ID));
+
+    // Each new link that was seen, and whether it was due then.
+    let seen = Arc::new(Mutex::new(Vec::new()));
+    let search = {
+        let (games, seen) = (games.clone(), seen.clone());
+        move |text: &str| {
+            let found: Vec<_> = games.iter().flat_map(|secrets| secrets.new_in(text)).collect();
+            seen.lock().unwrap().extend(found);
+        }
+    };
+    let node = RealNode::new(&world, Pending::Latest, Dialect::GETH);
+    (0..3).for_each(|_| node.mine());
+    let faults = Arc::new(Mutex::new(Faults { rng: StdRng::seed_from_u64(1), injected: BTreeMap::new() }));
+    let (shared, search_request) = (faults.clone(), search.clone());
+    let proxy = node.proxy_with(move |node, method, params| {
+        search_request(&params.to_string());
+        faulty_answer(node, &shared, method, params)
+    });
+    let addresses: Vec<_> = games.iter().map(|secrets| secrets.game.address.to_string()).collect();
+    let apps = addresses.iter().flat_map(|address| ["--app", address]);
+    let (_gateway, gateway_url) = world.serve(&apps.chain(["--rpc-url", &proxy.url]).collect::<Vec<_>>());
+    let gateway = Gateway::connect(&gateway_url).unwrap();
+    for Secrets { game, .. } in games.iter() {
+        node.mining(|| gateway.send(&world.keys[PLAYERS[1]], &game.call(joinMatchCall { id: ID })).unwrap());
+    }
+
+    let play = |player: usize, route: [&str; 2], game: &Game| {
+        let (mut kills, mut failures, mut progress) = (0, Vec::new(), (0, Instant::now()));
+        let args = ["tick", "--strategy", "random", "--address", &game.address.to_string(), route[0], route[1]];
+        loop {
+            let view = game.read(getBareMatchCall { id: ID }).unwrap();
+            progress = if view.totalTurns == progress.0 { progress } else { (view.totalTurns, Instant::now()) };
+            if view.status != Status::Active || progress.1.elapsed() > STALL_LIMIT {
+                return (kills, failures);
+            }
+            if seat_of(&view, view.currentTurn) as usize != player {
+                thread::sleep(BLOCK_INTERVAL);
+                continue;
+            }
+            let (mut output, log) = std::io::pipe().unwrap();
+            let mut command = world.command_as(PLAYERS[player], &args);
+            let mut tick = command.stdin(Stdio::null()).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
+            drop(command);
+            if rand::random_ratio(1, 3) {
+                thread::sleep(Duration::from_millis(rand::random_range(0..1200)));
+                tick.kill().unwrap();
+            }
+            let mut said = String::new();
+            output.read_to_string(&mut said).unwrap();
+            search(&said);
+            match tick.wait().unwrap().code() {
+                Some(0) => {}
+                Some(_) => failures.push(said),
+                None => kills += 1,
+            }
+        }
+    };
+    let (kills, failures): (Vec<u32>, Vec<Vec<String>>) = thread::scope(|scope| {
+        let (play, routes) = (&play, [(0, ["--rpc-url", &*proxy.url]), (1, ["--gateway", &*gateway_url])]);
+        let start = |secrets| routes.map(|(player, route)| scope.spawn(move || play(player, route, secrets)));
+        let agents: Vec<_> = games.iter().map(|secrets| &secrets.game).flat_map(start).collect();
+        let mut has_asked_for_a_hand = false;
+        while !agents.iter().all(|agent| agent.is_finished()) {
+            mine_with_faults(&node, &faults);
+            thread::sleep(BLOCK_INTERVAL);
+            let names_a_hand = |sent: &Value| sent.to_string().contains(&hex::encode_prefixed(handNameCall::SELECTOR));
+            has_asked_for_a_hand |= proxy.take_requests().iter().any(names_a_hand);
+        }
+        assert!(!has_asked_for_a_hand);
+        agents.into_iter().map(|agent| agent.join().unwrap()).unzip()
+    });
+
+    let (kills, failures, seen) = (kills.iter().sum::<u32>(), failures.concat(), seen.lock().unwrap());
+    println!("{kills} ticks killed, {} failed; {} sightings of a new link", failures.len(), seen.len());
+    for Secrets { game, .. } in games.iter() {
+        let played = game.past_match(1).unwrap();
+        let line = played.replay(&mut game.rules().unwrap()).unwrap();
+        println!("{} moves and rolls, and {} shows", line.moves().len(), line.shows().len());
+        assert!(matches!(played.reason, Reason::Win | Reason::Draw), "{failures:#?}");
+    }
+    let early: Vec<_> = seen.iter().filter(|(_, is_due)| !is_due).collect();
+    assert!(early.is_empty(), "{early:?}");
+    assert!(kills > 0 && !seen.is_empty() && failures.is_empty(), "{failures:#?}");
+}
+
+#[test]
+fn no_secret_answers_a_step_that_is_pending_undone_or_not_yet_safe() {
+    let answer_steps_of = |rules, watched: usize| {
+        // Its safe block is four behind its latest.
+        let world = World::bare(&["--chain-id", "5", "--slots-in-an-epoch", "4"]);
+        let secrets = Arc::new(Secrets::of(&world, rules));
+        let (game, address) = (&secrets.game, secrets.game.address.to_string());
+        world.play(game, PLAYERS, &[]);
+        let sent = Arc::new(Mutex::new(0));
+        let (count, known) = (sent.clone(), secrets.clone());
+        let recording = Proxy::new(&world.url, move |_, params, _| {
+            *count.lock().unwrap() += known.new_in(&params.to_string()).len();
+            Reply::Forward
+        });
+        let tick = |seat: usize, url: &str| {
+            world.tick(PLAYERS[seat], &["--strategy", "random", "--address", &address, "--rpc-url", url]);
+        };
+        let sends_a_secret = || {
+            tick(watched, &recording.url);
+            std::mem::take(&mut *sent.lock().unwrap()) > 0
+        };
+        let make_safe = || world.rpc("anvil_mine", json!([6, 12]));
+        let is_due = || game.view(1).unwrap().currentTurn == world.address(PLAYERS[watched]);
+        let mut answered = 0;
+        for _ in 0..4 {
+            while is_due() {
+                make_safe();
+                answered += u32::from(sends_a_secret());
+            }
+            make_safe();
+            let before = world.block();
+            tick(1 - watched, &world.url);
+            let first =
+                world.rpc("eth_getBlockByNumber", json!([U256::from(before + 1), false]))["transactions"][0].take();
+            let raw = world.rpc("eth_getRawTransactionByHash", json!([first]));
+
+            // A reorganisation puts the opponent's first step back into the pool, where it stays for a while.
+            world.rpc("anvil_rollback", json!([world.block() - before]));
+            world.rpc("evm_setAutomine", json!([false]));
+            world.rpc("eth_sendRawTransaction", json!([raw]));
+            assert!(!sends_a_secret(), "a pending step was answered");
+            world.rpc("anvil_dropAllTransactions", json!([]));
+            world.rpc("evm_setAutomine", json!([true]));
+
+            while !is_due() {
+                make_safe();
+                tick(1 - watched, &world.url);
+            }
+            assert!(!sends_a_secret(), "a step that is not safe was answered");
+        }
+        assert!(answered > 0);
+        game.past_match(1).unwrap().replay(&mut game.rules().unwrap()).unwrap();
+    };
+    thread::scope(|scope| {
+        for (rules, watched) in [(&Goofspiel::ARTIFACT, 0), (&Goofspiel::ARTIFACT, 1), (&LiarsDice::ARTIFACT, 1)] {
+            scope.spawn(move || answer_steps_of(rules, watched));
+        }
+    });
+}
