@@ -8,6 +8,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 import { createWalletClient, http, parseAbi, publicActions } from "viem";
@@ -28,8 +29,9 @@ const ABI = parseAbi([
   "function setName(string)",
 ]);
 
+const DEALT_GAMES = ["Backgammon", "Goofspiel", "LiarsDice"].flatMap((name) => ["--game", fileURLToPath(new URL(`../tests/fixtures/${name}.sol`, import.meta.url))]);
 const folder = mkdtempSync(join(tmpdir(), "turngrid-pages-"));
-const devnet = spawn("turngrid", ["devnet", "--json", "--port", "0", "--gateway-port", "0"], {
+const devnet = spawn("turngrid", ["devnet", "--json", "--port", "0", "--gateway-port", "0", ...DEALT_GAMES], {
   cwd: folder,
   stdio: ["ignore", "pipe", "inherit"],
 });
@@ -327,6 +329,105 @@ test("two visitors meet through a challenge link, play by keyboard and agree a d
   await guest.locator("#offers").getByRole("link", { name: "Offer" }).click();
   await click(guest, "Accept and play");
   await summarySays(host, "Black to move");
+});
+
+/** Two visitors in a new match, A first. @param {Test} t @param {string} game */
+async function meet(t, game) {
+  const host = await open(t, gamePath(game));
+  await click(host, "Offer a match");
+  await host.waitForURL(/matches/);
+  const guest = await open(t, host.url().slice(net.gateway_url.length), PHONE);
+  await click(guest, "Accept and play");
+  return [host, guest];
+}
+
+/** The page whose visitor has to choose a move, or none once the match is over. @param {Page[]} pages @param {number} steps that it must have seen */
+async function nextToMove(pages, steps = 0) {
+  for (;;) {
+    for (const page of pages) {
+      const state = await page.evaluate(() => ({
+        steps: Number(document.getElementById("replay")?.dataset.moves),
+        isDue: !document.body.ariaBusy && document.querySelector("[data-for]:not([hidden]) #choices") !== null,
+        isOver: /won|Drawn/.test(document.getElementById("summary")?.textContent ?? ""),
+      }));
+      if (state.isOver) return undefined;
+      if (state.isDue && state.steps >= steps) return page;
+    }
+    await pages[0].waitForTimeout(50);
+  }
+}
+
+test("two visitors play liar's dice to its end, and each hand is seen by its owner alone until it is shown", { timeout: 300_000 }, async (t) => {
+  const pages = await meet(t, "LiarsDice");
+  /** @type {string[]} */
+  const asked = [];
+  pages.forEach((page) => page.on("request", (request) => asked.push(request.postDataJSON()?.function ?? "")));
+  const expected = [];
+  for (let steps = 0, bidder; (bidder = await nextToMove(pages, steps)); steps += 3) {
+    await click(bidder, /^1x2: empty/);
+    const caller = (await nextToMove(pages, steps + 1)) ?? assert.fail("a bid ended the match");
+    await bidder.locator(`#replay[data-moves="${steps + 1}"]`).waitFor();
+    const [red, blue] = await Promise.all(pages.map((page) => page.locator("[data-hand]:not(:empty)").textContent()));
+    expected.push(`Red ${red}, and Blue ${blue}`);
+    if (steps === 3) await Promise.all(pages.map((page, seat) => shoot(page, `liars-dice-${seat}`)));
+    await click(caller, "liar");
+  }
+  await summarySays(pages[0], "won");
+  const shown = await pages[0].locator("#moves .seat", { hasText: "shown:" }).allTextContents();
+  assert.deepEqual(shown.map((text) => text.split("shown: ")[1]), expected);
+  assert.ok(expected.length >= 5 && !asked.some((name) => name.startsWith("handName")));
+  // One to prepare it and one to send it, from each player at each show.
+  assert.equal(asked.filter((name) => name.startsWith("showHand")).length, 4 * expected.length);
+});
+
+test("two visitors bid at Goofspiel by clicking, and the sealed bid is in no request until it is opened", { timeout: 120_000 }, async (t) => {
+  const [hearts, spades] = await meet(t, "Goofspiel");
+  const [sealing] = await Promise.all([
+    spades.waitForRequest((request) => request.postDataJSON()?.function?.startsWith("seal(")),
+    nextToMove([spades]).then(() => click(spades, /^7: Spades/)),
+  ]);
+  assert.ok(BigInt(sealing.postDataJSON().args.at(-1)) > 255n);
+  await nextToMove([hearts]);
+  await shoot(hearts, "goofspiel");
+  assert.equal(await hearts.getByRole("button", { name: /^7: Spades/ }).count(), 1);
+  await click(hearts, /^9: Hearts ♥/);
+  await hearts.locator("#moves").getByText("Spades plays 7").waitFor();
+  assert.match((await hearts.locator("#status").textContent()) ?? "", /Hearts [1-9]\d*, Spades 0/);
+});
+
+test("two visitors roll, and move at backgammon by clicking", { timeout: 120_000 }, async (t) => {
+  const pages = await meet(t, "Backgammon");
+  for (const steps of [1, 2, 4]) {
+    const mover = (await nextToMove(pages, steps)) ?? assert.fail("the match is over");
+    const name = (await mover.locator("#choices button").first().textContent()) ?? "";
+    if (steps === 4) await shoot(mover, "backgammon");
+    for (const point of name.replace("*", "").split("/")) await mover.getByRole("button", { name: new RegExp(`^${point}:`) }).first().click();
+    await mover.locator(`[data-show="${steps + 1}"]`).getByText(name).waitFor();
+  }
+  assert.equal(await pages[0].locator("#moves").getByText("Chance").count(), 2);
+});
+
+test("the browser computes as a node does", async (t) => {
+  const edges = [0n, 1n, 2n, 30n, 31n, 255n, 256n, 0x8f7fn, 1n << 255n, (1n << 256n) - 7n, (1n << 256n) - 1n];
+  const push = (/** @type {bigint} */ word) => `7f${word.toString(16).padStart(64, "0")}`;
+  const arities = { 1: "15 19", 2: "01 02 03 04 05 06 07 0a 0b 10 11 12 13 14 16 17 18 1a 1b 1c 1d", 3: "08 09" };
+  // Each program applies one instruction to every pair, adds the results to its memory, and returns that.
+  const programs = Object.entries(arities).flatMap(([arity, opcodes]) =>
+    opcodes.split(" ").map((opcode) => {
+      const uses = edges.flatMap((a, i) => edges.map((b, j) => [edges[(i + j) % edges.length], b, a].slice(-Number(arity)).map(push).join("")));
+      return `${uses.map((operands) => `${operands}${opcode}5952`).join("")}595ff3`;
+    }),
+  );
+  const page = await open(t, "/");
+  const ours = await page.evaluate(async ([path, ...programs]) => {
+    const { run } = await import(path);
+    const bytes = (/** @type {string} */ hex) => Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+    return programs.map((code) => `0x${Array.from(run(bytes(code), new Uint8Array()), (byte) => Number(byte).toString(16).padStart(2, "0")).join("")}`);
+  }, ["/assets/evm.js", ...programs]);
+  const to = net.accounts[4].address;
+  for (const [index, code] of programs.entries()) {
+    assert.equal(ours[index], (await node().call({ to, stateOverride: [{ address: to, code: `0x${code}` }] })).data, code.slice(-12));
+  }
 });
 
 test("an owner finds an agent, and its oldest match among 100", async (t) => {

@@ -3,6 +3,8 @@ import { onUpdate } from "./live.js";
 import { STORED, all, main, one, request } from "./page.js";
 
 const NO_NOTE = `0x${"0".repeat(64)}`;
+/** A tab that is out of sight hears of no change, and the opponent may be waiting for its link. */
+const DEAL_INTERVAL_MS = 5000;
 const contract = main.dataset.app ?? "";
 
 /** The visitor's call account, once it has acted. */
@@ -12,6 +14,9 @@ let picked = { cells: /** @type {number[]} */ ([]), among: "" };
 let isBusy = false;
 /** @type {typeof import("./wallet.js") | undefined} */
 let wallet;
+/** @type {ReturnType<typeof import("./deal.js").dealerFor> | undefined} */
+let dealer;
+const dealing = { work: Promise.resolve(), isQueued: false, failures: 0 };
 
 /** The signing library is loaded, and a key is made, only for a visitor who acts. */
 async function openWallet() {
@@ -20,6 +25,32 @@ async function openWallet() {
   localStorage.setItem(STORED.account, (account = await opened.findAccount()));
   showOwnControls();
   return (wallet = opened);
+}
+
+/** For a visitor who is playing a match with dice or secrets on this page. */
+async function openDealer() {
+  const [seat] = all("[data-for]:not([hidden])[data-dealt]");
+  if (!seat) return undefined;
+  const { dealerFor } = await import("./deal.js");
+  return (dealer ??= dealerFor(JSON.parse(seat.dataset.dealt ?? "")));
+}
+
+function keepDealing() {
+  if (dealing.isQueued) return;
+  dealing.isQueued = true;
+  dealing.work = dealing.work.then(async () => {
+    dealing.isQueued = false;
+    const notice = one("#undealt");
+    try {
+      const opened = await openDealer();
+      await Promise.all([opened?.showHand(), opened?.deal()]);
+      [dealing.failures, notice.hidden] = [0, true];
+    } catch (error) {
+      // One failure may be a race with another tab.
+      notice.hidden = ++dealing.failures < 2;
+      notice.textContent = `Dealing is held up, and will be tried again: ${/** @type {Error} */ (error).message}`;
+    }
+  });
 }
 
 function showOwnControls() {
@@ -78,7 +109,7 @@ async function call(control) {
     const published = value ? await send({ contract, function: "publishNote(string)", args: [value] }) : undefined;
     args.push(published?.events.find((event) => event.name === "NotePublished")?.args.noteHash ?? NO_NOTE);
   }
-  const { events } = await send({ contract, function: name, args });
+  const { events } = await send({ contract, function: name, args: (await (await openDealer())?.withSecret(name, args)) ?? args });
   const entered = events.find((event) => event.name === "GameCreated" || event.name === "GameJoined")?.args.gameId;
   if (entered && !location.pathname.endsWith(`/matches/${entered}`)) location.assign(`/apps/${contract}/matches/${entered}`);
 }
@@ -111,7 +142,7 @@ async function copy(button, source) {
   button.textContent = copied ? "Copied" : "Selected: now copy it";
 }
 
-/** Does one thing at a time, since each call takes the account's next nonce. @param {() => Promise<void>} action */
+/** Does one thing at a time. @param {() => Promise<void>} action */
 async function act(action) {
   if (isBusy) return;
   const problem = one("#problem");
@@ -141,3 +172,5 @@ document.addEventListener("submit", (event) => {
 
 onUpdate(showOwnControls);
 onUpdate(showChoices);
+onUpdate(keepDealing);
+setInterval(keepDealing, DEAL_INTERVAL_MS);

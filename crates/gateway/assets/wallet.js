@@ -5,6 +5,7 @@ import { keccak_256 } from "../node_modules/@noble/hashes/sha3.js";
 import { bytesToHex, hexToBytes } from "../node_modules/@noble/hashes/utils.js";
 import * as secp from "../node_modules/@noble/secp256k1/index.js";
 import { STORED, request } from "./page.js";
+import { hashChain } from "./secrets.js";
 
 /** @typedef {{contract: string, function: string, args: unknown[]}} Call */
 
@@ -28,5 +29,12 @@ export async function sign(call) {
   return { ...call, owner, nonce, expiry, signature: `0x${bytesToHex(Uint8Array.of(...rs, 27 + recovery))}` };
 }
 
-/** @param {Call} call @returns {Promise<{block: number, events: {name: string | null, args: any}[]}>} */
-export const send = async (call) => request("/v1/call", await sign(call));
+/** @param {number} purpose @param {Parameters<typeof hashChain>[2]} match */
+export const chainOf = (purpose, match) => hashChain(key, purpose, match);
+
+/** @type {Promise<any>} */
+let lastCall = Promise.resolve();
+
+/** Calls go one after another, since each takes the account's next nonce.
+ * @param {Call} call @returns {Promise<{block: number, events: {name: string | null, args: any}[]}>} */
+export const send = (call) => (lastCall = lastCall.catch(() => {}).then(async () => request("/v1/call", await sign(call))));

@@ -3,7 +3,7 @@
 use alloy_json_abi::Function;
 use alloy_primitives::{Address, Bytes, U256};
 use serde_json::Value;
-use turngrid_bindings::{ARTIFACTS, ITurnGame};
+use turngrid_bindings::{ARTIFACTS, IDealer, ITurnGame};
 use turngrid_evm::json::{self as abi_json, FieldError};
 use turngrid_rules::Position;
 
@@ -50,7 +50,7 @@ impl Asked<'_> {
         let game = &gateway
             .games
             .find(self.contract)
-            .filter(|_| ["submitMoveAt", "submitMove", "playMove"].contains(&self.name()))?
+            .filter(|_| ["submitMoveAt", "submitMove", "playMove", "answerSeal"].contains(&self.name()))?
             .game;
         let id: U256 = serde_json::from_value(self.args.first()?.clone()).ok()?;
         let (view, mut rules) = (game.view(id.saturating_to()).ok()?, game.rules().ok()?);
@@ -68,7 +68,11 @@ impl Asked<'_> {
         if game.is_some() {
             let selectors = claims::selectors(&gateway.chain().code(self.contract).ok()?);
             known.extend(
-                ITurnGame::ABI.functions().filter(|function| selectors.contains(&function.selector())).cloned(),
+                ITurnGame::ABI
+                    .functions()
+                    .chain(IDealer::ABI.functions())
+                    .filter(|function| selectors.contains(&function.selector()))
+                    .cloned(),
             );
         }
         known.sort_by_key(Function::signature);

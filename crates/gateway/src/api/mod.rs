@@ -38,5 +38,8 @@ pub(crate) fn routes() -> Router<Arc<Gateway>> {
         .routes(routes!(lists::match_events))
         .routes(routes!(lists::events))
         .split_for_parts();
-    router.route("/openapi.json", get(Json(document))).route("/llms.txt", get(guide::guide))
+    router
+        .route("/openapi.json", get(Json(document)))
+        .route("/llms.txt", get(guide::guide))
+        .route("/llms-dealt.txt", get(include_str!("../../templates/llms-dealt.txt")))
 }

@@ -2,17 +2,18 @@
 
 use std::time::Instant;
 
-use alloy_primitives::Address;
+use alloy_primitives::{Address, B256};
 use axum::{
     Json,
     extract::{Path, Query, State},
 };
 use serde::{Deserialize, Serialize};
+use turngrid_bindings::ITurnGame::Status;
 use turngrid_client::{
     NextStep,
     chain::call_account,
     observation::{About, Observation, Past, Progress, REMEMBERED_MATCHES},
-    opponent_of,
+    opponent_of, seat_of,
     wire::Failure,
 };
 use turngrid_evm::json::FieldError;
@@ -52,12 +53,27 @@ pub(super) struct Observed {
     /// What a guarded write names the position by. A game with no such writes gives none.
     #[serde(skip_serializing_if = "Option::is_none")]
     packed_board: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deal: Option<Deal>,
     #[serde(skip)]
     is_waiting: bool,
 }
 
+/// One seat's part of `dealOf`. All of it is public.
+#[derive(Serialize)]
+struct Deal {
+    phase: String,
+    /// Whether it is this seat's turn, and any secret that the phase takes is safe to send.
+    is_due: bool,
+    roll_link: String,
+    hand_link: String,
+    word: B256,
+    seal: String,
+}
+
 /// A match as one player sees it: the observation that engines get, with its `status`, `expired`, `rematch_id`
-/// and, in a game that has `submitMoveAt`, `resignAt` and `offerDrawAt`, the `packed_board` that they take.
+/// and, in a game that has `submitMoveAt`, `resignAt` and `offerDrawAt`, the `packed_board` that they take. A game with
+/// dice or secrets adds `deal`, which `/llms-dealt.txt` explains.
 #[utoipa::path(get, path = "/v1/apps/{address}/matches/{id}",
     params(("address" = String, Path), ("id" = u64, Path), Viewpoint),
     responses(
@@ -97,7 +113,8 @@ impl Observed {
     fn new(listing: &Listing, mut snapshot: Snapshot, id: u64, viewpoint: Viewpoint) -> Result<Self, ApiError> {
         let (found, now, address) = (snapshot.require_match(id)?, snapshot.now, snapshot.game.address);
         let view = found.bare_view(&mut snapshot.rules, now)?;
-        let view = snapshot.rules.complete(&view).map_err(|error| ApiError::rules_fail(id, error))?;
+        let dealt = found.deal(&mut snapshot.rules)?;
+        let view = snapshot.rules.complete_in(&view, dealt.phase).map_err(|error| ApiError::rules_fail(id, error))?;
         let is_seated = |account: &Address| found.played.players.contains(account);
         let you = match viewpoint.r#as {
             None => Some(view.currentTurn).filter(|mover| !mover.is_zero()).unwrap_or(view.playerA),
@@ -111,19 +128,30 @@ impl Observed {
             viewpoint.memory.then(|| snapshot.rivalry(you, opponent_of(&view, you), None, REMEMBERED_MATCHES as u32));
         let past = rivalry.transpose()?.map(|(rivalry, _)| Past::from(&rivalry));
 
-        let draw_offered_by = found.played.draw_offered_by.filter(|_| !view.expired).unwrap_or_default();
+        let draw_offered_by = found.draw_offered_by(&mut snapshot.rules, now)?.unwrap_or_default();
         let draw_offered_by = snapshot.game.edition().has_extras().then_some(draw_offered_by);
         let fields = &listing.manifest.fields;
         let about = About::new(&fields.name, &fields.purpose, &mut snapshot.rules);
         let progress = Progress { moves: found.played.line(), now, draw_offered_by };
         let observation = Observation::of_match(about, address, &mut snapshot.rules, &view, you, progress)?;
+        let (step, seat) = (NextStep::of(&view, you), seat_of(&view, you) as usize);
+        let is_due = step == NextStep::Move && snapshot.is_safe_to_act(&view, dealt.phase)?;
+        let deal = (snapshot.rules.is_dealt() && view.status == Status::Active).then(|| Deal {
+            phase: format!("{:?}", dealt.phase),
+            is_due,
+            roll_link: dealt.rollLinks[seat].to_string(),
+            hand_link: dealt.handLinks[seat].to_string(),
+            word: dealt.word,
+            seal: dealt.seal.to_string(),
+        });
         Ok(Self {
+            deal,
             observation: Observation { past, ..observation },
             status: turngrid_client::Match::from(&view).status,
             expired: view.expired,
             packed_board: snapshot.game.edition().has_guarded_writes().then(|| view.board.to_string()),
             rematch_id: found.played.rematch_id,
-            is_waiting: NextStep::of(&view, you) == NextStep::Wait,
+            is_waiting: step == NextStep::Wait || (step == NextStep::Move && !is_due),
         })
     }
 }

@@ -19,6 +19,7 @@ use turngrid_index::store::{self, Follower, Freshness, Index};
 use turngrid_rules::RulesRunner;
 
 use super::{
+    dealing,
     followed::Followed,
     state::{Height, Trouble},
     summaries,
@@ -35,6 +36,8 @@ const ASKED_ABOUT: usize = 64;
 #[derive(Clone)]
 pub(super) struct Sighting {
     pub asked_at: Instant,
+    /// Known before the head was asked for.
+    pub safe_time: u64,
     pub head: chain::Result<Head>,
 }
 
@@ -46,8 +49,8 @@ struct Task {
     summaries: [Sender<()>; 2],
     /// The head with which the index was last found to agree, and when.
     current: Option<(BlockId, Instant)>,
-    /// The follower's changes and the next deadline, as readers were last told of them.
-    told: Option<(u64, Option<u64>)>,
+    /// The follower's changes and the times that matter, as readers were last told of them.
+    told: Option<(u64, [Option<u64>; 3])>,
     failures: u32,
 }
 
@@ -64,7 +67,7 @@ pub(super) fn start(
     revision: watch::Sender<u64>,
 ) -> (Arc<Followed>, Sender<Sighting>) {
     let ((ask_about, asked_about), (send, sightings)) = (mpsc::sync_channel(ASKED_ABOUT), mpsc::channel());
-    let followed = Arc::new(Followed::new(game, follower.game(), index, revision, ask_about));
+    let followed = Arc::new(Followed::new(game, follower.game(), rules.is_dealt(), index, revision, ask_about));
     followed.update(|state| state.trouble = Some(Trouble::Reading(0)));
     let summaries = summaries::start(&followed);
     let task = Task {
@@ -90,6 +93,9 @@ impl Task {
             let has_backlog = matches!(freshness, Ok(Freshness::Reading(_) | Freshness::Checking));
             let head = sighting.head.as_ref().ok().filter(|_| freshness.is_ok());
             let reached = head.map(|head| Height { block: head.block.number, at: sighting.asked_at });
+            if matches!(freshness, Ok(Freshness::Checking | Freshness::Current)) {
+                self.followed.update(|state| state.safe_time = sighting.safe_time);
+            }
             self.report(freshness);
             self.followed.update(|state| state.followed = reached.or(state.followed));
             if has_backlog {
@@ -133,8 +139,12 @@ impl Task {
                 Some(Trouble::Stalled)
             }
         };
-        // Offers expire and clocks run out with no log to say so.
-        let news = Some((self.follower.changes(), self.followed.read(|db| db.next_deadline(now)).ok().flatten()));
+        // Offers expire, clocks run out and secrets fall due with no log to say so.
+        let Followed { is_dealt, key, .. } = *self.followed;
+        let next_deadline = |now| self.followed.read(|db| db.next_deadline(now)).ok().flatten();
+        let next_hurry = is_dealt.then(|| next_deadline(now + dealing::last_stretch(key.clocks))).flatten();
+        let safe_time = is_dealt.then(|| self.followed.state().safe_time);
+        let news = Some((self.follower.changes(), [next_deadline(now), next_hurry, safe_time]));
         if (news, trouble) != (self.told, before) {
             self.told = news;
             self.followed.revise(|state| (state.trouble, state.data_revision) = (trouble, state.revision));

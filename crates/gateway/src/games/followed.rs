@@ -27,6 +27,7 @@ const VIEWERS: usize = 4;
 pub(crate) struct Followed {
     pub game: Game,
     pub key: GameKey,
+    pub is_dealt: bool,
     index: Arc<Index>,
     state: watch::Sender<State>,
     gateway_revision: watch::Sender<u64>,
@@ -38,12 +39,13 @@ impl Followed {
     pub(super) fn new(
         game: Game,
         key: GameKey,
+        is_dealt: bool,
         index: Arc<Index>,
         gateway_revision: watch::Sender<u64>,
         asked_about: mpsc::SyncSender<Subject>,
     ) -> Self {
         let (state, viewers) = (watch::Sender::default(), Arc::new(Semaphore::new(VIEWERS)));
-        Self { game, key, index, state, gateway_revision, asked_about, viewers }
+        Self { game, key, is_dealt, index, state, gateway_revision, asked_about, viewers }
     }
 
     pub fn state(&self) -> State {

@@ -2,6 +2,7 @@
 //!
 //! Each game has threads of its own, so one whose rules are slow holds up no other.
 
+mod dealing;
 mod follow;
 mod followed;
 mod snapshot;
@@ -35,6 +36,7 @@ use crate::error::Error;
 
 /// After the chain has been shorter than before for this many polls, blocks are taken to be undone.
 const SHORTER_POLLS: u32 = 4;
+const POLLS_PER_SAFE_TIME: u32 = 8;
 
 pub(crate) struct Games {
     /// Not the relay's connection, which waits for the blocks of its own transactions even once they are undone.
@@ -131,14 +133,19 @@ impl Games {
 /// Asks for the head on behalf of all the games.
 fn watch_head(games: &Weak<Games>, relays_node: &Node, hurried: &Receiver<()>) {
     let (poll, mut highest, mut shorter_polls) = (poll_interval(relays_node), 0, 0);
-    let mut pause = poll;
+    let (mut pause, mut safe_time, mut safe_read_at) = (poll, 0, None);
     while hurried.recv_timeout(pause) != Err(RecvTimeoutError::Disconnected) {
         let Some(games) = games.upgrade() else { return };
         if games.lock().is_empty() {
             continue;
         }
         hurried.try_iter().for_each(drop);
-        let sighting = Sighting { asked_at: Instant::now(), head: games.chain.head() };
+        let has_secrets = games.lock().iter().any(|(followed, _)| followed.is_dealt);
+        if has_secrets && safe_read_at.is_none_or(|at: Instant| at.elapsed() > poll * POLLS_PER_SAFE_TIME) {
+            // An older time only makes secrets wait longer.
+            (safe_time, safe_read_at) = (games.chain.safe_time().unwrap_or(safe_time), Some(Instant::now()));
+        }
+        let sighting = Sighting { asked_at: Instant::now(), safe_time, head: games.chain.head() };
         if let Ok(head) = sighting.head {
             games.now.store(head.now, Ordering::SeqCst);
             shorter_polls = if head.block.number < highest { shorter_polls + 1 } else { 0 };

@@ -13,6 +13,8 @@ pub(crate) struct State {
     pub(super) data_revision: u64,
     /// The time of the head that is being followed.
     pub(super) now: u64,
+    /// The time up to which the blocks in the index are unlikely to be undone.
+    pub(super) safe_time: u64,
     /// The head of the follower's last round.
     pub(super) followed: Option<Height>,
     /// The block of the latest call that was relayed to the game.

@@ -11,8 +11,9 @@ macro_rules! files {
     ($root:literal: $($path:literal),*) => { [$(($path, include_str!(concat!(env!($root), $path)))),*] };
 }
 
-const OWN: [(&str, &str); 6] = files!("CARGO_MANIFEST_DIR":
-    "/assets/style.css", "/assets/live.js", "/assets/morph.js", "/assets/page.js", "/assets/play.js", "/assets/wallet.js"
+const OWN: [(&str, &str); 9] = files!("CARGO_MANIFEST_DIR":
+    "/assets/style.css", "/assets/live.js", "/assets/morph.js", "/assets/page.js", "/assets/play.js", "/assets/wallet.js",
+    "/assets/deal.js", "/assets/evm.js", "/assets/secrets.js"
 );
 
 /// build.rs installs these.

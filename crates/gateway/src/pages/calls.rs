@@ -3,7 +3,11 @@
 
 use alloy_primitives::B256;
 use serde_json::{Value, json};
-use turngrid_bindings::{ITurnGame::*, sol_types::SolCall};
+use turngrid_bindings::{
+    IDealer::{Phase, answerSealCall, sealCall},
+    ITurnGame::*,
+    sol_types::SolCall,
+};
 use turngrid_index::Edition;
 
 pub(super) struct Call {
@@ -17,6 +21,7 @@ pub(super) struct Calls {
     creator: String,
     board: String,
     is_guarded: bool,
+    phase: Phase,
 }
 
 fn call<C: SolCall>(args: Value) -> Call {
@@ -24,9 +29,16 @@ fn call<C: SolCall>(args: Value) -> Call {
 }
 
 impl Calls {
-    pub fn on(view: &MatchView, edition: Edition) -> Self {
+    pub fn on(view: &MatchView, edition: Edition, phase: Phase) -> Self {
         let (creator, board) = (view.creator.to_string(), view.board.to_string());
-        Self { id: view.matchId.to(), turn: view.totalTurns, creator, board, is_guarded: edition.has_guarded_writes() }
+        Self {
+            id: view.matchId.to(),
+            turn: view.totalTurns,
+            creator,
+            board,
+            phase,
+            is_guarded: edition.has_guarded_writes(),
+        }
     }
 
     pub fn accept(&self) -> Call {
@@ -36,10 +48,15 @@ impl Calls {
         }
     }
 
+    /// The script seals the move of a `seal`, and adds the link to an `answerSeal`.
     pub fn play(&self, chosen: &u8) -> Call {
-        match self.is_guarded {
-            true => call::<submitMoveAtCall>(json!([self.id, chosen, self.turn, self.board, B256::ZERO])),
-            false => call::<submitMoveCall>(json!([self.id, chosen, self.turn, B256::ZERO])),
+        match self.phase {
+            Phase::Seal => call::<sealCall>(json!([self.id, self.turn, self.board, chosen])),
+            Phase::Answer => call::<answerSealCall>(json!([self.id, chosen, self.turn, self.board])),
+            _ if self.is_guarded => {
+                call::<submitMoveAtCall>(json!([self.id, chosen, self.turn, self.board, B256::ZERO]))
+            }
+            _ => call::<submitMoveCall>(json!([self.id, chosen, self.turn, B256::ZERO])),
         }
     }
 

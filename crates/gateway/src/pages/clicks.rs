@@ -19,7 +19,8 @@ pub(super) fn choices(position: Position, rules: &mut RulesRunner, look: &Look) 
         let name = rules.move_name(position, number);
         let mut clicks = cells_named_in(&name, &look.cell_names);
         // `e2e4` speaks for itself. A lone `3` may name a cell or a column, or have nothing to do with either.
-        if clicks.len() < 2 {
+        // In a dealt game it is trusted, since a move that is still secret changes no cell.
+        if clicks.len() < if rules.is_dealt() { 1 } else { 2 } {
             let after = rules.apply(position, number).and_then(|(next, _)| rules.cells(next)).ok();
             let differs = |cell: &usize| after.as_ref().is_some_and(|after| before.get(*cell) != after.get(*cell));
             if !clicks.iter().flatten().any(differs) {

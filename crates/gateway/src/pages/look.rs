@@ -24,6 +24,7 @@ pub(super) struct Look {
     /// The labels of the columns and of the rows, if the cells' names are made of them.
     pub axes: Option<[Vec<String>; 2]>,
     /// Squares help the eye to follow pieces that move, which a game with several kinds of them is likely to have.
+    /// Those of a dealt game are dice, cards and stacks.
     pub is_chequered: bool,
     /// The seat whose pieces start further up, for whom the board is turned round.
     pub top_seat: Option<usize>,
@@ -52,7 +53,7 @@ pub(super) enum Shape {
 
 impl Look {
     pub fn of(rules: &mut RulesRunner) -> Self {
-        let top_seat = top_seat(&rules.cells(rules.initial).unwrap_or_default());
+        let top_seat = top_seat(&rules.cells(rules.initial).unwrap_or_default(), rules.columns.into());
         let (how_to_play, diagram, legend) = (rules.how_to_play(), rules.diagram(), rules.legend());
         let seats = [("a", Seat::A), ("b", Seat::B)]
             .map(|(class, seat)| SeatLook { class, name: rules.seat_name(seat).to_owned() });
@@ -73,7 +74,7 @@ impl Look {
             seats,
             cell_names,
             axes,
-            is_chequered: legend.len() > DEFAULT_LEGEND.len(),
+            is_chequered: legend.len() > DEFAULT_LEGEND.len() && !rules.is_dealt(),
             top_seat,
             how_to_play,
         }
@@ -116,11 +117,13 @@ impl Look {
     }
 }
 
-/// The owner of the first piece, if all its pieces come before any of the other's.
-fn top_seat(cells: &[u8]) -> Option<usize> {
-    let mut owners: Vec<_> = cells.iter().filter_map(|value| Some(usize::from(value.checked_sub(1)? % 2))).collect();
-    owners.dedup();
-    if let [top, _] = owners[..] { Some(top) } else { None }
+/// The owner of the first piece, if all its pieces are in rows above any of the other's.
+fn top_seat(cells: &[u8], columns: usize) -> Option<usize> {
+    let owner = |value: &u8| Some(usize::from(value.checked_sub(1)? % 2));
+    let top = cells.iter().find_map(owner)?;
+    let last_own = cells.iter().rposition(|value| owner(value) == Some(top))?;
+    let first_other = cells.iter().position(|value| owner(value) == Some(1 - top))?;
+    (last_own.checked_div(columns) < first_other.checked_div(columns)).then_some(top)
 }
 
 impl Piece {

@@ -4,16 +4,20 @@ use alloy_primitives::{Address, B256};
 use askama::Template;
 use axum::extract::{Path, Query, State};
 use serde::Deserialize;
-use turngrid_bindings::ITurnGame::{MatchView, Status};
-use turngrid_client::{NextStep, memory::Thoughts};
+use serde_json::{Value, json};
+use turngrid_bindings::{
+    IDealer::{DealView, Phase},
+    ITurnGame::{MatchView, Status},
+};
+use turngrid_client::{NextStep, history::PastMatch, memory::Thoughts, seat_of};
 use turngrid_index::store::Indexed;
-use turngrid_rules::{Line, RulesRunner};
+use turngrid_rules::{Line, Mover, Position, RulesRunner};
 
 use super::{
     calls::Calls,
     clicks::{self, Choice},
     frame::{Frame, Page, game_page},
-    look::{Look, SeatLook, Shape},
+    look::{Look, Shape},
     parts::{Card, Who},
 };
 use crate::{
@@ -34,21 +38,33 @@ struct MatchPage {
     rematch_of: Option<u64>,
     rematch: Option<Rematch>,
     steps: Vec<Step>,
-    /// How many moves the board shows.
+    /// How many steps the board shows.
     shown: usize,
     rows: Vec<Vec<Square>>,
     /// The legal moves, if the board shows the present.
     choices: Vec<Choice>,
     /// Why the board or the moves are missing.
     failure: Option<String>,
+    /// What the grid does not show.
+    status: Option<String>,
+    is_dealt: bool,
+    has_hands: bool,
+    deal: DealView,
+    /// Whether the player who is due may give up what secret its step takes.
+    is_safe: bool,
+    /// Whether that step is one for a person to choose, and can be taken now.
+    is_choice_due: bool,
     can_offer_draw: bool,
     draw_offered_by: Option<Address>,
     thoughts: [Thoughts; 2],
 }
 
+/// A move, a roll or a show.
 struct Step {
-    seat: SeatLook,
-    name: String,
+    class: &'static str,
+    who: String,
+    verb: &'static str,
+    what: String,
     tag: Option<String>,
 }
 
@@ -81,28 +97,26 @@ pub(super) async fn replay(State(gateway): Shared, params: Params<(Address, u64)
 impl MatchPage {
     fn new(frame: Frame, mut game: Snapshot, id: u64, wanted: Option<usize>) -> Result<Self, ApiError> {
         let (found, look) = (game.require_match(id)?, Look::of(&mut game.rules));
-        let (view, line, played) =
-            (found.bare_view(&mut game.rules, game.now)?, found.line(&game.rules)?, &found.played);
-        let mut steps = Vec::new();
-        for ((made, name), turn) in played.moves.iter().zip(line.names(&mut game.rules)).zip(0..) {
-            steps.push(Step {
-                seat: match made.by {
-                    turngrid_rules::Mover::Seat(seat) => look.seats[seat as usize].clone(),
-                    turngrid_rules::Mover::Chance => "Chance".into(),
-                },
-                name,
-                tag: game.db.note(played.tag_of(turn))?,
-            });
-        }
+        let (view, deal, played) =
+            (found.bare_view(&mut game.rules, game.now)?, found.deal(&mut game.rules)?, &found.played);
+        let line = played.replay(&mut game.rules).map_err(|error| ApiError::rules_fail(id, error))?;
+        let (steps, positions) = (steps_of(&line, played, &mut game, &look)?, line.all_positions());
         let shown = wanted.unwrap_or(usize::MAX).min(steps.len());
-        let rows = rows_after(shown, &line, &mut game.rules, &look);
-        let is_playable = shown == steps.len() && NextStep::of(&view, view.currentTurn) == NextStep::Move;
-        let choices = if is_playable { clicks::choices(line.end(), &mut game.rules, &look) } else { Ok(Vec::new()) };
+        let rows = rows_at(&positions[..=shown], &mut game.rules, &look);
+        let is_safe = game.is_safe_to_act(&view, deal.phase)?;
+        let is_choice_due = NextStep::of(&view, view.currentTurn) == NextStep::Move
+            && is_safe
+            && matches!(deal.phase, Phase::Move | Phase::Seal | Phase::Answer);
+        let choices = match is_choice_due && shown == steps.len() {
+            true => (game.rules.position_for(line.end(), seat_of(&view, view.currentTurn)))
+                .and_then(|own| clicks::choices(own, &mut game.rules, &look)),
+            false => Ok(Vec::new()),
+        };
         let failure = rows.as_ref().err().or(choices.as_ref().err());
         let failure = failure.map(|error| ApiError::rules_fail(id, error.clone()).problem.message);
         Ok(Self {
             frame,
-            calls: Calls::on(&view, game.game.edition()),
+            calls: Calls::on(&view, game.game.edition(), deal.phase),
             card: game.card(&view)?,
             rivalry_page: game.rivalry_page(view.playerA, view.playerB),
             rematch_of: played.rematch_of,
@@ -110,13 +124,21 @@ impl MatchPage {
             rows: rows.unwrap_or_default(),
             choices: choices.unwrap_or_default(),
             failure,
-            can_offer_draw: game.game.edition().has_extras() && !view.expired,
-            draw_offered_by: played.draw_offered_by.filter(|_| !view.expired),
+            status: game.rules.status_text(positions[shown]),
+            can_offer_draw: game.game.edition().has_extras()
+                && !view.expired
+                && matches!(deal.phase, Phase::Move | Phase::Seal),
+            draw_offered_by: found.draw_offered_by(&mut game.rules, game.now)?,
+            is_dealt: game.rules.is_dealt(),
+            has_hands: game.rules.has_hands(),
+            is_safe,
+            is_choice_due,
             thoughts: [game.thoughts(played, view.playerA)?, game.thoughts(played, view.playerB)?],
             look,
             steps,
             shown,
             view,
+            deal,
         })
     }
 
@@ -156,6 +178,21 @@ impl MatchPage {
         }
     }
 
+    /// What the script needs to deal for a player.
+    fn place_of(&self, who: &Who) -> Value {
+        json!({ "id": self.card.id, "seat": seat_of(&self.view, who.address) as u8, "account": who.id() })
+    }
+
+    /// The public part of a player's hand, once hands are dealt. Only its own browser has the rest.
+    fn hand_of(&self, who: &Who) -> Option<Value> {
+        let DealView { phase, isSecond, handLinks, word, .. } = self.deal;
+        let link = handLinks[seat_of(&self.view, who.address) as usize].to_string();
+        let is_shown = phase == Phase::Show && isSecond && !self.is_to_move(who);
+        let board = self.view.board.to_string();
+        (self.has_hands && !word.is_zero())
+            .then(|| json!({ "board": board, "word": word, "link": link, "isShown": is_shown }))
+    }
+
     fn top_player(&self) -> Option<&Who> {
         self.card.players.get(self.look.top_seat?)
     }
@@ -175,15 +212,27 @@ impl Rematch {
     }
 }
 
-/// The board after some of a line's moves.
-fn rows_after(
-    moves: usize,
-    line: &Line,
-    rules: &mut RulesRunner,
-    look: &Look,
-) -> turngrid_rules::Result<Vec<Vec<Square>>> {
-    let cells = rules.cells(line.positions()[moves])?;
-    let before = rules.cells(line.positions()[moves.saturating_sub(1)]).unwrap_or_else(|_| cells.clone());
+fn steps_of(line: &Line, played: &PastMatch, game: &mut Snapshot, look: &Look) -> Result<Vec<Step>, ApiError> {
+    let mut steps = Vec::new();
+    for ((made, what), turn) in played.moves.iter().zip(line.names(&mut game.rules)).zip(0..) {
+        let (class, who, verb) = match made.by {
+            Mover::Seat(seat) => (look.seats[seat as usize].class, look.seats[seat as usize].name.clone(), "plays"),
+            Mover::Chance => ("", "Chance".into(), "gives"),
+        };
+        steps.push(Step { class, who, verb, what, tag: game.db.note(played.tag_of(turn))? });
+    }
+    for show in line.shows().iter().rev() {
+        let [a, b] = show.names(&mut game.rules);
+        let what = format!("{} {a}, and {} {b}", look.seats[0].name, look.seats[1].name);
+        steps.insert(show.turn, Step { class: "", who: "Hands".into(), verb: "shown:", what, tag: None });
+    }
+    Ok(steps)
+}
+
+/// The board in the last of some positions.
+fn rows_at(positions: &[Position], rules: &mut RulesRunner, look: &Look) -> turngrid_rules::Result<Vec<Vec<Square>>> {
+    let cells = rules.cells(positions[positions.len() - 1])?;
+    let before = rules.cells(positions[positions.len().saturating_sub(2)]).unwrap_or_else(|_| cells.clone());
     let square = |(cell, value): (usize, u8)| {
         let is_changed = before.get(cell) != Some(&value);
         let spoken = look.spoken(cell, value) + if is_changed { ", last move" } else { "" };

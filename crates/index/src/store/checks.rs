@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 use alloy_primitives::{Address, B256, U256};
 use alloy_sol_types::SolCall;
 use rusqlite::params;
-use turngrid_bindings::ITurnGame::*;
+use turngrid_bindings::{IDealer::dealOfCall, ITurnGame::*};
 use turngrid_chain::{Call, Head};
 use turngrid_rules::RulesRunner;
 
@@ -142,7 +142,7 @@ impl Checks {
             Subject::Match(id) => {
                 let (found, is_expired) = at.check_match(id, rules)?;
                 self.players_due.extend(found.played.players);
-                at.check_words(&found, is_expired)
+                at.check_words(&found, is_expired, rules)
             }
             Subject::Player(player) => {
                 self.players_due.insert(player);
@@ -169,7 +169,7 @@ impl Comparison<'_> {
                 (theirs.totalTurns, theirs.victoryReason) == (ours.totalTurns, ours.reason as u8)
             }
         };
-        if !agrees {
+        if !agrees || (rules.is_dealt() && found.deal(rules)? != self.ask(dealOfCall { id: ours.matchId })?) {
             return Err(Error::MissingLogs(id));
         }
         self.write(|db| {
@@ -182,11 +182,11 @@ impl Comparison<'_> {
     }
 
     /// Checks what a `MatchView` leaves out: the offer of a draw, the openings and the retrospectives.
-    fn check_words(&self, found: &Indexed, is_expired: bool) -> Result<()> {
+    fn check_words(&self, found: &Indexed, is_expired: bool, rules: &mut RulesRunner) -> Result<()> {
         let (id, played) = (U256::from(found.id), &found.played);
         let mut agrees = true;
         if played.status == Status::Active && !is_expired && self.game.edition.has_extras() {
-            agrees &= self.ask(drawOfferedByCall { id })? == played.draw_offered_by.unwrap_or_default();
+            agrees &= self.ask(drawOfferedByCall { id })? == found.draw_offered_by(rules, 0)?.unwrap_or_default();
         }
         for player in played.players.into_iter().filter(|player| !player.is_zero()) {
             let (ours, theirs) = (played.said_by(player), self.ask(matchReflectionsCall { id, player })?);

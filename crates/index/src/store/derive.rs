@@ -1,9 +1,9 @@
 //! The tables that follow from the logs.
 
-use alloy_primitives::{Address, B256, aliases::U192};
+use alloy_primitives::{Address, B256};
 use rusqlite::params;
 use turngrid_bindings::ITurnGame::Status;
-use turngrid_rules::{Line, Position, RulesRunner};
+use turngrid_rules::RulesRunner;
 
 use super::{Reader, Result, address, logs::Placed, signed};
 use crate::history::{History, PastMatch, Profile, Subject};
@@ -14,17 +14,6 @@ struct Counted {
     status: u8,
     winner: Option<Address>,
     is_rated: bool,
-}
-
-/// A match's moves, and the positions that they were worked out to give.
-#[derive(Default)]
-struct Replayed {
-    line: Vec<u8>,
-    boards: Vec<Position>,
-}
-
-pub(super) fn unpack_boards(bytes: &[u8]) -> Vec<Position> {
-    bytes.chunks_exact(U192::BYTES).map(|board| U192::from_be_slice(board).into()).collect()
 }
 
 impl Reader<'_> {
@@ -48,12 +37,14 @@ impl Reader<'_> {
                 last_change = status.map(|status| (status, *place));
             }
         }
-        let (known, (game, id)) = (self.remove_match(id)?, (history.matches.remove(&id), signed(id)));
+        self.remove_match(id)?;
+        let (game, id) = (history.matches.remove(&id), signed(id));
         let Some((game, (_, place))) = game.zip(last_change) else { return Ok(()) };
 
         let counted =
             Counted { pair: game.pair(), status: game.status as u8, winner: game.winner, is_rated: game.is_rated() };
-        let Replayed { line, boards } = known.extended(game.line(), rules);
+        // The rules remember their answers, so only new moves are worked out.
+        let end = game.replay(rules).ok().filter(|_| game.is_sound()).map(|line| line.end().board());
         self.run(
             "INSERT INTO matches VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
             params![
@@ -67,11 +58,8 @@ impl Reader<'_> {
                 game.deadline(self.game.clocks).map(signed),
                 signed(logs[0].0),
                 signed(place),
-                line,
-                boards
-                    .iter()
-                    .flat_map(|position| position.board().to_be_bytes::<{ U192::BYTES }>())
-                    .collect::<Vec<u8>>(),
+                game.line(),
+                end.map_or_else(Vec::new, |board| board.to_be_bytes_vec()),
             ],
         )?;
         self.run("INSERT INTO unchecked VALUES (?1, ?2)", params![self.game.row, id])?;
@@ -81,16 +69,14 @@ impl Reader<'_> {
     }
 
     /// Takes a match out of every table.
-    fn remove_match(&self, id: u64) -> Result<Replayed> {
+    fn remove_match(&self, id: u64) -> Result<()> {
         let (game, id) = (self.game.row, signed(id));
-        let sql =
-            "DELETE FROM matches WHERE game = ?1 AND id = ?2 RETURNING low, high, status, winner, rated, line, boards";
+        let sql = "DELETE FROM matches WHERE game = ?1 AND id = ?2 RETURNING low, high, status, winner, rated";
         let mut removed = self.all(sql, params![game, id], |row| {
             let (pair, winner) = ([address(row, 0)?, address(row, 1)?], row.get::<_, Option<_>>(3)?.map(Address::new));
-            let replayed = Replayed { line: row.get(5)?, boards: unpack_boards(row.get_ref(6)?.as_blob()?) };
-            Ok((Counted { pair, status: row.get(2)?, winner, is_rated: row.get(4)? }, replayed))
+            Ok(Counted { pair, status: row.get(2)?, winner, is_rated: row.get(4)? })
         })?;
-        let Some((counted, replayed)) = removed.pop() else { return Ok(Replayed::default()) };
+        let Some(counted) = removed.pop() else { return Ok(()) };
 
         self.run("DELETE FROM unchecked WHERE game = ?1 AND id = ?2", params![game, id])?;
         self.count(&counted, -1)?;
@@ -101,7 +87,7 @@ impl Reader<'_> {
             let sql = "DELETE FROM pairs WHERE game = ?1 AND player = ?2 AND rival = ?3 AND met = 0";
             self.run(sql, params![game, player, rival])?;
         }
-        Ok(replayed)
+        Ok(())
     }
 
     /// Adds a match to its pair's totals `times` times.
@@ -175,17 +161,6 @@ impl Reader<'_> {
     pub(super) fn fetch_again(&self, hash: B256) -> Result<()> {
         let sql = "INSERT INTO notes VALUES (?1, ?2, NULL) ON CONFLICT DO UPDATE SET text = NULL WHERE text = ''";
         self.run(sql, params![self.game.row, hash.as_slice()])
-    }
-}
-
-impl Replayed {
-    /// The positions of another line, asking the rules only where it parts from this one. They end early if a move is
-    /// impossible, as it may be when logs are missing.
-    fn extended(self, line: Vec<u8>, rules: &mut RulesRunner) -> Self {
-        let shared = self.line.iter().zip(&line).take_while(|(known, chosen)| known == chosen).map(|(known, _)| *known);
-        let mut played = Line::recall(rules, shared.zip(self.boards.into_iter().skip(1)));
-        line[played.moves().len()..].iter().try_for_each(|chosen| played.play(rules, *chosen).map(drop)).ok();
-        Self { line, boards: played.positions().to_vec() }
     }
 }
 

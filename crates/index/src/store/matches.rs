@@ -1,11 +1,15 @@
 //! Reading matches. No question takes longer as the game's finished matches pile up.
 
-use alloy_primitives::{Address, B256};
+use alloy_primitives::{Address, B256, aliases::U192};
 use rusqlite::params;
-use turngrid_bindings::{Clocks, ITurnGame::MatchView};
-use turngrid_rules::{Line, Position, RulesRunner};
+use turngrid_bindings::{
+    Clocks,
+    IDealer::{DealView, Phase},
+    ITurnGame::MatchView,
+};
+use turngrid_rules::{Position, RulesRunner};
 
-use super::{Error, Reader, Result, derive::unpack_boards, logs::block_of, signed, unsigned};
+use super::{Error, Reader, Result, logs::block_of, signed, unsigned};
 use crate::history::{History, PastMatch};
 
 /// A match in the index.
@@ -15,8 +19,8 @@ pub struct Indexed {
     pub id: u64,
     /// What its logs say.
     pub played: PastMatch,
-    /// The position before each move, and the last one.
-    boards: Vec<Position>,
+    /// `None` if its logs make no line of play.
+    position: Option<Position>,
     clocks: Clocks,
 }
 
@@ -51,13 +55,23 @@ pub struct Listed {
 impl Indexed {
     /// What `getMatch` would answer at the time `now`, but for the cells and the legal moves.
     pub fn bare_view(&self, rules: &mut RulesRunner, now: u64) -> Result<MatchView> {
-        Ok(self.played.bare_view(self.id, self.line(rules)?.end(), rules, self.clocks, now)?)
+        Ok(self.played.bare_view(self.id, self.position()?, rules, self.clocks, now)?)
     }
 
-    /// Its moves, and the positions that they lead through.
-    pub fn line(&self, rules: &RulesRunner) -> Result<Line> {
-        let line = Line::recall(rules, self.played.line().into_iter().zip(self.boards.iter().copied().skip(1)));
-        if line.moves().len() == self.played.moves.len() { Ok(line) } else { Err(Error::MissingLogs(self.id)) }
+    /// The position that it has got to.
+    pub fn position(&self) -> Result<Position> {
+        self.position.ok_or(Error::MissingLogs(self.id))
+    }
+
+    /// What `dealOf` would answer. In a game with no dealer, the phase is always a move.
+    pub fn deal(&self, rules: &mut RulesRunner) -> Result<DealView> {
+        Ok(self.played.deal_view(rules, self.position()?)?)
+    }
+
+    /// Whose offer of a draw can be accepted at the time `now`.
+    pub fn draw_offered_by(&self, rules: &mut RulesRunner, now: u64) -> Result<Option<Address>> {
+        let can_stand = matches!(self.deal(rules)?.phase, Phase::Move | Phase::Seal);
+        Ok(self.played.draw_offered_by.filter(|_| can_stand && self.played.deadline(self.clocks) >= Some(now)))
     }
 }
 
@@ -99,12 +113,12 @@ impl Reader<'_> {
 
     /// One match, if it has been offered.
     pub fn find(&self, id: u64) -> Result<Option<Indexed>> {
-        let sql = "SELECT boards FROM matches WHERE game = ?1 AND id = ?2";
-        let Some(boards) = self.value::<Vec<u8>>(sql, [self.game.row, signed(id)])? else { return Ok(None) };
+        let sql = "SELECT board FROM matches WHERE game = ?1 AND id = ?2";
+        let Some(board) = self.value::<Vec<u8>>(sql, [self.game.row, signed(id)])? else { return Ok(None) };
         let mut history = History::default();
         self.logs_of(id)?.iter().for_each(|log| history.apply(log));
-        let (boards, clocks) = (unpack_boards(&boards), self.game.clocks);
-        Ok(history.matches.remove(&id).map(|played| Indexed { id, played, boards, clocks }))
+        let position = board.try_into().ok().map(|board| U192::from_be_bytes::<{ U192::BYTES }>(board).into());
+        Ok(history.matches.remove(&id).map(|played| Indexed { id, played, position, clocks: self.game.clocks }))
     }
 
     /// Up to `limit` matches of a list, from its start or from a cursor.

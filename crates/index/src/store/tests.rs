@@ -407,6 +407,7 @@ fn damage_that_comes_while_it_is_open_names_the_file() {
 fn an_index_of_each_version_opens_whole_and_a_later_one_is_left_alone() {
     let game = address!("0xb366124cf1d552741b6371966fac1b30da93afb0");
     let folder = TempDir::new().unwrap();
+    let mut rules = RulesRunner::new(TurnGrid::ARTIFACT.runtime_code.into()).unwrap();
     let samples: [&[u8]; 2] = [include_bytes!("released/index-v1.sqlite"), include_bytes!("released/index-v2.sqlite")];
     let open = |name: &str, bytes: &[u8]| {
         fs::write(folder.path().join(name), bytes).unwrap();
@@ -423,6 +424,7 @@ fn an_index_of_each_version_opens_whole_and_a_later_one_is_left_alone() {
             assert_eq!(db.note(first.said_by(b).retrospective)?.unwrap(), "Too slow.");
             assert_eq!(db.note(db.hypothesis(b, a)?)?.unwrap(), "Top row.");
             assert_eq!((standings[0].name.as_deref(), standings[0].wins), (Some("Ada"), 1));
+            assert_eq!(db.find(1)?.unwrap().position()?, first.replay(&mut rules)?.end());
             db.match_count()
         });
         assert_eq!(read.unwrap(), 2);

@@ -1,5 +1,6 @@
 //! What people see of the gateway. What needs a browser is in examples/pages.test.mjs.
 
+mod dealt;
 mod editions;
 mod following;
 mod routes;
