@@ -52,7 +52,9 @@ pub fn deploy(chain: &dyn Chain, key: &Key, init_code: &[u8]) -> Result<Option<M
         return Ok(None);
     }
     chain.require_cancun()?;
-    ensure_factory(chain, key)?;
+    if !has_factory(chain)? {
+        chain.install_create2_factory(key)?;
+    }
     match chain.send(key, &call(init_code)) {
         Ok(mined) => Ok(Some(mined)),
         // An earlier run's transaction, or somebody else's, got there first.
@@ -61,13 +63,10 @@ pub fn deploy(chain: &dyn Chain, key: &Key, init_code: &[u8]) -> Result<Option<M
     }
 }
 
-fn ensure_factory(chain: &dyn Chain, key: &Key) -> Result<()> {
-    let code = chain.code(FACTORY)?;
-    if code.is_empty() {
-        return chain.install_create2_factory(key);
+/// Another contract at the factory's address is an error.
+pub(crate) fn has_factory(chain: &dyn Chain) -> Result<bool> {
+    match chain.code(FACTORY)? {
+        code if code.is_empty() || code == factory_code() => Ok(!code.is_empty()),
+        _ => Err(Error::ForeignFactory),
     }
-    if code != factory_code() {
-        return Err(Error::ForeignFactory);
-    }
-    Ok(())
 }

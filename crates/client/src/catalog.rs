@@ -2,8 +2,8 @@
 
 use std::{path::Path, sync::Arc};
 
-use alloy_primitives::Address;
-use turngrid_bindings::{Artifact, Clocks};
+use alloy_primitives::{Address, U256};
+use turngrid_bindings::{Artifact, Clocks, ITurnGame::matchCountCall};
 
 use crate::{
     Error, Game, Result,
@@ -86,6 +86,17 @@ impl Catalog {
         Ok(games)
     }
 
+    /// The earlier deployments of a game that have a match with this id, latest first.
+    pub fn earlier_with_match(&self, wanted: &GameRef, id: u64) -> Result<Vec<Address>> {
+        let mut found = Vec::new();
+        for game in self.open_with_earlier(wanted)?.into_iter().skip(1) {
+            if id != 0 && U256::from(id) <= game.read(matchCountCall)? {
+                found.push(game.address);
+            }
+        }
+        Ok(found)
+    }
+
     /// The addresses of the current games, and then of their earlier deployments. With no record, they are those of
     /// this build's games that the chain has. A gateway's may include apps that are no games.
     pub fn addresses(&self) -> Result<Vec<Address>> {
@@ -130,7 +141,7 @@ impl Catalog {
             }
             Self::Recorded(_, record) => match (record.named(name), wanted) {
                 (Some(entry), _) => entry.previous.iter().chain([entry]).rev().map(|entry| entry.address).collect(),
-                (None, GameRef::Built(game)) => vec![deployment::address_of(game, Clocks::default())],
+                (None, GameRef::Built(game)) => deployment::usual_addresses(game, Clocks::default()),
                 (None, _) => vec![deployment::address_of(built_in_game(name)?, Clocks::default())],
             },
         };

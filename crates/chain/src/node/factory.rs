@@ -11,7 +11,9 @@ use super::{
 };
 use crate::{
     Call, Chain, Error, Key, Node, Result,
-    create2::{FACTORY_COST, FACTORY_GAS, FACTORY_GAS_PRICE, FACTORY_SIGNER, FACTORY_TX, factory_init_code},
+    create2::{
+        FACTORY_COST, FACTORY_GAS, FACTORY_GAS_PRICE, FACTORY_SIGNER, FACTORY_TX, factory_init_code, has_factory,
+    },
 };
 
 impl Node {
@@ -25,9 +27,11 @@ impl Node {
         }
     }
 
-    /// The factory has one address everywhere because one published transaction, with a fixed sender, nonce and price,
-    /// deploys it. All that is left to do is to pay for that transaction.
-    pub(super) fn send_create2_factory(&self, payer: &Key) -> Result<()> {
+    /// What must be paid, in wei, before the chain has the CREATE2 factory. It fails if it can never have it.
+    pub fn factory_cost(&self) -> Result<U256> {
+        if has_factory(self)? {
+            return Ok(U256::ZERO);
+        }
         let signer = self.account(FACTORY_SIGNER)?;
         if signer.nonce > 0 {
             return Err(Error::NoFactory("its one transaction has been used up".into()));
@@ -41,8 +45,14 @@ impl Node {
         if needed > FACTORY_GAS {
             return Err(Error::NoFactory(format!("its transaction has {FACTORY_GAS} gas, and needs {needed} here")));
         }
+        Ok(U256::from(FACTORY_COST).saturating_sub(signer.balance))
+    }
+
+    /// The factory has one address everywhere because one published transaction, with a fixed sender, nonce and price,
+    /// deploys it. All that is left to do is to pay for that transaction.
+    pub(super) fn send_create2_factory(&self, payer: &Key) -> Result<()> {
+        let mut shortfall = self.factory_cost()?;
         let (hash, started) = (keccak256(FACTORY_TX), Instant::now());
-        let mut shortfall = U256::from(FACTORY_COST).saturating_sub(signer.balance);
         while started.elapsed() < MINING_TIME_LIMIT {
             // Nobody has the signer's key, so it is paid only once the node has said that money is all it lacks.
             match self.broadcast(&FACTORY_TX) {

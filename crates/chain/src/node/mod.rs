@@ -9,6 +9,7 @@ mod nonces;
 mod pending;
 mod phrases;
 mod pool;
+mod quote;
 mod rpc;
 mod send;
 mod transaction;

@@ -26,7 +26,8 @@ pub struct Show {
 impl Show {
     pub fn run(self, out: &Output) -> Result<()> {
         let game = self.place.open()?;
-        let (view, played, mut rules) = (game.view(self.id)?, game.past_match(self.id)?, game.rules()?);
+        let view = game.view(self.id).map_err(|error| self.place.point_to_earlier(error))?;
+        let (played, mut rules) = (game.past_match(self.id)?, game.rules()?);
         let mut document = json!(Match::named(&view, Some(played.line()), &mut rules)?);
         let mut text = format!("Match {}: {}", self.id, rules.summary(&view));
         if !view.deadline.is_zero() && !view.expired {

@@ -3,9 +3,9 @@
 use std::{path::Path, sync::Arc};
 
 use alloy_primitives::Address;
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::Args;
-use turngrid_bindings::{ARTIFACTS, Artifact, Clocks, Referee};
+use turngrid_bindings::{ARTIFACTS, Artifact, Clocks, ITurnGame::ITurnGameErrors};
 use turngrid_client::{
     Catalog, Error, Game, GameRef, Key, built_in_game,
     chain::{Chain, Embedded},
@@ -75,6 +75,18 @@ impl Place {
         Ok(game)
     }
 
+    /// Adds to the game's refusal of a match's id that an earlier deployment has such a match, if one does.
+    pub fn point_to_earlier(&self, error: Error) -> anyhow::Error {
+        let Some(ITurnGameErrors::UnknownMatch(unknown)) = error.game_error() else { return error.into() };
+        let id = unknown.id.saturating_to();
+        let look = || anyhow::Ok(self.catalog()?.earlier_with_match(&self.choice.wanted()?, id)?);
+        let flags: Vec<_> = look().unwrap_or_default().iter().map(|address| format!("`--address {address}`")).collect();
+        if flags.is_empty() {
+            return error.into();
+        }
+        anyhow!("the game has no match {id}, but an earlier deployment of it has: pass {}", flags.join(", or "))
+    }
+
     /// The game on an embedded chain. One that only a chain knows, by its address or its name there, is copied from it.
     pub fn rehearsal(&self, deployer: &Key) -> Result<Game> {
         let GameChoice { game, address } = &self.choice;
@@ -89,10 +101,10 @@ impl Place {
 
 #[derive(Args)]
 pub struct ClockChoice {
-    /// The time allowed for a move [default: 12h].
+    /// The time allowed for a move [default: the record's, or 12h].
     #[arg(long, value_parser = values::clock, value_name = "TIME")]
     turn_timeout: Option<u64>,
-    /// The time for which an offer stands [default: 48h].
+    /// The time for which an offer stands [default: the record's, or 48h].
     #[arg(long, value_parser = values::clock, value_name = "TIME")]
     offer_timeout: Option<u64>,
 }
@@ -120,7 +132,7 @@ pub fn contract(text: &str, record: &Record) -> Result<&'static Artifact> {
     if let Some(file) = GameFile::parse(text).or(recorded) {
         return file.load();
     }
-    let mut built_in = ARTIFACTS.iter().copied().filter(|contract| contract.name != Referee::ARTIFACT.name);
+    let mut built_in = ARTIFACTS.iter().copied().filter(|contract| !["Referee", "Dealer"].contains(&contract.name));
     let names = built_in.clone().map(|contract| contract.name).collect::<Vec<_>>().join(", ");
     built_in.find(|contract| contract.name.eq_ignore_ascii_case(text)).ok_or_else(|| {
         Usage::of(format!("there is no contract {text:?}: name a .sol file, a forge artifact, or one of {names}"))

@@ -4,19 +4,22 @@ use alloy_primitives::Address;
 use turngrid_bindings::{Artifact, Clocks};
 use turngrid_evm::{Decoder, Evm};
 
+use super::RefereeBuild;
 use crate::{Error, Result};
 
 /// Where a contract stands.
 #[derive(Clone, Copy)]
-pub(super) struct Site {
+pub(super) struct Site<'a> {
     pub chain_id: u64,
     pub address: Address,
     /// Where its referee looks for a `Rules` contract.
     pub rules: Option<Address>,
+    /// The referee that a `Rules` contract gets.
+    pub referee: &'a RefereeBuild,
 }
 
 /// Runs the constructors of a contract and, for a `Rules` contract, of its referee.
-pub(super) fn construct(site: Site, contract: &Artifact, clocks: Clocks) -> Result<Evm> {
+pub(super) fn construct(site: Site<'_>, contract: &Artifact, clocks: Clocks) -> Result<Evm> {
     let failed = |error| {
         let cause = match error {
             turngrid_evm::Error::Reverted(data) => {
@@ -32,10 +35,15 @@ pub(super) fn construct(site: Site, contract: &Artifact, clocks: Clocks) -> Resu
         Some(rules) => {
             evm.deploy_at(rules, contract.creation_code.into()).map_err(failed)?;
             turngrid_evm::check_pure(&evm.account(rules).code)?;
-            turngrid_bindings::referee_init_code(rules, clocks)
+            site.referee.init_code(rules, clocks)
         }
         None => contract.init_code(clocks),
     };
     evm.deploy_at(site.address, init_code).map_err(failed)?;
     Ok(evm)
+}
+
+/// Whether a contract that a constructor made only holds text: it starts with `STOP`.
+pub(super) fn is_text(code: &[u8]) -> bool {
+    code.first() == Some(&0)
 }

@@ -1,14 +1,16 @@
-use alloy_primitives::Address;
+use alloy_primitives::{Address, Bytes};
 use serde::Serialize;
 use turngrid_bindings::{Artifact, Clocks};
 
 use super::{
+    RefereeBuild,
     construct::{Site, construct},
-    verify,
+    released_addresses, verify_with_referee,
 };
 use crate::{
     Error, Key, Result,
     chain::{Chain, create2},
+    game_code::GameCode,
 };
 
 /// What a run found, or did.
@@ -38,9 +40,28 @@ pub struct Deployed {
     pub block: Option<u64>,
 }
 
+impl Deployed {
+    /// What is at an address already, whoever put it there, and its clocks if it is a game.
+    pub fn found(chain: &dyn Chain, address: Address) -> Result<(Self, Option<Clocks>)> {
+        let code = GameCode { address, code: chain.contract_code(address)? };
+        Ok((Self { address, rules: code.separate_rules(), state: State::Present, block: None }, code.clocks()))
+    }
+}
+
 /// Where a contract of this build lands on any chain, whoever deploys it.
 pub fn address_of(contract: &Artifact, clocks: Clocks) -> Address {
     create2::address_of(&contract.init_code(clocks))
+}
+
+/// Where this release deploys a contract, and then where earlier ones did.
+pub fn usual_addresses(contract: &Artifact, clocks: Clocks) -> Vec<Address> {
+    let mut addresses = match contract.rules_address() {
+        Some(rules) => RefereeBuild::released().map(|it| create2::address_of(&it.init_code(rules, clocks))).collect(),
+        None => vec![address_of(contract, clocks)],
+    };
+    addresses.extend(released_addresses(contract.name).filter(|_| contract.file.is_none()));
+    addresses.dedup();
+    addresses
 }
 
 /// Asks the chain whether a contract is deployed. It sends nothing, and fails for one that must not be deployed: it is
@@ -48,21 +69,27 @@ pub fn address_of(contract: &Artifact, clocks: Clocks) -> Address {
 pub fn plan(chain: &dyn Chain, contract: &Artifact, clocks: Clocks) -> Result<Deployed> {
     let address = address_of(contract, clocks);
     contract.check_size()?;
-    construct(Site { chain_id: chain.chain_id()?, address, rules: None }, contract, clocks)?;
+    let site = Site { chain_id: chain.chain_id()?, address, rules: None, referee: &RefereeBuild::current() };
+    construct(site, contract, clocks)?;
     let state = if chain.code(address)?.is_empty() { State::Missing } else { State::Present };
     Ok(Deployed { address, rules: contract.rules_address(), state, block: None })
+}
+
+/// The init code of what is deployed before a contract's own, in order.
+pub(super) fn prerequisites(contract: &Artifact) -> Vec<Bytes> {
+    if contract.is_rules { vec![contract.creation_code.into()] } else { Vec::new() }
 }
 
 /// Sends whatever is missing for a contract to be on the chain, and then checks its code.
 pub fn deploy(chain: &dyn Chain, key: &Key, contract: &'static Artifact, clocks: Clocks) -> Result<Deployed> {
     let planned = plan(chain, contract, clocks)?;
-    if contract.is_rules {
-        create2::deploy(chain, key, contract.creation_code)?;
+    for init_code in prerequisites(contract) {
+        create2::deploy(chain, key, &init_code)?;
     }
     let mined = create2::deploy(chain, key, &contract.init_code(clocks))?;
     let state = if mined.is_some() { State::Deployed } else { State::Present };
     let deployed = Deployed { state, block: mined.map(|mined| mined.block), ..planned };
-    match verify(chain, deployed.address, contract, clocks)? {
+    match verify_with_referee(chain, deployed.address, contract, clocks, &RefereeBuild::current())? {
         None => Ok(deployed),
         Some(difference) => {
             Err(Error::WrongCode { name: contract.name.to_owned(), address: deployed.address, difference })

@@ -1,12 +1,18 @@
 //! Deploying at deterministic addresses, recording it, and verifying it.
 
 mod construct;
+mod cost;
 mod deploy;
+mod examine;
 mod record;
+mod referee;
 mod released;
 mod verify;
 
-pub use deploy::{Deployed, State, address_of, deploy, plan};
+pub use cost::Cost;
+pub use deploy::{Deployed, State, address_of, deploy, plan, usual_addresses};
+pub use examine::{Examined, Untrusted, examine};
 pub use record::{Entry, Record};
+pub use referee::RefereeBuild;
 pub use released::released_addresses;
-pub use verify::{Difference, verify};
+pub use verify::{Difference, verify, verify_with_referee};

@@ -1,6 +1,6 @@
 use std::{
     collections::BTreeMap,
-    fs,
+    fs::{self, File},
     io::{self, Write},
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
@@ -8,7 +8,7 @@ use std::{
 
 use alloy_primitives::{Address, B256, keccak256};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use turngrid_bindings::{Artifact, Clocks};
 
 use super::Deployed;
@@ -26,6 +26,9 @@ pub struct Record {
     chain_id: u64,
     /// The current deployment of each contract, by name.
     pub contracts: BTreeMap<String, Entry>,
+    /// What its owner has added by hand.
+    #[serde(flatten)]
+    others: Map<String, Value>,
     #[serde(skip)]
     path: PathBuf,
 }
@@ -53,6 +56,9 @@ pub struct Entry {
     /// Deployments of earlier code, oldest first. People's rivalries live there.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub previous: Vec<Entry>,
+    /// What its owner has added by hand.
+    #[serde(flatten)]
+    others: Map<String, Value>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -83,10 +89,13 @@ impl Entry {
 impl Record {
     /// Reads a chain's record under `folder`. With no file, the record is empty.
     pub fn read(folder: &Path, chain_id: u64) -> Result<Self> {
-        let path = folder.join(format!("deployments/{chain_id}.json"));
+        Self::read_file(folder.join(format!("deployments/{chain_id}.json")), chain_id)
+    }
+
+    fn read_file(path: PathBuf, chain_id: u64) -> Result<Self> {
         let text = match fs::read_to_string(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                return Ok(Self { version: VERSION, chain_id, contracts: BTreeMap::new(), path });
+                return Ok(Self { version: VERSION, chain_id, contracts: BTreeMap::new(), others: Map::new(), path });
             }
             text => text.map_err(Error::at(&path))?,
         };
@@ -132,7 +141,7 @@ impl Record {
             (None, Some((_, known))) if chain.has_block(known.start())? => known.block,
             _ => chain.first_block_of(address)?,
         };
-        let mut entry = Entry {
+        let entry = Entry {
             address,
             code_hash: keccak256(chain.contract_code(address)?),
             rules: deployed.rules,
@@ -145,23 +154,43 @@ impl Record {
             block,
             block_hash: chain.block_hash(block)?.unwrap_or_default(),
             previous: Vec::new(),
+            others: Map::new(),
         };
-        if let Some(mut replaced) = self.contracts.remove(contract.name) {
-            entry.previous = std::mem::take(&mut replaced.previous);
-            entry.previous.push(replaced);
-            entry.previous.retain(|earlier| earlier.address != address);
-        }
-        self.contracts.insert(contract.name.to_owned(), entry);
+        // Another run may have written since this one read, so the change is made to what the file holds now.
+        let _lock = self.lock().map_err(Error::at(&self.path))?;
+        *self = Self::read_file(self.path.clone(), self.chain_id)?;
+        self.insert(contract.name, entry);
         self.write().map_err(Error::at(&self.path))
     }
 
-    fn write(&self) -> io::Result<()> {
+    fn insert(&mut self, name: &str, mut entry: Entry) {
+        // Games are named in any letter case, so a name in another case would hide this one.
+        for (_, mut replaced) in self.contracts.extract_if(.., |recorded, _| recorded.eq_ignore_ascii_case(name)) {
+            entry.previous.append(&mut replaced.previous);
+            entry.previous.push(replaced);
+        }
+        for same in entry.previous.extract_if(.., |earlier| earlier.address == entry.address) {
+            entry.others.extend(same.others);
+        }
+        self.contracts.insert(name.to_owned(), entry);
+    }
+
+    /// The folder is locked, since the file itself is replaced.
+    fn lock(&self) -> io::Result<File> {
         let folder = self.path.parent().expect("the path was built with a folder");
         fs::create_dir_all(folder)?;
+        let folder = File::open(folder)?;
+        folder.lock().map(|()| folder)
+    }
+
+    fn write(&self) -> io::Result<()> {
+        // A record that is a link stays one.
+        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let folder = path.parent().expect("the path was built with a folder");
         let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
         writeln!(file, "{:#}", json!(self))?;
         file.as_file().sync_all()?;
-        file.persist(&self.path)?;
+        file.persist(&path)?;
         Ok(())
     }
 }

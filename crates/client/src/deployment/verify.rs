@@ -3,7 +3,10 @@ use serde_json::Value;
 use turngrid_bindings::{Artifact, Clocks, IAppMeta::appInfoCall};
 use turngrid_evm::Evm;
 
-use super::construct::{Site, construct};
+use super::{
+    RefereeBuild,
+    construct::{Site, construct, is_text},
+};
 use crate::{Edition, Result, chain::Chain, game_code::GameCode};
 
 /// How the code on a chain differs from this build's.
@@ -19,10 +22,10 @@ pub enum Difference {
     #[error("the code is that of another game, which calls itself {0:?}")]
     OtherGame(String),
     /// It is this game as an earlier release built it.
-    #[error("the game was built with TurnGrid 0.1.0: verify it with that version, or deploy it anew")]
-    EarlierRelease,
+    #[error("the game was built with TurnGrid {0}: verify it with that version, or deploy it anew")]
+    EarlierRelease(&'static str),
     /// Another version of solc compiled it.
-    #[error("the code was compiled by solc {found}, and this build by {expected}")]
+    #[error("the code was compiled by solc {found}, and this build by {expected}: `solc` in foundry.toml chooses it")]
     Compiler {
         /// The version that the code on chain names.
         found: String,
@@ -38,6 +41,9 @@ pub enum Difference {
     /// A referee's rules differ.
     #[error("the rules differ: {0}")]
     Rules(Box<Difference>),
+    /// The rules are the same, and their referee is not a genuine one.
+    #[error("the rules match, but the referee is not a build of any release's: {0}")]
+    Referee(Box<Difference>),
     /// It is the same code, deployed with other clocks.
     #[error("the constructor argument {name} is {found} s on chain, not {expected} s")]
     Argument {
@@ -66,24 +72,33 @@ pub enum Difference {
 }
 
 /// Compares the chain with what this build's constructor produces at `address`, immutables included. For a `Rules`
-/// contract, `address` is its referee, and both are compared. Impure rules are an error.
+/// contract, `address` is its referee, which may be any release's, and both are compared. Impure rules are an error.
 pub fn verify(
     chain: &dyn Chain,
     address: Address,
     contract: &'static Artifact,
     clocks: Clocks,
 ) -> Result<Option<Difference>> {
+    let referee = RefereeBuild::released_at(chain, address)?.unwrap_or_else(RefereeBuild::current);
+    verify_with_referee(chain, address, contract, clocks, &referee)
+}
+
+/// [`verify`], where a `Rules` contract must have one referee.
+pub fn verify_with_referee(
+    chain: &dyn Chain,
+    address: Address,
+    contract: &'static Artifact,
+    clocks: Clocks,
+    referee: &RefereeBuild,
+) -> Result<Option<Difference>> {
     let found = GameCode { address, code: chain.code(address)? };
-    let site = Site { chain_id: chain.chain_id()?, address, rules: found.separate_rules() };
+    let site = Site { chain_id: chain.chain_id()?, address, rules: found.separate_rules(), referee };
     let mut built = construct(site, contract, clocks)?;
     if found.code.is_empty() {
         return Ok(Some(Difference::NoCode));
     }
     let Some(difference) = first_difference(chain, &built, site)? else {
-        return Ok(match built.read(address, &appInfoCall) {
-            Ok(manifest) if chain.view(address, &appInfoCall)? != manifest => Some(Difference::Manifest),
-            _ => None,
-        });
+        return Ok(stores_another_manifest(chain, &mut built, address)?.then_some(Difference::Manifest));
     };
     if let Some(known) = recognise(chain, site, &found, contract, clocks)? {
         return Ok(Some(known));
@@ -93,20 +108,35 @@ pub fn verify(
     }
     let name_in = |manifest: String| Some(serde_json::from_str::<Value>(&manifest).ok()?["name"].as_str()?.to_owned());
     let expected = built.read(address, &appInfoCall).ok().and_then(name_in);
-    Ok(Some(match name_in(chain.view(address, &appInfoCall)?) {
-        Some(name) if Some(&name) != expected.as_ref() => Difference::OtherGame(name),
-        _ if !Edition::of(&found.code).is_some_and(Edition::has_extras)
-            && contract.front().abi.function("rules").is_some() =>
-        {
-            Difference::EarlierRelease
-        }
+    if let Some(name) = name_in(chain.view(address, &appInfoCall)?).filter(|name| Some(name) != expected.as_ref()) {
+        return Ok(Some(Difference::OtherGame(name)));
+    }
+    // An author's rules are compared whichever release's referee they have.
+    let has_own_rules = contract.is_rules && contract.file.is_some() && site.rules.is_some();
+    let edition = Edition::of(&found.code);
+    let is_earlier = edition < Edition::of(&built.account(address).code) && !has_own_rules;
+    Ok(Some(match difference {
+        _ if is_earlier => Difference::EarlierRelease(if edition == Some(Edition::First) { "0.1.0" } else { "0.2.0" }),
+        Difference::Rules(_) => difference,
+        _ if contract.is_rules && site.rules.is_some() => Difference::Referee(difference.into()),
         _ => difference,
     }))
 }
 
+/// Whether the chain's contract says other things of itself than the one that was built.
+pub(super) fn stores_another_manifest(chain: &dyn Chain, built: &mut Evm, address: Address) -> Result<bool> {
+    let Ok(manifest) = built.read(address, &appInfoCall) else { return Ok(false) };
+    match chain.view(address, &appInfoCall) {
+        Err(error) if error.is_from_contract() => Ok(true),
+        found => Ok(found? != manifest),
+    }
+}
+
 /// The rules come first, since a referee's code holds their first position.
-fn first_difference(chain: &dyn Chain, built: &Evm, site: Site) -> Result<Option<Difference>> {
+fn first_difference(chain: &dyn Chain, built: &Evm, site: Site<'_>) -> Result<Option<Difference>> {
     let mut made = built.contracts();
+    // A manifest's text may lie elsewhere on the chain, and is compared through `appInfo()`.
+    made.retain(|address| !is_text(&built.account(*address).code));
     made.sort_by_key(|address| (Some(*address) != site.rules, *address != site.address));
     for address in made {
         let (found, expected) = (chain.code(address)?, built.account(address).code);
@@ -154,7 +184,7 @@ impl<'a> Trailer<'a> {
 /// Names code that this build does produce, from another contract or other arguments.
 fn recognise(
     chain: &dyn Chain,
-    site: Site,
+    site: Site<'_>,
     found: &GameCode,
     wanted: &Artifact,
     expected: Clocks,

@@ -1,9 +1,15 @@
 //! A game named by its file: Solidity source, or an artifact that forge built.
 
-use std::{env, path::Path};
+mod own_project;
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, bail};
 use include_dir::{Dir, include_dir};
+pub use own_project::OwnProject;
 use serde_json::json;
 use turngrid_bindings::{Artifact, LazyAbi};
 use turngrid_build::{Contract, Kind, Project, tools};
@@ -41,11 +47,9 @@ impl<'a> GameFile<'a> {
         let contracts = if has_extension(self.path, "json") {
             vec![Contract::from_forge_artifact(self.path)?]
         } else {
-            let library = |name: &str| Some(LIBRARY.get_file(name)?.contents_utf8()?.to_owned());
-            let project = Project::of_file(self.path, tools::cache_folder()?.join("compiled"))?;
-            Project { library, ..project }.games()?
+            with_library(Project::of_file(self.path, cache()?)?).games()?
         };
-        Ok(self.keep(self.pick(contracts)?))
+        Ok(keep(self.path, self.pick(contracts)?))
     }
 
     fn pick(&self, mut games: Vec<Contract>) -> Result<Contract> {
@@ -63,27 +67,35 @@ impl<'a> GameFile<'a> {
             }
         }
     }
+}
 
-    /// A command holds its few games until it ends, as it does the built-in ones.
-    fn keep(&self, contract: Contract) -> &'static Artifact {
-        // The record is committed, so it should not hold a path that is good on one machine only.
-        let here = env::current_dir().unwrap_or_default();
-        let file = self.path.strip_prefix(here).or(self.path.strip_prefix(".")).unwrap_or(self.path);
-        Box::leak(Box::new(Artifact {
-            name: contract.name.leak(),
-            source: contract.source.leak(),
-            file: Some(file.display().to_string().leak()),
-            is_game: true,
-            is_rules: contract.kind == Kind::Rules,
-            abi: Box::leak(Box::new(LazyAbi::new(json!(contract.abi).to_string().leak()))),
-            creation_code: contract.creation_code.to_vec().leak(),
-            runtime_code: contract.runtime_code.to_vec().leak(),
-            compiler: contract.compiler.leak(),
-            standard_json: contract.standard_json.leak(),
-            source_map: contract.source_map.leak(),
-            source_files: contract.source_files.into_iter().map(|file| &*file.leak()).collect::<Vec<_>>().leak(),
-        }))
-    }
+fn cache() -> Result<PathBuf> {
+    Ok(tools::cache_folder()?.join("compiled"))
+}
+
+fn with_library(project: Project) -> Project {
+    Project { library: |name| Some(LIBRARY.get_file(name)?.contents_utf8()?.to_owned()), ..project }
+}
+
+/// A command holds its few games until it ends, as it does the built-in ones.
+fn keep(path: &Path, contract: Contract) -> &'static Artifact {
+    // The record is committed, so it should not hold a path that is good on one machine only.
+    let here = env::current_dir().unwrap_or_default();
+    let file = path.strip_prefix(here).or(path.strip_prefix(".")).unwrap_or(path);
+    Box::leak(Box::new(Artifact {
+        name: contract.name.leak(),
+        source: contract.source.leak(),
+        file: Some(file.display().to_string().leak()),
+        is_game: true,
+        is_rules: contract.kind == Kind::Rules,
+        abi: Box::leak(Box::new(LazyAbi::new(json!(contract.abi).to_string().leak()))),
+        creation_code: contract.creation_code.to_vec().leak(),
+        runtime_code: contract.runtime_code.to_vec().leak(),
+        compiler: contract.compiler.leak(),
+        standard_json: contract.standard_json.leak(),
+        source_map: contract.source_map.leak(),
+        source_files: contract.source_files.into_iter().map(|file| &*file.leak()).collect::<Vec<_>>().leak(),
+    }))
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {

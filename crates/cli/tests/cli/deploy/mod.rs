@@ -1,3 +1,7 @@
+mod cost;
+mod intent;
+mod project;
+
 use std::{process::Stdio, thread};
 
 use alloy_primitives::{U256, keccak256};
@@ -141,7 +145,7 @@ fn a_new_address_keeps_the_earlier_one_in_the_record() {
     assert_eq!(previous(), [43200, 3600]);
     world.run(&["verify", "--address", &game.address.to_string()]).ok();
 
-    world.run(&["deploy", "TurnGrid"]).ok();
+    world.run(&["deploy", "TurnGrid", "--turn-timeout", "12h"]).ok();
     assert_eq!(previous(), [3600, 7200]);
 }
 
@@ -162,9 +166,48 @@ fn a_record_as_editors_save_it_reads_the_same_and_a_broken_one_is_left_alone() {
 }
 
 #[test]
+fn deploys_at_once_in_one_folder_are_all_recorded() {
+    let world = World::bare(&["--no-mining"]);
+    let commands = [&["TurnGrid"][..], &["ConnectFour"], &["TurnGrid", "--turn-timeout", "1h"], &["MuseCallFactory"]];
+    let start = |(player, args): (usize, &[&str])| {
+        let command = world.command_as(player, &[&["deploy"], args].concat());
+        thread::spawn(|| Run::of(command))
+    };
+    let runs: Vec<_> = commands.into_iter().enumerate().map(start).collect();
+    // Each has read the record, and none has written it.
+    eventually(|| world.rpc("txpool_status", json!([]))["pending"] == "0x4");
+    eventually(|| !world.rpc("evm_mine", json!([])).is_null() && runs.iter().all(|run| run.is_finished()));
+    runs.into_iter().for_each(|run| drop(run.join().unwrap().ok()));
+
+    let contracts = world.record()["contracts"].take();
+    assert_eq!(Vec::from_iter(contracts.as_object().unwrap().keys()), ["ConnectFour", "MuseCallFactory", "TurnGrid"]);
+    assert_eq!(contracts["TurnGrid"]["previous"].as_array().unwrap().len(), 1);
+    world.run(&["verify"]).ok();
+}
+
+#[test]
+fn what_an_owner_did_to_the_record_outlives_a_deployment() {
+    let (world, game) = World::with_game();
+    let mut record = world.record();
+    let mut entry = record["contracts"]["TurnGrid"].take();
+    (entry["note"], record["team"]) = (json!("season 1"), json!("ours"));
+    record["contracts"] = json!({ "turngrid": entry });
+    world.write("shared.json", record.to_string());
+    std::fs::remove_file(world.path(RECORD)).unwrap();
+    std::os::unix::fs::symlink(world.path("shared.json"), world.path(RECORD)).unwrap();
+
+    world.run(&["deploy", "TurnGrid"]).ok();
+    world.run(&["deploy", "TurnGrid", "--turn-timeout", "1h"]).ok();
+    let record: Value = serde_json::from_str(&world.read("shared.json")).unwrap();
+    let earlier = &record["contracts"]["TurnGrid"]["previous"][0];
+    assert_eq!((&earlier["address"], &earlier["note"]), (&json!(game.address), &json!("season 1")));
+    assert_eq!((&record["team"], record["contracts"].as_object().unwrap().len()), (&json!("ours"), 1));
+}
+
+#[test]
 fn a_version_1_record_opens_whole() {
     let world = World::bare(&[]);
-    let released = include_str!("released/record-v1.json");
+    let released = include_str!("../released/record-v1.json");
     std::fs::create_dir(world.path("deployments")).unwrap();
     world.write(RECORD, released);
     world.run(&["deploy", "TurnGrid", "--turn-timeout", "3h"]).ok();

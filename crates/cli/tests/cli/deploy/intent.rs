@@ -1,0 +1,84 @@
+//! `deploy` does what its user means: the same game again, sound rules only, and nothing lost in silence.
+
+use serde_json::json;
+
+use crate::support::{A_WINS, World};
+
+const RING: &str = include_str!("../../../../../tests/fixtures/Ring.sol");
+
+#[test]
+fn a_game_keeps_its_recorded_clocks() {
+    let world = World::bare(&[]);
+    world.run(&["deploy", "TurnGrid", "--turn-timeout", "1h"]).ok();
+    world.run(&["deploy", "ConnectFour", "--offer-timeout", "5m"]).ok();
+    let (block, record) = (world.block(), world.record());
+    for again in [&["turngrid"][..], &["TurnGrid", "ConnectFour", "TurnGrid"], &["TurnGrid", "--dry-run"]] {
+        assert!(world.run(&[&["deploy"], again].concat()).ok().says("already there"));
+    }
+    assert_eq!((world.block(), world.record()), (block, record));
+
+    world.run(&["deploy", "TurnGrid", "--offer-timeout", "2h"]).ok();
+    let clocks = world.record()["contracts"]["TurnGrid"]["constructor_args"].take();
+    assert_eq!(clocks, json!({ "turn_timeout": 3600, "offer_timeout": 7200 }));
+}
+
+#[test]
+fn what_is_left_behind_is_said_and_its_matches_are_pointed_to() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &A_WINS);
+    world.play(&game, [1, 2], &[]);
+    let (earlier, anew) = (game.address.to_string(), ["deploy", "TurnGrid", "--turn-timeout", "1h"]);
+    let planned = world.run(&[&anew[..], &["--dry-run", "--json"]].concat()).ok().json();
+    let left = &planned["contracts"]["TurnGrid"]["leaves_behind"];
+    assert_eq!((&left["address"], &left["matches"]), (&json!(game.address), &json!(2)));
+
+    let said = world.run(&anew).ok();
+    assert!(said.says(&format!("moved from {earlier}, where the constructor argument turnTimeout is 43200 s")));
+    assert!(said.says("Its matches (2) stay there"));
+
+    world.run(&["deploy", "TurnGrid", "--turn-timeout", "2h"]).ok();
+    let pointed =
+        world.run(&["show", "2"]).fails(1, &format!("earlier deployment of it has: pass `--address {earlier}`"));
+    assert_eq!(pointed.stderr.matches("--address").count(), 1);
+    world.run(&["show", "2", "--address", &earlier]).ok();
+    assert!(!world.run(&["show", "3"]).fails(1, "UnknownMatch").says("--address"));
+}
+
+#[test]
+fn rules_that_fail_the_quick_check_are_refused_before_anything_is_sent() {
+    let world = World::bare(&[]);
+    let logs = "
+        contract Logs is Ring {
+            function moveName(uint192 board, uint8 move) public pure override returns (string memory) {
+                function() internal view impure = _log;
+                function() internal pure log;
+                assembly { log := impure }
+                log();
+                return super.moveName(board, move);
+            }
+            function _log() private view {
+                (bool done,) = address(0x000000000000000000636F6e736F6c652e6c6f67).staticcall(
+                    abi.encodeWithSignature('log(uint256)', 1));
+                done;
+            }
+        }";
+    world.write("Games.sol", format!("{RING}{logs}"));
+    let b_first = RING.replace(
+        "returns (uint192) {\n        return 0;\n    }\n\n    function seat",
+        "returns (uint192) { return 1; } function seat",
+    );
+    world.write("Ring.sol", b_first);
+    for (game, cause) in
+        [("Ring.sol", "first"), ("Games.sol:PassesForEver", "cannot end"), ("Games.sol:Logs", "console.log")]
+    {
+        let refused = world.run(&["deploy", "TurnGrid", game]).fails(1, cause);
+        assert!(refused.says("nothing was sent") && refused.says("--unchecked"), "{refused:?}");
+    }
+    world.run(&["deploy", "Games.sol:PassesForEver", "--dry-run"]).fails(1, "cannot end");
+    world.run(&["deploy", "Games.sol:Logs", "--unchecked"]).fails(1, "not pure");
+    world.run(&["deploy", "Games.sol:Ring", "Ring.sol"]).fails(2, "two of the games are called Ring");
+    assert_eq!((world.block(), world.path("deployments").exists()), (0, false));
+
+    world.run(&["deploy", "Games.sol:PassesForEver", "--unchecked"]).ok();
+    assert!(world.run(&["deploy", "PassesForEver"]).ok().says("already there"));
+}

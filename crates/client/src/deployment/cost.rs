@@ -1,0 +1,77 @@
+//! What deployments will cost, found out before the first transaction.
+
+use std::collections::BTreeSet;
+
+use alloy_primitives::{Address, U256};
+use turngrid_bindings::{Artifact, Clocks};
+use turngrid_evm::{Evm, Tx};
+
+use super::deploy::prerequisites;
+use crate::{
+    Result,
+    chain::{Chain, Node, create2},
+};
+
+/// The transactions that some deployments need, at a node's prices.
+#[derive(Clone, Debug)]
+pub struct Cost {
+    /// The gas of each, in order.
+    pub transactions: Vec<u64>,
+    /// What a unit of gas costs now, in wei.
+    pub gas_price: u128,
+    /// The most that a transaction offers for one.
+    most_price: u128,
+    /// What is paid for the CREATE2 factory, if the chain lacks it.
+    pub factory: U256,
+    /// Where the transactions put their contracts. Games may share some.
+    counted: BTreeSet<Address>,
+}
+
+impl Cost {
+    /// With no transaction yet. It fails on a chain that can take no deployment, or none under the cap on fees.
+    pub fn on(node: &Node) -> Result<Self> {
+        node.require_cancun()?;
+        let (factory, (gas_price, most_price)) = (node.factory_cost()?, node.fees_per_gas()?);
+        Ok(Self { transactions: Vec::new(), gas_price, most_price, factory, counted: BTreeSet::new() })
+    }
+
+    /// Adds what the chain lacks of a contract. It fails if the node would refuse any of that.
+    pub fn add(&mut self, node: &Node, from: Address, contract: &Artifact, clocks: Clocks) -> Result<()> {
+        let mut rehearsal = Evm::with_chain_id(node.chain_id()?);
+        // What the chain lacks so far. Each step is estimated as if those before it were there.
+        let mut given = Vec::new();
+        for init_code in prerequisites(contract).into_iter().chain([contract.init_code(clocks)]) {
+            let address = create2::address_of(&init_code);
+            let at_cancun = rehearsal.simulate(Tx { from, data: init_code.clone(), ..Tx::default() })?.gas_spent;
+            rehearsal.deploy_at(address, init_code.clone())?;
+            if node.code(address)?.is_empty() {
+                if self.counted.insert(address) {
+                    self.transactions.push(node.estimate_deployment(from, &init_code, &given, at_cancun)?);
+                }
+                given.push((address, rehearsal.account(address).code));
+            }
+        }
+        Ok(())
+    }
+
+    /// The gas of them all.
+    pub fn gas(&self) -> u64 {
+        self.transactions.iter().sum()
+    }
+
+    /// What the sender pays, in wei, if the price stays.
+    pub fn wei(&self) -> U256 {
+        self.factory + U256::from(self.gas()) * U256::from(self.gas_price)
+    }
+
+    /// What the sender must have. A node takes a transaction only if its whole gas limit, which has a margin, can be
+    /// paid at the most that it offers.
+    pub fn balance_needed(&self) -> U256 {
+        let (mut paid, mut needed) = (self.factory, self.factory);
+        for gas in self.transactions.iter().map(|gas| U256::from(*gas)) {
+            needed = needed.max(paid + (gas + gas / U256::from(7) + U256::from(100_000)) * U256::from(self.most_price));
+            paid += gas * U256::from(self.gas_price);
+        }
+        needed
+    }
+}

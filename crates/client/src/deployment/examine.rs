@@ -1,0 +1,85 @@
+//! What can be known of a game without the source of its rules.
+
+use alloy_primitives::{Address, B256, keccak256};
+use turngrid_bindings::Clocks;
+
+use super::{RefereeBuild, verify, verify::stores_another_manifest};
+use crate::{
+    Result,
+    chain::{Chain, create2},
+    game_code::GameCode,
+};
+
+/// A game with a genuine referee and pure rules.
+#[derive(Clone, Debug)]
+pub struct Examined {
+    /// The version of TurnGrid whose referee it has.
+    pub release: &'static str,
+    /// Its `Rules` contract.
+    pub rules: Address,
+    /// The keccak256 of that contract's code.
+    pub rules_code_hash: B256,
+    /// Its clocks.
+    pub clocks: Clocks,
+    /// Whether its address proves that the genuine constructor made it. Another could have left the same code, and
+    /// matches or records that nobody played.
+    pub is_constructor_proved: bool,
+}
+
+/// Why nothing is promised of a contract.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Untrusted {
+    /// The address has no code.
+    #[error("there is no code at this address")]
+    NoCode,
+    /// It does not answer as a game does.
+    #[error("the contract is not a TurnGame")]
+    NotAGame,
+    /// It is its own referee.
+    #[error("its rules are compiled in, so it has no referee to recognise: only its source can say what it does")]
+    CompiledIn,
+    /// It is its own referee, and a game of this build.
+    #[error("its rules are compiled in, and its code is that of {0}: pass `--game {0}` instead")]
+    BuiltIn(&'static str),
+    /// No release deploys its referee.
+    #[error("its referee is not one that a release of TurnGrid deploys: only its source can say what it does")]
+    UnknownReferee,
+    /// Its rules could answer one question in two ways.
+    #[error(transparent)]
+    Impure(turngrid_evm::Impure),
+    /// The referee's code is genuine, and what it says of itself is not.
+    #[error("its referee has genuine code, but appInfo() differs, so another constructor deployed it")]
+    Manifest,
+}
+
+/// Asks whether the contract at an address is a released referee, with pure rules.
+pub fn examine(chain: &dyn Chain, address: Address) -> Result<Result<Examined, Untrusted>> {
+    let found = GameCode { address, code: chain.code(address)? };
+    let Some(clocks) = found.clocks().filter(|_| found.is_game()) else {
+        return Ok(Err(if found.code.is_empty() { Untrusted::NoCode } else { Untrusted::NotAGame }));
+    };
+    let Some(rules) = found.separate_rules() else {
+        for game in turngrid_bindings::games().filter(|game| !game.is_rules) {
+            if verify(chain, address, game, clocks).is_ok_and(|difference| difference.is_none()) {
+                return Ok(Err(Untrusted::BuiltIn(game.name)));
+            }
+        }
+        return Ok(Err(Untrusted::CompiledIn));
+    };
+    let rules_code = chain.code(rules)?;
+    if let Err(impure) = turngrid_evm::check_pure(&rules_code) {
+        return Ok(Err(Untrusted::Impure(impure)));
+    }
+    let Some(referee) = RefereeBuild::released_at(chain, address)? else { return Ok(Err(Untrusted::UnknownReferee)) };
+    let mut built = referee.construct(chain.chain_id()?, address, (rules, rules_code.clone()), clocks)?;
+    if stores_another_manifest(chain, &mut built, address)? {
+        return Ok(Err(Untrusted::Manifest));
+    }
+    Ok(Ok(Examined {
+        release: referee.release,
+        rules,
+        rules_code_hash: keccak256(rules_code),
+        clocks,
+        is_constructor_proved: create2::address_of(&referee.init_code(rules, clocks)) == address,
+    }))
+}

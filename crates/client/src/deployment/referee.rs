@@ -1,0 +1,102 @@
+//! The referees that are genuine: this release's, those of earlier ones, and other builds of their sources.
+
+use alloy_primitives::{Address, Bytes, keccak256};
+use alloy_sol_types::SolValue;
+use serde_json::Value;
+use turngrid_bindings::{Clocks, Referee};
+use turngrid_evm::Evm;
+
+use crate::{Result, chain::Chain, game_code::GameCode};
+
+const THIS_RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// A release whose referee is not this one's.
+struct Earlier {
+    release: &'static str,
+    creation_code: &'static [u8],
+    /// A line for each source, which starts with the keccak256 of its text.
+    sources: &'static str,
+}
+
+/// The latest comes first. Version 0.1.0 had no referee.
+const EARLIER: [Earlier; 1] = [Earlier {
+    release: "0.2.0",
+    creation_code: include_bytes!("referees/Referee-0.2.0.bin"),
+    sources: include_str!("referees/Referee-0.2.0.sources"),
+}];
+
+/// One build of a release's `Referee`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RefereeBuild {
+    /// The version of TurnGrid whose source it is.
+    pub release: &'static str,
+    creation_code: Bytes,
+}
+
+impl RefereeBuild {
+    /// The one that this build deploys.
+    pub fn current() -> Self {
+        Self { release: THIS_RELEASE, creation_code: Referee::ARTIFACT.creation_code.into() }
+    }
+
+    /// Those that releases deploy, latest first.
+    pub fn released() -> impl Iterator<Item = Self> {
+        let earlier = EARLIER.iter().map(|it| Self { release: it.release, creation_code: it.creation_code.into() });
+        [Self::current()].into_iter().chain(earlier)
+    }
+
+    /// What solc made of a standard JSON input, if every source in that is one release's own.
+    pub fn compiled(standard_json: &str, creation_code: Bytes) -> Option<Self> {
+        let (used, current) = (source_hashes(standard_json), source_hashes(Referee::ARTIFACT.standard_json).concat());
+        let earlier = EARLIER.iter().map(|it| (it.release, it.sources));
+        let mut releases = [(THIS_RELEASE, current.as_str())].into_iter().chain(earlier);
+        let (release, _) = releases.find(|(_, own)| !used.is_empty() && used.iter().all(|hash| own.contains(hash)))?;
+        Some(Self { release, creation_code })
+    }
+
+    /// The released one whose code is at an address.
+    pub fn released_at(chain: &dyn Chain, address: Address) -> Result<Option<Self>> {
+        Self::among(Self::released(), chain, address)
+    }
+
+    /// The first of some builds whose code is at an address, for the rules and the clocks that it has there.
+    pub fn among(builds: impl IntoIterator<Item = Self>, chain: &dyn Chain, address: Address) -> Result<Option<Self>> {
+        let found = GameCode { address, code: chain.code(address)? };
+        let Some((rules, clocks)) = found.separate_rules().zip(found.clocks()) else { return Ok(None) };
+        let (rules_code, chain_id) = (chain.code(rules)?, chain.chain_id()?);
+        Ok(builds.into_iter().find(|build| {
+            let built = build.construct(chain_id, address, (rules, rules_code.clone()), clocks);
+            built.is_ok_and(|built| built.account(address).code == found.code)
+        }))
+    }
+
+    /// The code that deploys it for the `Rules` contract at an address.
+    pub fn init_code(&self, rules: Address, clocks: Clocks) -> Bytes {
+        [&self.creation_code[..], &Self::arguments(rules, clocks)].concat().into()
+    }
+
+    /// Its constructor's arguments, encoded.
+    pub fn arguments(rules: Address, clocks: Clocks) -> Vec<u8> {
+        (rules, clocks.turn, clocks.offer).abi_encode_params()
+    }
+
+    /// Runs its constructor on a private EVM, beside the rules' runtime code.
+    pub(super) fn construct(
+        &self,
+        chain_id: u64,
+        address: Address,
+        (rules, rules_code): (Address, Bytes),
+        clocks: Clocks,
+    ) -> Result<Evm> {
+        let mut evm = Evm::with_chain_id(chain_id);
+        evm.set_code(rules, rules_code);
+        evm.deploy_at(address, self.init_code(rules, clocks))?;
+        Ok(evm)
+    }
+}
+
+fn source_hashes(standard_json: &str) -> Vec<String> {
+    let input: Value = serde_json::from_str(standard_json).unwrap_or_default();
+    let sources = input["sources"].as_object().into_iter().flatten();
+    sources.map(|(_, source)| keccak256(source["content"].as_str().unwrap_or_default()).to_string()).collect()
+}
