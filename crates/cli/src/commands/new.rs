@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use include_dir::{Dir, include_dir};
 use serde_json::json;
-use turngrid_bindings::Referee;
+use turngrid_bindings::{Dealer, Referee};
 
 use crate::{
     game_file::LIBRARY,
@@ -21,7 +21,7 @@ const EXAMPLE: &str = "Corners";
 /// Here that word means cells.
 const NOT_THE_NAME: &str = "Corners earn";
 /// What the template's sources declare or import.
-const TAKEN: [&str; 12] = [
+const TAKEN: [&str; 14] = [
     "Rules",
     "Outcome",
     "Seat",
@@ -33,6 +33,8 @@ const TAKEN: [&str; 12] = [
     "Deploy",
     "Cheats",
     "Referee",
+    "Dealer",
+    "Step",
     "InvalidMove",
 ];
 /// Where `forge install` would put this repository.
@@ -89,8 +91,12 @@ impl New {
         ensure!(is_empty, "the folder is not empty, so nothing was written");
         let fill = |text: &str| {
             let parts: Vec<_> = text.split(NOT_THE_NAME).map(|part| part.replace(EXAMPLE, name)).collect();
-            let text = parts.join(NOT_THE_NAME).replace("TURNGRID_VERSION", env!("CARGO_PKG_VERSION"));
-            text.replace("hex\"\"", &format!("hex\"{}\"", hex::encode(Referee::ARTIFACT.creation_code)))
+            let mut text = parts.join(NOT_THE_NAME).replace("TURNGRID_VERSION", env!("CARGO_PKG_VERSION"));
+            for referee in [&Referee::ARTIFACT, &Dealer::ARTIFACT] {
+                let start = format!("{}_CODE = hex\"", referee.name.to_uppercase());
+                text = text.replace(&start, &format!("{start}{}", hex::encode(referee.creation_code)));
+            }
+            text
         };
         copy(&TEMPLATE, &self.folder, &fill)?;
         copy(&LIBRARY, &self.folder.join(VENDORED).join("contracts"), &str::to_owned)?;

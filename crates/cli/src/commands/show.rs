@@ -6,7 +6,7 @@ use turngrid_client::{
     Match,
     memory::{self, Thoughts},
 };
-use turngrid_rules::Mover;
+use turngrid_rules::{Line, Mover, RulesRunner};
 
 use crate::{
     options::Place,
@@ -38,16 +38,13 @@ impl Show {
             text += &format!(" (the rematch of match {})", view.rematchOf);
         }
 
-        let (names, after) = (line.names(&mut rules), &line.positions()[1..]);
-        let (mut frames, mut tags, mut tag_text) = (Vec::new(), Vec::new(), String::new());
-        for (((made, name), position), turn) in played.moves.iter().zip(&names).zip(after).zip(0..) {
-            let cells = rules.cells(*position)?;
-            let seat = if let Mover::Seat(seat) = made.by { rules.seat_name(seat) } else { "Chance" };
-            frames.push(format!("{}. {seat} {name}\n{}", turn + 1, rules.diagram().grid(&cells)));
+        let (mut tags, mut tag_text) = (Vec::new(), String::new());
+        for (_, turn) in played.moves.iter().zip(0..) {
             let tag = memory::note(&game, played.tag_of(turn))?;
             tag_text += &quote(&format!("Move {}", turn + 1), &tag);
             tags.extend(tag.map(|text| json!({ "turn": turn, "text": text })));
         }
+        let mut frames = frames(&line, &mut rules)?;
         if frames.is_empty() {
             frames.push(format!("Start\n{}", rules.diagram().grid(&view.cells)));
         }
@@ -68,4 +65,24 @@ impl Show {
         }
         out.result(document, text)
     }
+}
+
+/// The board after each move, each roll and each show of hands.
+fn frames(line: &Line, rules: &mut RulesRunner) -> Result<Vec<String>> {
+    // Each has a heading, and what goes under its board.
+    let mut steps = Vec::new();
+    for ((mover, name), number) in line.movers(rules)?.into_iter().zip(line.names(rules)).zip(1..) {
+        let who = if let Mover::Seat(seat) = mover { rules.seat_name(seat) } else { "Roll" };
+        steps.push((format!("{number}. {who} {name}"), String::new()));
+    }
+    for show in line.shows().iter().rev() {
+        let [a, b] = show.names(rules);
+        let hands = format!("{} {a}\n{} {b}", rules.seat_name(Seat::A), rules.seat_name(Seat::B));
+        steps.insert(show.turn, ("Hands shown".to_owned(), hands));
+    }
+    let frame = |((heading, under), position): ((String, String), _)| {
+        let cells = rules.cells(position)?;
+        Ok(format!("{heading}\n{}\n{under}", rules.diagram().grid(&cells).trim_end_matches('\n')).trim_end().to_owned())
+    };
+    steps.into_iter().zip(line.all_positions().into_iter().skip(1)).map(frame).collect()
 }

@@ -38,8 +38,9 @@ impl OwnProject {
         Ok(games.into_iter().map(known).collect())
     }
 
-    /// What `new Referee(…)` deploys in its scripts, if it has a copy of the contracts and they compile.
-    pub fn referee(&self) -> Option<Contract> {
-        self.0.compile_import("turngrid/Referee.sol").ok()?.contracts.remove("Referee")
+    /// The referee that its scripts compile for some rules, if it has a copy of the contracts and they compile.
+    pub fn referee(&self, rules: &Artifact) -> Option<Contract> {
+        let name = rules.front().name;
+        self.0.compile_import(&format!("turngrid/{name}.sol")).ok()?.contracts.remove(name)
     }
 }

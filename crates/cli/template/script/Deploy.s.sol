@@ -2,7 +2,7 @@
 pragma solidity ^0.8.20;
 
 import {Corners} from "../src/Corners.sol";
-import {REFEREE_CODE} from "./RefereeCode.sol";
+import {DEALER_CODE, REFEREE_CODE} from "./RefereeCode.sol";
 
 /// @dev The part of forge-std's `Vm` that this needs.
 interface Cheats {
@@ -22,7 +22,10 @@ contract Deploy {
 
     function run() external returns (address game, address rules) {
         rules = _deploy(CHEATS.getCode(type(Corners).name));
-        game = _deploy(bytes.concat(REFEREE_CODE, abi.encode(rules, TURN_TIMEOUT, OFFER_TIMEOUT)));
+        // Only `DealtRules` say what step a position is at.
+        (bool isDealt,) = rules.staticcall(abi.encodeWithSignature("stepOf(uint192)", Corners(rules).initialBoard()));
+        bytes memory referee = isDealt ? DEALER_CODE : REFEREE_CODE;
+        game = _deploy(bytes.concat(referee, abi.encode(rules, TURN_TIMEOUT, OFFER_TIMEOUT)));
     }
 
     function _deploy(bytes memory initCode) private returns (address place) {

@@ -102,7 +102,7 @@ fn without_source(world: &World, address: Address) -> Run {
 fn with_no_source_a_referee_of_any_release_is_recognised_with_its_clocks_and_its_rules() {
     let world = World::bare(&[]);
     let (rules, clocks) = (create(&world, Ring::ARTIFACT.creation_code), Clocks { turn: 90, offer: 600 });
-    for referee in RefereeBuild::released() {
+    for referee in RefereeBuild::released().filter(|referee| !referee.is_dealer) {
         let init_code = referee.init_code(rules, clocks);
         create2::deploy(&*world.node, &world.keys[0], &init_code).unwrap();
         for (address, is_proved) in [(create2::address_of(&init_code), true), (create(&world, &init_code), false)] {
@@ -122,8 +122,9 @@ fn with_no_source_nothing_is_promised_of_anything_else() {
     let (world, built_in) = World::with_game();
     let set_code =
         |address: Address, code: &[u8]| world.rpc("anvil_setCode", json!([address, hex::encode_prefixed(code)]));
-    let refereed =
-        |rules: &[u8]| create(&world, &RefereeBuild::current().init_code(create(&world, rules), Clocks::default()));
+    let refereed = |rules: &[u8]| {
+        create(&world, &RefereeBuild::current(&Ring::ARTIFACT).init_code(create(&world, rules), Clocks::default()))
+    };
     let (ring, copy) = (world.install(&Ring::ARTIFACT), world.address(7));
     without_source(&world, copy).fails(1, "no code");
     without_source(&world, world.install(&Guestbook::ARTIFACT)).fails(1, "not a TurnGame");

@@ -40,7 +40,9 @@ impl Cost {
         let mut rehearsal = Evm::with_chain_id(node.chain_id()?);
         // What the chain lacks so far. Each step is estimated as if those before it were there.
         let mut given = Vec::new();
-        for init_code in prerequisites(contract).into_iter().chain([contract.init_code(clocks)]) {
+        for init_code in
+            prerequisites(rehearsal.chain_id(), contract, clocks)?.into_iter().chain([contract.init_code(clocks)])
+        {
             let address = create2::address_of(&init_code);
             let at_cancun = rehearsal.simulate(Tx { from, data: init_code.clone(), ..Tx::default() })?.gas_spent;
             rehearsal.deploy_at(address, init_code.clone())?;

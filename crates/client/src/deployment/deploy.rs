@@ -1,10 +1,13 @@
+use std::collections::BTreeSet;
+
 use alloy_primitives::{Address, Bytes};
 use serde::Serialize;
 use turngrid_bindings::{Artifact, Clocks};
+use turngrid_evm::Evm;
 
 use super::{
     RefereeBuild,
-    construct::{Site, construct},
+    construct::{Site, construct, is_text},
     released_addresses, verify_with_referee,
 };
 use crate::{
@@ -12,6 +15,9 @@ use crate::{
     chain::{Chain, create2},
     game_code::GameCode,
 };
+
+/// The bytes from which a piece of text is worth a transaction of its own.
+const LARGE_TEXT: usize = 1024;
 
 /// What a run found, or did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -56,7 +62,10 @@ pub fn address_of(contract: &Artifact, clocks: Clocks) -> Address {
 /// Where this release deploys a contract, and then where earlier ones did.
 pub fn usual_addresses(contract: &Artifact, clocks: Clocks) -> Vec<Address> {
     let mut addresses = match contract.rules_address() {
-        Some(rules) => RefereeBuild::released().map(|it| create2::address_of(&it.init_code(rules, clocks))).collect(),
+        Some(rules) => RefereeBuild::released()
+            .filter(|it| it.suits(contract))
+            .map(|it| create2::address_of(&it.init_code(rules, clocks)))
+            .collect(),
         None => vec![address_of(contract, clocks)],
     };
     addresses.extend(released_addresses(contract.name).filter(|_| contract.file.is_none()));
@@ -69,27 +78,41 @@ pub fn usual_addresses(contract: &Artifact, clocks: Clocks) -> Vec<Address> {
 pub fn plan(chain: &dyn Chain, contract: &Artifact, clocks: Clocks) -> Result<Deployed> {
     let address = address_of(contract, clocks);
     contract.check_size()?;
-    let site = Site { chain_id: chain.chain_id()?, address, rules: None, referee: &RefereeBuild::current() };
-    construct(site, contract, clocks)?;
+    rehearse(chain.chain_id()?, contract, clocks)?;
     let state = if chain.code(address)?.is_empty() { State::Missing } else { State::Present };
     Ok(Deployed { address, rules: contract.rules_address(), state, block: None })
 }
 
 /// The init code of what is deployed before a contract's own, in order.
-pub(super) fn prerequisites(contract: &Artifact) -> Vec<Bytes> {
-    if contract.is_rules { vec![contract.creation_code.into()] } else { Vec::new() }
+pub(super) fn prerequisites(chain_id: u64, contract: &Artifact, clocks: Clocks) -> Result<Vec<Bytes>> {
+    let mut steps = Vec::from_iter(contract.is_rules.then(|| contract.creation_code.into()));
+    // A dealer's code nearly fills a transaction. Its constructor reuses the pieces of its manifest that it finds.
+    if contract.is_dealt() {
+        let built = rehearse(chain_id, contract, clocks)?;
+        let made = built.contracts().into_iter().map(|address| built.account(address).code);
+        let pieces: BTreeSet<_> = made.filter(|code| is_text(code) && code.len() >= LARGE_TEXT).collect();
+        steps.extend(pieces.iter().map(|piece| turngrid_bindings::text_init_code(piece)));
+    }
+    Ok(steps)
+}
+
+fn rehearse(chain_id: u64, contract: &Artifact, clocks: Clocks) -> Result<Evm> {
+    let (address, referee) = (address_of(contract, clocks), &RefereeBuild::current(contract));
+    construct(Site { chain_id, address, rules: None, referee }, contract, clocks)
 }
 
 /// Sends whatever is missing for a contract to be on the chain, and then checks its code.
 pub fn deploy(chain: &dyn Chain, key: &Key, contract: &'static Artifact, clocks: Clocks) -> Result<Deployed> {
     let planned = plan(chain, contract, clocks)?;
-    for init_code in prerequisites(contract) {
-        create2::deploy(chain, key, &init_code)?;
+    if planned.state == State::Missing {
+        for init_code in prerequisites(chain.chain_id()?, contract, clocks)? {
+            create2::deploy(chain, key, &init_code)?;
+        }
     }
     let mined = create2::deploy(chain, key, &contract.init_code(clocks))?;
     let state = if mined.is_some() { State::Deployed } else { State::Present };
     let deployed = Deployed { state, block: mined.map(|mined| mined.block), ..planned };
-    match verify_with_referee(chain, deployed.address, contract, clocks, &RefereeBuild::current())? {
+    match verify_with_referee(chain, deployed.address, contract, clocks, &RefereeBuild::current(contract))? {
         None => Ok(deployed),
         Some(difference) => {
             Err(Error::WrongCode { name: contract.name.to_owned(), address: deployed.address, difference })

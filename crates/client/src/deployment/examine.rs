@@ -1,7 +1,7 @@
 //! What can be known of a game without the source of its rules.
 
 use alloy_primitives::{Address, B256, keccak256};
-use turngrid_bindings::Clocks;
+use turngrid_bindings::{Clocks, DealtRules::stepOfCall, Rules::initialBoardCall};
 
 use super::{RefereeBuild, verify, verify::stores_another_manifest};
 use crate::{
@@ -15,6 +15,8 @@ use crate::{
 pub struct Examined {
     /// The version of TurnGrid whose referee it has.
     pub release: &'static str,
+    /// Whether that is the `Dealer`, for dice, sealed moves and hidden hands.
+    pub is_dealer: bool,
     /// Its `Rules` contract.
     pub rules: Address,
     /// The keccak256 of that contract's code.
@@ -44,6 +46,9 @@ pub enum Untrusted {
     /// No release deploys its referee.
     #[error("its referee is not one that a release of TurnGrid deploys: only its source can say what it does")]
     UnknownReferee,
+    /// Dealt rules have the referee of games that deal nothing.
+    #[error("its rules need a Dealer, and its referee would let players choose their own rolls")]
+    NoDealer,
     /// Its rules could answer one question in two ways.
     #[error(transparent)]
     Impure(turngrid_evm::Impure),
@@ -75,8 +80,13 @@ pub fn examine(chain: &dyn Chain, address: Address) -> Result<Result<Examined, U
     if stores_another_manifest(chain, &mut built, address)? {
         return Ok(Err(Untrusted::Manifest));
     }
+    let board = built.read(rules, &initialBoardCall)?;
+    if !referee.is_dealer && built.read(rules, &stepOfCall { board }).is_ok() {
+        return Ok(Err(Untrusted::NoDealer));
+    }
     Ok(Ok(Examined {
         release: referee.release,
+        is_dealer: referee.is_dealer,
         rules,
         rules_code_hash: keccak256(rules_code),
         clocks,

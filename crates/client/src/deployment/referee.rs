@@ -3,7 +3,7 @@
 use alloy_primitives::{Address, Bytes, keccak256};
 use alloy_sol_types::SolValue;
 use serde_json::Value;
-use turngrid_bindings::{Clocks, Referee};
+use turngrid_bindings::{Artifact, Clocks, Dealer, Referee};
 use turngrid_evm::Evm;
 
 use crate::{Result, chain::Chain, game_code::GameCode};
@@ -25,33 +25,46 @@ const EARLIER: [Earlier; 1] = [Earlier {
     sources: include_str!("referees/Referee-0.2.0.sources"),
 }];
 
-/// One build of a release's `Referee`.
+/// One build of a release's `Referee`, or of its `Dealer`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RefereeBuild {
     /// The version of TurnGrid whose source it is.
     pub release: &'static str,
+    /// Whether it is the referee of dealt games.
+    pub is_dealer: bool,
     creation_code: Bytes,
 }
 
 impl RefereeBuild {
-    /// The one that this build deploys.
-    pub fn current() -> Self {
-        Self { release: THIS_RELEASE, creation_code: Referee::ARTIFACT.creation_code.into() }
+    /// The one that this build deploys for a `Rules` contract.
+    pub fn current(rules: &Artifact) -> Self {
+        Self::of_this_release(rules.is_dealt())
     }
 
     /// Those that releases deploy, latest first.
     pub fn released() -> impl Iterator<Item = Self> {
-        let earlier = EARLIER.iter().map(|it| Self { release: it.release, creation_code: it.creation_code.into() });
-        [Self::current()].into_iter().chain(earlier)
+        let earlier =
+            |it: &Earlier| Self { release: it.release, is_dealer: false, creation_code: it.creation_code.into() };
+        [false, true].map(Self::of_this_release).into_iter().chain(EARLIER.iter().map(earlier))
     }
 
-    /// What solc made of a standard JSON input, if every source in that is one release's own.
-    pub fn compiled(standard_json: &str, creation_code: Bytes) -> Option<Self> {
-        let (used, current) = (source_hashes(standard_json), source_hashes(Referee::ARTIFACT.standard_json).concat());
+    /// What solc made of a standard JSON input for the referee of some rules, if every source in that is one release's.
+    pub fn compiled(rules: &Artifact, standard_json: &str, creation_code: Bytes) -> Option<Self> {
+        let (used, current) = (source_hashes(standard_json), source_hashes(rules.front().standard_json).concat());
         let earlier = EARLIER.iter().map(|it| (it.release, it.sources));
         let mut releases = [(THIS_RELEASE, current.as_str())].into_iter().chain(earlier);
         let (release, _) = releases.find(|(_, own)| !used.is_empty() && used.iter().all(|hash| own.contains(hash)))?;
-        Some(Self { release, creation_code })
+        Some(Self { release, is_dealer: rules.is_dealt(), creation_code })
+    }
+
+    fn of_this_release(is_dealer: bool) -> Self {
+        let artifact = if is_dealer { &Dealer::ARTIFACT } else { &Referee::ARTIFACT };
+        Self { release: THIS_RELEASE, is_dealer, creation_code: artifact.creation_code.into() }
+    }
+
+    /// Whether it is of the kind that some rules need.
+    pub fn suits(&self, rules: &Artifact) -> bool {
+        self.is_dealer == rules.is_dealt()
     }
 
     /// The released one whose code is at an address.

@@ -44,6 +44,9 @@ pub enum Difference {
     /// The rules are the same, and their referee is not a genuine one.
     #[error("the rules match, but the referee is not a build of any release's: {0}")]
     Referee(Box<Difference>),
+    /// Dealt rules have the referee of games that deal nothing.
+    #[error("the rules match, but they need a Dealer, and their referee would let players choose their own rolls")]
+    NoDealer,
     /// It is the same code, deployed with other clocks.
     #[error("the constructor argument {name} is {found} s on chain, not {expected} s")]
     Argument {
@@ -79,8 +82,12 @@ pub fn verify(
     contract: &'static Artifact,
     clocks: Clocks,
 ) -> Result<Option<Difference>> {
-    let referee = RefereeBuild::released_at(chain, address)?.unwrap_or_else(RefereeBuild::current);
-    verify_with_referee(chain, address, contract, clocks, &referee)
+    let found = RefereeBuild::released_at(chain, address)?;
+    let referee = found.clone().filter(|it| it.suits(contract)).unwrap_or_else(|| RefereeBuild::current(contract));
+    Ok(match verify_with_referee(chain, address, contract, clocks, &referee)? {
+        Some(Difference::Referee(_)) if contract.is_dealt() && found.is_some() => Some(Difference::NoDealer),
+        difference => difference,
+    })
 }
 
 /// [`verify`], where a `Rules` contract must have one referee.

@@ -50,7 +50,7 @@ pub fn project_s_referee(
     game: &Artifact,
 ) -> Result<Option<(RefereeBuild, Contract)>> {
     let project = game.file.map(|file| OwnProject::around(Path::new(file))).transpose()?.flatten();
-    let Some(compiled) = project.and_then(|project| project.referee()) else { return Ok(None) };
-    let genuine = RefereeBuild::compiled(&compiled.standard_json, compiled.creation_code.clone());
+    let Some(compiled) = project.and_then(|project| project.referee(game)) else { return Ok(None) };
+    let genuine = RefereeBuild::compiled(game, &compiled.standard_json, compiled.creation_code.clone());
     Ok(RefereeBuild::among(genuine, chain, address)?.map(|referee| (referee, compiled)))
 }

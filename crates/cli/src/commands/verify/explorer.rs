@@ -9,7 +9,7 @@ use alloy_primitives::{Address, hex};
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use serde_json::Value;
-use turngrid_bindings::{Artifact, Clocks, Referee};
+use turngrid_bindings::{Artifact, Clocks};
 use turngrid_client::{
     chain::Chain,
     deployment::{Deployed, RefereeBuild},
@@ -67,8 +67,8 @@ impl Explorer<'_> {
         let mut forms = vec![self.form(contract.name, contract.into(), rules, &[], contract)?];
 
         let arguments = RefereeBuild::arguments(rules, clocks);
-        let Some(referee) = compared.referee.filter(|referee| *referee != RefereeBuild::current()) else {
-            forms.push(self.form("Referee", (&Referee::ARTIFACT).into(), address, &arguments, contract)?);
+        let Some(referee) = compared.referee.filter(|referee| *referee != RefereeBuild::current(contract)) else {
+            forms.push(self.form(contract.front().name, contract.front().into(), address, &arguments, contract)?);
             return Ok(forms);
         };
         // This build has the source of no other referee, but the game's project may.
@@ -80,7 +80,13 @@ impl Explorer<'_> {
             Some(it) => {
                 let source =
                     Source { file: &it.source, name: &it.name, compiler: &it.compiler, input: &it.standard_json };
-                forms.push(self.form(&format!("{}.Referee", contract.name), source, address, &arguments, contract)?);
+                forms.push(self.form(
+                    &format!("{}.{}", contract.name, it.name),
+                    source,
+                    address,
+                    &arguments,
+                    contract,
+                )?);
             }
             None => self.out.notice(format!(
                 "The referee of {} is that of TurnGrid {}, and only that version can write its input.",

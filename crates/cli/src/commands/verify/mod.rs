@@ -166,7 +166,9 @@ impl Verify {
             Some(it) if compared.own_build.is_some() => {
                 format!(", with the referee of TurnGrid {} under this project's settings", it.release)
             }
-            Some(it) if *it != RefereeBuild::current() => format!(", with the referee of TurnGrid {}", it.release),
+            Some(it) if *it != RefereeBuild::current(contract) => {
+                format!(", with the referee of TurnGrid {}", it.release)
+            }
             _ => String::new(),
         };
         let referee = compared.referee.as_ref().map(|referee| referee.release);

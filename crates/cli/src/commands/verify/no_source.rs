@@ -13,7 +13,7 @@ use turngrid_client::{
 use crate::{options::ClockChoice, output::Output};
 
 pub fn run(chain: &dyn Chain, address: Address, wanted: &ClockChoice, out: &Output) -> Result<()> {
-    let Examined { release, rules, rules_code_hash, clocks, is_constructor_proved } =
+    let Examined { release, is_dealer, rules, rules_code_hash, clocks, is_constructor_proved } =
         match deployment::examine(chain, address)? {
             Ok(examined) => examined,
             Err(untrusted) => bail!("nothing is promised of {address}: {untrusted}"),
@@ -28,10 +28,11 @@ pub fn run(chain: &dyn Chain, address: Address, wanted: &ClockChoice, out: &Outp
     } else {
         "not proved by the address: another one could have stored matches and records that nobody played"
     };
+    let dealing = if is_dealer { ", which deals its dice, sealed moves and hands" } else { "" };
     let text = format!(
         "The game at {address} has a genuine referee and pure rules.
 
- Referee      TurnGrid {release}
+ Referee      TurnGrid {release}{dealing}
  Constructor  {constructor}
  Clocks       {said}
  Rules        {rules}
@@ -45,6 +46,7 @@ Only the source of the rules can show that they are what their names and texts s
         "chain_id": chain.chain_id()?,
         "address": address,
         "referee": release,
+        "dealer": is_dealer,
         "constructor_proved": is_constructor_proved,
         "turn_timeout": clocks.turn,
         "offer_timeout": clocks.offer,

@@ -1,4 +1,5 @@
 mod cost;
+mod dealt;
 mod intent;
 mod project;
 

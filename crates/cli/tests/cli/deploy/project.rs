@@ -10,6 +10,7 @@ use turngrid_client::{
     chain::create2,
     deployment::{self, RefereeBuild},
 };
+use turngrid_tests::Ring;
 
 use crate::{
     support::{RECORD, Run, World, turngrid},
@@ -19,7 +20,7 @@ use crate::{
 const SETTINGS: &str = "optimizer = true\noptimizer_runs = 1000\nbytecode_hash = \"none\"\n";
 
 /// The template, with other settings for the optimizer and the metadata.
-fn project(settings: &str) -> World {
+pub(super) fn project(settings: &str) -> World {
     let world = World::bare(&[]);
     world.run(&["new", ".", "--name", "Kalah"]).ok();
     assert!(world.read("foundry.toml").contains(SETTINGS));
@@ -36,7 +37,7 @@ fn forge(world: &World, args: &[&str]) -> Run {
 }
 
 /// Runs a script, and returns the address that it calls `game`.
-fn broadcast(world: &World, script: &str) -> String {
+pub(super) fn broadcast(world: &World, script: &str) -> String {
     let key = world.keys[0].to_bytes().to_string();
     let ran = forge(world, &["script", script, "--broadcast", "--rpc-url", &world.url, "--private-key", &key]);
     ran.stdout.split_once("game: address ").unwrap().1[..42].to_owned()
@@ -142,8 +143,15 @@ fn a_referee_that_a_script_compiled_with_other_settings_verifies_unless_its_sour
     world.run(&["verify", "--address", &game, "--no-source"]).fails(1, "not one that a release");
 
     let input = world.read("explorer/Kalah.Referee.json");
-    assert!(RefereeBuild::compiled(&input, [].into()).is_some());
-    assert!(RefereeBuild::compiled(&input.replacen("contract Referee ", "contract  Referee ", 1), [].into()).is_none());
+    assert!(RefereeBuild::compiled(&Ring::ARTIFACT, &input, [].into()).is_some());
+    assert!(
+        RefereeBuild::compiled(
+            &Ring::ARTIFACT,
+            &input.replacen("contract Referee ", "contract  Referee ", 1),
+            [].into()
+        )
+        .is_none()
+    );
 }
 
 #[test]

@@ -1,0 +1,70 @@
+//! Rules with dice, sealed moves or hidden hands get the dealer.
+
+use alloy_primitives::U64;
+use serde_json::json;
+use turngrid_bindings::{Clocks, Dealer};
+use turngrid_client::{chain::create2, deployment::RefereeBuild};
+use turngrid_tests::{Goofspiel, Medley, Ring};
+
+use super::project::{broadcast, project};
+use crate::support::World;
+
+const GOOFSPIEL: &str = include_str!("../../../../../tests/fixtures/Goofspiel.sol");
+
+#[test]
+fn dealt_rules_are_deployed_in_small_transactions_and_verified() {
+    let world = World::bare(&[]);
+    world.write("Goofspiel.sol", GOOFSPIEL);
+    let deployed = world.run(&["deploy", "Goofspiel.sol", "--json"]).ok().json();
+    let used = |block| world.rpc("eth_getBlockByNumber", json!([U64::from(block), false]))["gasUsed"].take();
+    let used: Vec<u64> =
+        (1..=world.block()).map(|block| serde_json::from_value::<U64>(used(block)).unwrap().to()).collect();
+    let (said, total) = (deployed["cost"]["gas"].as_u64().unwrap(), used.iter().sum::<u64>());
+    assert!(used.iter().all(|gas| *gas <= 7_000_000) && said.abs_diff(total) < total / 20, "{said} for {used:?}");
+    assert_eq!(deployed["cost"]["transactions"], used.len());
+
+    let game = deployed["contracts"]["Goofspiel"]["address"].as_str().unwrap();
+    let verified = world.run(&["verify", "--standard-json", "explorer", "--json"]).ok().json();
+    let form = &verified["contracts"]["Goofspiel"]["explorer"][1];
+    assert_eq!((&form["address"], &form["contract"]), (&json!(game), &json!("contracts/Dealer.sol:Dealer")));
+    assert_eq!(world.read("explorer/Dealer.json"), Dealer::ARTIFACT.standard_json);
+    assert_eq!(world.run(&["verify", "--address", game, "--no-source", "--json"]).ok().json()["dealer"], true);
+
+    let (rules, plain) = (Goofspiel::ARTIFACT.rules_address().unwrap(), RefereeBuild::current(&Ring::ARTIFACT));
+    let init_code = plain.init_code(rules, Clocks::default());
+    create2::deploy(&*world.node, &world.keys[0], &init_code).unwrap();
+    let undealt = create2::address_of(&init_code).to_string();
+    for command in [["verify", "--no-source"], ["verify", "Goofspiel.sol"], ["deploy", "Goofspiel.sol"]] {
+        world.run(&[&command[..], &["--address", &undealt]].concat()).fails(1, "need a Dealer");
+    }
+}
+
+#[test]
+fn the_template_s_script_gives_dealt_rules_the_dealer() {
+    let world = project("optimizer_runs = 200\n");
+    world.write("src/Kalah.sol", GOOFSPIEL.replace("Goofspiel", "Kalah"));
+    let (game, block) = (broadcast(&world, "script/Deploy.s.sol"), world.block());
+    let recorded = world.run(&["deploy", "out/Kalah.sol/Kalah.json", "--json"]).ok().json();
+    assert_eq!((&recorded["contracts"]["Kalah"]["address"], world.block()), (&json!(game.to_lowercase()), block));
+    assert_eq!(world.run(&["verify", "--address", &game, "--no-source", "--json"]).ok().json()["dealer"], true);
+}
+
+#[test]
+fn show_gives_the_rolls_and_the_hands_that_were_shown_in_their_places() {
+    let world = World::bare(&[]);
+    let game = world.install(&Medley::ARTIFACT).to_string();
+    let arena = ["arena", "--rpc-url", &world.url, "--address", &game, "--players", "first,random", "--matches", "1"];
+    world.run(&arena).ok();
+    let said = world.run(&["show", "1", "--address", &game, "--json"]).ok().json();
+    let text = world.run(&["show", "1", "--address", &game]).ok().stdout;
+
+    let list = |key: &str| said[key].as_array().unwrap();
+    let rolls = list("movers").iter().zip(list("move_names")).zip(1..).filter(|((mover, _), _)| *mover == "chance");
+    let rolls: Vec<_> = rolls.map(|((_, name), number)| format!("{number}. Roll {}", name.as_str().unwrap())).collect();
+    assert!(!rolls.is_empty() && rolls.iter().all(|roll| text.contains(roll)), "{text}");
+    let hands: Vec<_> = list("shows").iter().flat_map(|show| show.as_array().unwrap()).collect();
+    assert!(!hands.is_empty() && hands.iter().all(|hand| text.contains(hand.as_str().unwrap())), "{text}");
+    assert_eq!(text.matches("Hands shown").count(), list("shows").len());
+    // Medley ends at a show.
+    assert!(text.rfind("Hands shown") > text.find(&format!("{}. ", list("moves").len())), "{text}");
+}
