@@ -18,8 +18,8 @@ const STEP = "TheStepIsSound";
  * that enter a match, where it would make five times the paths, so there the caller's first place is empty.
  */
 const SEARCHING = ["createMatch", "joinMatch"];
-/** The writes that run code of the dealer's own. Its others run the referee's unchanged. */
-const DEALER_WRITES = /^(commit|reveal|seal|answerSeal|open|showHand|playMove|submitMove.*|offerDraw.*|resign.*|claimTimeout|accept.*|joinMatch|rematch)$/;
+/** The dealer's own writes, and one for each way in which it changes the referee's. */
+const DEALER_WRITES = /^(commit|reveal|seal|answerSeal|open|showHand|playMove|offerDraw|resign|claimTimeout|acceptChallenge)$/;
 /** @type {Bug[]} */
 const BUGS = [
   { proof: "NoCallTakesEther", file: "Referee.sol", sound: "function rules() ", flawed: "receive() external payable {} function rules() " },

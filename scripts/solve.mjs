@@ -10,7 +10,9 @@ const TO_BITS =
 
 const query = process.argv[2];
 const commands = readFileSync(query, "utf8").split(/^(?=\()/m);
-const input = commands.filter((command) => !(command.startsWith("(assert") && command.includes("sha3"))).join("");
+// Each says that a hash has an inverse, is not near the largest word, or is not zero.
+const AXIOM = /f_inv_sha3|\(bvule \S+ \(_ bv\d{78} 256\)\)\)+\s*$|\(not \(= (\S+|\(f_sha3.*\)) \(_ bv0 256\)\)\)+\s*$/s;
+const input = commands.filter((command) => !(command.startsWith("(assert") && command.includes("sha3") && AXIOM.test(command))).join("");
 const first = spawnSync("z3", ["-in", `tactic.default_tactic=${TO_BITS}`], { input, encoding: "utf8" });
 if (first.error) throw first.error;
 if (first.stdout.startsWith("unsat")) console.log("unsat");

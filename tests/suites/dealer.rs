@@ -286,7 +286,7 @@ fn dealing_costs_what_is_committed() {
     let rounds = [
         ("the opening: two commits and two reveals", &Sealing::ARTIFACT, 0..4, None),
         ("a roll: two reveals", &Rolling::ARTIFACT, 5..7, Some(90_000)),
-        ("a sealed round: seal, answer and open", &Sealing::ARTIFACT, 7..10, Some(140_000)),
+        ("a sealed round: seal, answer and open", &Sealing::ARTIFACT, 7..10, Some(133_000)),
         ("a show: two hands", &Showing::ARTIFACT, 6..8, None),
         ("a move", &Showing::ARTIFACT, 5..6, None),
     ];

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use turngrid_bindings::{ConnectFour, TurnGrid};
-use turngrid_harness::{Action, Campaign, Fault, Milestone, Milestone::*, Seating, actions};
+use turngrid_harness::{Action, Campaign, ContractRules, Fault, Milestone, Milestone::*, Seating, actions};
 
 use crate::rules::{connect_four, tic_tac_toe};
 
@@ -35,4 +35,17 @@ fn a_run_in_which_nearly_every_call_reverts_fails() {
     let coverage = Campaign::new(&TurnGrid::ARTIFACT, tic_tac_toe(), Seating::Direct).run(8, hopeless).unwrap();
     let fault = coverage.require(&EVERYTHING).unwrap_err().to_string();
     assert!(fault.contains("Win, Draw, AgreedDraw, Timeout, Resignation") && fault.contains("Rematch"), "{fault}");
+}
+
+#[test]
+fn the_dealer_agrees_with_the_model() -> Result<(), Fault> {
+    let game = &turngrid_tests::Medley::ARTIFACT;
+    let coverage = Campaign::new(game, ContractRules::of(game), Seating::Direct).run(24, actions(80))?;
+    coverage.require(&[Win, AgreedDraw, Timeout, Resignation, Cancellation, Rematch])?;
+    for game in [&turngrid_tests::Rolling::ARTIFACT, &turngrid_tests::Sealing::ARTIFACT] {
+        Campaign::new(game, ContractRules::of(game), Seating::CallAccounts)
+            .run(4, actions(40))?
+            .require(&[PlayedOut])?;
+    }
+    Ok(())
 }

@@ -21,7 +21,8 @@ pub enum Action {
     Accept { on: u8, by: Who, note: u8 },
     /// `cancelMatch`.
     Cancel { on: u8, by: Who },
-    /// One of the legal moves, through `playMove`, or through `submitMove` if there is a note.
+    /// One of the legal moves, through `playMove`, or through `submitMove` if there is a note. A dealt match is first
+    /// dealt up to its next choice, which may be to seal or to answer; but note 2 takes only the step that is due.
     Move { on: u8, by: Who, choice: u8, note: u8 },
     /// `playMove` with this very number, legal or not.
     AnyMove { on: u8, number: u8 },

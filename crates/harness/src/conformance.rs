@@ -117,10 +117,6 @@ fn check_stories(
     gas: u64,
     is_moot: &dyn Fn() -> bool,
 ) -> Result<(), Box<Failure>> {
-    // The model of the referee knows no dealer.
-    if subject.game.is_dealt() {
-        return Ok(());
-    }
     let mut rules = ContractRules::of(subject.game);
     let model = UntilAFlaw { rules: &mut rules, is_moot };
     let told = Campaign::new(subject.game, model, seating).run_until(MILESTONES, gas, 24, actions(80));

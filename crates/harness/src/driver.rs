@@ -1,16 +1,17 @@
 //! Turns actions into calls, and makes each call on both the contract and the model.
 
 use alloy_primitives::{Address, B256, LogData, U256, aliases::U192, keccak256};
-use alloy_sol_types::SolInterface;
+use alloy_sol_types::{SolCall, SolInterface};
 use turngrid_bindings::{
     Clocks,
+    IDealer::Phase,
     ITurnGame::{ITurnGameCalls as Call, *},
 };
 use turngrid_evm::Error;
 
 use crate::{
     Action, Fault, RulesModel, Table, Who,
-    fault::agree,
+    fault::{agree, ensure},
     ledger,
     model::{Match, Model, Stop},
     story::explain,
@@ -30,7 +31,7 @@ pub(crate) struct Driver<'a> {
 
 impl<'a> Driver<'a> {
     pub fn new(table: &'a mut Table, rules: &'a mut dyn RulesModel, accounts: [Address; 4]) -> Self {
-        let model = Model::new(Clocks::default(), table.evm.time());
+        let model = Model::new(Clocks::default(), table.artifact.is_dealt(), table.evm.time());
         Self { table, rules, accounts, forced_ether: U256::ZERO, model }
     }
 
@@ -84,7 +85,17 @@ impl<'a> Driver<'a> {
             }
             Action::Move { on, by, choice, note } => {
                 let (id, from) = self.pick(on, by, Status::Active, Match::mover);
+                // In a dealt game, one such action in three is a single step, so that matches rest in every phase.
+                if note == 2 && self.deal_step(id, from)? {
+                    return Ok(());
+                }
+                self.deal(id)?;
+                let from = if by == Who::Fitting { self.running(id).map_or(from, Match::mover) } else { from };
                 let (r#move, turn) = self.legal_move(id, choice);
+                if self.is_at_a_seal(id) {
+                    let (_, calldata) = self.table.choice(id, r#move);
+                    return self.call(from, calldata);
+                }
                 let guarded = Call::submitMove(submitMoveCall { id, r#move, turn, tag: hash(note.saturating_sub(1)) });
                 (from, if note == 0 { Call::playMove(playMoveCall { id, r#move }) } else { guarded })
             }
@@ -102,6 +113,9 @@ impl<'a> Driver<'a> {
                     Some(player) => game.other_than(player),
                     None => game.players[usize::from(on / 7 % 2)],
                 });
+                if by == Who::Fitting {
+                    self.deal(id)?;
+                }
                 (from, Call::offerDraw(offerDrawCall { id, turn: self.legal_move(id, 0).1 ^ u16::from(stale) }))
             }
             Action::Resign { on, by } => {
@@ -145,7 +159,7 @@ impl<'a> Driver<'a> {
                 return Ok(());
             }
         };
-        self.call(from, &call)
+        self.call(from, call.abi_encode())
     }
 
     /// A match in `status` if there is one, and the account that sends the call.
@@ -173,20 +187,54 @@ impl<'a> Driver<'a> {
 
     fn legal_move(&self, id: U256, choice: u8) -> (u8, u16) {
         self.model.get(id).map_or((0, 0), |game| {
-            let moves = &game.position.moves;
+            let moves = game.choices();
             (moves.get(usize::from(choice) % moves.len().max(1)).copied().unwrap_or(0), game.turns)
         })
     }
 
     fn play_out(&mut self, on: u8, seed: u16) -> Result<(), Fault> {
         let (id, _) = self.pick(on, Who::Fitting, Status::Active, Match::mover);
+        self.deal(id)?;
         while let Some(game) = self.model.get(id).filter(|game| self.model.can_move(game)) {
             Views { table: self.table, model: &self.model }.check_match(game)?;
             let (r#move, _) =
                 self.legal_move(id, keccak256([seed.to_be_bytes(), game.turns.to_be_bytes()].concat())[0]);
-            self.call(game.mover(), &Call::playMove(playMoveCall { id, r#move }))?;
+            let (from, calldata) = match self.is_at_a_seal(id) {
+                true => self.table.choice(id, r#move),
+                false => (game.mover(), playMoveCall { id, r#move }.abi_encode()),
+            };
+            self.call(from, calldata)?;
+            self.deal(id)?;
         }
         Ok(())
+    }
+
+    fn running(&self, id: U256) -> Option<&Match> {
+        self.model.get(id).filter(|game| self.model.can_move(game))
+    }
+
+    fn is_at_a_seal(&self, id: U256) -> bool {
+        let deal = self.running(id).and_then(|game| game.deal.as_ref());
+        deal.is_some_and(|deal| matches!(deal.phase, Phase::Seal | Phase::Answer))
+    }
+
+    /// Takes each step of a dealt match that needs no choice.
+    fn deal(&mut self, id: U256) -> Result<(), Fault> {
+        while let Some(due) = self.running(id).map(Match::mover) {
+            let block = self.table.evm.block();
+            if !self.deal_step(id, due)? {
+                break;
+            }
+            ensure!(self.table.evm.block() > block, "an honest player's step was refused");
+        }
+        Ok(())
+    }
+
+    /// Has `from` send the step that is due, and tells whether there was one.
+    fn deal_step(&mut self, id: U256, from: Address) -> Result<bool, Fault> {
+        let is_dealt = self.model.get(id).is_some_and(|game| game.deal.is_some());
+        let Some((_, calldata)) = is_dealt.then(|| self.table.due_step(id)).flatten() else { return Ok(false) };
+        self.call(from, calldata).map(|()| true)
     }
 
     fn wait_until(&mut self, time: u64) -> Result<(), Fault> {
@@ -195,10 +243,10 @@ impl<'a> Driver<'a> {
         Ok(())
     }
 
-    fn call(&mut self, from: Address, call: &Call) -> Result<(), Fault> {
-        let found = self.table.send_data(from, call.abi_encode().into());
+    fn call(&mut self, from: Address, calldata: Vec<u8>) -> Result<(), Fault> {
+        let found = self.table.send_data(from, calldata.clone().into());
         let found = found.map(|receipt| (receipt.output.to_vec(), receipt.logs.into_iter().map(|l| l.data).collect()));
-        let expected = match self.model.apply(self.rules, from, call) {
+        let expected = match self.model.apply(self.rules, from, &calldata) {
             Ok(effects) => Ok(effects),
             Err(Stop::Revert(data)) => Err(Error::Reverted(data.into())),
             Err(Stop::Fault(fault)) => return Err(fault),

@@ -2,7 +2,11 @@
 
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolEventInterface;
-use turngrid_bindings::ITurnGame::{ITurnGameEvents as Event, *};
+use turngrid_bindings::{
+    DealtRules::applyShowCall,
+    IDealer::IDealerEvents,
+    ITurnGame::{ITurnGameEvents as Event, *},
+};
 
 use crate::{Fault, Table, fault::agree, model::reason_name};
 
@@ -22,9 +26,16 @@ fn replay(table: &mut Table) -> Result<Vec<MatchView>, Fault> {
     let mut matches: Vec<MatchView> = Vec::new();
     let (mut turn_timeout, mut offer_timeout) = (0, 0);
     for entry in logs {
-        let Ok(event) = Event::decode_raw_log(entry.log.topics(), &entry.log.data.data) else { continue };
         let next_deadline = U256::from(entry.time + turn_timeout);
         let index = |id: U256| id.to::<usize>() - 1;
+        if table.artifact.is_dealt()
+            && let Ok(step) = IDealerEvents::decode_raw_log(entry.log.topics(), &entry.log.data.data)
+        {
+            let game = &mut matches[index(entry.log.topics()[1].into())];
+            game.deadline = next_deadline;
+            replay_step(table, game, step)?;
+        }
+        let Ok(event) = Event::decode_raw_log(entry.log.topics(), &entry.log.data.data) else { continue };
         match event {
             Event::GameDeployed(e) => (turn_timeout, offer_timeout) = (e.turnTimeout, e.offerTimeout),
             Event::GameCreated(e) => matches.push(MatchView {
@@ -86,4 +97,18 @@ fn replay(table: &mut Table) -> Result<Vec<MatchView>, Fault> {
         }
     }
     Ok(matches)
+}
+
+fn replay_step(table: &mut Table, game: &mut MatchView, step: IDealerEvents) -> Result<(), Fault> {
+    match step {
+        IDealerEvents::Rolled(e) => {
+            game.board = table.try_read(applyMoveCall { board: game.board, r#move: e.r#move })?.next;
+            game.totalTurns += 1;
+        }
+        IDealerEvents::HandsShown(e) => {
+            game.board = table.evm.read(table.rules, &applyShowCall::from((game.board, e.handA, e.handB)))?._0;
+        }
+        _ => {}
+    }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
-use turngrid_bindings::ITurnGame::*;
+use turngrid_bindings::{IDealer::dealOfCall, ITurnGame::*};
 use turngrid_evm::{Error, Tx};
 
 use crate::{
@@ -49,6 +49,9 @@ impl Views<'_> {
         self.check_view("getMatch", &found, self.model.view(game))?;
         let times = self.table.try_read(timesOfCall { id })?;
         agree(format_args!("timesOf({id})"), &(times.startedAt, times.changedAt), &(game.started_at, game.changed_at))?;
+        if let Some(deal) = &game.deal {
+            agree(format_args!("dealOf({id})"), &self.table.try_read(dealOfCall { id })?, &deal.view(game.status))?;
+        }
         let offer = game.draw_offered_by.filter(|_| self.model.can_move(game)).unwrap_or_default();
         agree(format_args!("drawOfferedBy({id})"), &self.table.try_read(drawOfferedByCall { id })?, &offer)?;
         for (seat, player) in game.players.into_iter().enumerate() {

@@ -1,13 +1,14 @@
 //! What each write should do to the model: its events and its result, or its error.
 
 use alloy_primitives::{Address, B256, LogData, U256, aliases::U192, keccak256};
-use alloy_sol_types::{SolError, SolEvent, SolValue};
+use alloy_sol_types::{SolError, SolEvent, SolInterface, SolValue};
 use turngrid_bindings::{
+    IDealer::{IDealerCalls, WrongPhase},
     ITurnGame::*,
     limits::{LIVE_LIMIT, NAME_LIMIT, NOTE_LIMIT, TURN_LIMIT},
 };
 
-use super::{Conclusion, Match, Model, reason_name};
+use super::{Conclusion, Deal, Match, Model, reason_name};
 use crate::{Fault, RulesModel};
 
 /// Why a call does not go through.
@@ -24,14 +25,14 @@ impl From<Fault> for Stop {
     }
 }
 
-fn require(holds: bool, error: impl SolError) -> Result<(), Stop> {
+pub(super) fn require(holds: bool, error: impl SolError) -> Result<(), Stop> {
     if holds { Ok(()) } else { Err(Stop::Revert(error.abi_encode())) }
 }
 
-struct Run<'a> {
-    model: &'a mut Model,
-    rules: &'a mut dyn RulesModel,
-    sender: Address,
+pub(super) struct Run<'a> {
+    pub model: &'a mut Model,
+    pub rules: &'a mut dyn RulesModel,
+    pub sender: Address,
     events: Vec<LogData>,
 }
 
@@ -41,11 +42,15 @@ impl Model {
         &mut self,
         rules: &mut dyn RulesModel,
         sender: Address,
-        call: &ITurnGameCalls,
+        calldata: &[u8],
     ) -> Result<(Vec<u8>, Vec<LogData>), Stop> {
         let before = self.matches.clone();
         let mut run = Run { model: self, rules, sender, events: Vec::new() };
-        let result = run.dispatch(call).map(|output| (output, run.events));
+        let output = match IDealerCalls::abi_decode(calldata) {
+            Ok(call) => run.dispatch_dealer(&call).map(|()| Vec::new()),
+            Err(_) => run.dispatch(&ITurnGameCalls::abi_decode(calldata).expect("it is a game's call")),
+        };
+        let result = output.map(|output| (output, run.events));
         if result.is_err() {
             self.matches = before;
         }
@@ -129,6 +134,7 @@ impl Run<'_> {
             draw_offered_by: None,
             agreed: false,
             turns: 0,
+            deal: None,
             winner: Address::ZERO,
             reason: Reason::None,
             played_at: 0,
@@ -157,6 +163,7 @@ impl Run<'_> {
         let (now, turn) = (self.model.now, self.model.clocks.turn);
         let (status, deadline) = (Status::Active, now + turn);
         *self.at(id) = Match { players, status, deadline, played_at: now, started_at: now, changed_at: now, ..game };
+        self.at(id).deal = self.model.is_dealt.then(Deal::new);
         self.model.started.push(id);
         self.emit(GameJoined { gameId: id, opponent: account });
         self.commit_opening(id, opening);
@@ -182,13 +189,14 @@ impl Run<'_> {
     }
 
     fn play(&mut self, id: U256, chosen: u8) -> Result<(), Stop> {
-        let game = self.find_in(id, Status::Active)?;
-        require(self.sender == game.mover(), NotYourTurn { id, currentTurn: game.mover() })?;
-        require(self.model.can_move(&game), DeadlinePassed { id, deadline: U256::from(game.deadline) })?;
+        if self.model.is_dealt {
+            return self.play_dealt(id, chosen);
+        }
+        let game = self.require_due(id)?;
         require(game.position.moves.contains(&chosen), InvalidMove)?;
 
         let position = self.rules.after(&game.position, chosen)?;
-        let (outcome, turns, [a, b]) = (position.outcome, game.turns + 1, game.players);
+        let turns = game.turns + 1;
         let key = self.rules.repetition_key(&position)?;
         let keys = [&game.keys[..], &[key]].concat();
         let repeated = !key.is_zero() && keys.iter().filter(|earlier| **earlier == key).count() == 3;
@@ -196,18 +204,33 @@ impl Run<'_> {
         let deadline = self.model.now + self.model.clocks.turn;
         *self.at(id) = Match { position, turns, keys, draw_offered_by, deadline, changed_at: self.model.now, ..game };
         self.emit(MovePlayed { gameId: id, player: self.sender, cell: chosen });
-        match outcome {
+        self.settle_if_over(id, turns == TURN_LIMIT || repeated);
+        Ok(())
+    }
+
+    pub(super) fn require_due(&self, id: U256) -> Result<Match, Stop> {
+        let game = self.find_in(id, Status::Active)?;
+        require(self.sender == game.mover(), NotYourTurn { id, currentTurn: game.mover() })?;
+        require(self.model.can_move(&game), DeadlinePassed { id, deadline: U256::from(game.deadline) })?;
+        Ok(game)
+    }
+
+    pub(super) fn settle_if_over(&mut self, id: U256, is_cut_short: bool) {
+        let [a, b] = self.at(id).players;
+        match self.at(id).position.outcome {
             Outcome::AWins => self.settle(id, a, Reason::Win),
             Outcome::BWins => self.settle(id, b, Reason::Win),
-            Outcome::Ongoing if turns < TURN_LIMIT && !repeated => {}
+            Outcome::Ongoing if !is_cut_short => {}
             _ => self.settle(id, Address::ZERO, Reason::Draw),
         }
-        Ok(())
     }
 
     fn offer_draw(&mut self, id: U256, turn: u16) -> Result<(), Stop> {
         let (game, player) = (self.find_in(id, Status::Active)?, self.sender);
         require(turn == game.turns, WrongTurn { id, turn, totalTurns: game.turns })?;
+        if let Some(deal) = &game.deal {
+            require(deal.allows_draws(), WrongPhase { id, phase: deal.phase })?;
+        }
         require(game.seat_of(player).is_some(), NotAPlayer { id, account: player })?;
         require(self.model.can_move(&game), DeadlinePassed { id, deadline: U256::from(game.deadline) })?;
         if game.draw_offered_by == Some(game.other_than(player)) {
@@ -296,7 +319,7 @@ impl Run<'_> {
         }
     }
 
-    fn require_position(&self, id: U256, turn: u16, board: U192) -> Result<(), Stop> {
+    pub(super) fn require_position(&self, id: U256, turn: u16, board: U192) -> Result<(), Stop> {
         let game = self.find_in(id, Status::Active)?;
         require(turn == game.turns, WrongTurn { id, turn, totalTurns: game.turns })?;
         let current = game.position.board.unwrap_or(self.model.packed_board);
@@ -324,11 +347,11 @@ impl Run<'_> {
         Ok((game, seat))
     }
 
-    fn at(&mut self, id: U256) -> &mut Match {
+    pub(super) fn at(&mut self, id: U256) -> &mut Match {
         &mut self.model.matches[id.to::<usize>() - 1]
     }
 
-    fn emit(&mut self, event: impl SolEvent) {
+    pub(super) fn emit(&mut self, event: impl SolEvent) {
         self.events.push(event.encode_log_data());
     }
 }

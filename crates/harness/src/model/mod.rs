@@ -1,6 +1,7 @@
 //! The referee and its memory in plain Rust. It keeps a list of matches, and derives every index from that list.
 
 mod calls;
+mod dealer;
 
 use std::collections::HashMap;
 
@@ -9,6 +10,7 @@ use turngrid_bindings::{Clocks, ITurnGame::*};
 
 use crate::ModelPosition;
 pub(crate) use calls::Stop;
+pub(crate) use dealer::Deal;
 
 const RECENT_MATCHES: usize = 50;
 
@@ -41,6 +43,8 @@ pub(crate) struct Match {
     pub deadline: u64,
     pub position: ModelPosition,
     pub turns: u16,
+    /// In a dealt game, once the match has started.
+    pub deal: Option<Deal>,
     /// The `repetitionKey` of every position so far.
     pub keys: Vec<U192>,
     pub draw_offered_by: Option<Address>,
@@ -64,7 +68,12 @@ impl Match {
     }
 
     pub fn mover(&self) -> Address {
-        self.players[self.position.to_move as usize]
+        self.players[self.deal.as_ref().map_or(self.position.to_move as usize, |deal| deal.due)]
+    }
+
+    /// The moves that its mover has to choose from.
+    pub fn choices(&self) -> &[u8] {
+        self.deal.as_ref().map_or(&self.position.moves, |deal| &deal.choices)
     }
 
     pub fn other_than(&self, player: Address) -> Address {
@@ -74,6 +83,7 @@ impl Match {
 
 pub(crate) struct Model {
     pub clocks: Clocks,
+    pub is_dealt: bool,
     pub now: u64,
     pub matches: Vec<Match>,
     /// Ids in the order in which their matches started.
@@ -86,9 +96,9 @@ pub(crate) struct Model {
 }
 
 impl Model {
-    pub fn new(clocks: Clocks, now: u64) -> Self {
+    pub fn new(clocks: Clocks, is_dealt: bool, now: u64) -> Self {
         let (matches, started, doctrines, notes, names, packed_board) = Default::default();
-        Self { clocks, now, matches, started, doctrines, notes, names, packed_board }
+        Self { clocks, is_dealt, now, matches, started, doctrines, notes, names, packed_board }
     }
 
     pub fn get(&self, id: U256) -> Option<&Match> {
@@ -178,7 +188,7 @@ impl Model {
             rematchOf: game.rematch_of,
             rematchId: game.rematch_id,
             cells: game.position.cells.clone(),
-            legalMoves: if self.can_move(game) { game.position.moves.clone() } else { Vec::new() },
+            legalMoves: if self.can_move(game) { game.choices().to_vec() } else { Vec::new() },
         }
     }
 }

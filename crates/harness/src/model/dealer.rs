@@ -1,0 +1,202 @@
+//! What a dealer's own steps should do to the model.
+
+use alloy_primitives::{B256, U256};
+use turngrid_bindings::{
+    DealtRules::Step,
+    IDealer::*,
+    ITurnGame::{InvalidMove, MovePlayed, Seat, Status},
+    dealing::{self, Link, Purpose},
+};
+
+use super::calls::{Run, Stop, require};
+use crate::ModelPosition;
+
+/// Where the dealing of a started match stands.
+#[derive(Clone, Debug)]
+pub(crate) struct Deal {
+    pub phase: Phase,
+    pub is_second: bool,
+    /// The seat that must act.
+    pub due: usize,
+    /// What that seat may move, seal or answer with.
+    pub choices: Vec<u8>,
+    /// By purpose, and then by seat.
+    links: [[Link; 2]; 2],
+    word: B256,
+    seal: u64,
+}
+
+impl Deal {
+    pub fn new() -> Self {
+        let (is_second, due, choices, links, word, seal) = Default::default();
+        Self { phase: Phase::Commit, is_second, due, choices, links, word, seal }
+    }
+
+    pub fn allows_draws(&self) -> bool {
+        matches!(self.phase, Phase::Move | Phase::Seal)
+    }
+
+    pub fn view(&self, status: Status) -> DealView {
+        let (phase, is_second) =
+            if status == Status::Active { (self.phase, self.is_second) } else { (Phase::Move, false) };
+        let seal = if matches!(phase, Phase::Answer | Phase::Open) { self.seal } else { 0 };
+        let [rolls, hands] = self.links;
+        DealView { phase, isSecond: is_second, rollLinks: rolls, handLinks: hands, word: self.word, seal }
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn dispatch_dealer(&mut self, call: &IDealerCalls) -> Result<(), Stop> {
+        let player = self.sender;
+        match *call {
+            IDealerCalls::commit(commitCall { id, rollHead: rolls, handHead: hands }) => {
+                let Deal { due, is_second, .. } = self.take_turn(id, Phase::Commit)?;
+                let links = &mut self.deal(id).links;
+                (links[0][due], links[1][due]) = (rolls, hands);
+                self.emit(Committed { id, player, rollHead: rolls, handHead: hands });
+                if is_second { self.enter(id, Phase::Reveal, due) } else { self.pass_on(id) }
+            }
+            IDealerCalls::reveal(revealCall { id, link }) => {
+                let is_second = self.take_turn(id, Phase::Reveal)?.is_second;
+                self.take_link(id, Purpose::Rolls, link)?;
+                if !is_second {
+                    self.pass_on(id);
+                    return Ok(());
+                }
+                let deal = self.deal(id);
+                if deal.word.is_zero() {
+                    deal.word = dealing::word(deal.links[0]);
+                }
+                self.go_on(id, true)?;
+            }
+            IDealerCalls::seal(sealCall { id, turn, board, sealedMove: sealed }) => {
+                self.require_position(id, turn, board)?;
+                let due = self.take_turn(id, Phase::Seal)?.due;
+                self.emit(Sealed { id, player, sealedMove: sealed });
+                self.deal(id).seal = sealed;
+                self.enter(id, Phase::Answer, 1 - due);
+            }
+            IDealerCalls::answerSeal(answerSealCall { id, r#move, turn, board, link }) => {
+                self.require_position(id, turn, board)?;
+                let due = self.take_turn(id, Phase::Answer)?.due;
+                self.take_link(id, Purpose::Rolls, link)?;
+                if self.make_move(id, r#move)? {
+                    self.enter(id, Phase::Open, 1 - due);
+                }
+            }
+            IDealerCalls::open(openCall { id, r#move, link }) => {
+                let sealed = self.take_turn(id, Phase::Open)?.seal;
+                self.take_link(id, Purpose::Rolls, link)?;
+                require(dealing::unseal(link, sealed) == Some(r#move), WrongSeal { id, r#move })?;
+                if self.make_move(id, r#move)? {
+                    self.go_on(id, true)?;
+                }
+            }
+            IDealerCalls::showHand(showHandCall { id, link }) => {
+                let is_second = self.take_turn(id, Phase::Show)?.is_second;
+                self.take_link(id, Purpose::Hands, link)?;
+                if is_second { self.show(id)? } else { self.pass_on(id) }
+            }
+            IDealerCalls::dealOf(_) => unreachable!("dealOf is not a write"),
+        }
+        Ok(())
+    }
+
+    /// An ordinary move in a dealt match.
+    pub(super) fn play_dealt(&mut self, id: U256, chosen: u8) -> Result<(), Stop> {
+        self.take_turn(id, Phase::Move)?;
+        let sender = self.sender;
+        self.at(id).draw_offered_by.take_if(|player| *player != sender);
+        if self.make_move(id, chosen)? { self.go_on(id, false) } else { Ok(()) }
+    }
+
+    /// Checks that the sender is due for `phase`, and restarts the clock.
+    fn take_turn(&mut self, id: U256, phase: Phase) -> Result<Deal, Stop> {
+        let deal = self.require_due(id)?.deal.expect("the game is dealt");
+        require(deal.phase == phase, WrongPhase { id, phase: deal.phase })?;
+        let (now, turn) = (self.model.now, self.model.clocks.turn);
+        let game = self.at(id);
+        (game.changed_at, game.deadline) = (now, now + turn);
+        Ok(deal)
+    }
+
+    fn take_link(&mut self, id: U256, purpose: Purpose, link: Link) -> Result<(), Stop> {
+        let (player, deal) = (self.sender, self.deal(id));
+        let held = &mut deal.links[purpose as usize][deal.due];
+        require(dealing::previous(link, id, [Seat::A, Seat::B][deal.due]) == *held, WrongLink { id, link })?;
+        *held = link;
+        match purpose {
+            Purpose::Rolls => self.emit(Revealed { id, player, link }),
+            Purpose::Hands => self.emit(HandRevealed { id, player, link }),
+        }
+        Ok(())
+    }
+
+    /// Tells whether the match goes on.
+    fn make_move(&mut self, id: U256, chosen: u8) -> Result<bool, Stop> {
+        let position = self.at(id).position.clone();
+        require(position.moves.contains(&chosen), InvalidMove)?;
+        self.emit(MovePlayed { gameId: id, player: self.sender, cell: chosen });
+        let next = self.rules.after(&position, chosen)?;
+        Ok(self.reach(id, next, 1))
+    }
+
+    fn show(&mut self, id: U256) -> Result<(), Stop> {
+        let (position, deal) = (self.at(id).position.clone(), self.deal(id));
+        let hands = deal.links[1].map(|link| dealing::hand(link, deal.word));
+        deal.word = dealing::word(deal.links[1]);
+        self.emit(HandsShown { id, handA: hands[0], handB: hands[1] });
+        let next = self.rules.after_show(&position, hands)?;
+        if self.reach(id, next, 0) { self.go_on(id, false) } else { Ok(()) }
+    }
+
+    /// Tells whether the match goes on.
+    fn reach(&mut self, id: U256, position: ModelPosition, turns: u16) -> bool {
+        let game = self.at(id);
+        (game.position, game.turns) = (position, game.turns + turns);
+        let is_at_limit = game.turns == dealing::TURN_LIMIT;
+        self.settle_if_over(id, is_at_limit);
+        self.at(id).status == Status::Active
+    }
+
+    /// Begins the position's step, which is made at once if it is a roll and both players have just given links.
+    fn go_on(&mut self, id: U256, has_links: bool) -> Result<(), Stop> {
+        let (position, actor) = (self.at(id).position.clone(), self.deal(id).due);
+        match self.rules.step(&position)? {
+            Step::Roll if has_links => {
+                let r#move = dealing::roll(self.deal(id).links[0], &position.moves).expect("there is a roll to make");
+                self.emit(Rolled { id, r#move });
+                let next = self.rules.after(&position, r#move)?;
+                return if self.reach(id, next, 1) { self.go_on(id, false) } else { Ok(()) };
+            }
+            Step::Roll => self.enter(id, Phase::Reveal, actor),
+            Step::Show => self.enter(id, Phase::Show, actor),
+            Step::Both => {
+                self.enter(id, Phase::Seal, 1 - position.to_move as usize);
+                self.deal(id).choices = self.rules.after(&position, position.moves[0])?.moves;
+            }
+            _ => self.enter(id, Phase::Move, position.to_move as usize),
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, id: U256, phase: Phase, due: usize) {
+        let mut choices = self.at(id).position.moves.clone();
+        choices.retain(|_| matches!(phase, Phase::Move | Phase::Answer));
+        let deal = self.deal(id);
+        (deal.phase, deal.is_second, deal.due, deal.choices) = (phase, false, due, choices);
+        if !deal.allows_draws() {
+            self.at(id).draw_offered_by = None;
+        }
+    }
+
+    /// Leaves the second half of a phase to the other player.
+    fn pass_on(&mut self, id: U256) {
+        let deal = self.deal(id);
+        (deal.is_second, deal.due) = (true, 1 - deal.due);
+    }
+
+    fn deal(&mut self, id: U256) -> &mut Deal {
+        self.at(id).deal.as_mut().expect("the match has started, and is dealt")
+    }
+}
