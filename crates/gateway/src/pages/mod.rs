@@ -11,6 +11,7 @@ mod look;
 mod parts;
 mod player;
 mod replay;
+mod steps;
 
 use std::sync::Arc;
 

@@ -9,9 +9,8 @@ use turngrid_bindings::{
     IDealer::{DealView, Phase},
     ITurnGame::{MatchView, Status},
 };
-use turngrid_client::{NextStep, history::PastMatch, memory::Thoughts, seat_of};
+use turngrid_client::{NextStep, memory::Thoughts, seat_of};
 use turngrid_index::store::Indexed;
-use turngrid_rules::{Line, Mover, Position, RulesRunner};
 
 use super::{
     calls::Calls,
@@ -19,6 +18,7 @@ use super::{
     frame::{Frame, Page, game_page},
     look::{Look, Shape},
     parts::{Card, Who},
+    steps::{Square, Step, rows_at, steps_of},
 };
 use crate::{
     error::ApiError,
@@ -57,23 +57,6 @@ struct MatchPage {
     can_offer_draw: bool,
     draw_offered_by: Option<Address>,
     thoughts: [Thoughts; 2],
-}
-
-/// A move, a roll or a show.
-struct Step {
-    class: &'static str,
-    who: String,
-    verb: &'static str,
-    what: String,
-    tag: Option<String>,
-}
-
-struct Square {
-    cell: usize,
-    value: u8,
-    /// Whether the last move that is shown changed it.
-    is_changed: bool,
-    spoken: String,
 }
 
 /// A rematch that stands as an offer, or has been played.
@@ -210,34 +193,4 @@ impl Rematch {
             (stands || played.has_started()).then_some(Self { id, offered_by: stands.then_some(played.creator) })
         }))
     }
-}
-
-fn steps_of(line: &Line, played: &PastMatch, game: &mut Snapshot, look: &Look) -> Result<Vec<Step>, ApiError> {
-    let mut steps = Vec::new();
-    for ((made, what), turn) in played.moves.iter().zip(line.names(&mut game.rules)).zip(0..) {
-        let (class, who, verb) = match made.by {
-            Mover::Seat(seat) => (look.seats[seat as usize].class, look.seats[seat as usize].name.clone(), "plays"),
-            Mover::Chance => ("", "Chance".into(), "gives"),
-        };
-        steps.push(Step { class, who, verb, what, tag: game.db.note(played.tag_of(turn))? });
-    }
-    for show in line.shows().iter().rev() {
-        let [a, b] = show.names(&mut game.rules);
-        let what = format!("{} {a}, and {} {b}", look.seats[0].name, look.seats[1].name);
-        steps.insert(show.turn, Step { class: "", who: "Hands".into(), verb: "shown:", what, tag: None });
-    }
-    Ok(steps)
-}
-
-/// The board in the last of some positions.
-fn rows_at(positions: &[Position], rules: &mut RulesRunner, look: &Look) -> turngrid_rules::Result<Vec<Vec<Square>>> {
-    let cells = rules.cells(positions[positions.len() - 1])?;
-    let before = rules.cells(positions[positions.len().saturating_sub(2)]).unwrap_or_else(|_| cells.clone());
-    let square = |(cell, value): (usize, u8)| {
-        let is_changed = before.get(cell) != Some(&value);
-        let spoken = look.spoken(cell, value) + if is_changed { ", last move" } else { "" };
-        Square { cell, value, is_changed, spoken }
-    };
-    let mut squares = cells.into_iter().enumerate().map(square);
-    Ok((0..look.rows).map(|_| squares.by_ref().take(look.columns).collect()).collect())
 }

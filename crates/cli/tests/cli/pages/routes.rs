@@ -129,3 +129,16 @@ fn a_key_stands_for_its_call_account_whatever_strangers_do_to_its_address() {
     let player = site.json(&format!("/players/{key}")).1;
     assert_eq!([&player["address"], &player["call_account"]], [&json!(key), &json!(owner.account)]);
 }
+
+#[test]
+fn a_rivals_offer_is_listed_before_those_of_strangers() {
+    let (world, game) = World::with_game();
+    let id = world.play(&game, [1, 2], &A_WINS);
+    game.send(&world.keys[2], rematchCall::from((id, B256::ZERO))).unwrap();
+    for stranger in [3, 4] {
+        game.send(&world.keys[stranger], issueChallengeCall::from((world.address(1), B256::ZERO))).unwrap();
+    }
+    let (site, path) = (Site::of(&world, &game, &[]), format!("/players/{}", world.address(1)));
+    assert_eq!(site.settled_json(&path).1["offers_received"], json!([2, 4, 3]));
+    assert_eq!(ids(&site.page(&path), "offer"), [2, 4, 3]);
+}
