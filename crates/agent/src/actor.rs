@@ -1,17 +1,24 @@
 //! An account in a game. Every write of an agent goes through here, to be guarded and reported.
 
-use std::{collections::BTreeSet, sync::OnceLock, time::Duration};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::{Arc, Mutex, OnceLock},
+    time::Duration,
+};
 
 use alloy_primitives::Address;
 use turngrid_bindings::{
+    IDealer::{IDealerErrors, Phase},
     ITurnGame::{GameFinished, ITurnGameErrors as Refusal, MatchView, TURN_TIMEOUTCall},
     limits::NOTE_LIMIT,
 };
 use turngrid_client::{
-    Decided, Error as ClientError, Game, Key, Note, Secrets, Write, Written,
+    Decided, Due, Error as ClientError, Game, Key, Note, Secrets, Write, Written,
+    chain::Mined,
     observation::{result_for, result_word},
     opponent_of,
 };
+use turngrid_rules::Position;
 
 use crate::{Action, Entry, Error, Journal, Kind, Played, Remark, Result, Subject};
 
@@ -24,7 +31,11 @@ pub(crate) struct Actor<'a> {
     pub secrets: Secrets,
     pub journal: Journal<'a>,
     pub turn_clock: OnceLock<Duration>,
+    pub plan: Plan,
 }
+
+/// The later moves of turns that were given whole, by their match, turn and position.
+pub(crate) type Plan = Arc<Mutex<HashMap<(u64, u16, Position), u8>>>;
 
 /// A write, and what to report of it.
 pub(crate) struct Step {
@@ -70,6 +81,23 @@ impl Actor<'_> {
             self.warn(subject.clone(), message);
         }
         Ok(Note::text(&text)?)
+    }
+
+    /// Sends what a match needs that is no choice, and says what is left.
+    pub fn deal(&self, view: &MatchView) -> Result<Due> {
+        if self.journal.is_halted() {
+            return Err(Error::Halted);
+        }
+        let due = self.game.deal(&self.key, view, &mut |phase, mined| {
+            let kind = match phase {
+                Phase::Commit => Kind::Commit,
+                Phase::Open => Kind::Open,
+                Phase::Show => Kind::ShowHand,
+                _ => Kind::Reveal,
+            };
+            self.journal.add(Entry::Action(self.action(kind, self.about(view), &mined)));
+        });
+        due.map_err(Error::from).inspect_err(|error| self.halt_if(error))
     }
 
     /// Takes a step, and returns its match. With `known`, only if the account is in no other match.
@@ -126,14 +154,18 @@ impl Actor<'_> {
         let Step { kind, mut subject, played, result, .. } = step;
         let Written { mined, match_id, gas_used, unpublished } = written.inspect_err(|error| self.halt_if(error))?;
         subject.match_id = match_id.or(subject.match_id);
-        let result = mined.event::<GameFinished>().map(|end| result_word(end.winner, self.address)).or(result);
-        let action = Action { kind, subject: subject.clone(), played, result, tx_hash: mined.hash, gas_used };
-        self.journal.add(Entry::Action(action));
+        let action = self.action(kind, subject.clone(), &mined);
+        self.journal.add(Entry::Action(Action { played, result: action.result.or(result), gas_used, ..action }));
         if let Some(error) = unpublished.map(Error::from) {
             self.halt_if(&error);
             self.fail(subject.clone(), &error, "; so the move's tag is a hash alone");
         }
         subject.match_id.ok_or(ClientError::NoMatchLogged.into())
+    }
+
+    fn action(&self, kind: Kind, subject: Subject, mined: &Mined) -> Action {
+        let result = mined.event::<GameFinished>().map(|end| result_word(end.winner, self.address));
+        Action { kind, subject, played: None, result, tx_hash: mined.hash, gas_used: mined.gas_used }
     }
 
     fn halt_if(&self, error: &Error) {
@@ -168,5 +200,10 @@ pub(crate) fn is_lost_race(error: &Error) -> bool {
                 | UnknownMatch(_)
         )
     );
-    overtaken || is_outdated(error) || matches!(cause, ClientError::Reorganised(_))
+    let is_dealt_on = matches!(cause, ClientError::Chain(error)
+        if matches!(error.decoded(), Some(IDealerErrors::WrongPhase(_) | IDealerErrors::WrongLink(_))));
+    overtaken
+        || is_dealt_on
+        || is_outdated(error)
+        || matches!(cause, ClientError::Reorganised(_) | ClientError::NotYetSafe(_))
 }

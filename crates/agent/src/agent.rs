@@ -1,10 +1,10 @@
 //! An account with a strategy. It keeps nothing between steps: the chain is its memory.
 
-use std::time::Duration;
+use std::{thread, time::Duration};
 
 use alloy_primitives::{Address, U256};
 use turngrid_bindings::ITurnGame::MatchView;
-use turngrid_client::{Game, Key, Secrets, Venue, short};
+use turngrid_client::{Due, Game, Key, Secrets, Venue, short};
 
 use crate::{
     Entry, Journal, Policy, Remark, Report, Result,
@@ -31,7 +31,7 @@ impl<'a> Agent<'a> {
         let (address, mut secrets) = (game.chain.actor(key.address())?, Secrets::default());
         secrets.add_key(&key);
         let (game_name, journal, turn_clock) = (short(game.address), Journal::default(), Default::default());
-        let actor = Actor { game, game_name, address, key, secrets, journal, turn_clock };
+        let actor = Actor { game, game_name, address, key, secrets, journal, turn_clock, plan: Default::default() };
         Ok(Self { address, actor, thinker: Thinker::new(strategy), is_superseded: false })
     }
 
@@ -89,9 +89,16 @@ impl<'a> Agent<'a> {
     }
 
     /// Takes its turn, within `budget` of thought. If the strategy fails, so does this: nothing stands in for it.
+    /// In a dealt game it may only have a secret to send, and nothing to choose.
     pub fn make_move(&mut self, view: &MatchView, time_left: Duration, budget: Duration) -> Result<()> {
-        for step in self.thinker.turn(&self.actor, view, time_left, budget)? {
-            self.actor.take(step, None)?;
+        match self.actor.deal(view)? {
+            Due::Choice(turn) => {
+                for step in self.thinker.turn(&self.actor, &turn, time_left, budget)? {
+                    self.actor.take(step, None)?;
+                }
+            }
+            Due::NotYetSafe => thread::sleep(Duration::from_secs(1)),
+            Due::Nothing => {}
         }
         Ok(())
     }

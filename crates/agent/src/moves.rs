@@ -10,7 +10,7 @@ use std::{
 
 use alloy_primitives::{Address, U256};
 use turngrid_bindings::ITurnGame::{MatchView, Outcome};
-use turngrid_client::{NextStep, seat_of};
+use turngrid_client::{Due, NextStep, Turn, seat_of};
 use turngrid_rules::Position;
 
 use crate::{
@@ -27,14 +27,14 @@ const SENDING_TIME: Duration = Duration::from_secs(60);
 const GATHERING_TIME: Duration = Duration::from_secs(1);
 
 /// A match in which an agent is to move.
-struct Turn {
-    view: MatchView,
+struct TimedTurn {
+    choice: Turn,
     deadline: Instant,
 }
 
 /// A turn that is decided.
 struct Ready<'t> {
-    turn: &'t Turn,
+    turn: &'t TimedTurn,
     steps: Vec<Step>,
 }
 
@@ -70,44 +70,66 @@ impl Agent<'_> {
         }
     }
 
-    /// Moves where it is its turn, and again where a move earns another turn.
+    /// Deals and moves where it is due, and again where a move leaves it due.
     fn move_in(&mut self, mut views: Vec<MatchView>, tried: &mut Tried) {
         loop {
-            let is_due = |view: &MatchView| NextStep::of(view, self.address) == NextStep::Move;
-            views.retain(|view| is_due(view) && tried.insert((view.matchId, view.totalTurns)));
-            if views.is_empty() || self.actor.journal.is_halted() {
+            views.retain(|view| NextStep::of(view, self.address) == NextStep::Move && !self.actor.journal.is_halted());
+            let mut choices = deal_all(&self.actor, std::mem::take(&mut views));
+            choices.retain(|Turn { view, .. }| tried.insert((view.matchId, view.totalTurns)));
+            if choices.is_empty() {
                 return;
             }
-            let turns = turns_of(&self.actor, std::mem::take(&mut views));
+            let turns = timed(&self.actor, choices);
             let turns = self.actor.outcome(self.actor.subject(Address::ZERO), turns).unwrap_or_default();
             for (turn, chosen) in play(&self.actor, &mut self.thinker, &turns) {
-                let next = self.extra_turn(&turn.view, chosen);
-                views.extend(self.actor.outcome(self.actor.about(&turn.view), next).flatten());
+                let next = self.extra_turn(&turn.choice.view, chosen);
+                views.extend(self.actor.outcome(self.actor.about(&turn.choice.view), next).flatten());
             }
         }
     }
 
     fn extra_turn(&mut self, view: &MatchView, chosen: u8) -> Result<Option<MatchView>> {
         let rules = self.thinker.rules(&self.actor)?;
-        let (next, outcome) = rules.apply(Position::of(view), chosen)?;
-        let moves_again = outcome == Outcome::Ongoing && rules.seat(next)? == seat_of(view, self.address);
+        let moves_again = rules.is_dealt() || {
+            let (next, outcome) = rules.apply(Position::of(view), chosen)?;
+            outcome == Outcome::Ongoing && rules.seat(next)? == seat_of(view, self.address)
+        };
         Ok(moves_again.then(|| self.actor.game.bare_view(view.matchId.saturating_to())).transpose()?)
     }
 }
 
-/// The nearest deadline comes first.
-fn turns_of(actor: &Actor, mut views: Vec<MatchView>) -> Result<Vec<Turn>> {
-    views.sort_by_key(|view| (view.deadline, view.matchId));
-    let (asked, now) = (Instant::now(), actor.game.chain.head()?.now);
-    let turn = |view: MatchView| {
-        let time_left = view.deadline.saturating_to::<u64>().saturating_sub(now).min(u32::MAX.into());
-        Turn { deadline: asked + Duration::from_secs(time_left), view }
+/// Deals in the matches side by side, since each step waits for a block. Returns the choices that are then due.
+fn deal_all(actor: &Actor, views: Vec<MatchView>) -> Vec<Turn> {
+    let deal = |view: &MatchView| match actor.outcome(actor.about(view), actor.deal(view))? {
+        Due::Choice(turn) => Some(*turn),
+        Due::NotYetSafe => {
+            actor.warn(actor.about(view), "a secret waits until the opponent's last step is safely mined".into());
+            None
+        }
+        Due::Nothing => None,
     };
-    Ok(views.into_iter().map(turn).collect())
+    if !actor.game.is_dealt() {
+        return views.into_iter().map(|view| Turn { view, hand: None }).collect();
+    }
+    thread::scope(|scope| {
+        let dealing: Vec<_> = views.iter().map(|view| scope.spawn(move || deal(view))).collect();
+        dealing.into_iter().filter_map(finish).collect()
+    })
+}
+
+/// The nearest deadline comes first.
+fn timed(actor: &Actor, mut choices: Vec<Turn>) -> Result<Vec<TimedTurn>> {
+    choices.sort_by_key(|Turn { view, .. }| (view.deadline, view.matchId));
+    let (asked, now) = (Instant::now(), actor.game.chain.head()?.now);
+    let timed = |choice: Turn| {
+        let time_left = choice.view.deadline.saturating_to::<u64>().saturating_sub(now).min(u32::MAX.into());
+        TimedTurn { deadline: asked + Duration::from_secs(time_left), choice }
+    };
+    Ok(choices.into_iter().map(timed).collect())
 }
 
 /// Decides and sends one round of turns. Returns the moves that were made.
-fn play<'t>(actor: &Actor, thinker: &mut Thinker, turns: &'t [Turn]) -> Vec<(&'t Turn, u8)> {
+fn play<'t>(actor: &Actor, thinker: &mut Thinker, turns: &'t [TimedTurn]) -> Vec<(&'t TimedTurn, u8)> {
     let (ready, outbox) = mpsc::channel();
     thread::scope(|scope| {
         let sending = scope.spawn(move || deliver(scope, actor, outbox));
@@ -126,10 +148,10 @@ fn play<'t>(actor: &Actor, thinker: &mut Thinker, turns: &'t [Turn]) -> Vec<(&'t
 }
 
 /// Thinks for one of `shares` equal parts of the time that there is. A turn that must wait has no steps.
-fn think<'t>(thinker: &mut Thinker, actor: &Actor, turn: &'t Turn, shares: u32) -> Ready<'t> {
-    let (view, time_left) = (&turn.view, || turn.deadline.saturating_duration_since(Instant::now()));
+fn think<'t>(thinker: &mut Thinker, actor: &Actor, turn: &'t TimedTurn, shares: u32) -> Ready<'t> {
+    let (view, time_left) = (&turn.choice.view, || turn.deadline.saturating_duration_since(Instant::now()));
     let budget = || (time_left().saturating_sub(SENDING_TIME.min(time_left() / 3))) / shares;
-    let error = match thinker.turn(actor, view, time_left(), budget()) {
+    let error = match thinker.turn(actor, &turn.choice, time_left(), budget()) {
         Ok(steps) => return Ready { turn, steps },
         Err(error) => error,
     };
@@ -146,18 +168,18 @@ fn deliver<'scope, 't: 'scope>(
     scope: &'scope Scope<'scope, '_>,
     actor: &'scope Actor,
     outbox: Receiver<Ready<'t>>,
-) -> Vec<(&'t Turn, u8)> {
+) -> Vec<(&'t TimedTurn, u8)> {
     let mut batches = Vec::new();
     while let Ok(first) = outbox.recv() {
         let (until, mut batch) = (Instant::now() + GATHERING_TIME, vec![first]);
         batch.extend(std::iter::from_fn(|| outbox.recv_timeout(until.saturating_duration_since(Instant::now())).ok()));
-        batch.sort_by_key(|Ready { turn, .. }| (turn.view.deadline, turn.view.matchId));
+        batch.sort_by_key(|Ready { turn, .. }| (turn.choice.view.deadline, turn.choice.view.matchId));
         batches.push(scope.spawn(move || send(actor, batch)));
     }
     batches.into_iter().flat_map(finish).collect()
 }
 
-fn send<'t>(actor: &Actor, batch: Vec<Ready<'t>>) -> Vec<(&'t Turn, u8)> {
+fn send<'t>(actor: &Actor, batch: Vec<Ready<'t>>) -> Vec<(&'t TimedTurn, u8)> {
     let (mut steps, mut moves) = (Vec::new(), Vec::new());
     for Ready { turn, steps: of_turn } in batch {
         moves.extend(of_turn.iter().map(|step| step.played.as_ref().map(|played| (turn, played.r#move))));

@@ -19,6 +19,14 @@ use crate::strategy::Effort;
 pub enum Kind {
     /// Made a move.
     Move,
+    /// Committed to its secrets for a dealt match.
+    Commit,
+    /// Revealed its half of a roll.
+    Reveal,
+    /// Opened its sealed move.
+    Open,
+    /// Showed its hand.
+    ShowHand,
     /// Offered a draw, or accepted one.
     Draw,
     /// Gave a match up.

@@ -1,10 +1,10 @@
 //! Turns what a strategy says into steps.
 
-use std::time::Duration;
+use std::{sync::PoisonError, time::Duration};
 
 use alloy_primitives::Address;
 use turngrid_bindings::ITurnGame::{MatchView, Seat};
-use turngrid_client::{Decided, Note, Write, opponent_of, seat_of};
+use turngrid_client::{Decided, Note, Turn, Write, opponent_of, seat_of};
 use turngrid_rules::{Position, RulesRunner};
 
 use crate::{
@@ -80,23 +80,27 @@ impl Thinker {
     }
 
     /// The steps of a turn, in order.
-    pub fn turn(
-        &mut self,
-        actor: &Actor,
-        view: &MatchView,
-        time_left: Duration,
-        budget: Duration,
-    ) -> Result<Vec<Step>> {
-        let (id, me, view) = (view.matchId.saturating_to(), actor.address, &self.rules(actor)?.complete(view)?);
-        let decision = self.consult(actor, opponent_of(view, me), seat_of(view, me), budget, |strategy, context| {
-            context.time_left = time_left;
-            strategy.decide(context, view)
-        })?;
+    pub fn turn(&mut self, actor: &Actor, turn: &Turn, time_left: Duration, budget: Duration) -> Result<Vec<Step>> {
+        let (me, view) = (actor.address, &self.rules(actor)?.complete(&turn.view)?);
+        let (id, plan) = (view.matchId.saturating_to(), || actor.plan.lock().unwrap_or_else(PoisonError::into_inner));
+        let planned = plan().remove(&(id, view.totalTurns, Position::of(view)));
+        let decision = match planned {
+            Some(chosen) => Decision::Move(chosen.into()),
+            None => self.consult(actor, opponent_of(view, me), seat_of(view, me), budget, |strategy, context| {
+                (context.time_left, context.hand) = (time_left, turn.hand);
+                strategy.decide(context, view)
+            })?,
+        };
         let draw = || actor.step(Kind::Draw, view, Write::OfferDraw { id, turn: view.totalTurns });
         Ok(match decision {
             Decision::Move(choice) => vec![self.own_move(actor, view, choice)?],
             Decision::OfferDraw(choice) => vec![draw(), self.own_move(actor, view, choice)?],
             Decision::Moves(choices) => {
+                let mut position = Position::of(view);
+                for (pair, number) in choices.windows(2).zip(view.totalTurns + 1..) {
+                    position = self.rules(actor)?.apply(position, pair[0].chosen)?.0;
+                    plan().insert((id, number, position), pair[1].chosen);
+                }
                 vec![self.own_move(actor, view, choices.into_iter().next().ok_or(Error::NoMove)?)?]
             }
             Decision::AcceptDraw => vec![draw()],
@@ -106,7 +110,11 @@ impl Thinker {
 
     /// A move that takes a win or blocks a loss, tagged as not the strategy's own.
     pub fn stand_in(&mut self, actor: &Actor, view: &MatchView, budget: Duration) -> Result<Step> {
-        let sound = strategy::best_moves(self.rules(actor)?, view, strategy::TACTICAL_DEPTH, budget)?;
+        let rules = self.rules(actor)?;
+        // It needs no cells, so it can move where the rules cannot draw the board.
+        let own = rules.position_for(Position::of(view), seat_of(view, actor.address))?;
+        let view = &MatchView { legalMoves: rules.turn(own)?.1, ..view.clone() };
+        let sound = strategy::best_moves(rules, view, strategy::TACTICAL_DEPTH, budget)?;
         let chosen = *sound.first().ok_or(Error::NoMove)?;
         self.moving(actor, view, chosen, Note::text(STAND_IN_TAG)?, true)
     }
@@ -133,8 +141,9 @@ impl Thinker {
     }
 
     fn moving(&mut self, actor: &Actor, view: &MatchView, chosen: u8, tag: Note, stand_in: bool) -> Result<Step> {
-        let played =
-            Played { r#move: chosen, move_name: self.rules(actor)?.move_name(Position::of(view), chosen), stand_in };
+        let rules = self.rules(actor)?;
+        let named_at = rules.position_for(Position::of(view), seat_of(view, actor.address))?;
+        let played = Played { r#move: chosen, move_name: rules.move_name(named_at, chosen), stand_in };
         let write = Write::Move { id: view.matchId.saturating_to(), chosen, turn: view.totalTurns, tag };
         Ok(Step { played: Some(played), ..actor.step(Kind::Move, view, write) })
     }

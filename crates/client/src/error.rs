@@ -62,6 +62,17 @@ pub enum Error {
     /// The logs of a match are not all there.
     #[error("the node lacks some logs of match {0}: it may be behind, or have dropped them")]
     MissingLogs(u64),
+    /// A secret is due in this match, but must wait.
+    #[error(
+        "the opponent's last step in match {0} is not safely mined yet, and could still be taken back: try again soon"
+    )]
+    NotYetSafe(u64),
+    /// What a dealer holds for the player in this match does not follow from its key.
+    #[error("the secrets of match {0} were made by another program, so only that one can go on with it")]
+    ForeignSecret(u64),
+    /// A move was not sent, because the rules do not list it.
+    #[error("{0} is not a legal move")]
+    NotALegalMove(u8),
     /// A match's logs do not lead to the position that was read just before.
     #[error("the chain was reorganised while match {0} was being read")]
     Reorganised(u64),

@@ -8,6 +8,7 @@ use turngrid_rules::RulesRunner;
 use crate::{
     Edition, Error, Key, Result,
     chain::{BlockId, Call, Chain, Embedded, Mined},
+    dealing::HashChains,
     deployment,
     game_code::GameCode,
 };
@@ -21,6 +22,8 @@ pub struct Game {
     code: GameCode,
     /// None if it is no game.
     edition: Option<Edition>,
+    is_dealt: bool,
+    pub(crate) hash_chains: HashChains,
     rules_code: OnceLock<Bytes>,
     app_info: OnceLock<String>,
     pub(crate) recorded_start: Option<BlockId>,
@@ -31,9 +34,20 @@ impl Game {
     /// The contract at an address, which must have code. `recorded_start` is where a record says that its logs begin.
     pub fn open(chain: Arc<dyn Chain>, address: Address, recorded_start: Option<BlockId>) -> Result<Self> {
         let code = GameCode { address, code: chain.contract_code(address)? };
-        let (rules_code, app_info, first_block) = Default::default();
-        let edition = Edition::of(&code.code);
-        Ok(Self { chain, address, code, edition, rules_code, app_info, recorded_start, first_block })
+        let (hash_chains, rules_code, app_info, first_block) = Default::default();
+        let (edition, is_dealt) = (Edition::of(&code.code), code.is_dealt());
+        Ok(Self {
+            chain,
+            address,
+            code,
+            edition,
+            is_dealt,
+            hash_chains,
+            rules_code,
+            app_info,
+            recorded_start,
+            first_block,
+        })
     }
 
     /// Deploys a game unless it is there already, and opens it.
@@ -62,6 +76,15 @@ impl Game {
     /// What it has and lacks. What is no game lacks as much as any.
     pub fn edition(&self) -> Edition {
         self.edition.unwrap_or(Edition::First)
+    }
+
+    /// Whether it has dice, sealed moves or hidden hands, and so a dealer for its referee.
+    pub fn is_dealt(&self) -> bool {
+        self.is_dealt
+    }
+
+    pub(crate) fn clocks(&self) -> Option<Clocks> {
+        self.code.clocks()
     }
 
     /// Its manifest as JSON text, read once.

@@ -4,7 +4,8 @@ use alloy_primitives::{Address, Bytes};
 use alloy_sol_types::{SolCall, SolEvent};
 use turngrid_bindings::{
     Clocks,
-    ITurnGame::{GameCreated, MovePlayed, OFFER_TIMEOUTCall, TURN_TIMEOUTCall, rulesCall},
+    ITurnGame::{GameCreated, MovePlayed, OFFER_TIMEOUTCall, TURN_TIMEOUTCall, rulesCall, supportsInterfaceCall},
+    interface_ids,
 };
 use turngrid_evm::Evm;
 use turngrid_index::Edition;
@@ -19,6 +20,10 @@ pub(crate) struct GameCode {
 impl GameCode {
     pub fn is_game(&self) -> bool {
         Edition::of(&self.code).is_some()
+    }
+
+    pub fn is_dealt(&self) -> bool {
+        self.ask(supportsInterfaceCall { interfaceId: interface_ids::DEALER }) == Some(true)
     }
 
     /// The contract that holds its rules, unless they are compiled in.

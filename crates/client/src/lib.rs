@@ -14,6 +14,7 @@
 
 mod address;
 mod catalog;
+mod dealing;
 pub mod deployment;
 mod error;
 mod game;
@@ -31,6 +32,7 @@ mod writes;
 
 pub use address::{Identity, parse_address};
 pub use catalog::{Catalog, GameRef, built_in_game};
+pub use dealing::{Due, Turn};
 pub use error::{Error, Result};
 pub use game::Game;
 pub use lists::Listed;

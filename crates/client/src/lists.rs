@@ -2,6 +2,7 @@
 //!
 //! Where the game allows, nothing here asks its rules, so no match can make a list fail or cost more. The views may
 //! therefore lack cells and legal moves, which [`RulesRunner::complete`](turngrid_rules::RulesRunner::complete) adds.
+//! A dealer is asked for them, since only it knows whether a move is due. Its lists cannot fail on the rules either.
 
 use alloy_primitives::{Address, U256};
 use turngrid_bindings::{ITurnGame::*, limits::PAGE_LIMIT};
@@ -20,7 +21,11 @@ pub struct Listed {
 impl Game {
     /// One match.
     pub fn bare_view(&self, id: u64) -> Result<MatchView> {
-        if self.edition().has_bare_reads() { self.read(getBareMatchCall { id: U256::from(id) }) } else { self.view(id) }
+        let bare = || self.read(getBareMatchCall { id: U256::from(id) });
+        if self.edition().has_bare_reads() && !self.is_dealt() {
+            return bare();
+        }
+        self.view(id).or_else(|error| if self.is_dealt() && error.is_from_contract() { bare() } else { Err(error) })
     }
 
     /// An account's active matches and its own offers.
@@ -86,7 +91,7 @@ impl Game {
     fn page(&self, list: MatchList, [account, rival]: [Address; 2], cursor: U256, limit: U256) -> Result<Page> {
         let whole = |matches| (matches, U256::ZERO);
         match list {
-            _ if self.edition().has_bare_reads() => {
+            _ if self.edition().has_bare_reads() && !self.is_dealt() => {
                 self.read(getBareListCall { list, account, rival, cursor, limit }).map(|read| (read.page, read.next))
             }
             MatchList::Live => self.read(getMatchesForCall { account }).map(whole),

@@ -1,10 +1,11 @@
 //! Everything that a player can do in a game, with the texts that go with it.
 
-use std::{collections::BTreeSet, str::FromStr};
+use std::{collections::BTreeSet, mem, str::FromStr};
 
 use alloy_primitives::{Address, B256, U256, keccak256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{ITurnGame::*, limits::NOTE_LIMIT};
+use turngrid_rules::{Position, Step};
 
 use crate::{
     Error, Game, Key, Result,
@@ -110,6 +111,21 @@ pub struct Written {
 }
 
 impl Decided {
+    /// The write as it will be made, and its call. In a dealt game a move may be sealed, and loses a tag that could
+    /// give a secret away.
+    fn prepare(&self, game: &Game, key: &Key) -> Result<(Write, Call)> {
+        let (&Write::Move { id, chosen, turn, .. }, true) = (&self.write, game.is_dealt()) else {
+            return Ok((self.write.clone(), self.call(game)));
+        };
+        let (view, mut rules) = (self.view.clone().map_or_else(|| game.bare_view(id), Ok)?, game.rules()?);
+        let untagged = Write::Move { id, chosen, turn, tag: Note::Silent };
+        if rules.step(Position::of(&view))? == Step::Both {
+            return Ok((untagged, game.simultaneous_move(key, chosen, turn, &view)?));
+        }
+        let write = if rules.has_hands() { untagged } else { self.write.clone() };
+        Ok((write.clone(), write.on(&view).call(game)))
+    }
+
     fn call(&self, game: &Game) -> Call {
         let Some(view) = &self.view else { return self.write.call(game) };
         let (id, board, is_guarded) = (view.matchId, view.board, game.edition().has_guarded_writes());
@@ -190,8 +206,8 @@ impl Game {
     /// Makes a write. Its texts are published first, so that no hash is left without its text, but only once the write
     /// has passed in rehearsal, so that one which is refused makes nothing public.
     pub fn write(&self, key: &Key, write: impl Into<Decided>) -> Result<Written> {
-        let decided = write.into();
-        self.write_as(key, &decided.write, decided.call(self))
+        let (write, call) = write.into().prepare(self, key)?;
+        self.write_as(key, &write, call)
     }
 
     /// Makes a write that offers or starts a match, unless the account is in a match that is not among `known`: another
@@ -207,10 +223,27 @@ impl Game {
         self.write_as(key, &decided.write, decided.call(self).only_if(self.call(getMatchesForCall { account }), holds))
     }
 
+    /// Makes the moves of one turn, each after the position that it was chosen for, with the tag on the first.
+    pub fn write_turn(&self, key: &Key, view: &MatchView, moves: &[(Position, u8)], mut tag: Note) -> Result<Written> {
+        let (id, mut last) = (view.matchId.saturating_to(), None);
+        for (&(position, chosen), turn) in moves.iter().zip(view.totalTurns..) {
+            let view = MatchView { board: position.board(), totalTurns: turn, ..view.clone() };
+            let mut written = self.write(key, Write::Move { id, chosen, turn, tag: mem::take(&mut tag) }.on(&view))?;
+            if let Some(Written { gas_used, unpublished, .. }) = last {
+                (written.gas_used, written.unpublished) = (written.gas_used + gas_used, unpublished);
+            }
+            last = Some(written);
+        }
+        last.ok_or(Error::NoMatchLogged)
+    }
+
     /// Makes writes that do not depend on each other, such as moves in different matches, without waiting for each
     /// other's receipts.
     pub fn write_all(&self, key: &Key, writes: &[Decided]) -> Vec<Result<Written>> {
-        self.send_writes(key, writes.iter().map(|decided| (&decided.write, decided.call(self))).collect())
+        let prepared: Vec<_> = writes.iter().map(|decided| decided.prepare(self, key)).collect();
+        let ready = prepared.iter().flatten().map(|(write, call)| (write, call.clone())).collect();
+        let mut sent = self.send_writes(key, ready).into_iter();
+        prepared.into_iter().map(|ready| ready.and_then(|_| sent.next().expect("each write has a result"))).collect()
     }
 
     fn write_as(&self, key: &Key, write: &Write, call: Call) -> Result<Written> {

@@ -34,7 +34,7 @@ fn it_has_the_picture_the_history_and_the_results_and_marks_the_opponents_words(
             .unwrap();
     }
     let (view, mut rules) = (game.view(play(&game, [&rival, &me], &[3])).unwrap(), game.rules().unwrap());
-    let seen = Observation::read(&game, &mut rules, &view, me.address()).unwrap();
+    let seen = Observation::read(&game, &mut rules, &view, me.address(), None).unwrap();
 
     let document = json!(seen);
     assert_eq!((&document["game"]["name"], &document["history"]), (&json!("ConnectFour"), &json!(["3"])));
@@ -54,5 +54,5 @@ fn it_has_the_picture_the_history_and_the_results_and_marks_the_opponents_words(
     );
 
     assert!(json!(Observation { past: None, ..seen }).to_string().len() < 1500);
-    assert_eq!(Observation::read(&game, &mut rules, &view, rival.address()).unwrap().request, Request::Wait);
+    assert_eq!(Observation::read(&game, &mut rules, &view, rival.address(), None).unwrap().request, Request::Wait);
 }

@@ -20,7 +20,9 @@ pub(crate) struct Bots {
 
 impl Bots {
     pub fn new(host: &Key) -> Self {
-        Self { keys: STRATEGIES.map(|name| keys::derive(host, name)), acting: Mutex::default() }
+        // Whoever knew a bot's key would know its dice.
+        let host = keys::derive(host, &rand::random::<u128>().to_string());
+        Self { keys: STRATEGIES.map(|name| keys::derive(&host, name)), acting: Mutex::default() }
     }
 
     pub fn names(&self) -> [&'static str; STRATEGIES.len()] {

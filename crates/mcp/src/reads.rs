@@ -75,12 +75,14 @@ impl Session {
                 Some(id) => vec![venue.game.bare_view(*id)?],
                 None => venue.game.live_matches(self.me)?,
             };
-            awaited.extend(views.into_iter().map(|view| (venue, view)));
+            for view in views {
+                awaited.push((venue, self.deal(venue, view)?));
+            }
         }
         if awaited.is_empty() {
             return self.my_matches(game.as_deref()).map(Some);
         }
-        let due = awaited.iter().filter(|(_, view)| NextStep::of(view, self.me) != NextStep::Wait);
+        let due = awaited.iter().filter(|(venue, view)| !self.must_wait(venue, view));
         let nearest = due.min_by_key(|(_, view)| view.deadline);
         Ok(nearest.map(|(venue, view)| self.show(venue, view)).transpose()?)
     }
@@ -88,13 +90,15 @@ impl Session {
     /// A match of one's own that has started is the observation, and any other is the match alone.
     pub(crate) fn show(&self, venue: &Venue, view: &MatchView) -> Result<Answer> {
         let has_started = matches!(view.status, Status::Active | Status::Settled);
-        let next = self.next_tool(view);
+        let next = self.next_tool(venue, view);
         let alone =
             || Ok(Answer::of(self.entries(venue, std::slice::from_ref(view))?.pop(), &format!("Next: {next}.")));
         if !has_started || ![view.playerA, view.playerB].contains(&self.me) {
             return alone();
         }
-        let mut observation = match Observation::read(&venue.game, &mut venue.game.rules()?, view, self.me) {
+        let mut rules = venue.game.rules()?;
+        let hand = venue.game.hand(&self.key, &mut rules, view.matchId.saturating_to())?;
+        let mut observation = match Observation::read(&venue.game, &mut rules, view, self.me, hand) {
             // The match alone says what is wrong, and can still be claimed or given up.
             Err(Error::Rules(_)) => return alone(),
             read => read?,
@@ -112,8 +116,8 @@ impl Session {
         Ok(Answer { text, data })
     }
 
-    fn entries(&self, Venue { name, game, .. }: &Venue, views: &[MatchView]) -> Result<Vec<Value>> {
-        let mut entries = Vec::new();
+    fn entries(&self, venue: &Venue, views: &[MatchView]) -> Result<Vec<Value>> {
+        let (Venue { name, game, .. }, mut entries) = (venue, Vec::new());
         if views.is_empty() {
             return Ok(entries);
         }
@@ -124,16 +128,23 @@ impl Session {
             if game.edition().has_extras() && opponent != self.me {
                 entry["opponent_calls_itself"] = json!(game.read(nameOfCall { account: opponent })?);
             }
-            (entry["game"], entry["next"]) = (json!(name), json!(self.next_tool(view)));
+            (entry["game"], entry["next"]) = (json!(name), json!(self.next_tool(venue, view)));
             self.remember(game, view);
             entries.push(entry);
         }
         Ok(entries)
     }
 
-    fn next_tool(&self, view: &MatchView) -> &'static str {
+    /// In a dealt game, a player who is due may have only a secret to send, which `wait_for_turn` does.
+    fn must_wait(&self, venue: &Venue, view: &MatchView) -> bool {
+        let step = NextStep::of(view, self.me);
+        step == NextStep::Wait || (step == NextStep::Move && venue.game.is_dealt() && view.legalMoves.is_empty())
+    }
+
+    fn next_tool(&self, venue: &Venue, view: &MatchView) -> &'static str {
         let is_mine = [view.playerA, view.playerB].contains(&self.me);
         match NextStep::of(view, self.me) {
+            _ if self.must_wait(venue, view) => "wait_for_turn",
             NextStep::Move => "move",
             NextStep::Claim => "claim_timeout",
             NextStep::Accept => "accept",

@@ -23,6 +23,8 @@ pub(crate) enum Refusal {
     MatchWithoutGame,
     #[error("{0}. {advice}", advice = advice(.0))]
     Client(#[from] Error),
+    #[error("{0}. If this does not pass, tell your operator.")]
+    Dealing(#[from] turngrid_agent::Error),
 }
 
 impl From<chain::Error> for Refusal {
@@ -49,6 +51,8 @@ fn advice(error: &Error) -> &'static str {
         Some(TooManyMatches(_)) => "Finish a match or cancel an offer first.",
         Some(SelfPlay(_)) => "Name another opponent, or none.",
         Some(_) => "Call get_match to see how the match stands.",
+        None if matches!(error, Error::NotYetSafe(_)) => "Call wait_for_turn.",
+        None if error.is_outdated() => "Call get_match to see how the match stands.",
         None if error.is_unsettled() => "Do not repeat the call before my_matches or get_match shows what came of it.",
         None if matches!(error, Error::NoteTooLong(_) | Error::SecretInNote(_)) => {
             "Nothing was sent: write another text."

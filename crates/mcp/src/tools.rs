@@ -81,7 +81,7 @@ impl Tools {
     }
 
     /// Waits until a match needs you, and shows it.
-    #[tool(annotations(read_only_hint = true))]
+    #[tool(annotations(destructive_hint = false))]
     async fn wait_for_turn(
         &self,
         Parameters(waiting): Parameters<Waiting>,
@@ -119,7 +119,7 @@ impl Tools {
         self.answer(move |session| session.write(&at, &Write::Cancel { id: at.match_id })).await
     }
 
-    /// Makes a move, and shows the match after it.
+    /// Makes a move, or several of one turn with spaces between, and shows the match after it.
     #[tool(annotations(destructive_hint = false))]
     async fn r#move(&self, Parameters(chosen): Parameters<Move>) -> CallToolResult {
         self.answer(|session| session.make_move(chosen)).await

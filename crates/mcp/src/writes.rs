@@ -3,7 +3,7 @@
 use alloy_primitives::Address;
 use serde_json::json;
 use turngrid_bindings::ITurnGame::MatchView;
-use turngrid_client::{Decided, Game, Identity, NextStep, Note, Result, Venue, Write};
+use turngrid_client::{Decided, Due, Game, Identity, NextStep, Note, Result, Venue, Write, Written, seat_of};
 use turngrid_rules::Position;
 
 use crate::{
@@ -17,7 +17,7 @@ impl Session {
     pub(crate) fn make_move(&self, Move { when: AtTurn { at, turn }, r#move, tag }: Move) -> Reply {
         let (game, id) = (&self.venue(&at.game)?.game, at.match_id);
         let (view, mut rules) = (game.bare_view(id)?, game.rules()?);
-        if NextStep::of(&view, self.me) != NextStep::Move {
+        if NextStep::of(&view, self.me) != NextStep::Move || (game.is_dealt() && view.legalMoves.is_empty()) {
             return Err(Refusal::NoMoveDue(rules.summary(&view)));
         }
         self.check_unchanged(game, &view, turn)?;
@@ -25,9 +25,13 @@ impl Session {
             MoveName::Text(name) => name,
             MoveName::Number(number) => number.to_string(),
         };
-        match rules.find_move(Position::of(&view), &name)? {
-            Some(chosen) => self.write(&at, Write::Move { id, chosen, turn, tag: self.note(tag)? }.on(&view)),
-            None => Err(Refusal::IllegalMove(rules.move_names(Position::of(&view))?)),
+        let (position, seat) = (Position::of(&view), seat_of(&view, self.me));
+        match rules.find_turn(position, seat, &name)? {
+            Some(moves) => self.report(&at, game.write_turn(&self.key, &view, &moves, self.note(tag)?)?),
+            None => {
+                let own = rules.position_for(position, seat)?;
+                Err(Refusal::IllegalMove(rules.move_names(own)?))
+            }
         }
     }
 
@@ -62,10 +66,32 @@ impl Session {
         self.write(&at, &Write::Conclude { id: at.match_id, retrospective, hypothesis, rematch: None })
     }
 
-    /// Makes a write, and shows the match that it concerns. Once it is mined, nothing may make it look refused.
     pub(crate) fn write(&self, at: &InMatch, write: impl Into<Decided>) -> Reply {
+        self.report(at, self.venue(&at.game)?.game.write(&self.key, write)?)
+    }
+
+    /// Lets the bots answer, and sends the player's secrets, until it has a choice or must wait. Returns the match then,
+    /// which has legal moves only if the player may choose one now.
+    pub(crate) fn deal(&self, Venue { game, .. }: &Venue, mut view: MatchView) -> turngrid_agent::Result<MatchView> {
+        let id = view.matchId.saturating_to();
+        loop {
+            if let Some(bots) = &self.bots {
+                bots.respond(game, self.me, id)?;
+                view = game.bare_view(id)?;
+            }
+            let mut has_sent = false;
+            match game.deal(&self.key, &view, &mut |_, _| has_sent = true)? {
+                Due::Choice(turn) => return Ok(turn.view),
+                Due::NotYetSafe => return Ok(MatchView { legalMoves: Vec::new(), ..game.bare_view(id)? }),
+                Due::Nothing if has_sent => view = game.bare_view(id)?,
+                Due::Nothing => return Ok(view),
+            }
+        }
+    }
+
+    /// Shows the match that a write concerns. Once it is mined, nothing may make it look refused.
+    fn report(&self, at: &InMatch, written: Written) -> Reply {
         let venue = self.venue(&at.game)?;
-        let written = venue.game.write(&self.key, write)?;
         let id = written.match_id.unwrap_or(at.match_id);
         let mut answer = self.follow_up(venue, id).unwrap_or_else(|error| {
             Answer::of(
@@ -90,10 +116,7 @@ impl Session {
     }
 
     fn follow_up(&self, venue: &Venue, id: u64) -> turngrid_agent::Result<Answer> {
-        if let Some(bots) = &self.bots {
-            bots.respond(&venue.game, self.me, id)?;
-        }
-        Ok(self.show(venue, &venue.game.bare_view(id)?)?)
+        Ok(self.show(venue, &self.deal(venue, venue.game.bare_view(id)?)?)?)
     }
 
     fn note(&self, text: Option<String>) -> Result<Note> {

@@ -23,6 +23,7 @@ mod position;
 mod runner;
 mod spellings;
 mod summary;
+mod turn;
 mod written;
 
 pub use dealt::Mover;

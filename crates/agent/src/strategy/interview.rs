@@ -118,7 +118,8 @@ impl Interview {
         let about = About::read(game, context.rules)?;
         let seen = match view {
             Some(view) => {
-                Observation::of_match(about, game.address, context.rules, view, me, Progress::read(game, view)?)?
+                let progress = Progress::read(game, context.rules, view, context.hand)?;
+                Observation::of_match(about, game.address, context.rules, view, me, progress)?
             }
             None => Observation::opening(about, game.address, context.rules, me, opponent, seat),
         };

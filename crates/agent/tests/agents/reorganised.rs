@@ -89,7 +89,7 @@ fn a_player_is_not_shown_one_history_with_the_position_of_another() {
     let (club, reorganise) = chess_and_its_reorganisation();
     let view = club.game.view(1).unwrap();
     reorganise();
-    let observed = Observation::read(&club.game, &mut club.game.rules().unwrap(), &view, address(2));
+    let observed = Observation::read(&club.game, &mut club.game.rules().unwrap(), &view, address(2), None);
     assert!(matches!(observed, Err(turngrid_client::Error::Reorganised(1))), "{observed:#?}");
 }
 

@@ -8,8 +8,10 @@ use turngrid_agent::{
     strategy::{Mind, Player},
 };
 use turngrid_bindings::ITurnGame::*;
-use turngrid_client::{Decided, Game, Key, Match, NextStep, Note, Write, keys, opponent_of, seat_of};
-use turngrid_rules::{Line, Position, RulesRunner};
+use turngrid_client::{
+    Decided, Due, Game, Key, Match, NextStep, Note, Turn, Write, Written, keys, opponent_of, seat_of,
+};
+use turngrid_rules::{Mover, Position, RulesRunner, Step};
 
 use crate::{
     options::{self, Place, Wallet},
@@ -77,7 +79,9 @@ impl Play {
         let game = self.place.rehearsal(&key)?;
         let player = self.against.unwrap_or_else(|| Mind::BuiltIn("search").into());
         let strategy = player.strategy(&self.thinking.setup()?, rand::random())?;
-        let mut bot = Agent::new(&game, keys::derive(&key, "bot"), strategy)?;
+        // Whoever knew the bot's key would know its dice.
+        let label = if game.is_dealt() { rand::random::<u128>().to_string() } else { "bot".into() };
+        let mut bot = Agent::new(&game, keys::derive(&key, &label), strategy)?;
         let person = Person { game: &game, me: key.address(), key, out };
         let id = if self.second { bot.offer()?.to() } else { person.offer(Address::ZERO)? };
         if self.second {
@@ -151,9 +155,13 @@ impl Person<'_> {
         Ok(id)
     }
 
-    /// A refusal is only shown, since the match may have moved on while the person thought.
     fn attempt(&self, write: Decided) -> Result<()> {
-        match self.game.write(&self.key, write) {
+        self.excuse(self.game.write(&self.key, write))
+    }
+
+    /// A refusal is only shown, since the match may have moved on while the person thought.
+    fn excuse(&self, sent: turngrid_client::Result<Written>) -> Result<()> {
+        match sent {
             Err(error) if error.is_from_contract() || error.is_outdated() => self.out.say(error),
             sent => drop(sent?),
         }
@@ -165,17 +173,20 @@ impl Person<'_> {
         loop {
             let view = self.game.bare_view(id)?;
             let named = Match::named(&view, None, &mut rules)?;
+            let status = rules.status_text(Position::of(&view)).map(|text| text + "\n").unwrap_or_default();
             let (board, seat) = (rules.draw(&named.cells), rules.seat_name(seat_of(&view, self.me)));
-            let standing = format!("\n{board}\nMatch {id}, you are {seat}. {}.", named.summary);
+            let standing = format!("\n{board}\n{status}Match {id}, you are {seat}. {}.", named.summary);
             match (NextStep::of(&view, self.me), &mut bot) {
                 (NextStep::Claim, _) => drop(self.game.write(&self.key, &Write::Claim { id })?),
-                (NextStep::Move, _) => {
-                    if !self.take_turn(&rules.complete(&view)?, &mut rules)? {
+                (NextStep::Move, _) => match self.game.deal(&self.key, &view, &mut |_, _| {})? {
+                    Due::Choice(turn) if !self.take_turn(&turn, &mut rules)? => {
                         let resume =
                             if bot.is_some() { String::new() } else { format!(" Resume it with --match {id}.") };
                         return self.out.result(named, format!("You left the match.{resume}"));
                     }
-                }
+                    Due::NotYetSafe => thread::sleep(POLL),
+                    _ => {}
+                },
                 (NextStep::Wait, Some(bot)) => bot.make_move(&view, Duration::MAX, Duration::MAX)?,
                 (NextStep::Wait, None) => {
                     if shown.as_ref() != Some(&view) {
@@ -184,21 +195,23 @@ impl Person<'_> {
                     shown = Some(view);
                     thread::sleep(POLL);
                 }
+                _ if self.game.is_dealt() => return self.out.result(named, self.news(&view, &mut rules) + &standing),
                 _ => return self.out.result(named, standing),
             }
         }
     }
 
     /// Asks until it has sent a move, an offer of a draw or a resignation. It is `false` if the person left instead.
-    fn take_turn(&self, view: &MatchView, rules: &mut RulesRunner) -> Result<bool> {
-        let (id, turn) = (view.matchId.saturating_to(), view.totalTurns);
-        let time_left = output::time_left(view, self.game.chain.head()?.now);
-        let names = rules.move_names(Position::of(view))?;
-        // The person can move without it, and a clock is running.
-        let reply =
-            self.latest_reply(view, rules).unwrap_or_else(|error| format!("The last move is unknown: {error}\n"));
-        let board = with_hints(view, &names, rules)?;
-        self.out.say(format!("\n{reply}{board}\n{}, with {time_left} left.", rules.summary(view)));
+    fn take_turn(&self, Turn { view, hand }: &Turn, rules: &mut RulesRunner) -> Result<bool> {
+        let (view, position, seat) = (&rules.complete(view)?, Position::of(view), seat_of(view, self.me));
+        let (id, turn, own) = (view.matchId.saturating_to(), view.totalTurns, rules.position_for(position, seat)?);
+        let (names, time_left) = (rules.move_names(own)?, output::time_left(view, self.game.chain.head()?.now));
+        let mut lines = vec![self.news(view, rules) + &with_hints(view, &names, rules)?];
+        lines.extend(rules.status_text(position));
+        lines.extend(
+            hand.and_then(|hand| rules.hand_name(position, seat, hand)).map(|hand| format!("Your hand: {hand}")),
+        );
+        self.out.say(format!("\n{}\n{}, with {time_left} left.", lines.join("\n"), rules.summary(view)));
         let has_draws = self.game.edition().has_extras();
         match if has_draws { self.game.read(drawOfferedByCall { id: view.matchId })? } else { Address::ZERO } {
             Address::ZERO => {}
@@ -209,8 +222,10 @@ impl Person<'_> {
             self.out.say(format!("Your move ({}), help, draw, resign or quit:", names.join(" ")));
             let Some(line) = io::stdin().lines().next().transpose()? else { return Ok(false) };
             // A game may have a move called "q" or "help".
-            let write = match (rules.find_move(Position::of(view), &line)?, line.trim().to_ascii_lowercase().as_str()) {
-                (Some(chosen), _) => Write::Move { id, chosen, turn, tag: Note::Silent },
+            let write = match (rules.find_turn(position, seat, &line)?, line.trim().to_ascii_lowercase().as_str()) {
+                (Some(moves), _) => {
+                    return self.excuse(self.game.write_turn(&self.key, view, &moves, Note::Silent)).map(|()| true);
+                }
                 (None, "quit" | "q") => return Ok(false),
                 (None, "resign") => Write::Resign { id },
                 (None, "draw") if !has_draws => {
@@ -232,23 +247,42 @@ impl Person<'_> {
         }
     }
 
-    /// A line with what the opponent has played since the person's last move, or nothing.
-    fn latest_reply(&self, view: &MatchView, rules: &mut RulesRunner) -> Result<String> {
-        let played = self.game.past_match(view.matchId.saturating_to())?;
-        let (names, i_am_a) = (Line::replay(rules, played.line())?.names(rules), view.playerA == self.me);
-        let since =
-            played.moves.iter().rposition(|made| played.maker_of(made) == Some(self.me)).map_or(0, |mine| mine + 1);
-        let opponent = rules.seat_name(if i_am_a { Seat::B } else { Seat::A });
-        Ok(match &names[since..] {
-            [] => String::new(),
-            reply => format!("{opponent} played {}.\n", reply.join(" ")),
-        })
+    /// The person can move without it, and a clock is running.
+    fn news(&self, view: &MatchView, rules: &mut RulesRunner) -> String {
+        self.since_own_move(view, rules).unwrap_or_else(|error| format!("The last move is unknown: {error}\n"))
+    }
+
+    /// Lines with what has been played, rolled and shown since the person's last move.
+    fn since_own_move(&self, view: &MatchView, rules: &mut RulesRunner) -> Result<String> {
+        let line = self.game.past_match(view.matchId.saturating_to())?.replay(rules)?;
+        let (movers, me) = (line.movers(rules)?, Mover::Seat(seat_of(view, self.me)));
+        let mut since = movers.iter().rposition(|mover| *mover == me).map_or(0, |mine| mine + 1);
+        // A sealed move comes after the move that answered it, which the person has not seen either.
+        if since >= 2 && rules.step(line.positions()[since - 2])? == Step::Both {
+            since -= 2;
+        }
+        let (names, mut text, mut turn) = (line.names(rules), String::new(), since);
+        let mut runs = movers[since..].chunk_by(|one, next| one == next);
+        let mut shows = line.shows().iter().filter(|show| show.turn >= since).peekable();
+        loop {
+            while let Some(show) = shows.next_if(|show| show.turn <= turn) {
+                let [a, b] = show.names(rules);
+                text += &format!("{} showed {a}, and {} {b}.\n", rules.seat_name(Seat::A), rules.seat_name(Seat::B));
+            }
+            let Some(run) = runs.next() else { return Ok(text) };
+            let played = names[turn..turn + run.len()].join(" ");
+            text += &match run[0] {
+                Mover::Seat(seat) => format!("{} played {played}.\n", rules.seat_name(seat)),
+                Mover::Chance => format!("Chance gave {played}.\n"),
+            };
+            turn += run.len();
+        }
     }
 }
 
 /// The board with its coordinates or, where moves have only numbers, with each in the empty cell that it would fill.
 fn with_hints(view: &MatchView, names: &[String], rules: &mut RulesRunner) -> Result<String> {
-    if names.iter().any(|name| name.parse::<u8>().is_err()) {
+    if rules.is_dealt() || names.iter().any(|name| name.parse::<u8>().is_err()) {
         return Ok(rules.draw(&view.cells));
     }
     let mut hints = vec![None; view.cells.len()];

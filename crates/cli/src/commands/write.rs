@@ -4,11 +4,8 @@ use alloy_primitives::Address;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Subcommand};
 use serde_json::json;
-use turngrid_bindings::{
-    ITurnGame::{MatchView, Status},
-    limits::NAME_LIMIT,
-};
-use turngrid_client::{DECODER, Decided, Game, Note, Write as Action, wire::Event};
+use turngrid_bindings::{ITurnGame::Status, limits::NAME_LIMIT};
+use turngrid_client::{DECODER, Decided, Game, Key, Note, Write as Action, Written, seat_of, wire::Event};
 use turngrid_rules::Position;
 
 use crate::{
@@ -103,7 +100,7 @@ pub struct Entering {
 pub struct Move {
     /// The match.
     id: u64,
-    /// Its name or its number, such as 4 in TurnGrid or e2e4 in Chess.
+    /// Its name or its number, such as 4 in TurnGrid or e2e4 in Chess. Several of one turn go in quotes.
     #[arg(value_name = "MOVE")]
     chosen: String,
     /// The number of moves made so far. The move fails on any other board [default: the present one].
@@ -178,11 +175,7 @@ impl Write {
             }),
             Self::Join(with) => with.send(out, |Entering { id, plan }| Action::Accept { id, opening: plan.note() }),
             Self::Cancel(with) => with.send(out, |Id { id }| Action::Cancel { id }),
-            Self::Move(with) => with.send_in(out, |game, Move { id, chosen, turn, tag }| {
-                let view = game.bare_view(id)?;
-                let (chosen, turn) = (find_move(game, &view, &chosen, turn)?, turn.unwrap_or(view.totalTurns));
-                Ok(Action::Move { id, chosen, turn, tag: tag.unwrap_or_default() }.on(&view))
-            }),
+            Self::Move(with) => with.run(out, make_move),
             Self::Draw(with) => with.send_in(out, |game, AtTurn { id, turn }| {
                 let view = game.bare_view(id)?;
                 Ok(Action::OfferDraw { id, turn: turn.unwrap_or(view.totalTurns) }.on(&view))
@@ -210,18 +203,31 @@ fn player_name(text: &str) -> Result<String, String> {
     }
 }
 
-/// A number is left for the contract to judge. A name stands for a move on one board only.
-fn find_move(game: &Game, view: &MatchView, text: &str, turn: Option<u16>) -> Result<u8> {
-    if let Ok(number) = text.trim().parse() {
-        return Ok(number);
+/// In a dealt game, it sends the secrets that are due before the move and after it too.
+fn make_move(game: &Game, key: &Key, Move { id, chosen, turn, tag }: Move) -> Result<Written> {
+    let (view, tag) = (game.bare_view(id)?, tag.unwrap_or_default());
+    if let (false, Ok(chosen)) = (game.is_dealt(), chosen.trim().parse()) {
+        // A number is left for the contract to judge.
+        return Ok(game.write(key, Action::Move { id, chosen, turn: turn.unwrap_or(view.totalTurns), tag }.on(&view))?);
     }
-    let (id, position, mut rules) = (view.matchId, Position::of(view), game.rules()?);
+    // A name stands for a move on one board only, and after a secret the board may be another.
+    if game.is_dealt() && view.legalMoves.is_empty() {
+        game.deal(key, &view, &mut |_, _| {})?;
+        bail!("match {id} had no move due. Any secret that was due is sent: look at it again with `show`");
+    }
     ensure!(view.status == Status::Active, "match {id} is not being played");
     ensure!(turn.is_none_or(|turn| turn == view.totalTurns), "match {id} is at turn {}", view.totalTurns);
-    match rules.find_move(position, text)? {
-        Some(chosen) => Ok(chosen),
-        None => bail!("{text:?} is not one of the legal moves: {}", rules.move_names(position)?.join(" ")),
+    let (position, seat, mut rules) = (Position::of(&view), seat_of(&view, view.currentTurn), game.rules()?);
+    let own = rules.position_for(position, seat)?;
+    let legal = rules.move_names(own)?.join(" ");
+    let moves = rules.find_turn(position, seat, &chosen)?;
+    let moves = moves.with_context(|| format!("{chosen:?} is not one of the legal moves: {legal}"))?;
+    let written = game.write_turn(key, &view, &moves, tag)?;
+    if game.is_dealt() {
+        let dealt = game.bare_view(id).and_then(|view| game.deal(key, &view, &mut |_, _| {}));
+        dealt.context("the move is made, but the secret that follows it is not sent: run `play` or `tick`")?;
     }
+    Ok(written)
 }
 
 impl<T: Args> With<T> {
@@ -231,8 +237,12 @@ impl<T: Args> With<T> {
 
     /// For an action that depends on the state of the game.
     fn send_in(self, out: &Output, action: impl FnOnce(&Game, T) -> Result<Decided>) -> Result<()> {
+        self.run(out, |game, key, args| Ok(game.write(key, action(game, args)?)?))
+    }
+
+    fn run(self, out: &Output, write: impl FnOnce(&Game, &Key, T) -> Result<Written>) -> Result<()> {
         let game = self.place.open()?;
-        let written = game.write(&self.wallet.key(&*game.chain)?, action(&game, self.args)?)?;
+        let written = write(&game, &self.wallet.key(&*game.chain)?, self.args)?;
 
         let logs = written.mined.logs.iter().filter(|log| log.address == game.address);
         let text: String =

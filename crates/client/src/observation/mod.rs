@@ -2,14 +2,14 @@
 
 mod prompt;
 
-use alloy_primitives::Address;
+use alloy_primitives::{Address, U256};
 use serde::Serialize;
 use serde_json::Value;
 use turngrid_bindings::{
     ITurnGame::{MatchView, Seat, Status},
     ITurnGameExtras::drawOfferedByCall,
 };
-use turngrid_rules::{Line, Position, RulesRunner};
+use turngrid_rules::{Line, Position, RulesRunner, Step};
 
 use crate::{
     Error, Game, NextStep, Result,
@@ -103,10 +103,22 @@ pub struct MatchState {
     pub legal_moves: Vec<u8>,
     /// Their names, in the same order.
     pub legal_move_names: Vec<String>,
-    /// The moves made so far.
+    /// The moves made so far, with the rolls among them. A move that is still sealed is not.
     pub moves: Vec<u8>,
     /// Their names.
     pub history: Vec<String>,
+    /// The hands that have been shown.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shows: Vec<Shown>,
+    /// What the grid does not show, if the rules say.
+    pub status_text: Option<String>,
+    /// The position in the game's usual notation, if it has one.
+    pub position_name: Option<String>,
+    /// What the player sees of its hand, in a game that has hands.
+    pub hand: Option<String>,
+    /// Whether the opponent chooses its move at the same time.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_simultaneous: bool,
     /// The seconds until the deadline.
     pub time_left_s: u64,
     /// Whether the game has draws by agreement.
@@ -119,11 +131,24 @@ pub struct MatchState {
     pub reason: &'static str,
 }
 
+/// Two hands that were shown.
+#[derive(Clone, Debug, Serialize)]
+pub struct Shown {
+    /// How many moves came before it.
+    pub turn: usize,
+    /// The player's own.
+    pub yours: String,
+    /// The opponent's.
+    pub opponents: String,
+}
+
 /// What a `MatchView` does not tell.
 #[derive(Clone, Debug)]
 pub struct Progress {
-    /// The moves made so far.
-    pub moves: Vec<u8>,
+    /// The line so far. It may have been read after the view, and go further.
+    pub line: Line,
+    /// The player's own hand, for those who may know it.
+    pub hand: Option<U256>,
     /// The chain's time.
     pub now: u64,
     /// Whose offer of a draw stands, or zero. `None` if the game has no such offers.
@@ -213,13 +238,20 @@ impl Observation {
         you: Address,
         progress: Progress,
     ) -> Result<Self> {
-        let (opponent, Progress { mut moves, now, draw_offered_by }) = (opponent_of(view, you), progress);
-        // The logs may have been read after the view.
-        moves.truncate(view.totalTurns.into());
-        let (view, line) = (&rules.complete(view)?, Line::replay(rules, moves.iter().copied())?);
-        if line.end() != Position::of(view) {
-            return Err(Error::Reorganised(view.matchId.saturating_to()));
-        }
+        let (opponent, seat, view) = (opponent_of(view, you), seat_of(view, you), &rules.complete(view)?);
+        let (Progress { line, hand, now, draw_offered_by }, turn) = (progress, usize::from(view.totalTurns));
+        let is_the_views = |line: &Line| line.moves().len() == turn && line.end() == Position::of(view);
+        let reached = turn..=(turn + line.shows().len()).min(line.all_positions().len() - 1);
+        let line = reached.map(|index| line.up_to(index)).find(is_the_views);
+        let line = line.ok_or(Error::Reorganised(view.matchId.saturating_to()))?;
+        let (at, has_choice) = (line.end(), !view.legalMoves.is_empty());
+        let named_at = if has_choice { rules.position_for(at, seat_of(view, view.currentTurn))? } else { at };
+        let shown = |show: &turngrid_rules::Show| {
+            let [a, b] = show.names(rules);
+            let (yours, opponents) = if seat == Seat::A { (a, b) } else { (b, a) };
+            Shown { turn: show.turn, yours, opponents }
+        };
+        let shows = line.shows().iter().map(shown).collect();
         let position = MatchState {
             match_id: view.matchId.saturating_to(),
             turn: view.totalTurns,
@@ -227,9 +259,14 @@ impl Observation {
             board: view.cells.clone(),
             board_text: rules.draw(&view.cells),
             legal_moves: view.legalMoves.clone(),
-            legal_move_names: view.legalMoves.iter().map(|chosen| rules.move_name(line.end(), *chosen)).collect(),
+            legal_move_names: view.legalMoves.iter().map(|chosen| rules.move_name(named_at, *chosen)).collect(),
             history: line.names(rules),
-            moves,
+            moves: line.moves().to_vec(),
+            shows,
+            status_text: rules.status_text(at),
+            position_name: rules.position_name(at),
+            hand: hand.and_then(|hand| rules.hand_name(at, seat, hand)),
+            is_simultaneous: has_choice && rules.step(at)? == Step::Both,
             time_left_s: view.deadline.saturating_to::<u64>().saturating_sub(now),
             can_offer_draw: draw_offered_by.is_some(),
             draw_offered: !opponent.is_zero() && draw_offered_by == Some(opponent),
@@ -237,17 +274,23 @@ impl Observation {
             reason: reason_name(view.reason),
         };
         let request = match NextStep::of(view, you) {
-            NextStep::Move => Request::Move,
+            NextStep::Move if has_choice => Request::Move,
             NextStep::Reflect => Request::Reflection,
             _ => Request::Wait,
         };
-        let before = Self::opening(game, contract, rules, you, opponent, seat_of(view, you));
+        let before = Self::opening(game, contract, rules, you, opponent, seat);
         Ok(Self { request, position: Some(position), ..before })
     }
 
     /// Reads a match as `you` see it, with the memory of the opponent.
-    pub fn read(game: &Game, rules: &mut RulesRunner, view: &MatchView, you: Address) -> Result<Self> {
-        let (about, progress) = (About::read(game, rules)?, Progress::read(game, view)?);
+    pub fn read(
+        game: &Game,
+        rules: &mut RulesRunner,
+        view: &MatchView,
+        you: Address,
+        hand: Option<U256>,
+    ) -> Result<Self> {
+        let (about, progress) = (About::read(game, rules)?, Progress::read(game, rules, view, hand)?);
         let past = Past::read(game, you, opponent_of(view, you))?;
         Ok(Self { past: Some(past), ..Self::of_match(about, game.address, rules, view, you, progress)? })
     }
@@ -270,14 +313,15 @@ impl About {
 
 impl Progress {
     /// Reads it from the chain and the match's logs.
-    pub fn read(game: &Game, view: &MatchView) -> Result<Self> {
+    pub fn read(game: &Game, rules: &mut RulesRunner, view: &MatchView, hand: Option<U256>) -> Result<Self> {
         let id = view.matchId;
-        let moves = if view.totalTurns == 0 { Vec::new() } else { game.past_match(id.saturating_to())?.line() };
-        if moves.len() < view.totalTurns.into() {
+        let is_new = view.totalTurns == 0 && Position::of(view) == rules.initial;
+        let line = if is_new { Line::start(rules) } else { game.past_match(id.saturating_to())?.replay(rules)? };
+        if line.moves().len() < view.totalTurns.into() {
             return Err(Error::MissingLogs(id.saturating_to()));
         }
         let draw_offered_by = game.edition().has_extras().then(|| game.read(drawOfferedByCall { id })).transpose()?;
-        Ok(Self { moves, now: game.chain.head()?.now, draw_offered_by })
+        Ok(Self { line, hand, now: game.chain.head()?.now, draw_offered_by })
     }
 }
 

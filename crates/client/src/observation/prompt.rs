@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{MatchState, Observation, Past, Request, Words, result_word};
+use super::{MatchState, Observation, Past, Request, Shown, Words, result_word};
 
 impl Observation {
     /// The observation in words. It does not say how to answer, which depends on the way that the player is reached.
@@ -45,6 +45,15 @@ impl Observation {
             position.board_text.clone(),
             format!("{}.", position.summary),
         ];
+        lines.extend(position.position_name.iter().map(|name| format!("Position: {name}")));
+        lines.extend(position.status_text.clone());
+        lines.extend(position.shows.iter().map(|Shown { turn, yours, opponents }| {
+            format!("Shown after move {turn}: yours {yours}; the opponent's {opponents}.")
+        }));
+        lines.extend(position.hand.iter().map(|hand| format!("Your hand, which only you can see: {hand}.")));
+        if position.is_simultaneous {
+            lines.push("You both choose at once, and neither sees the other's move first.".into());
+        }
         if position.draw_offered {
             lines.push("The opponent offers a draw.".into());
         }

@@ -132,7 +132,12 @@ impl Observed {
         let draw_offered_by = snapshot.game.edition().has_extras().then_some(draw_offered_by);
         let fields = &listing.manifest.fields;
         let about = About::new(&fields.name, &fields.purpose, &mut snapshot.rules);
-        let progress = Progress { moves: found.played.line(), now, draw_offered_by };
+        let progress = Progress {
+            line: found.played.replay(&mut snapshot.rules).map_err(|error| ApiError::rules_fail(id, error))?,
+            hand: None,
+            now,
+            draw_offered_by,
+        };
         let observation = Observation::of_match(about, address, &mut snapshot.rules, &view, you, progress)?;
         let (step, seat) = (NextStep::of(&view, you), seat_of(&view, you) as usize);
         let is_due = step == NextStep::Move && snapshot.is_safe_to_act(&view, dealt.phase)?;

@@ -28,6 +28,8 @@ pub(super) struct Deal {
     /// `None` when a step is complete, and the rules say what follows.
     due: Option<Due>,
     is_b_last: bool,
+    /// By seat: when it last committed, revealed, sealed or showed.
+    stepped_at: [u64; 2],
     /// The links behind each roll.
     rolls: Vec<[Link; 2]>,
     shows: Vec<[U256; 2]>,
@@ -112,6 +114,12 @@ impl PastMatch {
         self.deal.as_ref().map_or(&[], |deal| &deal.shows)
     }
 
+    /// When a seat last moved or dealt, or zero.
+    pub fn last_step_of(&self, seat: Seat) -> u64 {
+        let moved = self.moves.iter().rfind(|made| made.by == Mover::Seat(seat)).map_or(0, |made| made.time);
+        moved.max(self.deal.as_ref().map_or(0, |deal| deal.stepped_at[seat as usize]))
+    }
+
     /// Whether each link, sealed move and hand in its logs follows from those before it.
     pub fn is_sound(&self) -> bool {
         self.deal.as_ref().is_none_or(|deal| !deal.is_broken && deal.unlogged_hands.is_none())
@@ -163,6 +171,14 @@ impl PastMatch {
         (self.touched_at, self.draw_offered_by) = (time, None);
         let (a, deal) = (self.players[0], self.deal.get_or_insert_default());
         let seat_of = |player| if player == a { Seat::A } else { Seat::B };
+        let stepper = match &event {
+            Event::Committed(e) => Some(e.player),
+            Event::Revealed(e) => Some(e.player),
+            Event::Sealed(e) => Some(e.player),
+            Event::HandRevealed(e) => Some(e.player),
+            Event::Rolled(_) | Event::HandsShown(_) => None,
+        };
+        stepper.into_iter().for_each(|player| deal.stepped_at[seat_of(player) as usize] = time);
         match event {
             Event::Committed(e) => {
                 let seat = seat_of(e.player);
