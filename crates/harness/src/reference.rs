@@ -250,7 +250,7 @@ fn states_differ(rules: &RulesRunner, ours: (Outcome, Option<Due>), theirs: (Out
         None => {}
     }
     let problem = format!("the rules say that {ours_told}, and the reference that {theirs_told}");
-    Flaw { check: Check::Agreement, problem, call: None, assertion }
+    Flaw::of_the_last_move(Check::Agreement, problem, assertion)
 }
 
 fn moves_differ(rules: &mut RulesRunner, position: Position, theirs: &[Value]) -> Option<Flaw> {

@@ -33,7 +33,7 @@ pub use line::{Line, Show};
 pub use machine::gas_limit;
 pub use position::Position;
 pub use runner::RulesRunner;
-pub use spellings::{Spellings, move_named};
+pub use spellings::Spellings;
 pub use summary::summary;
 pub use turngrid_bindings::DealtRules::Step;
 pub use written::ReadError;

@@ -26,11 +26,6 @@ impl Spellings {
     }
 }
 
-/// The one of `moves` that has a name, for a caller that knows no aliases.
-pub fn move_named(text: &str, moves: &[u8], names: &[String]) -> Option<u8> {
-    Spellings { names: moves.iter().copied().zip(names.iter().cloned()).collect(), aliases: Vec::new() }.find(text)
-}
-
 fn only(texts: &[(u8, String)], fits: impl Fn(&str) -> bool) -> Option<u8> {
     let mut fitting = texts.iter().filter(|(_, text)| fits(text)).map(|(chosen, _)| *chosen);
     fitting.next().filter(|first| fitting.all(|other| other == *first))

@@ -127,7 +127,7 @@ fn console_log_is_printed_by_test_and_refused_by_deploy() {
     world.write("Logs.sol", race_and("Logs"));
     let tested = world.run(&["test", "Logs.sol", "--playouts", "100"]).ok();
     assert!(tested.says("\n  rare\n") && tested.says("`deploy` refuses") && tested.says("Every line"), "{tested:?}");
-    world.run(&["deploy", "Logs.sol"]).fails(1, "the rules");
+    world.run(&["deploy", "Logs.sol"]).fails(1, "console.log");
     assert_eq!(world.block(), 0);
 }
 

@@ -86,16 +86,20 @@ impl Check {
 #[derive(Clone, Debug)]
 pub(crate) struct Flaw {
     pub check: Check,
-    pub problem: String,
+    pub problem: Box<str>,
     /// The calldata of the call that is to blame. With none, it is the move that led to the position.
-    pub call: Option<Bytes>,
+    pub call: Option<Box<[u8]>>,
     /// Solidity that fails while the flaw is there, given `rules`, `board` and `outcome`.
-    pub assertion: String,
+    pub assertion: Box<str>,
 }
 
 impl Flaw {
     pub fn of(check: Check, call: &impl SolCall, problem: String, assertion: String) -> Self {
-        Self { check, problem, call: Some(call.abi_encode().into()), assertion }
+        Self { call: Some(call.abi_encode().into()), ..Self::of_the_last_move(check, problem, assertion) }
+    }
+
+    pub fn of_the_last_move(check: Check, problem: String, assertion: String) -> Self {
+        Self { check, problem: problem.into(), call: None, assertion: assertion.into() }
     }
 }
 
@@ -202,7 +206,7 @@ fn no_answer(game: &Artifact, check: Check, Error { function, calldata, cause }:
     };
     let problem = format!("{function}{about} {}", in_words(game, calldata, cause));
     let assertion = format!("rules.{function}{{gas: {}}}({arguments});", gas_limit(calldata));
-    Flaw { check, problem, call: Some(calldata.clone()), assertion }
+    Flaw { call: Some(calldata[..].into()), ..Flaw::of_the_last_move(check, problem, assertion) }
 }
 
 /// As in "reverted with InvalidMove()".

@@ -90,7 +90,7 @@ impl Failure {
     }
 
     fn traced(subject: &Subject, moves: impl IntoIterator<Item = Bytes>, flaw: &Flaw) -> Self {
-        let mut calls: Vec<Bytes> = moves.into_iter().chain(flaw.call.clone()).collect();
+        let mut calls: Vec<Bytes> = moves.into_iter().chain(flaw.call.as_deref().map(Bytes::copy_from_slice)).collect();
         let (mut tracer, blamed) = (Tracer::new(subject.code.clone()), calls.pop());
         let mut logs: Vec<Bytes> =
             calls.into_iter().flat_map(|call| tracer.call(call.clone(), gas_limit(&call)).logs).collect();
@@ -102,7 +102,7 @@ impl Failure {
         }
         let mut lines = lines.into_iter();
         Self {
-            problem: flaw.problem.clone(),
+            problem: flaw.problem.to_string(),
             source: lines.next(),
             called_from: lines.take(CALLERS).collect(),
             console: logs[logs.len().saturating_sub(LOGS)..].iter().map(|log| console::message(log)).collect(),

@@ -231,7 +231,7 @@ fn endless(is_dealt: bool) -> Flaw {
              (board, outcome) = rules.applyMove(board, moves[luck % moves.length]);\n\
          }}"
     );
-    Flaw { check: Check::Ending, problem, call: None, assertion }
+    Flaw::of_the_last_move(Check::Ending, problem, assertion)
 }
 
 /// The first position of endless play that still came up in its second half, or else the one at the referee's limit.
