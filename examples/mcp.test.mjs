@@ -15,6 +15,13 @@ const eras = [
   ["2026-07-28", { versionNegotiation: { mode: { pin: "2026-07-28" } } }],
 ];
 
+/** @param {Client} client @param {string} game @param {string} name @param {Record<string, unknown>} more @returns {Promise<any>} */
+async function callIn(client, game, name, more) {
+  const result = await client.callTool({ name, arguments: { game, ...more } });
+  assert.ok(!result.isError, JSON.stringify(result.content));
+  return result.structuredContent;
+}
+
 for (const [version, options] of eras) {
   test(`a client of ${version} plays a match to its end, and reflects`, async (context) => {
     const client = new Client({ name: "example", version: "1" }, options);
@@ -23,12 +30,8 @@ for (const [version, options] of eras) {
     assert.equal(client.getNegotiatedProtocolVersion(), version);
     assert.ok((await client.listTools()).tools.some((tool) => tool.name === "wait_for_turn"));
 
-    /** @param {string} name @param {Record<string, unknown>} more @returns {Promise<any>} */
-    async function call(name, more) {
-      const result = await client.callTool({ name, arguments: { game: "ConnectFour", ...more } });
-      assert.ok(!result.isError, JSON.stringify(result.content));
-      return result.structuredContent;
-    }
+    /** @param {string} name @param {Record<string, unknown>} more */
+    const call = (name, more) => callIn(client, "ConnectFour", name, more);
 
     const { offers } = await call("lobby", {});
     const match_id = offers[0].id;
@@ -41,3 +44,18 @@ for (const [version, options] of eras) {
     assert.equal(shown.memory.you.notes[0].retrospective, "One column is not a plan.");
   });
 }
+
+test("a client plays liar's dice to its end, and is asked only for bids", async (context) => {
+  const client = new Client({ name: "example", version: "1" });
+  await client.connect(new StdioClientTransport({ command: turngrid, args: ["mcp", "--game", "LiarsDice"], cwd: tmpdir() }));
+  context.after(() => client.close());
+
+  let shown = await callIn(client, "LiarsDice", "offer", { opponent: "random" });
+  while (shown.next === "move") {
+    assert.match(shown.hand, /^[1-6]( [1-6]){0,4}$/);
+    const move = shown.legal_move_names.includes("liar") ? "liar" : shown.legal_move_names[0];
+    shown = await callIn(client, "LiarsDice", "move", { match_id: shown.match_id, turn: shown.turn, move });
+  }
+  assert.deepEqual([shown.next, shown.reason, shown.hand], ["reflect", "Win", null]);
+  assert.ok(shown.shows.length >= 5, JSON.stringify(shown.shows));
+});

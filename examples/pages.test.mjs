@@ -29,9 +29,8 @@ const ABI = parseAbi([
   "function setName(string)",
 ]);
 
-const DEALT_GAMES = ["Backgammon", "Goofspiel", "LiarsDice"].flatMap((name) => ["--game", fileURLToPath(new URL(`../tests/fixtures/${name}.sol`, import.meta.url))]);
 const folder = mkdtempSync(join(tmpdir(), "turngrid-pages-"));
-const devnet = spawn("turngrid", ["devnet", "--json", "--port", "0", "--gateway-port", "0", ...DEALT_GAMES], {
+const devnet = spawn("turngrid", ["devnet", "--json", "--port", "0", "--gateway-port", "0"], {
   cwd: folder,
   stdio: ["ignore", "pipe", "inherit"],
 });

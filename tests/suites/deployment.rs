@@ -7,17 +7,12 @@ use turngrid_bindings::{
 };
 use turngrid_evm::{Evm, Hardfork, Receipt, Tx};
 use turngrid_harness::Table;
-use turngrid_tests::{Backgammon, Goofspiel, LiarsDice};
 
 const FACTORY_CODE: [u8; 69] = hex!(
     "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0"
     "3601600081602082378035828234f58015156039578182fd5b8082525050506014600cf3"
 );
 const PLAYERS: [Address; 2] = [Address::repeat_byte(0xa1), Address::repeat_byte(0xb0)];
-
-fn all_games() -> impl Iterator<Item = &'static Artifact> {
-    games().chain([&Backgammon::ARTIFACT, &Goofspiel::ARTIFACT, &LiarsDice::ARTIFACT])
-}
 
 /// A chain with the game, its address, and the gas of its own transaction. No transaction had more than `cap`.
 fn deploy(game: &Artifact, hardfork: Hardfork, cap: u64) -> (Evm, Address, u64) {
@@ -51,7 +46,7 @@ fn create(evm: &mut Evm, init_code: &[u8]) -> Receipt {
 #[test]
 fn each_game_deploys_within_7_million_gas_and_on_amsterdam_within_50() {
     let mut report = format!("{:<16}{:>12}{:>12}\n", "gas to deploy", "Cancun", "Amsterdam");
-    for game in all_games() {
+    for game in games() {
         let (cancun, amsterdam) =
             (deploy(game, Hardfork::Cancun, 7_000_000).2, deploy(game, Hardfork::Amsterdam, 50_000_000).2);
         report += &format!("{:<16}{cancun:>12}{amsterdam:>12}\n", game.name);
@@ -61,7 +56,7 @@ fn each_game_deploys_within_7_million_gas_and_on_amsterdam_within_50() {
 
 #[test]
 fn each_game_is_played_to_its_end_on_amsterdam() {
-    for game in all_games().filter(|game| !game.is_dealt()) {
+    for game in games().filter(|game| !game.is_dealt()) {
         let (mut evm, address, gas) = deploy(game, Hardfork::Amsterdam, 50_000_000);
         assert!(gas > 1530 * evm.account(address).code.len() as u64, "code is not at Amsterdam's price");
         let manifest: serde_json::Value = serde_json::from_str(&evm.read(address, &appInfoCall).unwrap()).unwrap();
@@ -85,7 +80,7 @@ fn each_game_is_played_to_its_end_on_amsterdam() {
 
 #[test]
 fn each_dealt_game_is_played_to_its_end_on_amsterdam() {
-    for game in all_games().filter(|game| game.is_dealt()) {
+    for game in games().filter(|game| game.is_dealt()) {
         let mut table = Table::new(game);
         (table.evm, table.address, _) = deploy(game, Hardfork::Amsterdam, 50_000_000);
         let manifest: serde_json::Value = serde_json::from_str(&table.read(appInfoCall)).unwrap();

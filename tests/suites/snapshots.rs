@@ -170,7 +170,7 @@ fn ceilings(game: &'static Artifact, flooded: bool) -> BTreeMap<&'static str, u6
 #[test]
 fn spam_does_not_raise_the_ceiling_of_any_write() {
     let mut report = String::new();
-    for game in games() {
+    for game in games().filter(|game| !game.is_dealt()) {
         let (quiet, flooded) = (ceilings(game, false), ceilings(game, true));
         assert_eq!(flooded, quiet);
         report += &format!("{}\n", game.name);

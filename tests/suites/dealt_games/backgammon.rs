@@ -2,8 +2,7 @@
 
 use alloy_primitives::aliases::U192;
 use expect_test::expect;
-use turngrid_bindings::ITurnGame::Outcome;
-use turngrid_tests::Backgammon;
+use turngrid_bindings::{Backgammon, ITurnGame::Outcome};
 
 use super::Match;
 

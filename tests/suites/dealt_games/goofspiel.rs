@@ -1,8 +1,7 @@
 //! Each rule of Goofspiel.
 
 use expect_test::expect;
-use turngrid_bindings::ITurnGame::Outcome;
-use turngrid_tests::Goofspiel;
+use turngrid_bindings::{Goofspiel, ITurnGame::Outcome};
 
 use super::Match;
 

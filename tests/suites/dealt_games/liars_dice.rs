@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use alloy_primitives::U256;
 use expect_test::expect;
-use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_tests::LiarsDice;
+use turngrid_bindings::{
+    ITurnGame::{Outcome, Seat},
+    LiarsDice,
+};
 
 use super::Match;
 

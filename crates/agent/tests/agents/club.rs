@@ -43,6 +43,8 @@ pub fn actions(report: &Report) -> Vec<String> {
 #[derive(Default)]
 pub struct Faulty {
     pub inner: Embedded,
+    /// Up to when its blocks are safe, if not all are.
+    pub safe_time: Mutex<Option<u64>>,
     fault: Mutex<Option<(&'static str, chain::Error)>>,
 }
 
@@ -72,6 +74,9 @@ impl Chain for Faulty {
     }
     fn head(&self) -> chain::Result<Head> {
         self.inner.head()
+    }
+    fn safe_time(&self) -> chain::Result<u64> {
+        self.safe_time.lock().unwrap().map_or_else(|| self.inner.safe_time(), Ok)
     }
     fn block_hash(&self, number: u64) -> chain::Result<Option<B256>> {
         self.inner.block_hash(number)

@@ -1,6 +1,7 @@
 //! Agents on the embedded chain, where a month takes seconds.
 
 mod club;
+mod dealing;
 mod failures;
 mod isolation;
 mod month;

@@ -154,3 +154,46 @@ fn every_command_has_an_example_and_completions() {
         assert!(script.contains(&format!("turngrid,{command})")), "{command}");
     }
 }
+
+#[test]
+fn a_person_plays_dealt_games_with_no_word_of_the_secrets_and_other_dice_each_time() {
+    let play = |game, input: &str| {
+        Run::with_input(turngrid(&std::env::temp_dir(), &["play", "--game", game, "--against", "first"]), input).ok()
+    };
+    let bids: String = (1..=12).map(|card| format!("{}\n", card % 13 + 1)).collect();
+    let [one, other] = [(); 2].map(|()| play("Goofspiel", &bids));
+    assert!(one.says("Hearts won") || one.says("Spades won") || one.says("Drawn"), "{one:#?}");
+    let prizes = |run: &Run| run.stdout.lines().filter(|line| line.starts_with("Chance gave")).collect::<String>();
+    assert!(prizes(&one).contains("prize") && prizes(&one) != prizes(&other), "{one:#?}");
+
+    let bluffed = play("LiarsDice", "10x6\n");
+    assert!(bluffed.says("Your hand: ") && bluffed.says("Blue played liar.\nRed showed "), "{bluffed:#?}");
+}
+
+#[test]
+fn a_whole_turn_is_typed_at_once_or_not_at_all() {
+    let world = World::bare(&[]);
+    world.run(&["deploy", "Backgammon"]).ok();
+    let run = |player, args: &[&str]| world.run_as(player, &[args, &["--game", "Backgammon"]].concat());
+    run(1, &["create"]).ok();
+    run(2, &["join", "1"]).ok();
+    for player in [1, 2, 1] {
+        run(player, &["move", "1", "8/5"]).fails(1, "had no move due");
+    }
+    let shown = run(1, &["show", "1", "--json"]).ok().json();
+    let player = if shown["current_turn"] == json!(world.address(1)) { 1 } else { 2 };
+    let mut rules =
+        turngrid_rules::RulesRunner::new(turngrid_bindings::Backgammon::ARTIFACT.runtime_code.into()).unwrap();
+    let mut line = turngrid_rules::Line::replay(&mut rules, [shown["moves"][0].as_u64().unwrap() as u8]).unwrap();
+    for _ in 0..2 {
+        let first = rules.turn(line.end()).unwrap().1[0];
+        line.play(&mut rules, first).unwrap();
+    }
+    let (names, block) = (line.names(&mut rules), world.block());
+    let turn = names[1..].join(" ");
+    run(player, &["move", "1", &format!("{turn} {}", names[2])]).fails(1, "not one of the legal moves");
+    assert_eq!(world.block(), block);
+    run(player, &["move", "1", &turn]).ok();
+    assert_eq!(run(1, &["show", "1", "--json"]).ok().json()["move_names"], json!(names));
+    assert_eq!(world.block(), block + 3, "the reveal for the next roll follows");
+}

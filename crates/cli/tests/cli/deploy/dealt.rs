@@ -2,19 +2,22 @@
 
 use alloy_primitives::U64;
 use serde_json::json;
-use turngrid_bindings::{Clocks, Dealer};
+use turngrid_bindings::{Clocks, Dealer, Goofspiel};
 use turngrid_client::{chain::create2, deployment::RefereeBuild};
-use turngrid_tests::{Goofspiel, Medley, Ring};
+use turngrid_tests::{Medley, Ring};
 
 use super::project::{broadcast, project};
 use crate::support::World;
 
-const GOOFSPIEL: &str = include_str!("../../../../../tests/fixtures/Goofspiel.sol");
+/// As an outside author would write it.
+fn goofspiel() -> String {
+    include_str!("../../../../../contracts/games/Goofspiel.sol").replace("\"../", "\"turngrid/")
+}
 
 #[test]
 fn dealt_rules_are_deployed_in_small_transactions_and_verified() {
     let world = World::bare(&[]);
-    world.write("Goofspiel.sol", GOOFSPIEL);
+    world.write("Goofspiel.sol", goofspiel());
     let deployed = world.run(&["deploy", "Goofspiel.sol", "--json"]).ok().json();
     let used = |block| world.rpc("eth_getBlockByNumber", json!([U64::from(block), false]))["gasUsed"].take();
     let used: Vec<u64> =
@@ -42,7 +45,7 @@ fn dealt_rules_are_deployed_in_small_transactions_and_verified() {
 #[test]
 fn the_template_s_script_gives_dealt_rules_the_dealer() {
     let world = project("optimizer_runs = 200\n");
-    world.write("src/Kalah.sol", GOOFSPIEL.replace("Goofspiel", "Kalah"));
+    world.write("src/Kalah.sol", goofspiel().replace("Goofspiel", "Kalah"));
     let (game, block) = (broadcast(&world, "script/Deploy.s.sol"), world.block());
     let recorded = world.run(&["deploy", "out/Kalah.sol/Kalah.json", "--json"]).ok().json();
     assert_eq!((&recorded["contracts"]["Kalah"]["address"], world.block()), (&json!(game.to_lowercase()), block));

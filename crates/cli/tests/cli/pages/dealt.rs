@@ -3,12 +3,12 @@
 use alloy_primitives::{B256, U256};
 use serde_json::{Value, json};
 use turngrid_bindings::{
-    Artifact, Clocks,
+    Artifact, Backgammon, Clocks, Goofspiel,
     ITurnGame::{Seat, drawOfferedByCall},
+    LiarsDice,
     dealing::{self, HashChain, Link, Purpose},
 };
 use turngrid_client::{Game, deployment};
-use turngrid_tests::{Backgammon, Goofspiel, LiarsDice};
 
 use super::site::Site;
 use crate::{gateway::Owner, support::World};

@@ -15,11 +15,12 @@ use alloy_primitives::{U256, hex};
 use rand::{SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 use turngrid_bindings::{
-    Artifact,
+    Artifact, Backgammon,
     DealtRules::handNameCall,
+    Goofspiel,
     IDealer::{Phase, dealOfCall},
     ITurnGame::*,
-    MuseCallFactory,
+    LiarsDice, MuseCallFactory,
     dealing::{self, CHAIN_LENGTH, Link, Purpose},
     sol_types::SolCall,
 };
@@ -28,7 +29,6 @@ use turngrid_client::{
     chain::{Chain, Gateway, Node},
     seat_of,
 };
-use turngrid_tests::{Backgammon, Goofspiel, LiarsDice};
 
 use super::{BLOCK_INTERVAL, Faults, STALL_LIMIT, faulty_answer, mine_with_faults};
 use crate::support::{Dialect, Pending, Proxy, RealNode, Reply, World};

@@ -3,8 +3,8 @@
 use std::{collections::BTreeSet, env};
 
 use rand::SeedableRng;
-use turngrid_bindings::Artifact;
-use turngrid_tests::{Backgammon, Goofspiel, LiarsDice, Rolling, Showing};
+use turngrid_bindings::{Artifact, Backgammon, Goofspiel, LiarsDice};
+use turngrid_tests::{Rolling, Showing};
 
 use super::*;
 use crate::strategy::pick;
