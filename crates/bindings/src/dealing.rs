@@ -1,6 +1,6 @@
 //! The hashes behind rolls, sealed moves and hands, as `IDealer` defines them.
 
-use alloy_primitives::{Address, B256, Keccak256, U256, aliases::U192};
+use alloy_primitives::{Address, B256, U256, aliases::U192, keccak256_uncached};
 
 use crate::ITurnGame::Seat;
 
@@ -30,7 +30,8 @@ pub fn seed(private_key: &B256, purpose: Purpose, chain_id: u64, game: Address, 
 
 /// The link that comes before `link` in a seat's chain for a match.
 pub fn previous(link: Link, id: U256, seat: Seat) -> Link {
-    hash([U256::from(link), id, U256::from(seat as u8)].map(B256::from)).wrapping_to()
+    let [link, id, seat] = [U256::from(link), id, U256::from(seat as u8)].map(B256::from);
+    hash([&link[..], &id[..], &seat[..]]).wrapping_to()
 }
 
 /// A player's chain. It has no `Debug`, since all but its head is secret until it is due.
@@ -90,12 +91,10 @@ fn pad(link: Link, nonce: u64) -> u8 {
 }
 
 fn mix(a: U256, b: U256) -> U256 {
-    hash([a, b].map(B256::from))
+    hash([&B256::from(a)[..], &B256::from(b)[..]])
 }
 
 /// Not through `keccak256`, whose cache would keep the secrets.
-fn hash(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> U256 {
-    let mut hasher = Keccak256::new();
-    parts.into_iter().for_each(|part| hasher.update(part));
-    hasher.finalize().into()
+fn hash<const N: usize>(parts: [&[u8]; N]) -> U256 {
+    keccak256_uncached(parts.concat()).into()
 }
