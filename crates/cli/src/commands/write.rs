@@ -242,7 +242,9 @@ impl<T: Args> With<T> {
 
     fn run(self, out: &Output, write: impl FnOnce(&Game, &Key, T) -> Result<Written>) -> Result<()> {
         let game = self.place.open()?;
-        let written = write(&game, &self.wallet.key(&*game.chain)?, self.args)?;
+        let explain =
+            |error: anyhow::Error| error.downcast().map_or_else(|other| other, |it| self.place.point_to_earlier(it));
+        let written = write(&game, &self.wallet.key(&*game.chain)?, self.args).map_err(explain)?;
 
         let logs = written.mined.logs.iter().filter(|log| log.address == game.address);
         let text: String =
