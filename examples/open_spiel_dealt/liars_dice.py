@@ -3,6 +3,7 @@
 turngrid test LiarsDice --reference 'python3 liars_dice.py'
 
 OpenSpiel's game is one round. Its loser must be the seat that has four dice after the first show, and bids next.
+Random bids are mostly far too high for the dice to matter, so the count of matching dice is compared too.
 """
 
 from collections.abc import Iterator
@@ -11,6 +12,19 @@ import pyspiel  # type: ignore[import-not-found]
 from protocol import Position, serve
 
 GAME = pyspiel.load_game("liars_dice(numdice=5)")
+LIAR = 60
+NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+
+
+def status(dealt: pyspiel.State, called: int, loser: int) -> str:
+    """The dice that are found are as many as the bids of that face that would have won."""
+    quantity, face = divmod(called, 6)
+    found = sum(dealt.child(bid).child(LIAR).returns()[0] > 0 for bid in range(face, LIAR, 6))
+    plural = "" if quantity == 0 else "es" if face == 5 else "s"
+    return (
+        f"Dice: Red {4 + loser}, Blue {5 - loser}. Last round: {NUMBERS[quantity]} {NUMBERS[face]}{plural} called, "
+        f"{found} found, and {('Red', 'Blue')[loser]} lost a die."
+    )
 
 
 def replay(names: Iterator[str], shows: list[list[str]]) -> Iterator[Position]:
@@ -18,6 +32,7 @@ def replay(names: Iterator[str], shows: list[list[str]]) -> Iterator[Position]:
     # Before any show the dice are unknown, and make no difference.
     for face in " ".join(shows[0]).split() if shows else ["1"] * 10:
         state.apply_action(int(face) - 1)
+    dealt = state.clone()
 
     while not state.is_terminal():
         moves = {state.action_to_string(action).lower().replace("-", "x"): action for action in state.legal_actions()}
@@ -29,7 +44,8 @@ def replay(names: Iterator[str], shows: list[list[str]]) -> Iterator[Position]:
     yield {"seat": "show"}
     if shows:
         bids_on_nine_dice = [f"{quantity}x{face}" for quantity in range(1, 10) for face in range(1, 7)]
-        yield {"seat": "A" if state.returns()[0] < 0 else "B", "moves": bids_on_nine_dice}
+        loser = state.returns().index(-1)
+        yield {"seat": "AB"[loser], "moves": bids_on_nine_dice, "status": status(dealt, state.history()[-2], loser)}
 
 
 if __name__ == "__main__":
