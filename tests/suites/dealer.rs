@@ -4,7 +4,7 @@ use alloy_primitives::{Address, B256, U256, aliases::U192};
 use alloy_sol_types::{SolCall, SolInterface};
 use expect_test::expect_file;
 use turngrid_bindings::{
-    Artifact, Clocks, Dealer,
+    Artifact, Backgammon, Clocks, Dealer, Goofspiel,
     IDealer::{IDealerErrors as Cheat, *},
     ITurnGame::{ITurnGameErrors as Refusal, *},
     dealing::{self, HashChain, Purpose},
@@ -282,24 +282,30 @@ fn the_dealer_names_its_interface_describes_itself_and_takes_no_ether() {
 
 #[test]
 fn dealing_costs_what_is_committed() {
+    use Phase::*;
     let mut report = String::new();
     let rounds = [
-        ("the opening: two commits and two reveals", &Sealing::ARTIFACT, 0..4, None),
-        ("a roll: two reveals", &Rolling::ARTIFACT, 5..7, Some(90_000)),
-        ("a sealed round: seal, answer and open", &Sealing::ARTIFACT, 7..10, Some(133_000)),
-        ("a show: two hands", &Showing::ARTIFACT, 6..8, None),
-        ("a move", &Showing::ARTIFACT, 5..6, None),
+        ("the opening", &Sealing::ARTIFACT, &[Commit, Commit, Reveal, Reveal][..], None),
+        ("a move", &Showing::ARTIFACT, &[Move], None),
+        ("a roll", &Rolling::ARTIFACT, &[Reveal, Reveal], Some(90_000)),
+        ("a sealed round", &Sealing::ARTIFACT, &[Seal, Answer, Open], Some(133_000)),
+        ("a show", &Showing::ARTIFACT, &[Show, Show], None),
+        ("Backgammon, a roll", &Backgammon::ARTIFACT, &[Reveal, Reveal], None),
+        ("Goofspiel, a sealed round and the next prize", &Goofspiel::ARTIFACT, &[Seal, Answer, Open], None),
     ];
-    for (what, game, calls, limit) in rounds {
+    for (what, game, phases, limit) in rounds {
         let (mut table, _, id) = started(game);
-        let gas = (0..calls.end).map(|_| {
+        let steps = (0..9).map(|_| {
             table.wait(60);
-            let (from, call) = next_call(&mut table, id);
-            table.send_data(from, call.into()).unwrap().gas_used
+            let (now, (from, call)) = (phase(&mut table, id).0, next_call(&mut table, id));
+            (now, table.send_data(from, call.into()).unwrap().gas_used)
         });
-        let gas = gas.collect::<Vec<_>>().split_off(calls.start);
+        let steps: Vec<_> = steps.collect();
+        let after_opening = if phases[0] == Commit { &steps[..] } else { &steps[4..] };
+        let round = after_opening.windows(phases.len()).find(|steps| steps.iter().map(|step| &step.0).eq(phases));
+        let gas: Vec<_> = round.unwrap().iter().map(|step| step.1).collect();
         let total: u64 = gas.iter().sum();
-        report += &format!("{what:<44}{total:>8}  {gas:?}\n");
+        report += &format!("{what:<46}{total:>8}  {gas:?}\n");
         assert!(limit.is_none_or(|limit| total <= limit), "{report}");
     }
     expect_file!["../../snapshots/dealing.txt"].assert_eq(&report);
