@@ -37,6 +37,9 @@ impl Show {
         if !view.rematchOf.is_zero() {
             text += &format!(" (the rematch of match {})", view.rematchOf);
         }
+        if let Some(status) = rules.status_text(line.end()) {
+            text += &format!("\n{}", output::one_line(&status));
+        }
 
         let (mut tags, mut tag_text) = (Vec::new(), String::new());
         for (_, turn) in played.moves.iter().zip(0..) {
