@@ -382,13 +382,13 @@ test("two visitors bid at Goofspiel by clicking, and the sealed bid is in no req
   const [hearts, spades] = await meet(t, "Goofspiel");
   const [sealing] = await Promise.all([
     spades.waitForRequest((request) => request.postDataJSON()?.function?.startsWith("seal(")),
-    nextToMove([spades]).then(() => click(spades, /^7: Spades/)),
+    nextToMove([spades]).then(() => click(spades, /^column 7, row 1: Spades/)),
   ]);
   assert.ok(BigInt(sealing.postDataJSON().args.at(-1)) > 255n);
   await nextToMove([hearts]);
   await shoot(hearts, "goofspiel");
-  assert.equal(await hearts.getByRole("button", { name: /^7: Spades/ }).count(), 1);
-  await click(hearts, /^9: Hearts ♥/);
+  assert.equal(await hearts.getByRole("button", { name: /^column 7, row 1: Spades/ }).count(), 1);
+  await click(hearts, /^column 9, row 3: Hearts/);
   await hearts.locator("#moves").getByText("Spades plays 7").waitFor();
   assert.match((await hearts.locator("#status").textContent()) ?? "", /Hearts [1-9]\d*, Spades 0/);
 });

@@ -26,6 +26,8 @@ pub(super) struct Look {
     /// Squares help the eye to follow pieces that move, which a game with several kinds of them is likely to have.
     /// Those of a dealt game are dice, cards and stacks.
     pub is_chequered: bool,
+    /// Whether runs of cells share a name, as a backgammon point's do. Numbered ones are then told apart by shade.
+    has_places: bool,
     /// The seat whose pieces start further up, for whom the board is turned round.
     pub top_seat: Option<usize>,
     pub how_to_play: Option<String>,
@@ -67,11 +69,13 @@ impl Look {
                 (names.collect(), Some([columns, rows]))
             }
         };
+        let is_shared = |(name, below): (&String, &String)| !name.is_empty() && name == below;
         Self {
             columns: diagram.columns,
             rows: rules.rows.into(),
             pieces: pieces.collect(),
             seats,
+            has_places: axes.is_none() && cell_names.iter().zip(cell_names.iter().skip(diagram.columns)).any(is_shared),
             cell_names,
             axes,
             is_chequered: legend.len() > DEFAULT_LEGEND.len() && !rules.is_dealt(),
@@ -83,6 +87,12 @@ impl Look {
     /// The class of a cell's background.
     pub fn shade(&self, cell: &usize) -> &'static str {
         match self.is_chequered {
+            false if self.has_places => match self.corner(cell).parse::<u32>() {
+                Ok(number) if number.is_multiple_of(2) => "light",
+                Ok(_) => "dark",
+                Err(_) if self.corner(cell).is_empty() => "gap",
+                Err(_) => "well",
+            },
             false => "well",
             true if (cell / self.columns + cell % self.columns).is_multiple_of(2) => "light",
             true => "dark",
