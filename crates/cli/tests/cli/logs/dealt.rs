@@ -2,7 +2,7 @@
 
 use alloy_primitives::U256;
 use serde_json::json;
-use turngrid_bindings::{Artifact, Clocks, IDealer::*, ITurnGame::*, sol_types::SolEvent};
+use turngrid_bindings::{Artifact, Backgammon, Clocks, IDealer::*, ITurnGame::*, sol_types::SolEvent};
 use turngrid_client::{
     Match,
     history::{History, PastMatch},
@@ -92,7 +92,7 @@ fn no_log_of_a_deal_can_be_lost_or_changed_unnoticed() {
 #[test]
 fn rolls_are_nobodys_moves() {
     let game = &Rolling::ARTIFACT;
-    // A roll, A's move, and a roll.
+    // A roll, B's move, and a roll, which A's link completes.
     let mut early = play(game, |_, played| played.moves.len() < 3);
     let bob = early.view(U256::ONE).playerB;
     early.send(bob, resignCall { id: U256::ONE });
@@ -101,9 +101,11 @@ fn rolls_are_nobodys_moves() {
     let metrics = Metrics::compute(&history, &mut rules_of(game)).unwrap();
     assert_eq!((metrics.moves, metrics.unique_boards, metrics.median_latency_s), (1, 1, None));
 
-    let history = fold(play(game, |_, _| true).evm.logs());
+    let game = &Backgammon::ARTIFACT;
+    let history = fold(play(game, |_, played| played.moves.len() < 20).evm.logs());
     let (played, metrics) = (&history.matches[&1], Metrics::compute(&history, &mut rules_of(game)).unwrap());
-    assert!(played.is_rated() && metrics.moves as usize * 2 == played.moves.len());
+    let rolls = played.moves.iter().filter(|made| made.by == Mover::Chance).count() as u64;
+    assert!(rolls >= 4 && metrics.moves == 20 - rolls);
     // Two reveals and a move, seven seconds each.
     assert_eq!(metrics.median_latency_s, Some(21.0));
 }

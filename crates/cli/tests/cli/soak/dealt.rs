@@ -1,5 +1,5 @@
 //! Games with secrets, played by agents that are killed, on chains that change their minds. Every request is searched
-//! for links that are not due. `SOAK_BACKGAMMON=1` adds the long game.
+//! for links that are not due. `SOAK_ALL_GAMES=1` adds liar's dice and backgammon to the first test's Goofspiel.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -85,8 +85,8 @@ impl Secrets {
 fn agents_that_are_killed_at_random_finish_their_matches_and_send_no_secret_before_it_is_due() {
     let world = World::bare(&[]);
     world.install(&MuseCallFactory::ARTIFACT);
-    let rules = [&Goofspiel::ARTIFACT, &LiarsDice::ARTIFACT].into_iter();
-    let rules = rules.chain(env::var_os("SOAK_BACKGAMMON").map(|_| &Backgammon::ARTIFACT));
+    let rules = [&Goofspiel::ARTIFACT, &LiarsDice::ARTIFACT, &Backgammon::ARTIFACT];
+    let rules = rules.into_iter().take(if env::var_os("SOAK_ALL_GAMES").is_some() { 3 } else { 1 });
     let games: Arc<Vec<Secrets>> = Arc::new(rules.map(|rules| Secrets::of(&world, rules)).collect());
     games.iter().for_each(|secrets| assert_eq!(world.offer(&secrets.game, PLAYERS[0]), ID));
 

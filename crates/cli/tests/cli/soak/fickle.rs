@@ -8,7 +8,7 @@ use turngrid_bindings::ITurnGame::*;
 use turngrid_client::{Game, Key};
 
 use super::BLOCK_INTERVAL;
-use crate::support::{RealNode, World};
+use crate::support::{Proxy, RealNode, World};
 
 /// For this many blocks a move is left for the agents to answer. anvil keeps the state of 64.
 const BAIT_BLOCKS: u64 = 30;
@@ -25,6 +25,7 @@ pub struct Fickle<'a> {
     pub world: &'a World,
     pub game: &'a Game,
     pub node: &'a RealNode,
+    pub proxy: &'a Proxy,
     pub key: &'a Key,
     pub replaced: u64,
     pub reorganised: u64,
@@ -59,7 +60,7 @@ impl Fickle<'_> {
             let is_answered = self.wait_for(|| choices(self.world).iter().any(is_answer));
             // The answer is then being signed, in the pool, or mined.
             thread::sleep(BLOCK_INTERVAL * rand::random_range(0..8));
-            self.node.reorganise(bait, last);
+            self.proxy.between_answers(|| self.node.reorganise(bait, last));
             (self.reorganised, self.answered) = (self.reorganised + 1, self.answered + u64::from(is_answered));
         }
     }

@@ -206,6 +206,7 @@ fn no_tick_fails_no_action_is_doubled_and_every_move_was_chosen_where_it_landed(
         world: &world,
         game: &game,
         node: &node,
+        proxy: &proxy,
         key: &world.keys[FICKLE],
         replaced: 0,
         reorganised: 0,

@@ -2,7 +2,7 @@
 
 use std::{
     panic,
-    sync::{Arc, LazyLock, Mutex},
+    sync::{Arc, LazyLock, Mutex, RwLock},
 };
 
 use axum::{
@@ -46,6 +46,7 @@ pub enum Reply {
 pub struct Proxy {
     pub url: String,
     requests: Arc<Mutex<Vec<Value>>>,
+    answering: Arc<RwLock<()>>,
     server: JoinHandle<()>,
 }
 
@@ -53,8 +54,10 @@ impl Proxy {
     /// `fault` gets each request's method and parameters, and a way to have the node's result for it.
     pub fn new(node: &str, fault: impl Fn(&str, &Value, &dyn Fn() -> Value) -> Reply + Send + Sync + 'static) -> Self {
         let (node, requests) = (node.to_owned(), Arc::new(Mutex::new(Vec::new())));
-        let log = requests.clone();
+        let (log, answering) = (requests.clone(), Arc::new(RwLock::new(())));
+        let turn = answering.clone();
         let answer = Arc::new(move |request: Value| {
+            let _turn = turn.read().unwrap();
             log.lock().unwrap().push(request.clone());
             let forward_with = |params: &Value| {
                 let request =
@@ -90,7 +93,13 @@ impl Proxy {
         });
         let listener = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        Self { url, requests, server: RUNTIME.spawn(async { axum::serve(listener, router).await.unwrap() }) }
+        Self { url, requests, answering, server: RUNTIME.spawn(async { axum::serve(listener, router).await.unwrap() }) }
+    }
+
+    /// Does something to the node between two answers, so that nobody sees it half done.
+    pub fn between_answers(&self, change: impl FnOnce()) {
+        let _turn = self.answering.write().unwrap();
+        change();
     }
 
     /// The requests since it was last asked.
