@@ -5,7 +5,6 @@
 
 use std::{
     sync::{Mutex, PoisonError, mpsc::Sender},
-    thread,
     time::{Duration, Instant},
 };
 
@@ -100,7 +99,7 @@ impl Runner<'_> {
         let offer = self.game.read(getMatchCall { id })?;
         self.outlasting_outages(entrants[1], || agents[1].accept(&offer))?;
 
-        let (mut forfeit, mut turns, mut last_view) = (false, 0_u32, None);
+        let (mut forfeit, mut turns) = (false, 0_u32);
         let settled = loop {
             let view = self.game.read(getMatchCall { id })?;
             let steps = accounts.map(|account| NextStep::of(&view, account));
@@ -109,10 +108,6 @@ impl Runner<'_> {
                 return Err(out_of_time(&view));
             }
             let Some(mover) = steps.iter().position(|step| *step == NextStep::Move) else { break view };
-            // A secret is held back until the opponent's last step is safely mined.
-            if last_view.replace(view.clone()).is_some_and(|last| last == view) {
-                thread::sleep(SHORTEST_PAUSE);
-            }
             turns += 1;
             if turns.is_multiple_of(FUNDED_TURNS) {
                 self.fund(&accounts)?;

@@ -58,7 +58,7 @@ fn a_seeded_season_is_the_same_on_anvil() {
 fn wrong_usage_exits_with_two_and_names_the_choices() {
     arena(&["--players", "search"]).fails(2, "at least two");
     arena(&["--players", "search,clever"]).fails(2, "adaptive");
-    arena(&["--game", "Backgammon", "--json"]).fails(2, "ConnectFour").json();
+    arena(&["--game", "Hopscotch", "--json"]).fails(2, "ConnectFour").json();
 }
 
 #[test]

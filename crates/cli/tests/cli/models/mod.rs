@@ -183,6 +183,24 @@ fn at_chess_a_model_cannot_move_by_a_number_that_it_was_never_shown() {
 }
 
 #[test]
+fn it_may_give_the_rest_of_a_turn_and_after_a_bad_one_is_held_to_a_single_move() {
+    let mock = Mock::new(|request, earlier| match (&request.fields()["move"]["enum"][0], earlier) {
+        (first, 1) => says(&json!({ "move": first, "then": ["24/1"] }).to_string()),
+        (_, 3) => says(r#"{"action": "resign"}"#),
+        _ => obedient(request, earlier),
+    });
+    let season = mock.arena(&["--game", "Backgammon", "--matches", "1"]).ok().json();
+    let requests = mock.requests();
+    assert!(requests[1].fields()["then"].is_object() && requests[2].fields()["then"].is_null());
+    assert!(requests[2].prompt().contains("\"24/1\" is not a legal move after the first 1"));
+    let movers = season["matches"][0]["movers"].as_array().unwrap();
+    assert_eq!(
+        (movers.iter().filter(|mover| *mover == "A").count(), &season["players"][0]["forfeits"]),
+        (1, &json!(0))
+    );
+}
+
+#[test]
 fn an_error_under_status_200_is_treated_as_its_own_status() {
     let (world, game) = with_a_move_due();
     let on_a_choice = |code| {

@@ -3,17 +3,24 @@
 const ROUNDS: u32 = 200;
 /// A value settles much sooner than the mixes do, and a search needs many values.
 const ROUNDS_FOR_A_VALUE: u32 = 12;
+/// How often the opponent is taken to choose at random. The exact solution is safe, but hardly punishes weak play.
+const CARELESSNESS: f64 = 0.5;
 
-pub struct Solution {
+struct Solution {
     /// How often to choose each row, and each column.
-    pub mixes: [Vec<f64>; 2],
+    mixes: [Vec<f64>; 2],
     /// What the player of the rows can expect.
-    pub value: f64,
+    value: f64,
 }
 
-/// `payoffs` are to the player of the rows, and have at least one row and one column.
-pub fn solve(payoffs: &[Vec<f64>]) -> Solution {
-    match_regrets(payoffs, ROUNDS)
+/// How often to choose each row. `payoffs` are to the player of the rows, and have at least one row and one column.
+pub fn mix(payoffs: &[Vec<f64>]) -> Vec<f64> {
+    let blended = |row: &Vec<f64>| {
+        let mean = row.iter().sum::<f64>() / row.len() as f64;
+        row.iter().map(|payoff| (1.0 - CARELESSNESS) * payoff + CARELESSNESS * mean).collect()
+    };
+    let [rows, _] = match_regrets(&payoffs.iter().map(blended).collect::<Vec<_>>(), ROUNDS).mixes;
+    rows
 }
 
 fn match_regrets(payoffs: &[Vec<f64>], rounds: u32) -> Solution {
@@ -66,10 +73,16 @@ mod tests {
 
     #[test]
     fn a_lopsided_game_of_pennies_gets_its_known_solution_and_a_useless_row_is_left() {
-        let Solution { mixes, value } = solve(&[vec![3.0, -1.0], vec![-2.0, 1.0], vec![-3.0, -2.0]]);
+        let Solution { mixes, value } = match_regrets(&[vec![3.0, -1.0], vec![-2.0, 1.0], vec![-3.0, -2.0]], ROUNDS);
         let expected = [3.0 / 7.0, 4.0 / 7.0, 0.0, 2.0 / 7.0, 5.0 / 7.0, 1.0 / 7.0];
         let found = [&mixes[0][..], &mixes[1], &[value]].concat();
         assert!(found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 0.01), "{found:?}");
+    }
+
+    #[test]
+    fn rock_paper_scissors_is_played_evenly() {
+        let shares = mix(&[vec![0.0, -1.0, 1.0], vec![1.0, 0.0, -1.0], vec![-1.0, 1.0, 0.0]]);
+        assert!(shares.iter().all(|share| (share - 1.0 / 3.0).abs() < 0.01), "{shares:?}");
     }
 
     #[test]

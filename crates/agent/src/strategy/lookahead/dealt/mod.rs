@@ -71,13 +71,13 @@ pub fn best(rules: &mut RulesRunner, known: Knowledge, time: Duration, rng: &mut
         }
     }
 
-    let payoffs = for_seat(first, values);
-    let mut options: Vec<(u8, f64)> = if is_at_once {
-        let mixes = matrix::solve(&payoffs).mixes;
-        moves.into_iter().zip(mixes[usize::from(known.seat != first)].iter().copied()).collect()
-    } else {
-        moves.into_iter().zip(payoffs.concat()).collect()
-    };
+    // From here on, the rows are its own moves.
+    if known.seat != first {
+        values = (0..moves.len()).map(|column| values.iter().map(|row| row[column]).collect()).collect();
+    }
+    let payoffs = for_seat(known.seat, values);
+    let merits = if is_at_once { matrix::mix(&payoffs) } else { payoffs.concat() };
+    let mut options: Vec<(u8, f64)> = moves.into_iter().zip(merits).collect();
     options.shuffle(rng);
     // A sealed move that could be foreseen could be beaten, so it is drawn by lot.
     let chosen = match is_at_once {

@@ -1,0 +1,119 @@
+//! Bots and engines in games with dice, sealed moves and hands, through the referee.
+
+use std::{fs, sync::Arc, time::Duration};
+
+use alloy_primitives::U256;
+use serde_json::json;
+use turngrid_agent::{
+    Agent, Result,
+    arena::{Results, Season},
+    strategy::{self, Choice, Context, Strategy},
+};
+use turngrid_bindings::{Artifact, Backgammon, Clocks, Goofspiel, ITurnGame::MatchView, LiarsDice};
+use turngrid_client::{Game, chain::Embedded, keys};
+
+fn deployed(game: &'static Artifact) -> Game {
+    Game::deploy(Arc::new(Embedded::new()), &keys::development(), game, Clocks::default()).unwrap()
+}
+
+fn season(game: &'static Artifact, players: &[&str], matches: u64, seed: u64) -> Results {
+    let season =
+        Season { players: players.iter().map(|it| (*it).into()).collect(), matches, seed, allowance: U256::ZERO };
+    season.play(&deployed(game), &keys::development(), &mut || {}).unwrap()
+}
+
+#[test]
+fn every_bot_finishes_every_dealt_game() {
+    let without_search = ["random", "first", "steady", "adaptive", "forgetful"];
+    for (game, players) in [
+        (&Backgammon::ARTIFACT, &without_search[..]),
+        (&Goofspiel::ARTIFACT, &strategy::NAMES),
+        (&LiarsDice::ARTIFACT, &strategy::NAMES),
+    ] {
+        let results = season(game, players, players.len() as u64, 1);
+        assert!(results.matches.iter().all(|played| ["Win", "Draw"].contains(&played.reason)), "{}", game.name);
+        assert!(results.players.iter().all(|player| player.wins + player.losses + player.draws == 2), "{}", game.name);
+    }
+}
+
+#[test]
+fn a_seed_fixes_the_dice() {
+    let prizes = |seed| season(&Goofspiel::ARTIFACT, &["first", "first"], 2, seed).matches;
+    let (one, other) = (prizes(1), prizes(2));
+    assert_eq!(one, prizes(1));
+    assert!(one[0].moves != other[0].moves && one[0].moves != one[1].moves);
+}
+
+/// A strategy that is shown the same hand whatever it was dealt, since each hand depends on both keys.
+struct Holding(Box<dyn Strategy>);
+
+impl Strategy for Holding {
+    fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
+        context.hand = context.hand.and(Some(U256::from(1555)));
+        self.0.choose(context, game)
+    }
+}
+
+/// Always the legal move at this place, or else the last.
+struct Nth(usize);
+
+impl Strategy for Nth {
+    fn choose(&mut self, _: &mut Context, game: &MatchView) -> Result<Choice> {
+        Ok(game.legalMoves[self.0.min(game.legalMoves.len() - 1)].into())
+    }
+}
+
+/// The first `length` moves between a bot as A and an opponent with this key, which always makes its `nth` move.
+fn start_of_match(game: &Game, bot: &str, opponent: &str, nth: usize, length: u16) -> Vec<u8> {
+    let game = game.private_copy().unwrap();
+    let agent = |name, strategy| Agent::new(&game, keys::derive(&keys::development(), name), strategy).unwrap();
+    let mut agents =
+        [agent("bot", Box::new(Holding(strategy::named(bot, 7).unwrap()))), agent(opponent, Box::new(Nth(nth)))];
+    let id = agents[0].offer().unwrap().to();
+    agents[1].accept(&game.view(id).unwrap()).unwrap();
+    loop {
+        let view = game.view(id).unwrap();
+        if view.totalTurns >= length {
+            return game.past_match(id).unwrap().line()[..length.into()].to_vec();
+        }
+        let due = agents.iter_mut().find(|agent| agent.address == view.currentTurn).unwrap();
+        due.make_move(&view, Duration::MAX, Duration::MAX).unwrap();
+    }
+}
+
+#[test]
+fn no_bots_choice_depends_on_the_opponents_sealed_move_or_hand() {
+    let (goofspiel, liars_dice) = (deployed(&Goofspiel::ARTIFACT), deployed(&LiarsDice::ARTIFACT));
+    for bot in strategy::NAMES {
+        // The prize, the bot's bid, and the bid that was sealed before it.
+        let [low, high] = [0, 12].map(|nth| start_of_match(&goofspiel, bot, "rival", nth, 3));
+        assert_eq!((&low[..2], low[2], high[2]), (&high[..2], 1, 13), "{bot}");
+
+        let bids = ["one", "two", "three"].map(|opponent| start_of_match(&liars_dice, bot, opponent, 0, 1));
+        assert!(bids.iter().all(|bid| *bid == bids[0]), "{bot}: {bids:?}");
+    }
+}
+
+#[test]
+fn an_engine_is_asked_once_for_a_whole_turn_of_backgammon() {
+    let by_a_bot = season(&Backgammon::ARTIFACT, &["mine=first", "first"], 1, 1).matches.remove(0);
+    let (names, movers) = (by_a_bot.move_names.unwrap(), json!(by_a_bot.movers));
+    let turns: Vec<usize> =
+        (1..names.len()).filter(|at| movers[*at] == "A" && movers[*at - 1] != "A").take(4).collect();
+
+    // The same name and seed meet the same dice. The engine repeats three of the bot's turns, and then resigns.
+    let folder = tempfile::TempDir::new().unwrap();
+    for &start in &turns[..3] {
+        let turn: Vec<_> = (start..).take_while(|at| movers[*at] == "A").map(|at| &names[at]).collect();
+        assert!(turn.len() > 1);
+        fs::write(folder.path().join(start.to_string()), json!({ "move": turn }).to_string()).unwrap();
+    }
+    let engine = format!(
+        r#"mine=engine:cat "{}/$(sed -n 's/.*"turn":\([0-9]*\).*/\1/p')" 2>&- || echo '{{"resign": true}}'"#,
+        folder.path().display()
+    );
+    let results = season(&Backgammon::ARTIFACT, &[&engine, "first"], 1, 1);
+    assert_eq!(results.matches[0].move_names.as_deref(), Some(&names[..turns[3]]));
+    // With an opening, the resignation and a reflection.
+    assert_eq!(results.players[0].effort.questions, 3 + 3);
+}
