@@ -84,9 +84,10 @@ fn unevenness(second: Second, count: usize) -> [f64; 2] {
     let players = table.accounts(["alice", "bob"]);
     for _ in 0..count / ROUNDS {
         let (id, chains) = committed(&mut table, players, second);
+        let link = |seat: usize, n: usize| chains[seat][0][n];
         for n in 1..=ROUNDS {
             for seat in [n % 2, 1 - n % 2] {
-                let sent = table.try_send(players[seat], revealCall { id, link: chains[seat][0][n] }).unwrap();
+                let sent = table.try_send(players[seat], revealCall { id, link: link(seat, n) }).unwrap();
                 sent.events::<Rolled>().iter().for_each(|roll| rolls[usize::from(roll.r#move)] += 1);
             }
         }
@@ -99,12 +100,13 @@ fn unevenness(second: Second, count: usize) -> [f64; 2] {
         for seat in [1, 0] {
             table.send(players[seat], revealCall { id, link: chains[seat][0][1] });
         }
+        let link = |seat: usize, n: usize| chains[seat][1][n];
         for n in 1..=ROUNDS {
             let [last, first] = [n % 2, 1 - n % 2];
             for seat in [first, last] {
                 table.send(players[seat], playMoveCall { id, r#move: 0 });
             }
-            let mut show = |seat: usize| table.try_send(players[seat], showHandCall { id, link: chains[seat][1][n] });
+            let mut show = |seat: usize| table.try_send(players[seat], showHandCall { id, link: link(seat, n) });
             let shown: Receipt = show(last).and_then(|_| show(first)).unwrap();
             let [HandsShown { handA: a, handB: b, .. }] = shown.events::<HandsShown>()[..] else { panic!("no show") };
             [a, b].into_iter().for_each(|hand| hands[face(hand)] += 1);

@@ -8,6 +8,7 @@ use std::{
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
+    Clocks,
     IDealer::*,
     ITurnGame::{MatchView, Seat, getBareMatchCall},
     dealing::{self, HashChain, Link, Purpose},
@@ -41,6 +42,18 @@ pub struct Turn {
     pub view: MatchView,
     /// The player's hand, in a game that has hands. Only the player may know it.
     pub hand: Option<U256>,
+}
+
+/// With less than this on its clock, a player waits for no block to be safe. To wait any longer is to lose on time,
+/// which is all that a step taken back could cost.
+pub fn last_stretch(clocks: Clocks) -> u64 {
+    clocks.turn / 4
+}
+
+/// Whether the player who is due may give up a secret, if the opponent last acted at `last_step`. An opponent who saw
+/// the secret, and then had that step undone, could choose again knowing what follows.
+pub fn may_reveal(view: &MatchView, last_step: u64, safe_time: u64, now: u64, clocks: Clocks) -> bool {
+    last_step <= safe_time || view.deadline.saturating_to::<u64>().saturating_sub(now) < last_stretch(clocks)
 }
 
 /// The hash chains that were last used, by their seeds.
@@ -162,8 +175,7 @@ impl Game {
         // It is read first, so that it cannot be of a later chain than the steps that it vouches for.
         let (safe_time, head) = (self.chain.safe_time()?, self.chain.head()?);
         let clocks = self.clocks().ok_or(Error::NotAGame(self.address))?;
-        // To wait any longer is to lose on time, which is all that a step taken back could cost.
-        let is_urgent = |view: &MatchView| view.deadline < U256::from(head.now.saturating_add(clocks.turn / 4));
+        let is_safe = |view: &MatchView, last_step| may_reveal(view, last_step, safe_time, head.now, clocks);
 
         let block = head.block.number;
         match self.read_after(getBareMatchCall { id }, block) {
@@ -171,7 +183,7 @@ impl Game {
             view => {
                 let (view, deal) = (view?, self.read_after(dealOfCall { id }, block)?);
                 let last_step = view.deadline.saturating_to::<u64>().saturating_sub(clocks.turn);
-                if (last_step <= safe_time || is_urgent(&view)) && self.chain.has_block(head.block)? {
+                if is_safe(&view, last_step) && self.chain.has_block(head.block)? {
                     return Ok(Moment { view, deal, is_safe: true });
                 }
             }
@@ -180,7 +192,7 @@ impl Game {
         let position = played.replay(rules)?.end();
         let view = played.bare_view(id.saturating_to(), position, rules, clocks, head.now)?;
         let opponent = if view.playerA == me { Seat::B } else { Seat::A };
-        let is_safe = played.last_step_of(opponent) <= safe_time || is_urgent(&view);
+        let is_safe = is_safe(&view, played.last_step_of(opponent));
         Ok(Moment { deal: played.deal_view(rules, position)?, view, is_safe })
     }
 

@@ -14,7 +14,7 @@
 
 mod address;
 mod catalog;
-mod dealing;
+pub mod dealing;
 pub mod deployment;
 mod error;
 mod game;

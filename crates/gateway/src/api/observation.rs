@@ -140,7 +140,7 @@ impl Observed {
         };
         let observation = Observation::of_match(about, address, &mut snapshot.rules, &view, you, progress)?;
         let (step, seat) = (NextStep::of(&view, you), seat_of(&view, you) as usize);
-        let is_due = step == NextStep::Move && snapshot.is_safe_to_act(&view, dealt.phase)?;
+        let is_due = step == NextStep::Move && snapshot.is_safe_to_act(&found.played, &view, dealt.phase);
         let deal = (snapshot.rules.is_dealt() && view.status == Status::Active).then(|| Deal {
             phase: format!("{:?}", dealt.phase),
             is_due,

@@ -13,13 +13,13 @@ use tokio::sync::watch;
 use turngrid_client::{
     Game,
     chain::{self, BlockId, Chain, Head},
+    dealing,
     history::Subject,
 };
 use turngrid_index::store::{self, Follower, Freshness, Index};
 use turngrid_rules::RulesRunner;
 
 use super::{
-    dealing,
     followed::Followed,
     state::{Height, Trouble},
     summaries,

@@ -86,7 +86,7 @@ impl MatchPage {
         let (steps, positions) = (steps_of(&line, played, &mut game, &look)?, line.all_positions());
         let shown = wanted.unwrap_or(usize::MAX).min(steps.len());
         let rows = rows_at(&positions[..=shown], &mut game.rules, &look);
-        let is_safe = game.is_safe_to_act(&view, deal.phase)?;
+        let is_safe = game.is_safe_to_act(played, &view, deal.phase);
         let is_choice_due = NextStep::of(&view, view.currentTurn) == NextStep::Move
             && is_safe
             && matches!(deal.phase, Phase::Move | Phase::Seal | Phase::Answer);
