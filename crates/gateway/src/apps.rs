@@ -74,8 +74,15 @@ impl Apps {
         Ok(Self { chain, store, operator, is_open, listings: RwLock::new(listings) })
     }
 
+    /// Dealt games come last, so that a client which takes the first game with `submitMove` can play it by that alone.
+    /// The deployments of one game keep their order.
     pub fn all(&self) -> Result<Vec<wire::App>, Error> {
-        self.listings().iter().map(|listing| self.describe(listing)).collect()
+        let mut listings = self.listings();
+        let dealt =
+            listings.iter().filter(|listing| listing.by_operator && listing.manifest.json.get("dealing").is_some());
+        let dealt: Vec<_> = dealt.map(|listing| listing.name()).collect();
+        listings.sort_by_key(|listing| listing.by_operator && dealt.contains(&listing.name()));
+        listings.iter().map(|listing| self.describe(listing)).collect()
     }
 
     pub fn listings(&self) -> Vec<Arc<Listing>> {
