@@ -46,8 +46,12 @@ impl Match {
         self.rules.status_text(self.position).unwrap()
     }
 
+    /// Without the margin that all its lines share, which `expect!` drops too.
     fn drawn(&mut self) -> String {
         let cells = self.rules.cells(self.position).unwrap();
-        self.rules.draw(&cells)
+        let drawn = self.rules.draw(&cells);
+        let indents = drawn.lines().filter(|line| !line.is_empty()).map(|line| line.len() - line.trim_start().len());
+        let margin = indents.min().unwrap_or(0);
+        drawn.lines().map(|line| line.get(margin..).unwrap_or_default()).collect::<Vec<_>>().join("\n")
     }
 }
