@@ -48,7 +48,11 @@ impl Cost {
             rehearsal.deploy_at(address, init_code.clone())?;
             if node.code(address)?.is_empty() {
                 if self.counted.insert(address) {
-                    self.transactions.push(node.estimate_deployment(from, &init_code, &given, at_cancun)?);
+                    match node.estimate_deployment(from, &init_code, &given, at_cancun) {
+                        // An earlier run's transaction was mined meanwhile, so the address is taken.
+                        Err(_) if !node.code(address)?.is_empty() => continue,
+                        gas => self.transactions.push(gas?),
+                    }
                 }
                 given.push((address, rehearsal.account(address).code));
             }
