@@ -10,11 +10,11 @@ use std::{
 
 use alloy_primitives::{Address, U256};
 use turngrid_bindings::ITurnGame::{MatchView, Outcome};
-use turngrid_client::{Due, NextStep, Turn, seat_of};
+use turngrid_client::{Due, Error as ClientError, NextStep, Turn, seat_of};
 use turngrid_rules::Position;
 
 use crate::{
-    Agent, Result,
+    Agent, Error, Result,
     actor::{Actor, Step, is_lost_race},
     thinker::Thinker,
 };
@@ -153,6 +153,9 @@ fn think<'t>(thinker: &mut Thinker, actor: &Actor, turn: &'t TimedTurn, shares: 
     let budget = || (time_left().saturating_sub(SENDING_TIME.min(time_left() / 3))) / shares;
     let error = match thinker.turn(actor, &turn.choice, time_left(), budget()) {
         Ok(steps) => return Ready { turn, steps },
+        Err(Error::Client(ClientError::MissingLogs(id))) if has_changed(actor, view) => {
+            ClientError::Reorganised(id).into()
+        }
         Err(error) => error,
     };
     let is_short = time_left() < LAST_MINUTES || actor.turn_clock().is_ok_and(|clock| time_left() < clock / 4);
@@ -161,6 +164,11 @@ fn think<'t>(thinker: &mut Thinker, actor: &Actor, turn: &'t TimedTurn, shares: 
     actor.fail(actor.about(view), &error, consequence);
     let stand_in = needs_stand_in.then(|| actor.outcome(actor.about(view), thinker.stand_in(actor, view, budget())));
     Ready { turn, steps: stand_in.flatten().into_iter().collect() }
+}
+
+/// Whether a match is known to stand elsewhere than it did, so that logs which did not fit it are no fault of the node.
+fn has_changed(actor: &Actor, view: &MatchView) -> bool {
+    actor.game.bare_view(view.matchId.saturating_to()).is_ok_and(|now| now != *view)
 }
 
 /// Sends what is ready, without waiting for slower thinkers or for the receipts of earlier batches.

@@ -317,8 +317,9 @@ impl Progress {
         let id = view.matchId;
         let is_new = view.totalTurns == 0 && Position::of(view) == rules.initial;
         let line = if is_new { Line::start(rules) } else { game.past_match(id.saturating_to())?.replay(rules)? };
+        // The logs agree with the contract, so a move that they lack has been undone.
         if line.moves().len() < view.totalTurns.into() {
-            return Err(Error::MissingLogs(id.saturating_to()));
+            return Err(Error::Reorganised(id.saturating_to()));
         }
         let draw_offered_by = game.edition().has_extras().then(|| game.read(drawOfferedByCall { id })).transpose()?;
         Ok(Self { line, hand, now: game.chain.head()?.now, draw_offered_by })
