@@ -23,6 +23,7 @@ mod extent;
 pub mod json;
 mod machine;
 mod opcodes;
+mod pure;
 mod state;
 mod trace;
 
@@ -30,5 +31,6 @@ pub use chain::{Error, Evm, Receipt, Snapshot, TimedLog, Tx};
 pub use decode::{Decoded, Decoder};
 pub use machine::Hardfork;
 pub use opcodes::{Impure, check_pure, ether_moving_opcodes};
+pub use pure::PureCode;
 pub use state::{Account, Remote};
 pub use trace::{Traced, Tracer, calls_console, check_pure_but_for_console};

@@ -1,5 +1,7 @@
 //! Runs pure code one instruction at a time, to tell its author where it went and what it logged.
 
+use std::mem;
+
 use alloy_primitives::{Address, Bytes, U256, address};
 use revm::{
     bytecode::{Bytecode, opcode as op},
@@ -16,7 +18,7 @@ use revm::{
     primitives::hardfork::SpecId,
 };
 
-use crate::{Error, Impure, check_pure};
+use crate::{Error, Impure, PureCode, check_pure};
 
 /// Where forge-std's and Hardhat's `console.log` send their arguments. Its bytes spell "console.log".
 const CONSOLE: Address = address!("0x000000000000000000636F6e736F6c652e6c6f67");
@@ -27,8 +29,11 @@ static COSTS: GasTable = gas_table_spec(SPEC);
 /// Runtime code with no chain around it. It can call nothing but `console.log`.
 pub struct Tracer {
     code: Bytecode,
+    pure: PureCode,
     host: DummyHost,
     executed: Vec<bool>,
+    /// The offsets from which `pure` has run.
+    entered: Vec<bool>,
 }
 
 /// What a call did.
@@ -45,13 +50,22 @@ pub struct Traced {
 impl Tracer {
     /// A tracer that has run nothing yet.
     pub fn new(code: Bytes) -> Self {
-        let code = Bytecode::new_legacy(code);
-        Self { executed: vec![false; code.bytes_slice().len()], code, host: DummyHost::new(SPEC) }
+        let (pure, code) = (PureCode::new(code.clone()), Bytecode::new_legacy(code));
+        let executed = vec![false; code.bytes_slice().len()];
+        Self { entered: executed.clone(), executed, code, pure, host: DummyHost::new(SPEC) }
     }
 
     /// Runs a call, and adds to what has been [`executed`](Self::executed).
     pub fn call(&mut self, data: Bytes, gas_limit: u64) -> Traced {
         let executed = &mut self.executed[..];
+        let mark = |start: usize, offsets: &[u32]| {
+            if !mem::replace(&mut self.entered[start], true) {
+                offsets.iter().for_each(|offset| executed[*offset as usize] = true);
+            }
+        };
+        if let Some((output, gas)) = self.pure.run(&data, gas_limit, mark) {
+            return Traced { output, gas, logs: Vec::new() };
+        }
         run(&self.code, &mut self.host, data, gas_limit, |offset| executed[offset] = true)
     }
 

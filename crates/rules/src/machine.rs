@@ -7,13 +7,15 @@ use turngrid_bindings::{
     GAS_CAP,
     Rules::{evaluateCall, moveAliasesCall, moveNameCall, positionNameCall, statusTextCall},
 };
-use turngrid_evm::{Error as Cause, Evm, Tracer, Tx};
+use turngrid_evm::{Error as Cause, Evm, PureCode, Tracer, Tx};
 
 use crate::{Error, Result};
 
 const HOME: Address = Address::repeat_byte(0x9a);
 /// What a transaction pays before it runs any code.
 const BASE_GAS: u64 = 21_000;
+/// About what its calldata costs. It keeps a search of very cheap rules within its time.
+const CALL_GAS: u64 = 400;
 /// These are asked about every move of a list, or every position of a search, so one that loops must be cut short.
 const BRIEF: [[u8; 4]; 6] = [
     moveNameCall::SELECTOR,
@@ -31,17 +33,27 @@ pub fn gas_limit(calldata: &[u8]) -> u64 {
 }
 
 pub(crate) enum Machine {
-    /// A private chain, which runs whatever a stranger has deployed.
-    Chain(Box<Evm>),
+    /// It runs whatever a stranger has deployed. The private chain is made when `pure` first gives no answer.
+    Plain { code: Bytes, pure: PureCode, chain: Option<Box<Evm>> },
     /// It runs only pure code, and keeps what `console.log` is given.
-    Traced { tracer: Tracer, logs: Vec<Bytes> },
+    Traced { code: Bytes, tracer: Box<Tracer>, logs: Vec<Bytes> },
 }
 
 impl Machine {
-    pub fn chain(code: Bytes) -> Self {
-        let mut evm = Evm::new();
-        evm.set_code(HOME, code);
-        Self::Chain(evm.into())
+    pub fn plain(code: Bytes) -> Self {
+        Self::Plain { pure: PureCode::new(code.clone()), code, chain: None }
+    }
+
+    /// Another for the same code, which has run nothing.
+    pub fn fork(&self) -> Self {
+        match self {
+            Self::Plain { code, pure, .. } => Self::Plain { code: code.clone(), pure: pure.fork(), chain: None },
+            Self::Traced { code, .. } => Self::traced(code.clone()),
+        }
+    }
+
+    pub fn traced(code: Bytes) -> Self {
+        Self::Traced { tracer: Tracer::new(code.clone()).into(), code, logs: Vec::new() }
     }
 
     /// An answer, and the gas that it took.
@@ -56,7 +68,15 @@ impl Machine {
     fn run(&mut self, calldata: Bytes) -> (Result<Bytes, Cause>, u64) {
         let limit = gas_limit(&calldata);
         match self {
-            Self::Chain(evm) => {
+            Self::Plain { code, pure, chain } => {
+                if let Some((output, gas)) = pure.call(&calldata, limit) {
+                    return (output, gas + CALL_GAS);
+                }
+                let evm = chain.get_or_insert_with(|| {
+                    let mut evm = Evm::new();
+                    evm.set_code(HOME, code.clone());
+                    evm.into()
+                });
                 // With room for the calldata's gas, it answers whatever a traced call does.
                 evm.set_gas_limit(limit + 2 * BASE_GAS);
                 match evm.simulate(Tx::call(Address::ZERO, HOME, calldata)) {
@@ -65,7 +85,7 @@ impl Machine {
                     Err(cause) => (Err(cause), GAS_CAP),
                 }
             }
-            Self::Traced { tracer, logs } => {
+            Self::Traced { tracer, logs, .. } => {
                 let traced = tracer.call(calldata, limit);
                 logs.extend(traced.logs);
                 (traced.output, traced.gas)

@@ -114,7 +114,7 @@ impl RulesRunner {
         let cell_names = (self.ask(cellNamesCall).ok())
             .filter(|names| are_cell_names(names, cells))
             .or_else(|| self.numbered_cells(cells));
-        self.diagram = Diagram::new(self.columns, legend, cell_names.unwrap_or_default());
+        self.diagram = Diagram::new(self.columns, legend, cell_names.unwrap_or_default()).into();
     }
 
     fn aliases_unless(&mut self, has_looped: &mut bool, position: Position, chosen: u8) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! A game's pure functions, run off chain.
 
-use std::{hash::Hash, mem};
+use std::{hash::Hash, mem, sync::Arc};
 
 use alloy_primitives::{Bytes, I256, aliases::U192, map::HashMap};
 use alloy_sol_types::SolCall;
@@ -9,7 +9,6 @@ use turngrid_bindings::{
     ITurnGame::*,
     Rules::{evaluateCall, repetitionKeyCall},
 };
-use turngrid_evm::Tracer;
 
 use crate::{Diagram, Position, Result, Step, machine::Machine};
 
@@ -28,7 +27,7 @@ pub struct RulesRunner {
     pub rows: u8,
     /// The position before the first move.
     pub initial: Position,
-    pub(crate) diagram: Diagram,
+    pub(crate) diagram: Arc<Diagram>,
     pub(crate) seat_names: [String; 2],
     pub(crate) is_dealt: bool,
     pub(crate) has_hands: bool,
@@ -40,19 +39,26 @@ pub struct RulesRunner {
 impl RulesRunner {
     /// The rules in the runtime code of a `Rules` contract, or of a game that has them compiled in.
     pub fn new(code: Bytes) -> Result<Self> {
-        Self::on(Machine::chain(code))
+        Self::on(Machine::plain(code))
     }
 
     /// [`new`](Self::new) for the rules' author. It runs only pure code, and keeps track of what was
     /// [`executed`](Self::executed) and [logged](Self::take_logs).
     pub fn traced(code: Bytes) -> Result<Self> {
-        Self::on(Machine::Traced { tracer: Tracer::new(code), logs: Vec::new() })
+        Self::on(Machine::traced(code))
+    }
+
+    /// Another runner of the same rules, which is much quicker to make than a new one.
+    pub fn fork(&self) -> Self {
+        let (machine, diagram, seat_names) = (self.machine.fork(), self.diagram.clone(), self.seat_names.clone());
+        let (turns, steps) = Default::default();
+        Self { machine, diagram, seat_names, turns, steps, work: 0, ..*self }
     }
 
     fn on(mut machine: Machine) -> Result<Self> {
         let (shape, initial) = (machine.ask(boardShapeCall).0?, machine.ask(initialBoardCall).0?.into());
         let (columns, rows) = (shape.columns, shape.rows);
-        let diagram = Diagram::new(columns, Vec::new(), Vec::new());
+        let diagram = Diagram::new(columns, Vec::new(), Vec::new()).into();
         let (seat_names, is_dealt, has_hands, turns, steps) = Default::default();
         let mut rules =
             Self { machine, columns, rows, initial, diagram, seat_names, is_dealt, has_hands, turns, steps, work: 0 };
