@@ -15,6 +15,44 @@ enum Seat {
     B
 }
 
+/// @notice What a board's cells look like. `Usual` leaves it to the legend. `Lines` has pieces on the crossings, as in Go.
+/// `Hexagons` sets each row half a cell to the right of the last. `Points` shades cells by the number in their name.
+enum Surface {
+    Usual,
+    Plain,
+    Chequered,
+    Lines,
+    Hexagons,
+    Points
+}
+
+/// @notice What stands for a cell's value. `Usual` leaves it to the legend. `Disc` and `Sign` show the value's symbol,
+/// on a disc and bare. `Count` and `Die` show the number in it. `Crowned` is a draughts king.
+enum Shape {
+    Usual,
+    Disc,
+    Sign,
+    Count,
+    Die,
+    Cross,
+    Ring,
+    Stone,
+    Crowned,
+    Pawn,
+    Knight,
+    Bishop,
+    Rook,
+    Queen,
+    King
+}
+
+/// @notice Whose something is.
+enum Owner {
+    Nobody,
+    A,
+    B
+}
+
 /// @title The rules of a game, as a contract of their own
 /// @notice A game inherits this, and writes `about` and the six functions after it. A `Referee` runs its matches.
 /// @dev A position is 192 bits, laid out as the game likes. Only `cellsOf`, `statusText`, `positionName` and
@@ -93,6 +131,20 @@ abstract contract Rules {
         return ("", "");
     }
 
+    /// @notice Optional: how the board is drawn. No referee reads it.
+    /// @return surface What its cells look like.
+    /// @return top The seat that sits at the top, for which the board is turned round.
+    /// @return colourA A's colour, such as `0xcc3322`.
+    /// @return colourB B's. If they are equal, the usual two are taken.
+    function boardStyle() public pure virtual returns (Surface surface, Owner top, uint24 colourA, uint24 colourB) {
+        return (Surface.Usual, Owner.Nobody, 0, 0);
+    }
+
+    /// @notice Optional: how a cell value other than 0 is drawn, and whose it is. No referee reads it.
+    function pieceStyle(uint8) public pure virtual returns (Shape shape, Owner owner) {
+        return (Shape.Usual, Owner.Nobody);
+    }
+
     /// @notice Optional: what the grid does not show, such as check or the score. It is asked about finished positions
     /// too. No referee reads it.
     function statusText(uint192) public pure virtual returns (string memory) {
@@ -137,6 +189,11 @@ library Defaults {
     function legend() internal pure returns (string[] memory symbols) {
         symbols = new string[](3);
         (symbols[0], symbols[1], symbols[2]) = (".", "X", "O");
+    }
+
+    /// @notice A for an odd cell value, and B for an even one.
+    function owner(uint8 value) internal pure returns (Owner) {
+        return value % 2 == 1 ? Owner.A : Owner.B;
     }
 
     /// @notice The move's number, in decimal.

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.28;
 
-import {Outcome, Rules, Seat} from "../Rules.sol";
+import {Defaults, Outcome, Owner, Rules, Seat, Shape, Surface} from "../Rules.sol";
+import {Algebraic} from "./chess/Algebraic.sol";
 import {Evaluation} from "./chess/Evaluation.sol";
 import {Moves} from "./chess/Moves.sol";
 import {Notation} from "./chess/Notation.sol";
@@ -25,8 +26,9 @@ contract Chess is Rules {
         return "Standard chess. A is White: capital letters, at the bottom, first to move. B is Black. "
             "P is a pawn, N a knight, B a bishop, R a rook, Q a queen and K a king. "
             "A move is named by its two squares, as in UCI: e2e4. Castle by moving the king: e1g1. "
-            "A promotion adds q, r, b or n: e7e8q. Checkmate wins. Stalemate, insufficient material, "
-            "a third repetition, and 50 moves each without a capture or a pawn's move all draw, with no claim.";
+            "A promotion adds q, r, b or n: e7e8q. SAN works too. Checkmate wins. Stalemate, insufficient material, "
+            "a third repetition, and 50 moves each without a capture or a pawn's move all draw, with no claim. "
+            "Running out of time loses, even against a bare king.";
     }
 
     function initialBoard() public pure override returns (uint192) {
@@ -75,12 +77,39 @@ contract Chess is Rules {
         return ("White", "Black");
     }
 
+    function boardStyle() public pure override returns (Surface surface, Owner top, uint24 colourA, uint24 colourB) {
+        return (Surface.Chequered, Owner.B, 0xffffff, 0x1d2127);
+    }
+
+    function pieceStyle(uint8 value) public pure override returns (Shape shape, Owner owner) {
+        Shape[6] memory shapes = [Shape.Pawn, Shape.Bishop, Shape.Rook, Shape.Queen, Shape.Knight, Shape.King];
+        return (shapes[(value - 1) / 2], Defaults.owner(value));
+    }
+
     function cellNames() public pure override returns (string[] memory) {
         return Notation.cellNames();
     }
 
     function moveName(uint192 board, uint8 move) public pure override returns (string memory) {
         return Notation.nameOf(_legalMove(Packing.unpack(board), move));
+    }
+
+    function moveAliases(uint192 board, uint8 move) public pure override returns (string[] memory) {
+        Position memory position = Packing.unpack(board);
+        return Algebraic.spellings(position, _legalMove(position, move));
+    }
+
+    function positionName(uint192 board) public pure override returns (string memory) {
+        return Notation.fen(Packing.unpack(board));
+    }
+
+    function statusText(uint192 board) public pure override returns (string memory) {
+        Position memory position = Packing.unpack(board);
+        bool inCheck = position.inCheck();
+        if (position.at(0).from == 0) return inCheck ? "Checkmate." : "Stalemate.";
+        if (position.lacksMatingMaterial()) return "Insufficient material.";
+        if (position.quietMoves >= FIFTY_MOVES_EACH) return "Fifty moves each without a capture or a pawn's move.";
+        return inCheck ? string.concat(position.whiteToMove ? "White" : "Black", " is in check.") : "";
     }
 
     function evaluate(uint192 board) public pure override returns (int256) {

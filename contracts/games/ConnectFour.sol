@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.20;
 
+import {Defaults, Owner, Shape, Surface} from "../Rules.sol";
 import {Outcome, Seat, TurnGame} from "../TurnGame.sol";
 import {Bits} from "../libraries/Bits.sol";
 
@@ -55,6 +56,14 @@ contract ConnectFour is TurnGame {
 
     function boardShape() public pure override returns (uint8 columns, uint8 rows) {
         return (7, 6);
+    }
+
+    function boardStyle() public pure returns (Surface surface, Owner top, uint24 colourA, uint24 colourB) {
+        return (Surface.Plain, Owner.Nobody, 0xd23b2a, 0xf2c230);
+    }
+
+    function pieceStyle(uint8 value) public pure returns (Shape shape, Owner owner) {
+        return (Shape.Stone, Defaults.owner(value));
     }
 
     function howToPlay() public pure override returns (string memory) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.28;
 
-import {Outcome, Rules, Seat} from "../Rules.sol";
+import {Defaults, Outcome, Owner, Rules, Seat, Shape, Surface} from "../Rules.sol";
 import {Bits} from "../libraries/Bits.sol";
 import {Moves} from "./draughts/Moves.sol";
 import {Notation} from "./draughts/Notation.sol";
@@ -25,7 +25,8 @@ contract Draughts is Rules {
         return "English draughts (checkers). The dark squares are 1 to 32, row by row from the top. "
             "A is Black (b), starts on 1 to 12 and moves first. B is White (w). A man steps one square diagonally "
             "forward: 11-15. It captures by jumping a neighbour onto the empty square beyond: 15x22. "
-            "If you can jump you must, and a piece that can jump again must: each jump is a move of its own. "
+            "If you can jump you must, and a piece that can jump again must: each jump is a move of its own, "
+            "and 15x22x31 gives two. "
             "A man that reaches the far row becomes a king (B, W), which ends the turn. Kings also step and jump "
             "backwards. Whoever cannot move loses. A third repetition draws, and so do 40 moves each with no capture "
             "and no man moved.";
@@ -80,12 +81,37 @@ contract Draughts is Rules {
         return ("Black", "White");
     }
 
+    function boardStyle() public pure override returns (Surface surface, Owner top, uint24 colourA, uint24 colourB) {
+        return (Surface.Chequered, Owner.A, 0x1d2127, 0xffffff);
+    }
+
+    function pieceStyle(uint8 value) public pure override returns (Shape shape, Owner owner) {
+        return (value > 2 ? Shape.Crowned : Shape.Stone, Defaults.owner(value));
+    }
+
     function cellNames() public pure override returns (string[] memory) {
         return Notation.cellNames();
     }
 
     function moveName(uint192 board, uint8 move) public pure override returns (string memory) {
         return Notation.nameOf(move, _isJump(Packing.unpack(board), move));
+    }
+
+    /// @dev A jump that goes on may leave out where it starts, so that 15x22 and x31 are written as one.
+    function moveAliases(uint192 board, uint8 move) public pure override returns (string[] memory aliases) {
+        Position memory position = Packing.unpack(board);
+        if (position.jumper == 0) return aliases;
+        aliases = new string[](2);
+        (aliases[0], aliases[1]) = (moveName(board, move), Notation.nextJumpName(move));
+    }
+
+    function statusText(uint192 board) public pure override returns (string memory) {
+        Position memory position = Packing.unpack(board);
+        string memory mover = position.blackToMove ? "Black" : "White";
+        (uint256 moves, bool jumping) = position.legal();
+        if (moves == 0) return string.concat(mover, " cannot move.");
+        if (position.quietMoves >= FORTY_MOVES_EACH) return "Forty moves each with no capture and no man moved.";
+        return jumping ? string.concat(mover, position.jumper == 0 ? " must jump." : " must jump again.") : "";
     }
 
     /// @dev The lead as a share of all the material, so that whoever is ahead likes to trade. It fades as the draw

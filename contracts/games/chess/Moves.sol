@@ -37,6 +37,23 @@ library Moves {
         }
     }
 
+    /// @notice The other pieces of the same kind that could make a move to the same square. It is not for pawns.
+    function rivalsOf(Position memory position, Move memory move) internal pure returns (uint256 rivals) {
+        uint256 occupied = position.ours | position.theirs;
+        uint256 alike = position.ours & ~(move.from | position.pawns | position.kings);
+        alike &= position.diagonalMovers & move.from != 0 ? position.diagonalMovers : ~position.diagonalMovers;
+        alike &= position.straightMovers & move.from != 0 ? position.straightMovers : ~position.straightMovers;
+        uint256 king = position.kings & position.ours;
+        if (alike == 0 || move.from == king) return 0;
+
+        (uint256 defences, uint256 pinned) = _threats(position, king, occupied);
+        for (; alike != 0; alike = alike.withoutFirst()) {
+            uint256 targets = _targets(position, alike.first(), defences);
+            if (alike.first() & pinned != 0) targets &= king.lineThrough(alike.first());
+            if (targets & move.to != 0) rivals |= alike.first();
+        }
+    }
+
     /// @return move The move at `wanted`, if there is one.
     /// @return passed Otherwise, the number of moves.
     function _walk(Position memory position, uint256 wanted) private pure returns (Move memory move, uint256 passed) {

@@ -13,6 +13,12 @@ library Notation {
         return string.concat(_squareName(from), jumping ? "x" : "-", _squareName(to));
     }
 
+    function nextJumpName(uint256 move) internal pure returns (string memory) {
+        // slither-disable-next-line unused-return
+        (,, uint256 to) = Moves.path(move, true);
+        return string.concat("x", _squareName(to));
+    }
+
     function legend() internal pure returns (string[] memory symbols) {
         symbols = new string[](5);
         (symbols[0], symbols[1], symbols[2], symbols[3], symbols[4]) = (".", "b", "w", "B", "W");
