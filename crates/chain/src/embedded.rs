@@ -89,14 +89,13 @@ impl Chain for Embedded {
     }
 
     fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
-        let topic = query.match_id.map(as_word);
         let evm = self.evm();
         let first = evm.logs().partition_point(|entry| entry.block < query.from);
         evm.logs()[first..]
             .iter()
             .take_while(|entry| entry.block <= query.to)
             .filter(|entry| entry.log.address == query.address)
-            .filter(|entry| topic.is_none() || entry.log.topics().get(1) == topic.as_ref())
+            .filter(|entry| query.events.include(&entry.log))
             .cloned()
             .for_each(each);
         Ok(())

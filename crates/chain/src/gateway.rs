@@ -15,7 +15,7 @@ use turngrid_evm::{
 };
 
 use crate::{
-    BlockId, Call, Chain, Error, Head, Key, LogQuery, Mined, NONCE_RACES, Result, call_account,
+    BlockId, Call, Chain, Error, Events, Head, Key, LogQuery, Mined, NONCE_RACES, Result, call_account,
     http::{REQUEST_TIME_LIMIT, Server, block_on, with_retries},
     keys, lock, wire,
 };
@@ -89,7 +89,8 @@ impl Gateway {
         }
     }
 
-    fn get<R: DeserializeOwned>(&self, route: &str) -> Result<R> {
+    /// The answer of one of its routes, such as `v1/chain`.
+    pub fn get<R: DeserializeOwned>(&self, route: &str) -> Result<R> {
         with_retries(|| self.request(Method::GET, route, None))
     }
 
@@ -196,8 +197,13 @@ impl Chain for Gateway {
     fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> Result<()> {
         let timed = |wire::TimedEvent { event, block, time }| TimedLog { log: to_log(event), block, time };
         let events = |route: String| self.get::<Vec<wire::TimedEvent>>(&format!("v1/apps/{}/{route}", query.address));
-        if let Some(id) = query.match_id {
-            events(format!("matches/{id}/events"))?.into_iter().map(timed).for_each(each);
+        if let Events::OfMatches(ids) = query.events {
+            let mut logs = Vec::new();
+            for id in ids {
+                logs.extend(events(format!("matches/{id}/events"))?.into_iter().map(timed));
+            }
+            logs.sort_by_key(|log| log.block);
+            logs.into_iter().for_each(each);
             return Ok(());
         }
         let mut from = query.from;
@@ -205,7 +211,8 @@ impl Chain for Gateway {
             let page = events(format!("events/{from}"))?;
             let Some(last) = page.last() else { break };
             from = last.block.max(from).saturating_add(1);
-            page.into_iter().filter(|event| event.block <= query.to).map(timed).for_each(&mut *each);
+            let logs = page.into_iter().filter(|event| event.block <= query.to).map(timed);
+            logs.filter(|entry| query.events.include(&entry.log)).for_each(&mut *each);
         }
         Ok(())
     }
@@ -214,6 +221,10 @@ impl Chain for Gateway {
         let mut logs = Vec::new();
         self.logs(LogQuery { from: 0, ..query }, &mut |log| logs.push(log))?;
         Ok((0, logs))
+    }
+
+    fn as_gateway(&self) -> Option<&Gateway> {
+        Some(self)
     }
 
     fn actor(&self, owner: Address) -> Result<Address> {

@@ -42,6 +42,12 @@ fn safe_time(chain: &(impl Chain + ?Sized), reported: impl FnOnce() -> Result<Op
     reported()?.map_or_else(|| Ok(chain.head()?.now.saturating_sub(SAFE_AGE_S)), Ok)
 }
 
+fn read_each(chain: &(impl Chain + ?Sized), calls: &[Call]) -> Result<Vec<Bytes>> {
+    let read =
+        |call| chain.read(call).or_else(|error| if error.is_from_contract() { Ok(Bytes::new()) } else { Err(error) });
+    calls.iter().map(read).collect()
+}
+
 /// Nothing that is kept under a lock is left half-changed by a panic.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -146,15 +152,36 @@ pub struct Head {
 
 /// Which logs to read.
 #[derive(Clone, Copy, Debug)]
-pub struct LogQuery {
+pub struct LogQuery<'a> {
     /// The contract that emitted them.
     pub address: Address,
     /// The first block.
     pub from: u64,
     /// The last block.
     pub to: u64,
-    /// Only events whose first indexed field is this id.
-    pub match_id: Option<u64>,
+    /// Which of its events.
+    pub events: Events<'a>,
+}
+
+/// Some of a contract's events.
+#[derive(Clone, Copy, Debug)]
+pub enum Events<'a> {
+    /// Every one.
+    All,
+    /// Those whose first indexed field is one of these ids.
+    OfMatches(&'a [u64]),
+    /// Those with this signature's hash.
+    OfKind(B256),
+}
+
+impl Events<'_> {
+    fn include(self, log: &Log) -> bool {
+        match self {
+            Self::All => true,
+            Self::OfMatches(ids) => ids.iter().any(|id| log.topics().get(1) == Some(&U256::from(*id).into())),
+            Self::OfKind(signature) => log.topics().first() == Some(&signature),
+        }
+    }
 }
 
 /// What every command needs of a chain. Reads see mined state only, at about the time that the next transaction would.
@@ -189,6 +216,11 @@ pub trait Chain: Send + Sync {
 
     /// Runs a call without sending it, and returns its return data.
     fn read(&self, call: &Call) -> Result<Bytes>;
+
+    /// Runs calls that do not depend on the time, in one request where it can. One that its contract fails gives nothing.
+    fn read_all(&self, calls: &[Call]) -> Result<Vec<Bytes>> {
+        read_each(self, calls)
+    }
 
     /// Runs a call on the state after a recent block, to hold that block's logs against.
     fn read_at(&self, call: &Call, _block: u64) -> Result<Bytes> {
@@ -246,6 +278,11 @@ pub trait Chain: Send + Sync {
     /// Puts the standard CREATE2 factory on the chain.
     fn install_create2_factory(&self, _payer: &Key) -> Result<()> {
         Err(Error::NeedsNode("deploy contracts"))
+    }
+
+    /// Itself, if it is a gateway, which can answer from its index.
+    fn as_gateway(&self) -> Option<&Gateway> {
+        None
     }
 
     /// Lets simulated time pass. A real chain ignores it.

@@ -1,5 +1,7 @@
 //! The bodies of the gateway's routes, which its server and its client share.
 
+use std::collections::BTreeMap;
+
 use alloy_primitives::{Address, B256, Bytes, Log, U256};
 use alloy_sol_types::{SolStruct, eip712_domain, sol};
 use serde::{Deserialize, Serialize};
@@ -242,6 +244,10 @@ pub struct ChainInfo {
     /// The timestamp up to which blocks are unlikely to be undone. A gateway of version 0.2.0 gives none.
     #[serde(default)]
     pub safe_time: Option<u64>,
+    /// The accounts of a devnet's bots, by name. They accept any challenge.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schema(value_type = Object)]
+    pub bots: BTreeMap<String, Address>,
 }
 
 /// An account.

@@ -1,8 +1,15 @@
-//! Addresses as people give them.
+//! Players as people give them.
+
+use std::collections::BTreeMap;
 
 use alloy_primitives::Address;
+use alloy_sol_types::SolEvent;
+use turngrid_bindings::{ITurnGame::NameSet, limits::NAME_LIMIT};
 
-use crate::{Error, Game, Result, chain::call_account};
+use crate::{
+    Error, Game, Result,
+    chain::{Events, LogQuery, call_account},
+};
 
 /// Reads an address in one letter case, or in mixed case with a true checksum.
 pub fn parse_address(text: &str) -> Result<Address> {
@@ -14,6 +21,41 @@ pub fn parse_address(text: &str) -> Result<Address> {
         return Err(Error::WrongChecksum);
     }
     Ok(address)
+}
+
+impl Game {
+    /// The player that a person means: an address, a bot's name, or a name that only one player has, in any letter case.
+    pub fn find_player(&self, typed: &str, bots: &BTreeMap<String, Address>) -> Result<Identity> {
+        let typed = typed.trim();
+        if is_meant_as_address(typed) {
+            let address = parse_address(typed)?;
+            return if address.is_zero() { Ok(Identity::Itself(address)) } else { Identity::of(self, address) };
+        }
+        let is_typed = |name: &str| name.trim().to_lowercase() == typed.to_lowercase();
+        if let Some((_, bot)) = bots.iter().find(|(name, _)| is_typed(name)) {
+            return Ok(Identity::Itself(*bot));
+        }
+        // Whoever has had the name in any deployment, and has taken no other since.
+        let mut names = BTreeMap::new();
+        for game in self.deployments()?.into_iter().rev() {
+            let (from, to) = (game.first_block()?, game.chain.head()?.block.number);
+            let query = LogQuery { address: game.address, from, to, events: Events::OfKind(NameSet::SIGNATURE_HASH) };
+            game.chain.logs(query, &mut |entry| {
+                names.extend(NameSet::decode_log_data(&entry.log).map(|set| (set.account, set.name)));
+            })?;
+        }
+        names.retain(|_, name| is_typed(name) && !typed.is_empty());
+        match Vec::from_iter(names.into_keys()) {
+            only if only.len() == 1 => Ok(Identity::Itself(only[0])),
+            none if none.is_empty() => Err(Error::NoSuchName { bots: bots.keys().cloned().collect() }),
+            several => Err(Error::SharedName(several)),
+        }
+    }
+}
+
+/// Whether a text must be read as an address. Anyone can take a name that looks like a mistyped one.
+pub fn is_meant_as_address(text: &str) -> bool {
+    text.len() > NAME_LIMIT || text.to_lowercase().starts_with("0x")
 }
 
 /// The player that an address stands for.

@@ -1,14 +1,16 @@
 //! Which game a name stands for.
 
-use std::{path::Path, sync::Arc};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use alloy_primitives::{Address, U256};
 use turngrid_bindings::{Artifact, Clocks, ITurnGame::matchCountCall};
 
 use crate::{
     Error, Game, Result,
-    chain::{self, Chain, Gateway},
+    chain::{self, BlockId, Chain, Gateway},
     deployment::{self, Record},
+    kin::{Earlier, Kin},
+    wire,
 };
 
 /// How a person names a game.
@@ -65,14 +67,28 @@ impl Catalog {
     /// then where earlier releases did.
     pub fn open(&self, wanted: &GameRef) -> Result<Game> {
         let places = self.places(wanted)?;
-        match (self, wanted.name()) {
+        let mut game = match (self, wanted.name()) {
             (Self::Recorded(_, record), Some(name)) if record.named(name).is_none() => {
                 let found = places.iter().find_map(|address| self.if_there(*address).transpose());
                 let (name, record) = (name.to_owned(), record.path().to_owned());
                 found.unwrap_or(Err(Error::NotRecorded { name, address: places[0], record }))
             }
             _ => self.at(places[0]),
+        }?;
+        if wanted.name().is_some() {
+            let earlier = places.into_iter().skip_while(|address| *address != game.address).skip(1);
+            let earlier = earlier.map(|address| Earlier::new(address, self.start_of(address))).collect();
+            game.kin = Kin { earlier, other_games: self.games_beside(game.address)? };
         }
+        Ok(game)
+    }
+
+    /// The accounts of a devnet's bots, by name.
+    pub fn bots(&self) -> Result<BTreeMap<String, Address>> {
+        Ok(match self {
+            Self::Recorded(_, record) => record.bots.clone(),
+            Self::Listed(gateway) => gateway.get::<wire::ChainInfo>("v1/chain")?.bots,
+        })
     }
 
     /// Opens a game's current deployment, and then each earlier one that the chain has, latest first. Matches that
@@ -157,11 +173,31 @@ impl Catalog {
         }
     }
 
+    fn games_beside(&self, own: Address) -> Result<Vec<(String, Vec<Address>)>> {
+        let mut games = BTreeMap::<String, Vec<Address>>::new();
+        match self {
+            Self::Recorded(_, record) => {
+                for (name, _) in record.contracts.iter().filter(|(_, entry)| entry.is_game()) {
+                    games.insert(name.clone(), self.places(&GameRef::Name(name.clone()))?);
+                }
+            }
+            Self::Listed(gateway) => {
+                for app in gateway.apps()?.into_iter().filter(|app| app.listed_by_operator) {
+                    games.entry(app.name).or_default().push(app.address);
+                }
+            }
+        }
+        Ok(games.into_iter().filter(|(_, addresses)| !addresses.contains(&own)).collect())
+    }
+
     fn at(&self, address: Address) -> Result<Game> {
-        let start = match self {
+        Game::open(self.chain(), address, self.start_of(address))
+    }
+
+    fn start_of(&self, address: Address) -> Option<BlockId> {
+        match self {
             Self::Recorded(_, record) => record.at(address).map(|(_, entry)| entry.start()),
             Self::Listed(_) => None,
-        };
-        Game::open(self.chain(), address, start)
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use alloy_primitives::{Address, U256};
+use alloy_primitives::{Address, U256, keccak256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
     Clocks,
@@ -159,7 +159,8 @@ impl Game {
     }
 
     fn hash_chain(&self, key: &Key, id: U256, seat: Seat, purpose: Purpose) -> Result<Arc<HashChain>> {
-        let seed = dealing::seed(&key.to_bytes(), purpose, self.chain.chain_id()?, self.address, id);
+        let secret = self.dice.map_or_else(|| key.to_bytes(), |dice| keccak256([&dice[..], &[seat as u8]].concat()));
+        let seed = dealing::seed(&secret, purpose, self.chain.chain_id()?, self.address, id);
         let mut chains = self.hash_chains.0.lock().unwrap_or_else(PoisonError::into_inner);
         if chains.len() >= CHAINS_KEPT {
             chains.clear();
@@ -197,7 +198,6 @@ impl Game {
     }
 
     fn read_after<C: SolCall>(&self, call: C, block: u64) -> Result<C::Return> {
-        let data = self.chain.read_at(&self.call(call), block)?;
-        C::abi_decode_returns(&data).map_err(|_| turngrid_evm::Error::BadReturn(C::SIGNATURE).into())
+        crate::game::decoded::<C>(&self.chain.read_at(&self.call(call), block)?)
     }
 }

@@ -53,6 +53,19 @@ pub enum Error {
     /// An address in mixed case fails its checksum.
     #[error("its checksum is wrong, so it may hold a typing error")]
     WrongChecksum,
+    /// No player of the game has the name that was typed.
+    #[error("no player has that name: give an address{}", bots.iter().map(|bot| format!(", or {bot}")).collect::<String>())]
+    NoSuchName {
+        /// The bots that could be named instead.
+        bots: Vec<String>,
+    },
+    /// Several players have the name that was typed.
+    #[error(
+        "{} players have that name, so give an address, such as {}",
+        .0.len(),
+        .0.iter().take(5).map(Address::to_string).collect::<Vec<_>>().join(" or ")
+    )]
+    SharedName(Vec<Address>),
     /// A text has this many bytes, which is too many.
     #[error("it is {0} bytes, and a note holds {NOTE_LIMIT}")]
     NoteTooLong(usize),

@@ -1,6 +1,6 @@
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use alloy_primitives::{Address, Bytes, U256};
+use alloy_primitives::{Address, B256, Bytes, U256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{Artifact, Clocks, ITurnGame::*, limits};
 use turngrid_rules::RulesRunner;
@@ -11,6 +11,8 @@ use crate::{
     dealing::HashChains,
     deployment,
     game_code::GameCode,
+    kin::Kin,
+    replay::Replays,
 };
 
 /// A deployed game. It may be one that this build has never seen.
@@ -24,7 +26,13 @@ pub struct Game {
     edition: Option<Edition>,
     is_dealt: bool,
     pub(crate) hash_chains: HashChains,
+    pub(crate) kin: Kin,
+    pub(crate) replays: Replays,
+    /// What stands for the players' keys in making their secrets.
+    pub(crate) dice: Option<B256>,
     rules_code: OnceLock<Bytes>,
+    /// Each runner is a fork of this.
+    first_runner: OnceLock<Mutex<RulesRunner>>,
     app_info: OnceLock<String>,
     pub(crate) recorded_start: Option<BlockId>,
     pub(crate) first_block: OnceLock<u64>,
@@ -34,7 +42,7 @@ impl Game {
     /// The contract at an address, which must have code. `recorded_start` is where a record says that its logs begin.
     pub fn open(chain: Arc<dyn Chain>, address: Address, recorded_start: Option<BlockId>) -> Result<Self> {
         let code = GameCode { address, code: chain.contract_code(address)? };
-        let (hash_chains, rules_code, app_info, first_block) = Default::default();
+        let (hash_chains, kin, replays, dice, rules_code, first_runner, app_info, first_block) = Default::default();
         let (edition, is_dealt) = (Edition::of(&code.code), code.is_dealt());
         Ok(Self {
             chain,
@@ -43,7 +51,11 @@ impl Game {
             edition,
             is_dealt,
             hash_chains,
+            kin,
+            replays,
+            dice,
             rules_code,
+            first_runner,
             app_info,
             recorded_start,
             first_block,
@@ -65,7 +77,13 @@ impl Game {
             chain.evm().set_code(rules, self.rules_code()?);
         }
         // The manifest is in storage, which is not copied.
-        Ok(Self { app_info: self.app_info()?.to_owned().into(), ..Self::open(Arc::new(chain), self.address, None)? })
+        let (app_info, first_runner) = (self.app_info()?.to_owned().into(), Mutex::new(self.rules()?).into());
+        Ok(Self { app_info, first_runner, ..Self::open(Arc::new(chain), self.address, None)? })
+    }
+
+    /// A private copy in which the rolls and the hands follow from `dice` and the match's id, whoever plays.
+    pub fn private_copy_with(&self, dice: B256) -> Result<Self> {
+        Ok(Self { dice: Some(dice), ..self.private_copy()? })
     }
 
     /// Fails unless it is a game. It asks nothing of the rules, so it passes whatever they do.
@@ -94,10 +112,12 @@ impl Game {
 
     /// Its rules, running on a private EVM.
     pub fn rules(&self) -> Result<RulesRunner> {
-        RulesRunner::new(self.rules_code()?).map_err(|_| Error::NotAGame(self.address))
+        let first = || RulesRunner::new(self.rules_code()?).map(Mutex::new).map_err(|_| Error::NotAGame(self.address));
+        Ok(once(&self.first_runner, first)?.lock().unwrap_or_else(PoisonError::into_inner).fork())
     }
 
-    fn rules_code(&self) -> Result<Bytes> {
+    /// The runtime code that has its rules.
+    pub fn rules_code(&self) -> Result<Bytes> {
         let fetch = || match self.code.separate_rules() {
             Some(rules) => Ok(self.chain.contract_code(rules)?),
             None => Ok(self.code.code.clone()),
@@ -113,6 +133,12 @@ impl Game {
     /// Reads through a typed call.
     pub fn read<C: SolCall>(&self, call: C) -> Result<C::Return> {
         Ok(self.chain.view(self.address, &call)?)
+    }
+
+    /// Reads through many calls of one kind, in one request where the chain allows.
+    pub(crate) fn read_all<C: SolCall>(&self, calls: impl IntoIterator<Item = C>) -> Result<Vec<C::Return>> {
+        let calls: Vec<_> = calls.into_iter().map(|call| Call::new(self.address, &call)).collect();
+        self.chain.read_all(&calls)?.iter().map(|answer| decoded::<C>(answer)).collect()
     }
 
     /// Sends a typed call.
@@ -133,9 +159,13 @@ impl Game {
     }
 }
 
-fn once<T>(cell: &OnceLock<T>, fetch: impl FnOnce() -> Result<T>) -> Result<&T> {
+pub(crate) fn once<T>(cell: &OnceLock<T>, fetch: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(known) => Ok(known),
         None => fetch().map(|fetched| cell.get_or_init(|| fetched)),
     }
+}
+
+pub(crate) fn decoded<C: SolCall>(answer: &[u8]) -> Result<C::Return> {
+    C::abi_decode_returns(answer).map_err(|_| turngrid_evm::Error::BadReturn(C::SIGNATURE).into())
 }

@@ -13,24 +13,27 @@
 //! ```
 
 mod address;
+mod career;
 mod catalog;
 pub mod dealing;
 pub mod deployment;
 mod error;
 mod game;
 mod game_code;
+mod kin;
 mod lists;
 pub mod memory;
 mod new_key;
 mod next_step;
 pub mod observation;
 mod past;
+mod replay;
 mod secrets;
 pub mod transcript;
 mod venue;
 mod writes;
 
-pub use address::{Identity, parse_address};
+pub use address::{Identity, is_meant_as_address, parse_address};
 pub use catalog::{Catalog, GameRef, built_in_game};
 pub use dealing::{Due, Turn};
 pub use error::{Error, Result};
@@ -38,9 +41,12 @@ pub use game::Game;
 pub use lists::Listed;
 pub use new_key::NewKey;
 pub use next_step::NextStep;
+pub use past::Standings;
 pub use secrets::Secrets;
 pub use turngrid_chain::{self as chain, DECODER, Key, keys, wire};
-pub use turngrid_index::{Edition, Match, history, metrics, opponent_of, reason_name, seat_of, short, standings};
+pub use turngrid_index::{
+    Edition, Match, history, metrics, mover_name, opponent_of, reason_name, seat_of, short, standings,
+};
 pub use turngrid_manifest as manifest;
 pub use venue::Venue;
 pub use writes::{Decided, Note, Write, Written, offered_or_joined};

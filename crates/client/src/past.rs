@@ -1,7 +1,11 @@
 //! A game's past, read from its logs. Each answer is complete, or an error.
 
+use std::collections::HashMap;
+
+use alloy_primitives::Address;
+use serde::Deserialize;
 use turngrid_bindings::TurnGrid;
-use turngrid_index::Since;
+use turngrid_index::{Reading, Since};
 use turngrid_rules::RulesRunner;
 
 use crate::{
@@ -10,6 +14,40 @@ use crate::{
     metrics::Metrics,
     standings::{self, Rated},
 };
+
+/// Rates games again and again, and reads only what is new each time.
+#[derive(Default)]
+pub struct Standings(HashMap<Address, Reading>);
+
+/// A page of a gateway's standings.
+#[derive(Deserialize)]
+struct Page {
+    players: Vec<Rated>,
+    next: Option<u64>,
+}
+
+impl Standings {
+    /// Everyone's rating and name, over all of a game's deployments.
+    pub fn of(&mut self, game: &Game) -> Result<Vec<Rated>> {
+        game.check()?;
+        let deployments = game.deployments()?;
+        if let Some(gateway) = game.chain.as_gateway() {
+            let (mut players, mut next) = (Vec::new(), Some(0));
+            while let Some(cursor) = next {
+                let page: Page =
+                    gateway.get(&format!("v1/apps/{}/standings?limit=100&cursor={cursor}", game.address))?;
+                next = page.next.filter(|next| *next > cursor);
+                players.extend(page.players);
+            }
+            return Ok(players);
+        }
+        for game in &deployments {
+            let new = Reading::new(game.edition(), Since::Deployment(game.first_block()?));
+            game.source().read_on(self.0.entry(game.address).or_insert(new), &mut |_, _| {})?;
+        }
+        Ok(standings::named(deployments.iter().map(|game| &self.0[&game.address].history)))
+    }
+}
 
 impl Game {
     /// The block from which to read its logs.
@@ -53,10 +91,9 @@ impl Game {
         Ok(Metrics::compute(history, &mut rules)?)
     }
 
-    /// Everyone's rating and name, from all its logs.
+    /// Everyone's rating and name, from all the logs of its deployments.
     pub fn standings(&self) -> Result<Vec<Rated>> {
-        self.check()?;
-        Ok(standings::named(&self.history(None, &mut |_, _| {})?))
+        Standings::default().of(self)
     }
 
     /// Hands the started matches of a history to `each`, in the order of their ids, with their moves and names.

@@ -61,7 +61,8 @@ impl Secrets {
         }
     }
 
-    fn add(&mut self, name: &str, secret: &str) {
+    /// Adds a secret, under a name that is safe to show.
+    pub fn add(&mut self, name: &str, secret: &str) {
         if !secret.trim().is_empty() {
             self.0.push((name.to_owned(), secret.trim().to_owned()));
         }

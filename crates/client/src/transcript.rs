@@ -1,17 +1,23 @@
 //! A match with all that was said in it, for export.
 
-use alloy_primitives::Address;
-use serde::Serialize;
-use turngrid_rules::RulesRunner;
+use alloy_primitives::{Address, B256, U256};
+use serde::{Deserialize, Serialize};
+use turngrid_bindings::ITurnGame::{MatchView, Outcome, Reason, Status};
+use turngrid_rules::{Line, RulesRunner, Step};
 
 use crate::{
     Game, Match, Result,
-    memory::{self, Thoughts},
+    history::{PastMatch, Said},
+    memory::{Notes, Thoughts},
     observation::About,
+    reason_name,
 };
 
+/// The version of the format.
+pub const VERSION: u32 = 1;
+
 /// What begins each line of an export: enough of where a match was played for anyone to check it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Origin {
     /// The format's version.
     pub version: u32,
@@ -24,16 +30,19 @@ pub struct Origin {
 }
 
 /// A match, and what its players said.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Transcript {
     /// The match, with its moves.
     #[serde(flatten)]
     pub played: Match,
     /// The moves that have a tag.
+    #[serde(default)]
     pub tags: Vec<Tag>,
     /// What A said before and after.
+    #[serde(default)]
     pub thoughts_a: Thoughts,
     /// What B said.
+    #[serde(default)]
     pub thoughts_b: Thoughts,
     /// What A and B were called in an arena.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,7 +50,7 @@ pub struct Transcript {
 }
 
 /// What a player said of a move.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tag {
     /// The number of moves before it.
     pub turn: u16,
@@ -53,7 +62,7 @@ impl Origin {
     /// That of a game's matches.
     pub fn of(game: &Game, rules: &mut RulesRunner) -> Result<Self> {
         let (name, chain_id) = (About::read(game, rules)?.name, game.chain.chain_id()?);
-        Ok(Self { version: 1, game: name, chain_id, contract: game.address })
+        Ok(Self { version: VERSION, game: name, chain_id, contract: game.address })
     }
 }
 
@@ -61,13 +70,111 @@ impl Transcript {
     /// Reads a match from the contract and its logs.
     pub fn read(game: &Game, rules: &mut RulesRunner, id: u64) -> Result<Self> {
         let (view, past) = (game.bare_view(id)?, game.past_match(id)?);
-        let tag = |&(turn, hash)| Ok(Tag { turn, text: memory::note(game, hash)? });
+        // The logs that were read may end with the match, before its reflections.
+        let thoughts =
+            [Thoughts::read(game, view.matchId, view.playerA)?, Thoughts::read(game, view.matchId, view.playerB)?];
+        let mut transcript = Self::of(game, rules, &view, &past)?;
+        for (told, whole) in [&mut transcript.thoughts_a, &mut transcript.thoughts_b].into_iter().zip(thoughts) {
+            *told = Thoughts { hypothesis: told.hypothesis.take(), ..whole };
+        }
+        Ok(transcript)
+    }
+
+    /// A match as its view and its logs tell it.
+    pub fn of(game: &Game, rules: &mut RulesRunner, view: &MatchView, past: &PastMatch) -> Result<Self> {
+        let said = past.players.map(|player| past.said_by(player));
+        let hashes = said.iter().flat_map(|said| [said.opening, said.retrospective, said.hypothesis]);
+        let notes =
+            Notes::read(hashes.chain(past.tags.iter().map(|tag| tag.1)).map(|hash| (game.address, hash)), game)?;
+        let text = |hash: B256| notes.of(game.address, hash);
+        let [thoughts_a, thoughts_b] = said.map(|Said { opening, retrospective, hypothesis }| Thoughts {
+            opening: text(opening),
+            retrospective: text(retrospective),
+            hypothesis: text(hypothesis),
+        });
+        let tags = past.tags.iter().map(|&(turn, hash)| Tag { turn, text: text(hash) }).collect();
         Ok(Self {
-            played: Match::named(&view, Some(&past.replay(rules)?), rules)?,
-            tags: past.tags.iter().map(tag).collect::<Result<_>>()?,
-            thoughts_a: Thoughts::read(game, view.matchId, view.playerA)?,
-            thoughts_b: Thoughts::read(game, view.matchId, view.playerB)?,
+            played: Match::named(view, Some(&past.replay(rules)?), rules)?,
+            tags,
+            thoughts_a,
+            thoughts_b,
             names: None,
         })
     }
+
+    /// Plays a settled match again, and says why if the rules do not bear out what is written of it.
+    pub fn replay(&self, rules: &mut RulesRunner) -> Result<(MatchView, Line), String> {
+        let Self { played: told, .. } = self;
+        let (line, outcome) = replay_strictly(told, rules)?;
+        let (a, b) = (told.player_a, told.player_b.filter(|b| *b != told.player_a).ok_or("it lacks two players")?);
+        let reasons = [Reason::Win, Reason::Draw, Reason::Timeout, Reason::Resignation];
+        let reason = reasons.into_iter().find(|it| reason_name(*it) == told.reason).ok_or("its reason is unknown")?;
+        let holds = match (outcome, reason) {
+            (Outcome::AWins, Reason::Win) => told.winner == Some(a),
+            (Outcome::BWins, Reason::Win) => told.winner == Some(b),
+            (Outcome::Draw | Outcome::Ongoing, Reason::Draw) => told.winner.is_none(),
+            (Outcome::Ongoing, Reason::Timeout | Reason::Resignation) => [Some(a), Some(b)].contains(&told.winner),
+            _ => false,
+        };
+        if !holds {
+            return Err("its result is not the one that its moves lead to".into());
+        }
+        let view = MatchView {
+            matchId: U256::from(told.id),
+            playerA: a,
+            playerB: b,
+            currentTurn: Address::ZERO,
+            deadline: U256::ZERO,
+            status: Status::Settled,
+            board: line.end().board(),
+            creator: told.creator,
+            winner: told.winner.unwrap_or_default(),
+            reason,
+            totalTurns: line.moves().len().try_into().map_err(|_| "it has too many moves")?,
+            expired: false,
+            concludedA: true,
+            concludedB: true,
+            rematchOf: U256::from(told.rematch_of.unwrap_or(0)),
+            rematchId: U256::from(told.rematch_id.unwrap_or(0)),
+            cells: Vec::new(),
+            legalMoves: Vec::new(),
+        };
+        let found = Match::named(&view, Some(&line), rules).map_err(|error| error.to_string())?;
+        let differences = [
+            ("total_turns", told.total_turns != found.total_turns),
+            ("move_names", told.move_names.is_some() && told.move_names != found.move_names),
+            ("movers", told.movers.is_some() && told.movers != found.movers),
+            ("shows", told.shows.is_some() && told.shows != found.shows),
+            ("cells", told.cells != found.cells),
+            ("summary", told.summary != found.summary),
+        ];
+        match differences.into_iter().find(|(_, differs)| *differs) {
+            Some((key, _)) => Err(format!("its {key} and its moves or result disagree")),
+            None => Ok((view, line)),
+        }
+    }
+}
+
+/// Every move must be listed where it is made, and nothing may follow the end.
+fn replay_strictly(told: &Match, rules: &mut RulesRunner) -> Result<(Line, Outcome), String> {
+    let (mut line, mut outcome) = (Line::start(rules), Outcome::Ongoing);
+    let (mut moves, mut hands) = (told.moves.as_ref().ok_or("it has no moves")?.iter(), told.hands.iter());
+    while moves.len() + hands.len() > 0 {
+        let (number, position) = (line.moves().len() + 1, line.end());
+        let failed = |error: turngrid_rules::Error| format!("at move {number}, {error}");
+        if outcome != Outcome::Ongoing || number > rules.turn_limit() + 1 {
+            return Err(format!("move {number} comes after its end"));
+        }
+        outcome = if rules.step(position).map_err(failed)? == Step::Show {
+            line.show(rules, *hands.next().ok_or(format!("the hands before move {number} are missing"))?)
+        } else {
+            let legal = rules.turn(position).map_err(failed)?.1;
+            line.play(
+                rules,
+                *moves.next().filter(|it| legal.contains(it)).ok_or(format!("move {number} is not legal"))?,
+            )
+        }
+        .map_err(failed)?;
+    }
+    Ok((line, outcome))
 }

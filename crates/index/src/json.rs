@@ -1,14 +1,16 @@
 //! A match as every command and route writes it.
 
+use std::borrow::Cow;
+
 use alloy_primitives::{Address, U256};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use turngrid_bindings::ITurnGame::{MatchView, Reason, Seat, Status};
 use turngrid_rules::{Line, Mover, Position, RulesRunner, summary};
 
 use crate::seat_of;
 
 /// A match in JSON. What the contract gives as zero is null here.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Match {
     /// Its id.
     pub id: u64,
@@ -19,7 +21,7 @@ pub struct Match {
     /// Who made the offer.
     pub creator: Address,
     /// `Open`, `Active`, `Settled` or `Cancelled`.
-    pub status: &'static str,
+    pub status: Cow<'static, str>,
     /// Where it stands, in a few words.
     pub summary: String,
     /// Who is to move.
@@ -31,7 +33,7 @@ pub struct Match {
     /// Who won.
     pub winner: Option<Address>,
     /// `None`, `Win`, `Resignation`, `Timeout` or `Draw`.
-    pub reason: &'static str,
+    pub reason: Cow<'static, str>,
     /// The moves made so far.
     pub total_turns: u16,
     /// The board, row by row from the top.
@@ -53,10 +55,13 @@ pub struct Match {
     pub move_names: Option<Vec<String>>,
     /// `A`, `B` or `chance` for each of `moves`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub movers: Option<Vec<&'static str>>,
+    pub movers: Option<Vec<Cow<'static, str>>>,
     /// The names of A's and B's hands at each show, where the logs were read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shows: Option<Vec<[String; 2]>>,
+    /// The numbers behind those names, with which the shows can be replayed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hands: Vec<[U256; 2]>,
     /// From an arena: whether the loser lost because it kept failing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forfeit: Option<bool>,
@@ -81,8 +86,9 @@ impl Match {
             legal_move_names: Some(view.legalMoves.iter().map(name).collect()),
             move_names: line.map(|line| line.names(rules)),
             moves: line.map(|line| line.moves().to_vec()),
-            movers: movers.map(|movers| movers.into_iter().map(mover_name).collect()),
+            movers: movers.map(|movers| movers.into_iter().map(|mover| mover_name(mover).into()).collect()),
             shows: line.map(|line| line.shows().iter().map(|show| show.names(rules)).collect()),
+            hands: line.iter().flat_map(|line| line.shows()).map(|show| show.hands).collect(),
             ..Self::from(&view)
         })
     }
@@ -97,13 +103,13 @@ impl From<&MatchView> for Match {
             player_a: view.playerA,
             player_b: account(view.playerB),
             creator: view.creator,
-            status: status_name(view.status),
+            status: status_name(view.status).into(),
             summary: summary(view),
             current_turn: account(view.currentTurn),
             deadline: number(view.deadline),
             expired: view.expired,
             winner: account(view.winner),
-            reason: reason_name(view.reason),
+            reason: reason_name(view.reason).into(),
             total_turns: view.totalTurns,
             cells: view.cells.clone(),
             legal_moves: view.legalMoves.clone(),
@@ -114,12 +120,14 @@ impl From<&MatchView> for Match {
             move_names: None,
             movers: None,
             shows: None,
+            hands: Vec::new(),
             forfeit: None,
         }
     }
 }
 
-fn mover_name(mover: Mover) -> &'static str {
+/// `A`, `B` or `chance`.
+pub fn mover_name(mover: Mover) -> &'static str {
     match mover {
         Mover::Seat(Seat::A) => "A",
         Mover::Seat(_) => "B",

@@ -13,6 +13,6 @@ mod view;
 
 pub use edition::Edition;
 pub use error::{Error, Result};
-pub use json::{Match, reason_name};
-pub use source::Since;
+pub use json::{Match, mover_name, reason_name};
+pub use source::{Reading, Since};
 pub use view::{opponent_of, seat_of, short};

@@ -13,7 +13,7 @@ use turngrid_bindings::{
         matchReflectionsCall,
     },
 };
-use turngrid_chain::{Call, Chain, Error as ChainError, LogQuery};
+use turngrid_chain::{BlockId, Call, Chain, Error as ChainError, Events, LogQuery};
 
 use crate::{
     Edition, Error, Result,
@@ -41,6 +41,22 @@ pub enum Since {
     Block(u64),
 }
 
+/// A history that can be [brought up to date](Source::read_on).
+pub struct Reading {
+    /// What has been read.
+    pub history: History,
+    since: Since,
+    audit: Audit,
+    last_block: Option<BlockId>,
+}
+
+impl Reading {
+    /// One that has read nothing.
+    pub fn new(edition: Edition, since: Since) -> Self {
+        Self { history: History::default(), since, audit: Audit::new(edition), last_block: None }
+    }
+}
+
 impl Source<'_> {
     /// The game's clocks, unless it has none, as the minimal listing does not.
     pub fn clocks(&self) -> Result<Option<Clocks>> {
@@ -50,27 +66,43 @@ impl Source<'_> {
 
     /// Reads what has happened. `progress` is told the blocks read and their total.
     pub fn history(&self, edition: Edition, since: Since, progress: &mut dyn FnMut(u64, u64)) -> Result<History> {
-        let (Since::Deployment(first) | Since::Block(first)) = since;
-        let mut history = History { clocks: self.clocks()?, ..History::default() };
-        let (mut from, mut audit) = (first, Audit::new(edition));
+        let mut reading = Reading::new(edition, since);
+        self.read_on(&mut reading, progress)?;
+        Ok(reading.history)
+    }
+
+    /// Brings a reading up to the present. One that has failed, or whose last block is undone, starts again.
+    pub fn read_on(&self, reading: &mut Reading, progress: &mut dyn FnMut(u64, u64)) -> Result<()> {
+        let (Since::Deployment(first) | Since::Block(first)) = reading.since;
+        let mut from = match reading.last_block.take() {
+            Some(last) if self.chain.has_block(last)? => last.number + 1,
+            _ => {
+                *reading = Reading::new(reading.audit.edition, reading.since);
+                reading.history.clocks = self.clocks()?;
+                first
+            }
+        };
+        let Reading { history, audit, since, last_block } = reading;
+        let mut reached = None;
         let mut read_and_check = || {
             let head = self.chain.head()?;
-            let to = head.block.number;
-            self.chain.logs(LogQuery { address: self.address, from, to, match_id: None }, &mut |log| {
+            let to = reached.insert(head.block).number;
+            self.chain.logs(LogQuery { address: self.address, from, to, events: Events::All }, &mut |log| {
                 progress(log.block.saturating_sub(first), to.saturating_sub(first));
                 audit.reopen(&log.log);
                 history.apply(&log);
                 from = log.block + 1;
             })?;
             history.now = head.now;
-            match history.clocks.map(|_| audit.go_on(*self, &mut history, since, to)) {
+            match history.clocks.map(|_| audit.go_on(*self, history, *since, to)) {
                 // The listing has no state to ask, and a gateway has checked its logs itself.
                 None | Some(Err(Error::Chain(ChainError::NeedsNode(_)))) => Ok(true),
                 Some(is_done) => is_done,
             }
         };
         while !despite_lag(&mut read_and_check)? {}
-        Ok(history)
+        *last_block = reached;
+        Ok(())
     }
 
     /// One match, from its offer to its last change. What was said after its end may be missing. It takes as many

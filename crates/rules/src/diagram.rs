@@ -1,5 +1,7 @@
 //! Boards as text.
 
+use crate::{Style, Surface};
+
 /// The symbols of a game that has no legend of its own: an empty cell, A's and B's.
 pub const DEFAULT_LEGEND: [&str; 3] = [".", "X", "O"];
 /// Stands for a value that the legend lacks.
@@ -49,13 +51,26 @@ pub struct Diagram {
     pub legend: Vec<String>,
     /// What the cells are called.
     pub coordinates: Coordinates,
+    /// How the board and the pieces look.
+    pub style: Style,
 }
 
 impl Diagram {
     /// From what a game's `boardShape`, `legend` and `cellNames` return.
     pub fn new(columns: u8, legend: Vec<String>, cell_names: Vec<String>) -> Self {
         let columns = usize::from(columns.max(1));
-        Self { columns, legend, coordinates: Coordinates::of(cell_names, columns) }
+        Self { columns, legend, coordinates: Coordinates::of(cell_names, columns), style: Style::default() }
+    }
+
+    /// A name for each cell, or none at all.
+    pub fn cell_names(&self) -> Vec<String> {
+        match &self.coordinates {
+            Coordinates::None => Vec::new(),
+            Coordinates::Cells(names) => names.clone(),
+            Coordinates::Axes { columns, rows } => {
+                rows.iter().flat_map(|row| columns.iter().map(move |column| format!("{column}{row}"))).collect()
+            }
+        }
     }
 
     /// How a value of `cellsOf` is shown.
@@ -116,7 +131,9 @@ impl Diagram {
     pub fn lay_out(&self, labels: &[&str]) -> String {
         let width = widest(labels.iter().copied());
         let row = |labels: &[&str]| labels.iter().map(|label| format!("{label:>width$}")).collect::<Vec<_>>().join(" ");
-        labels.chunks(self.columns).map(|labels| row(labels).trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+        let slant = if self.style.surface == Surface::Hexagons { width.div_ceil(2) } else { 0 };
+        let line = |(index, labels)| (" ".repeat(index * slant) + &row(labels)).trim_end().to_owned();
+        labels.chunks(self.columns).enumerate().map(line).collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -22,8 +22,10 @@ mod names;
 mod position;
 mod runner;
 mod spellings;
+mod style;
 mod summary;
 mod turn;
+mod undeclared;
 mod written;
 
 pub use dealt::Mover;
@@ -34,6 +36,10 @@ pub use machine::gas_limit;
 pub use position::Position;
 pub use runner::RulesRunner;
 pub use spellings::Spellings;
+pub use style::{Piece, Style};
 pub use summary::summary;
-pub use turngrid_bindings::DealtRules::Step;
+pub use turngrid_bindings::{
+    DealtRules::Step,
+    Rules::{Shape, Surface},
+};
 pub use written::ReadError;

@@ -135,6 +135,35 @@ impl Line {
         rules.names_of(self.steps())
     }
 
+    /// The moves as records write them, such as in SAN.
+    pub fn record(&self, rules: &mut RulesRunner) -> Vec<String> {
+        self.steps().map(|(position, chosen)| rules.record_name(position, chosen)).collect()
+    }
+
+    /// What the rules say of its last move or show.
+    pub fn outcome(&self, rules: &mut RulesRunner) -> Result<Outcome> {
+        Ok(match (self.shows.last().filter(|show| show.turn == self.moves.len()), self.steps().last()) {
+            (Some(show), _) => rules.apply_show(show.position, show.hands)?.1,
+            (None, Some((position, chosen))) => rules.apply(position, chosen)?.1,
+            (None, None) => Outcome::Ongoing,
+        })
+    }
+
+    /// How a match that was drawn at its end came to be, unless it is the rules that drew it.
+    pub fn cause_of_draw(&self, rules: &mut RulesRunner) -> Result<Option<&'static str>> {
+        if self.outcome(rules)? != Outcome::Ongoing {
+            return Ok(None);
+        }
+        let key = rules.repetition_key(self.end());
+        let repeats =
+            self.positions.iter().filter(|position| !key.is_zero() && rules.repetition_key(**position) == key);
+        Ok(Some(match repeats.count() {
+            3.. => "Drawn by repetition.",
+            _ if self.moves.len() >= rules.turn_limit() => "Drawn at the limit on moves.",
+            _ => "Drawn by agreement.",
+        }))
+    }
+
     /// Who made each move.
     pub fn movers(&self, rules: &mut RulesRunner) -> Result<Vec<Mover>> {
         self.steps().map(|(position, _)| rules.mover(position)).collect()

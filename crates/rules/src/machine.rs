@@ -5,7 +5,7 @@ use alloy_sol_types::SolCall;
 use turngrid_bindings::{
     DealtRules::handNameCall,
     GAS_CAP,
-    Rules::{evaluateCall, moveAliasesCall, moveNameCall, positionNameCall, statusTextCall},
+    Rules::{evaluateCall, moveAliasesCall, moveNameCall, pieceStyleCall, positionNameCall, statusTextCall},
 };
 use turngrid_evm::{Error as Cause, Evm, PureCode, Tracer, Tx};
 
@@ -17,7 +17,8 @@ const BASE_GAS: u64 = 21_000;
 /// About what its calldata costs. It keeps a search of very cheap rules within its time.
 const CALL_GAS: u64 = 400;
 /// These are asked about every move of a list, or every position of a search, so one that loops must be cut short.
-const BRIEF: [[u8; 4]; 6] = [
+const BRIEF: [[u8; 4]; 7] = [
+    pieceStyleCall::SELECTOR,
     moveNameCall::SELECTOR,
     moveAliasesCall::SELECTOR,
     evaluateCall::SELECTOR,

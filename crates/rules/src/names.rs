@@ -3,9 +3,11 @@
 //! All of it is optional, and a game that lacks a function, or fails in it, is shown with the default. So is a label
 //! that would not stay one short piece of a line, since any contract can supply one.
 
+use std::sync::Arc;
+
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
-    ITurnGame::{MatchView, Seat},
+    ITurnGame::{MatchView, Reason, Seat},
     Rules::{
         cellNamesCall, howToPlayCall, legendCall, moveAliasesCall, moveNameCall, positionNameCall, seatNamesCall,
         statusTextCall,
@@ -15,9 +17,9 @@ use turngrid_bindings::{
 use turngrid_evm::Error::Halted;
 
 use crate::{
-    DEFAULT_LEGEND, Diagram, Position, Result, RulesRunner, Spellings,
+    DEFAULT_LEGEND, Diagram, Line, Position, Result, RulesRunner, Spellings,
     labels::{ALIAS_LIMIT, TEXT_LIMIT, are_cell_names, is_label, is_legend},
-    summary,
+    summary, undeclared,
 };
 
 impl RulesRunner {
@@ -47,6 +49,11 @@ impl RulesRunner {
         self.aliases_unless(&mut false, position, chosen)
     }
 
+    /// How records write a legal move: its first alias, or else its name.
+    pub fn record_name(&mut self, position: Position, chosen: u8) -> String {
+        self.move_aliases(position, chosen).into_iter().next().unwrap_or_else(|| self.move_name(position, chosen))
+    }
+
     /// The names and the aliases of an unfinished position's moves.
     pub fn spellings(&mut self, position: Position) -> Result<Spellings> {
         let (moves, names) = (self.turn(position)?.1, self.move_names(position)?);
@@ -59,12 +66,24 @@ impl RulesRunner {
 
     /// The legal move that a text means: [by a name or an alias](Spellings::find), or else by its number.
     pub fn find_move(&mut self, position: Position, text: &str) -> Result<Option<u8>> {
-        Ok(self.spellings(position)?.find_or_number(text))
+        // Aliases can cost ten times as much as names.
+        let named = self.turn(position)?.1.into_iter().zip(self.move_names(position)?).find(|(_, name)| name == text);
+        match named {
+            Some((chosen, _)) => Ok(Some(chosen)),
+            None => Ok(self.spellings(position)?.find_or_number(text)),
+        }
     }
 
     /// What the grid does not show of a position, finished or not, such as check or the score.
     pub fn status_text(&mut self, position: Position) -> Option<String> {
         self.ask(statusTextCall::from((position.board(),))).ok().filter(|text| is_label(text, TEXT_LIMIT))
+    }
+
+    /// [`status_text`](Self::status_text) at the end of a match's line, or how the referee came to draw it there.
+    pub fn status_of(&mut self, view: &MatchView, line: &Line) -> Option<String> {
+        let is_drawn_here = view.reason == Reason::Draw && line.moves().len() == usize::from(view.totalTurns);
+        let cause = is_drawn_here.then(|| line.cause_of_draw(self).ok()?).flatten();
+        cause.map(String::from).or_else(|| self.status_text(line.end()))
     }
 
     /// A position, finished or not, in the game's usual notation.
@@ -77,7 +96,7 @@ impl RulesRunner {
         self.ask(howToPlayCall).ok().filter(|text| !text.is_empty())
     }
 
-    /// The symbol of each cell value. 0 is empty, odd values are A's and even ones B's.
+    /// The symbol of each cell value. 0 is empty.
     pub fn legend(&self) -> &[String] {
         &self.diagram.legend
     }
@@ -113,8 +132,10 @@ impl RulesRunner {
         let cells = usize::from(self.columns) * usize::from(self.rows);
         let cell_names = (self.ask(cellNamesCall).ok())
             .filter(|names| are_cell_names(names, cells))
-            .or_else(|| self.numbered_cells(cells));
+            .or_else(|| undeclared::numbered_cells(self, cells));
         self.diagram = Diagram::new(self.columns, legend, cell_names.unwrap_or_default()).into();
+        let style = self.read_style();
+        Arc::make_mut(&mut self.diagram).style = style;
     }
 
     fn aliases_unless(&mut self, has_looped: &mut bool, position: Position, chosen: u8) -> Vec<String> {
@@ -127,23 +148,6 @@ impl RulesRunner {
         let answer = (!*has_looped).then(|| self.ask(call))?;
         answer.inspect_err(|error| *has_looped = matches!(error.cause, Halted(_))).ok()
     }
-
-    /// Coordinates for a game that gives none, if its opening moves show that a move is a cell's or a column's number.
-    fn numbered_cells(&mut self, cells: usize) -> Option<Vec<String>> {
-        let (start, before) = (self.initial, self.cells(self.initial).ok()?);
-        let mut filled = Vec::new();
-        for chosen in self.turn(start).ok()?.1 {
-            if self.move_name(start, chosen) != chosen.to_string() {
-                return None;
-            }
-            let after = self.apply(start, chosen).and_then(|(next, _)| self.cells(next)).ok()?;
-            let cell = before.iter().zip(after).position(|(before, after)| *before == 0 && after != 0)?;
-            filled.push((usize::from(chosen), cell));
-        }
-        let mut periods = [cells, self.columns.into()].into_iter().filter(|period| *period != 0);
-        let period = periods.find(|period| filled.iter().all(|(chosen, cell)| cell % period == *chosen))?;
-        Some((0..cells).map(|cell| (cell % period).to_string()).collect())
-    }
 }
 
 #[cfg(test)]
@@ -151,7 +155,6 @@ mod tests {
     use turngrid_bindings::{Artifact, ConnectFour, TurnGrid};
 
     use super::*;
-    use crate::Line;
 
     fn rules_of(game: &Artifact) -> RulesRunner {
         RulesRunner::new(game.runtime_code.into()).unwrap()

@@ -1,5 +1,7 @@
 //! From what somebody wrote to a move.
 
+use turngrid_bindings::limits::LABEL_LIMIT;
+
 /// The ways in which the legal moves of one position are written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Spellings {
@@ -23,6 +25,23 @@ impl Spellings {
     pub fn find_or_number(&self, text: &str) -> Option<u8> {
         let number = || text.trim().parse().ok().filter(|number| self.names.iter().any(|(legal, _)| legal == number));
         self.find(text).or_else(number)
+    }
+
+    /// The move that the longest start of a text spells, and the rest. Moves may be run together, as in `15x22x31`, but
+    /// no word or number is ever cut in two.
+    pub fn split<'t>(&self, text: &'t str) -> Option<(u8, &'t str)> {
+        let text = text.trim();
+        let joins = |a: char, b: char| a.is_alphanumeric() && b.is_alphanumeric() && a.is_numeric() == b.is_numeric();
+        let pairs = text.chars().zip(text.char_indices().skip(1)).take(LABEL_LIMIT);
+        let cuts: Vec<usize> = pairs.filter(|(a, (_, b))| !joins(*a, *b)).map(|(_, (at, _))| at).collect();
+        let rest = |at: usize| text[at..].trim_start_matches(|c: char| c.is_whitespace() || c == ',');
+        [text.len()].into_iter().chain(cuts.into_iter().rev()).find_map(|at| Some((self.find(&text[..at])?, rest(at))))
+    }
+
+    /// [`split`](Self::split), where the first word may instead be a move's number.
+    pub fn split_or_number<'t>(&self, text: &'t str) -> Option<(u8, &'t str)> {
+        let (word, rest) = text.trim().split_once(|c: char| c.is_whitespace() || c == ',').unwrap_or((text, ""));
+        self.split(text).or_else(|| Some((self.find_or_number(word)?, rest.trim_start_matches([' ', ',']))))
     }
 }
 

@@ -51,9 +51,14 @@ impl Line {
             ));
         }
         let spellings = rules.spellings(self.end())?;
-        // A name may hold a space or a comma, so a text is a list only if it is no name.
-        let whole = spellings.find_or_number(text).map(|chosen| (chosen, ""));
-        let Some((chosen, rest)) = whole.or_else(|| Some((spellings.find_or_number(word)?, rest))) else {
+        // A seat's moves may be run together, but not its move and the reply.
+        let ends_well = |rules: &mut RulesRunner, &(chosen, rest): &(u8, &str)| {
+            let (mover, is_apart) = (rules.seat(self.end()), text[..text.len() - rest.len()].ends_with(SEPARATORS));
+            rest.is_empty()
+                || is_apart
+                || rules.apply(self.end(), chosen).and_then(|(next, _)| rules.seat(next)) == mover
+        };
+        let Some((chosen, rest)) = spellings.split_or_number(text).filter(|found| ends_well(rules, found)) else {
             let legal = spellings.names.into_iter().map(|(_, name)| name).collect();
             return Err(ReadError::Illegal { number, text: word.into(), legal });
         };

@@ -5,11 +5,11 @@ use alloy::{
     providers::Provider,
     rpc::types::{Filter, Log},
 };
-use alloy_primitives::U256;
+use alloy_primitives::{B256, U256};
 use turngrid_evm::TimedLog;
 
 use super::blocks::despite_lag;
-use crate::{Error, LogQuery, Node, Result, lock};
+use crate::{Error, Events, LogQuery, Node, Result, lock};
 
 const FIRST_WIDTH: u64 = 5_000;
 /// A range grows only while its answers stay this small, which bounds memory.
@@ -85,7 +85,13 @@ impl Node {
     /// One request. It gives `None` if the range was too wide.
     fn try_logs(&self, query: LogQuery) -> Result<Option<Vec<TimedLog>>> {
         let filter = Filter::new().address(query.address).from_block(query.from).to_block(query.to);
-        let filter = query.match_id.map_or(filter.clone(), |id| filter.topic1(U256::from(id)));
+        let filter = match query.events {
+            Events::All => filter,
+            Events::OfMatches(ids) => {
+                filter.topic1(ids.iter().map(|id| B256::from(U256::from(*id))).collect::<Vec<_>>())
+            }
+            Events::OfKind(signature) => filter.event_signature(signature),
+        };
         let width = query.to - query.from + 1;
         let provider = if width > 1 { &self.single_try } else { &self.provider };
         match self.ask("eth_getLogs", || provider.get_logs(&filter)) {

@@ -23,10 +23,12 @@ use std::{
 
 use alloy::{eips::BlockNumberOrTag as Tag, providers::Provider};
 use alloy_primitives::{Address, B256, Bytes, U256};
+use alloy_sol_types::{SolError, SolValue};
 pub(crate) use blocks::wall_clock;
 pub use send::Sender;
 pub use transaction::SignedTx;
 use transaction::request;
+use turngrid_bindings::Reads;
 use turngrid_evm::{Account, TimedLog};
 
 use crate::{
@@ -165,6 +167,18 @@ impl Chain for Node {
 
     fn read(&self, call: &Call) -> Result<Bytes> {
         self.call_at_present(&request(None, call))
+    }
+
+    fn read_all(&self, calls: &[Call]) -> Result<Vec<Bytes>> {
+        let (targets, data): (Vec<_>, Vec<_>) = calls.iter().map(|call| (call.to, call.data.clone())).unzip();
+        let code = [Reads::ARTIFACT.creation_code, &(targets, data).abi_encode_params()].concat();
+        let together = || self.at_present(|tag| self.call(&transaction::creation(code.clone().into()), tag.into()));
+        match (calls.len() > 1).then(together) {
+            Some(Err(Error::Reverted(data))) if let Ok(all) = Reads::Answers::abi_decode(&data) => Ok(all.answers),
+            Some(Err(error @ Error::Unreachable { .. })) => Err(error),
+            // Some providers simulate no creation, and some drop a revert's data.
+            _ => crate::read_each(self, calls),
+        }
     }
 
     fn read_at(&self, call: &Call, block: u64) -> Result<Bytes> {

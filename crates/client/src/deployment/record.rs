@@ -26,6 +26,9 @@ pub struct Record {
     chain_id: u64,
     /// The current deployment of each contract, by name.
     pub contracts: BTreeMap<String, Entry>,
+    /// The accounts of a devnet's bots, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub bots: BTreeMap<String, Address>,
     /// What its owner has added by hand.
     #[serde(flatten)]
     others: Map<String, Value>,
@@ -95,7 +98,8 @@ impl Record {
     fn read_file(path: PathBuf, chain_id: u64) -> Result<Self> {
         let text = match fs::read_to_string(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                return Ok(Self { version: VERSION, chain_id, contracts: BTreeMap::new(), others: Map::new(), path });
+                let (contracts, bots, others) = Default::default();
+                return Ok(Self { version: VERSION, chain_id, contracts, bots, others, path });
             }
             text => text.map_err(Error::at(&path))?,
         };
@@ -156,10 +160,24 @@ impl Record {
             previous: Vec::new(),
             others: Map::new(),
         };
-        // Another run may have written since this one read, so the change is made to what the file holds now.
+        self.change(|record| record.insert(contract.name, entry))
+    }
+
+    /// Notes a devnet's bots.
+    pub fn set_bots(&mut self, bots: BTreeMap<String, Address>) -> Result<()> {
+        if self.bots == bots { Ok(()) } else { self.change(|record| record.bots = bots) }
+    }
+
+    /// What its file holds now.
+    pub fn read_again(&self) -> Result<Self> {
+        Self::read_file(self.path.clone(), self.chain_id)
+    }
+
+    /// Another run may have written since this one read, so the change is made to what the file holds now.
+    fn change(&mut self, change: impl FnOnce(&mut Self)) -> Result<()> {
         let _lock = self.lock().map_err(Error::at(&self.path))?;
-        *self = Self::read_file(self.path.clone(), self.chain_id)?;
-        self.insert(contract.name, entry);
+        *self = self.read_again()?;
+        change(self);
         self.write().map_err(Error::at(&self.path))
     }
 

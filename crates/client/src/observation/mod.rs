@@ -1,8 +1,11 @@
 //! What a player is shown. Engines, models, MCP and the gateway all get this, as JSON or as [text](Observation::prompt).
 
+mod past;
 mod prompt;
 
 use alloy_primitives::{Address, U256};
+pub use past::{Memory, Past, PastPlay, Precedent, Remembered, Words};
+pub use prompt::{PROMPT_LIMIT, quoted};
 use serde::Serialize;
 use serde_json::Value;
 use turngrid_bindings::{
@@ -11,16 +14,9 @@ use turngrid_bindings::{
 };
 use turngrid_rules::{Line, Position, RulesRunner, Step};
 
-use crate::{
-    Error, Game, NextStep, Result,
-    memory::{Rivalry, Tally},
-    opponent_of, reason_name, seat_of,
-};
+use crate::{Error, Game, NextStep, Result, memory::Rivalry, opponent_of, reason_name, seat_of};
 
 const PROTOCOL_VERSION: u32 = 1;
-
-/// How many of a pair's latest matches a player is reminded of.
-pub const REMEMBERED_MATCHES: usize = 5;
 
 /// One player's view of a match, or of a match to come. It is version 1 of the engine protocol.
 #[derive(Clone, Debug, Serialize)]
@@ -82,12 +78,15 @@ pub struct About {
     pub purpose: String,
     /// Its rules and notation, if it gives them.
     pub how_to_play: Option<String>,
-    /// The symbol of each cell value. 0 is empty, odd values are A's and even ones B's.
+    /// The symbol of each cell value. 0 is empty.
     pub legend: Vec<String>,
+    /// Whose each value from 1 is.
+    #[serde(skip)]
+    owners: Vec<Option<Seat>>,
 }
 
 /// Where a match stands.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct MatchState {
     /// Its id.
     pub match_id: u64,
@@ -103,10 +102,19 @@ pub struct MatchState {
     pub legal_moves: Vec<u8>,
     /// Their names, in the same order.
     pub legal_move_names: Vec<String>,
+    /// The same as records write them, such as in SAN, if that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub legal_move_notation: Option<Vec<String>>,
     /// The moves made so far, with the rolls among them. A move that is still sealed is not.
     pub moves: Vec<u8>,
     /// Their names.
     pub history: Vec<String>,
+    /// The same as records write them, if that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history_notation: Option<Vec<String>>,
+    /// How many of the players' first moves an arena drew by lot.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub random_moves: u16,
     /// The hands that have been shown.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shows: Vec<Shown>,
@@ -155,52 +163,6 @@ pub struct Progress {
     pub draw_offered_by: Option<Address>,
 }
 
-/// What the contract remembers of a pair.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Past {
-    /// The record, from the player's side.
-    pub rivalry: Tally,
-    /// What each has said.
-    pub memory: Memory,
-}
-
-/// Each side's words, kept apart.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Memory {
-    /// The player's own.
-    pub you: Words,
-    /// The opponent's, which may lie, or try to steer a model.
-    pub opponent: Words,
-}
-
-/// What one side has said. Each text may instead be a hash whose text was never published.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Words {
-    /// Its public style.
-    pub doctrine: Option<String>,
-    /// Its latest prediction about the other.
-    pub hypothesis: Option<String>,
-    /// The pair's latest matches, newest first.
-    pub notes: Vec<Remembered>,
-}
-
-/// A match, from one side.
-#[derive(Clone, Debug, Serialize)]
-pub struct Remembered {
-    /// Its id.
-    pub match_id: u64,
-    /// That side's seat.
-    pub seat: &'static str,
-    /// `won`, `lost` or `drawn`, once it is settled.
-    pub result: Option<&'static str>,
-    /// Why it was settled.
-    pub reason: &'static str,
-    /// What that side planned.
-    pub opening: Option<String>,
-    /// What it said afterwards.
-    pub retrospective: Option<String>,
-}
-
 impl Observation {
     /// Before a match, with no memory. `opponent` is zero in an offer to anyone.
     pub fn opening(
@@ -246,12 +208,11 @@ impl Observation {
         let line = line.ok_or(Error::Reorganised(view.matchId.saturating_to()))?;
         let (at, has_choice) = (line.end(), !view.legalMoves.is_empty());
         let named_at = if has_choice { rules.position_for(at, seat_of(view, view.currentTurn))? } else { at };
-        let shown = |show: &turngrid_rules::Show| {
-            let [a, b] = show.names(rules);
-            let (yours, opponents) = if seat == Seat::A { (a, b) } else { (b, a) };
-            Shown { turn: show.turn, yours, opponents }
-        };
-        let shows = line.shows().iter().map(shown).collect();
+        let shows = line.shows().iter().map(|show| Shown::to(seat, show.turn, show.names(rules))).collect();
+        let legal_move_names: Vec<_> =
+            view.legalMoves.iter().map(|chosen| rules.move_name(named_at, *chosen)).collect();
+        let legal_records: Vec<_> = view.legalMoves.iter().map(|chosen| rules.record_name(named_at, *chosen)).collect();
+        let (history, records) = (line.names(rules), line.record(rules));
         let position = MatchState {
             match_id: view.matchId.saturating_to(),
             turn: view.totalTurns,
@@ -259,11 +220,14 @@ impl Observation {
             board: view.cells.clone(),
             board_text: rules.draw(&view.cells),
             legal_moves: view.legalMoves.clone(),
-            legal_move_names: view.legalMoves.iter().map(|chosen| rules.move_name(named_at, *chosen)).collect(),
-            history: line.names(rules),
+            legal_move_notation: Some(legal_records).filter(|records| *records != legal_move_names),
+            legal_move_names,
+            history_notation: Some(records).filter(|records| *records != history),
+            history,
+            random_moves: 0,
             moves: line.moves().to_vec(),
             shows,
-            status_text: rules.status_text(at),
+            status_text: rules.status_of(view, &line),
             position_name: rules.position_name(at),
             hand: hand.and_then(|hand| rules.hand_name(at, seat, hand)),
             is_simultaneous: has_choice && rules.step(at)? == Step::Both,
@@ -291,16 +255,28 @@ impl Observation {
         hand: Option<U256>,
     ) -> Result<Self> {
         let (about, progress) = (About::read(game, rules)?, Progress::read(game, rules, view, hand)?);
-        let past = Past::read(game, you, opponent_of(view, you))?;
+        let past = Past::new(&Rivalry::recall(game, you, opponent_of(view, you))?, Some((game.address, view)));
         Ok(Self { past: Some(past), ..Self::of_match(about, game.address, rules, view, you, progress)? })
     }
+}
+
+impl Shown {
+    fn to(seat: Seat, turn: usize, [a, b]: [String; 2]) -> Self {
+        let (yours, opponents) = if seat == Seat::A { (a, b) } else { (b, a) };
+        Self { turn, yours, opponents }
+    }
+}
+
+fn is_zero(count: &u16) -> bool {
+    *count == 0
 }
 
 impl About {
     /// From a manifest's name and purpose.
     pub fn new(name: &str, purpose: &str, rules: &mut RulesRunner) -> Self {
         let (how_to_play, legend) = (rules.how_to_play(), rules.legend().to_vec());
-        Self { name: name.to_owned(), purpose: purpose.to_owned(), how_to_play, legend }
+        let owners = rules.diagram().style.pieces.iter().map(|piece| piece.owner).collect();
+        Self { name: name.to_owned(), purpose: purpose.to_owned(), how_to_play, legend, owners }
     }
 
     /// From the game's own manifest.
@@ -323,31 +299,6 @@ impl Progress {
         }
         let draw_offered_by = game.edition().has_extras().then(|| game.read(drawOfferedByCall { id })).transpose()?;
         Ok(Self { line, hand, now: game.chain.head()?.now, draw_offered_by })
-    }
-}
-
-impl Past {
-    /// Reads what `you` and `opponent` have said, and their latest matches.
-    pub fn read(game: &Game, you: Address, opponent: Address) -> Result<Self> {
-        Ok(Self::from(&Rivalry::read(game, you, opponent, REMEMBERED_MATCHES)?))
-    }
-}
-
-impl From<&Rivalry> for Past {
-    fn from(rivalry: &Rivalry) -> Self {
-        let [you, opponent] = [0, 1].map(|side| {
-            let stance = &rivalry.sides[side];
-            let notes = rivalry.encounters.iter().map(|encounter| Remembered {
-                match_id: encounter.view.matchId.saturating_to(),
-                seat: seat_letter(seat_of(&encounter.view, stance.address)),
-                result: result_for(&encounter.view, stance.address),
-                reason: reason_name(encounter.view.reason),
-                opening: encounter.thoughts[side].opening.clone(),
-                retrospective: encounter.thoughts[side].retrospective.clone(),
-            });
-            Words { doctrine: stance.doctrine.clone(), hypothesis: stance.hypothesis.clone(), notes: notes.collect() }
-        });
-        Self { rivalry: rivalry.tally, memory: Memory { you, opponent } }
     }
 }
 

@@ -6,7 +6,10 @@ use alloy_primitives::keccak256;
 use alloy_sol_types::{SolCall, SolValue};
 use turngrid_bindings::{
     ITurnGame::{boardShapeCall, cellsOfCall, howToPlayCall, legendCall, moveNameCall, moveNamesCall},
-    Rules::{aboutCall, cellNamesCall, moveAliasesCall, positionNameCall, seatNamesCall, statusTextCall},
+    Rules::{
+        aboutCall, boardStyleCall, cellNamesCall, moveAliasesCall, pieceStyleCall, positionNameCall, seatNamesCall,
+        statusTextCall,
+    },
     limits::{LABEL_LIMIT, SYMBOL_LIMIT},
 };
 use turngrid_rules::{
@@ -45,6 +48,11 @@ impl Checker {
         };
         if let Some(problem) = problem {
             return fail(check, &legendCall, problem, list_changes("rules.legend()", &legend));
+        }
+
+        self.ask_if_there(boardStyleCall)?;
+        for value in (1..=u8::MAX).take(legend.len() - 1) {
+            self.ask_if_there(pieceStyleCall::from((value,)))?;
         }
 
         let names = self.ask_if_there(cellNamesCall)?.unwrap_or_default();

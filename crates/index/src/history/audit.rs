@@ -16,7 +16,7 @@ const READS_AT_ONE_BLOCK: usize = 100;
 
 /// What has been checked so far.
 pub(crate) struct Audit {
-    edition: Edition,
+    pub edition: Edition,
     matches: BTreeSet<u64>,
     names: BTreeSet<Address>,
 }

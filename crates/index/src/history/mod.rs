@@ -141,6 +141,13 @@ impl History {
         game.deadline(self.clocks.unwrap_or(Clocks { turn: u64::MAX, offer: u64::MAX })) >= Some(self.now)
     }
 
+    /// Takes in a settled match whose logs were read by themselves, after any that it is the rematch of.
+    pub fn add_settled(&mut self, id: u64, mut game: PastMatch) {
+        let earlier = game.rematch_of.and_then(|earlier| self.matches.get(&earlier));
+        game.is_comeback = game.winner.is_some() && game.winner == earlier.and_then(PastMatch::reflective_loser);
+        self.matches.insert(id, game);
+    }
+
     /// Takes in the next log. One about a match that was never offered, which the listing allows, is passed over.
     pub fn apply(&mut self, entry: &TimedLog) {
         let id = match_id(&entry.log);

@@ -3,13 +3,16 @@
 use turngrid_bindings::ITurnGame::{
     MatchView, OFFER_TIMEOUTCall, Status, TURN_TIMEOUTCall, rivalriesCall, timesOfCall,
 };
-use turngrid_chain::{LogQuery, Result};
+use turngrid_chain::{Events, LogQuery, Result};
 
 use super::{History, PastMatch, Source};
 use crate::Edition;
 
 /// The blocks in which a match is first looked for. Nearly every node serves this many at once.
 const FIRST_WINDOW: u64 = 1000;
+
+/// Each range is up to twice the last, so these reach back for years on a node that sets no limit.
+const MOST_RANGES: usize = 16;
 
 /// When a match last changed.
 #[derive(Clone, Copy)]
@@ -39,7 +42,7 @@ impl Source<'_> {
                 return Ok(None);
             }
             let (from, earlier) =
-                self.chain.last_logs(LogQuery { address: self.address, from, to, match_id: Some(id) })?;
+                self.chain.last_logs(LogQuery { address: self.address, from, to, events: Events::OfMatches(&[id]) })?;
             if !earlier.is_empty() {
                 logs.splice(..0, earlier);
                 let mut history = History::default();
@@ -68,6 +71,24 @@ impl Source<'_> {
                 to = self.last_block_by(changed.time, low, to, served / 2)?;
             }
         }
+    }
+
+    /// Reads the logs of several matches together, backwards from the head, until it has met all their offers or has
+    /// asked often enough. Nothing is checked, and some may be missing.
+    pub fn glance_at(&self, ids: &[u64]) -> Result<History> {
+        let (mut to, mut logs, mut history) = (self.chain.head()?.block.number, Vec::new(), History::default());
+        for _ in 0..MOST_RANGES {
+            let query = LogQuery { address: self.address, from: 0, to, events: Events::OfMatches(ids) };
+            let (from, earlier) = self.chain.last_logs(query)?;
+            logs.splice(..0, earlier);
+            history = History::default();
+            logs.iter().for_each(|log| history.apply(log));
+            if from == 0 || ids.iter().all(|id| history.matches.contains_key(id)) {
+                break;
+            }
+            to = from - 1;
+        }
+        Ok(history)
     }
 
     fn last_change(&self, edition: Edition, view: &MatchView) -> Result<LastChange> {

@@ -13,7 +13,7 @@ pub use reading::Reading;
 use serde::Serialize;
 pub use spread::Bar;
 use turngrid_bindings::ITurnGame::{Reason, Status};
-use turngrid_rules::{Result, RulesRunner};
+use turngrid_rules::{Line, Mover, Result, RulesRunner};
 
 use crate::history::{History, PastMatch};
 
@@ -70,9 +70,11 @@ pub struct Metrics {
     pub created: u64,
     /// Matches settled.
     pub finished: u64,
+    /// Offers whose fate is known: those that are settled, cancelled or out of time.
+    pub ended: u64,
     /// `finished` over `created`.
     pub completion_rate: Option<f64>,
-    /// `finished` over the offers whose fate is known: those that are settled, cancelled or out of time.
+    /// `finished` over `ended`.
     pub completion_of_ended: Option<f64>,
     /// Settled by timeout or resignation before any move.
     pub forfeits_without_move: u64,
@@ -144,8 +146,13 @@ impl Metrics {
         let mut opponents = HashMap::<Address, u64>::default();
         pairs.keys().flatten().for_each(|agent| *opponents.entry(*agent).or_default() += 1);
         let mut opponents: Vec<u64> = opponents.into_values().collect();
-        let mut first_moves = BTreeMap::<u8, u64>::new();
-        matches().filter_map(|game| game.choices().next()).for_each(|m| *first_moves.entry(m.chosen).or_default() += 1);
+        let mut first_moves = BTreeMap::<(u8, String), u64>::new();
+        for game in matches() {
+            let Some(first) = game.moves.iter().position(|made| made.by != Mover::Chance) else { continue };
+            let (rolls, chosen) = (game.moves[..first].iter().map(|roll| roll.chosen), game.moves[first].chosen);
+            let position = Line::replay(rules, rolls).map_or(rules.initial, |line| line.end());
+            *first_moves.entry((chosen, rules.move_name(position, chosen))).or_default() += 1;
+        }
 
         let completion_of_ended = ratio(finished, ended);
         // While the first matches are under way, none of the four says anything yet.
@@ -162,6 +169,7 @@ impl Metrics {
         Ok(Self {
             created,
             finished,
+            ended,
             completion_rate: ratio(finished, created),
             completion_of_ended,
             forfeits_without_move: count(&|game| {
@@ -189,7 +197,7 @@ impl Metrics {
             },
             charts: Charts {
                 endings: endings.map(Bar::from).into(),
-                first_moves: first_moves.into_iter().map(Bar::from).collect(),
+                first_moves: first_moves.into_iter().map(|((_, name), count)| Bar::from((name, count))).collect(),
                 latencies: spread::histogram(&latencies, &LATENCY_BARS),
                 opponents: spread::histogram(&opponents, &OPPONENT_BARS),
             },

@@ -39,8 +39,8 @@ impl Metrics {
                 healthy: "above 60%",
                 verdict: self.verdicts.completion,
                 detail: format!(
-                    "{} of {} settled; {} forfeited unplayed; {} active; {} open",
-                    self.finished, self.created, self.forfeits_without_move, self.active, self.open_offers
+                    "{} of {} ended were settled; {} forfeited unplayed; {} active; {} open",
+                    self.finished, self.ended, self.forfeits_without_move, self.active, self.open_offers
                 ),
                 bars: &self.charts.endings,
                 caption: "Matches by ending",
@@ -78,5 +78,17 @@ impl Metrics {
                 caption: "Agents by opponents met",
             },
         ]
+    }
+}
+
+impl Reading<'_> {
+    /// Its tallest bars, in their own order, as many as have room for their labels.
+    pub fn shown_bars(&self) -> Vec<&Bar> {
+        let widest = self.bars.iter().map(|bar| bar.label.chars().count()).max().unwrap_or(0);
+        let mut bars: Vec<_> = self.bars.iter().enumerate().collect();
+        bars.sort_by_key(|(_, bar)| std::cmp::Reverse(bar.count));
+        bars.truncate((36 / (widest + 1)).max(6));
+        bars.sort_by_key(|(place, _)| *place);
+        bars.into_iter().map(|(_, bar)| bar).collect()
     }
 }

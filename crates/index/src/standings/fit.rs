@@ -18,14 +18,14 @@ pub(super) struct Pairing {
     pub draws: f64,
 }
 
-/// A strength above the group's mean, and its standard error.
+/// A strength above the mean of the group, or of its anchors, and its standard error.
 pub(super) struct Estimate {
     pub strength: f64,
     pub error: f64,
 }
 
 /// Finds the likeliest strengths by Newton's method.
-pub(super) fn estimate(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
+pub(super) fn estimate(players: usize, pairings: &[Pairing], anchors: &[usize]) -> Vec<Estimate> {
     let mut strengths = vec![0.0; players];
     for _ in 0..MAX_STEPS {
         let mut slope: Vec<f64> = strengths.iter().map(|strength| -PRIOR * strength).collect();
@@ -42,8 +42,9 @@ pub(super) fn estimate(players: usize, pairings: &[Pairing]) -> Vec<Estimate> {
             break;
         }
     }
-    let errors = variances(&strengths, pairings).into_iter().map(f64::sqrt);
-    strengths.iter().zip(errors).map(|(strength, error)| Estimate { strength: *strength, error }).collect()
+    let errors = variances(&strengths, pairings, anchors).into_iter().map(f64::sqrt);
+    let base = anchors.iter().map(|anchor| strengths[*anchor]).sum::<f64>() / anchors.len().max(1) as f64;
+    strengths.iter().zip(errors).map(|(strength, error)| Estimate { strength: strength - base, error }).collect()
 }
 
 /// The likeliest strength of one player, from a guess and its wins, losses and draws against rivals of known strength.
@@ -66,14 +67,15 @@ pub(super) fn alone(mut strength: f64, records: impl Iterator<Item = (f64, [u32;
 }
 
 /// How far each strength moves with the luck of every pairing, and with the prior: the sandwich estimate.
-fn variances(strengths: &[f64], pairings: &[Pairing]) -> Vec<f64> {
+fn variances(strengths: &[f64], pairings: &[Pairing], anchors: &[usize]) -> Vec<f64> {
     let (players, curvature) = (strengths.len(), Curvature::at(strengths, pairings));
     let luck = Curvature::with(players, pairings, |pairing| pairing.score_variance(strengths));
     let variance = |player: usize| {
         if players * pairings.len() > EXACT_WORK {
             return luck.diagonal[player] / curvature.diagonal[player].powi(2);
         }
-        let mut against_mean = vec![-1.0 / players as f64; players];
+        let mut against_mean = vec![if anchors.is_empty() { -1.0 / players as f64 } else { 0.0 }; players];
+        anchors.iter().for_each(|anchor| against_mean[*anchor] -= 1.0 / anchors.len() as f64);
         against_mean[player] += 1.0;
         let sensitivity = curvature.solve(against_mean);
         dot(&sensitivity, &luck.times(&sensitivity))

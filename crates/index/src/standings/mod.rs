@@ -4,8 +4,8 @@ mod fit;
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use alloy_primitives::Address;
-use serde::Serialize;
+use alloy_primitives::{Address, B256, keccak256};
+use serde::{Deserialize, Serialize};
 
 use crate::history::{History, PastMatch};
 
@@ -17,7 +17,7 @@ const POINTS_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 const Z_95: f64 = 1.96;
 
 /// A player's rating and record, over the matches that [count](PastMatch::is_rated).
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rated {
     /// Its account.
     pub address: Address,
@@ -46,6 +46,10 @@ pub struct Rated {
 pub struct Results {
     /// By pair, lower address first: the wins of each, and the draws.
     pairs: BTreeMap<[Address; 2], [u32; 3]>,
+    /// By pair: how often each game was played move for move, where that is known.
+    repeats: BTreeMap<[Address; 2], BTreeMap<B256, u32>>,
+    /// The players whose ratings are given.
+    anchors: BTreeMap<Address, i32>,
 }
 
 /// Rates everyone who has a match that counts: group by group, best first. The names are for the caller to fill in.
@@ -55,10 +59,12 @@ pub fn of<'a>(matches: impl IntoIterator<Item = &'a PastMatch>) -> Vec<Rated> {
     results.standings()
 }
 
-/// Rates the players of a history, under the names that they chose.
-pub fn named(history: &History) -> Vec<Rated> {
-    let name_of = |player| history.profiles.get(&player).and_then(|profile| profile.name.clone());
-    of(history.matches.values()).into_iter().map(|rated| Rated { name: name_of(rated.address), ..rated }).collect()
+/// Rates the players of a game's deployments together, under the names that they chose. The latest comes first.
+pub fn named<'a>(histories: impl IntoIterator<Item = &'a History> + Clone) -> Vec<Rated> {
+    let name_of =
+        |player| histories.clone().into_iter().find_map(|history| history.profiles.get(&player)?.name.clone());
+    let rated = of(histories.clone().into_iter().flat_map(|history| history.matches.values()));
+    rated.into_iter().map(|rated| Rated { name: name_of(rated.address), ..rated }).collect()
 }
 
 /// One player's rating before and after each of its latest matches, oldest first, with its rivals' ratings held fixed.
@@ -93,6 +99,23 @@ impl Results {
         self.add_record([a, b], [Some(a), Some(b), None].map(|possible| u32::from(possible == winner)));
     }
 
+    /// Counts one match, with whatever tells its play from another's. A repeat counts in the score, but adds no certainty.
+    pub fn add_played(&mut self, [a, b]: [Address; 2], winner: Option<Address>, play: &[u8]) {
+        self.add([a, b], winner);
+        let game = keccak256([a.as_slice(), winner.unwrap_or_default().as_slice(), play].concat());
+        *self.repeats.entry([a.min(b), a.max(b)]).or_default().entry(game).or_default() += 1;
+    }
+
+    /// How many of those matches were the same as an earlier one.
+    pub fn repeats(&self) -> u32 {
+        self.repeats.values().flat_map(BTreeMap::values).map(|times| times - 1).sum()
+    }
+
+    /// Gives a player this rating, and its group the scale that follows. With several, it is their mean that is fixed.
+    pub fn pin(&mut self, player: Address, rating: i32) {
+        self.anchors.insert(player, rating);
+    }
+
     /// Counts the wins, losses and draws of one player against another.
     pub fn add_record(&mut self, [a, b]: [Address; 2], [wins, losses, draws]: [u32; 3]) {
         // Only the minimal listing lets an account play itself.
@@ -105,6 +128,12 @@ impl Results {
     /// Rates everyone: group by group, best first.
     pub fn standings(&self) -> Vec<Rated> {
         self.groups().iter().zip(1..).flat_map(|(members, group)| self.rate(members, group)).collect()
+    }
+
+    /// What each of a pair's matches is worth as evidence: Kish's effective sample size over the real one.
+    fn weight_of(&self, pair: [Address; 2]) -> f64 {
+        let sum = |games: &BTreeMap<B256, u32>, power| games.values().map(|it| f64::from(*it).powi(power)).sum::<f64>();
+        self.repeats.get(&pair).map_or(1.0, |games| sum(games, 1) / sum(games, 2))
     }
 
     /// The sets of players whom matches connect, largest first, and each in the order of its addresses.
@@ -136,13 +165,18 @@ impl Results {
             let as_lower = self.pairs.range([*address, Address::ZERO]..).take_while(|(pair, _)| pair[0] == *address);
             for ([_, rival], &[wins, losses, draws]) in as_lower {
                 let b = members.partition_point(|member| member < rival);
-                pairings.push(fit::Pairing { a, b, wins: wins.into(), losses: losses.into(), draws: draws.into() });
+                let weigh = |count: u32| f64::from(count) * self.weight_of([*address, *rival]);
+                pairings.push(fit::Pairing { a, b, wins: weigh(wins), losses: weigh(losses), draws: weigh(draws) });
                 add_to(&mut records[a], [wins, losses, draws]);
                 add_to(&mut records[b], [losses, wins, draws]);
             }
         }
 
-        let estimates = fit::estimate(members.len(), &pairings);
+        let anchors = members.iter().enumerate().filter_map(|(place, it)| Some((place, *self.anchors.get(it)?)));
+        let (places, ratings): (Vec<usize>, Vec<i32>) = anchors.unzip();
+        let estimates = fit::estimate(members.len(), &pairings, &places);
+        let lift = ratings.iter().map(|rating| f64::from(*rating) - f64::from(MEAN_RATING)).sum::<f64>();
+        let points = |logits: f64| points(logits + lift / ratings.len().max(1) as f64 / POINTS_PER_LOGIT);
         let mut players: Vec<Rated> = (members.iter().zip(records).zip(estimates))
             .map(|((address, [wins, losses, draws]), fit::Estimate { strength, error })| Rated {
                 address: *address,

@@ -105,3 +105,38 @@ fn a_long_line_of_unbeaten_players_keeps_its_order() {
     assert!(standings.iter().enumerate().all(|(index, rated)| rated.address == player(index)));
     assert!(standings.iter().all(|rated| rated.low < rated.rating && rated.rating < rated.high));
 }
+
+#[test]
+fn repeats_add_no_certainty_and_the_intervals_still_hold_with_or_without_an_anchor() {
+    let of_two_games = |times: usize| {
+        let mut results = Results::default();
+        (0..times).for_each(|index| results.add_played([player(0), player(1)], Some(player(0)), &[index as u8 % 2]));
+        let Rated { rating, low, high, .. } = results.standings()[0];
+        ([rating, low, high], results.repeats())
+    };
+    assert_eq!(of_two_games(40), (of_two_games(2).0, 38));
+
+    for is_pinned in [false, true] {
+        let (mut rng, mut held, mut rated) = (ChaCha8Rng::seed_from_u64(3), 0_u32, 0_u32);
+        for _ in 0..200 {
+            let ratings: Vec<f64> = (0..6).map(|_| f64::from(rng.random_range(1150..1850))).collect();
+            let (mut results, mut shift) = (Results::default(), 1500.0 - ratings.iter().sum::<f64>() / 6.0);
+            for (pair, game) in (0..6).flat_map(|a| (0..a).flat_map(move |b| (0..12).map(move |game| ([a, b], game)))) {
+                let (players, winner) = simulate(&ratings, pair, 0.2, &mut rng);
+                (0..1 << rng.random_range(0..4)).for_each(|_| results.add_played(players, winner, &[game]));
+            }
+            if is_pinned {
+                results.pin(player(0), ratings[0] as i32);
+                shift = 0.0;
+            }
+            for standing in results.standings().iter().filter(|it| !is_pinned || it.address != player(0)) {
+                let truth = ratings[usize::from(standing.address[19]) - 1] + shift;
+                held += u32::from((f64::from(standing.low)..=f64::from(standing.high)).contains(&truth));
+                rated += 1;
+            }
+        }
+        let share = f64::from(held) / f64::from(rated);
+        println!("with repeats, pinned {is_pinned}: {share:.3}");
+        assert!((0.93..0.98).contains(&share), "{share}");
+    }
+}

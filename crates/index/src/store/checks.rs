@@ -33,8 +33,8 @@ pub(super) struct Comparison<'a> {
 /// What is to be checked, beyond the matches and the notes that the index itself marks.
 #[derive(Default)]
 pub(super) struct Checks {
-    /// How often a name, a doctrine or a note was taken from the contract.
-    pub corrections: u64,
+    /// What has changed since that was last asked, by its logs or by a correction from the contract.
+    pub changed: BTreeSet<Subject>,
     rounds: u64,
     players_due: BTreeSet<Address>,
     /// `None` after a start or a reorganisation, when an earlier correction may have become untrue.
@@ -63,6 +63,7 @@ impl Checks {
 
     /// A profile is folded from its logs anew whenever they change, which undoes any correction.
     pub fn note_changes(&mut self, subjects: &BTreeSet<Subject>) {
+        self.changed.extend(subjects);
         for subject in subjects {
             if let Subject::Player(player) = subject {
                 self.players_due.insert(*player);
@@ -92,13 +93,13 @@ impl Checks {
             self.check_in_full(at, subject, rules)?;
         }
         for player in self.players_due.iter().copied().take(ROUND_READS as usize).collect::<Vec<_>>() {
-            self.corrections += u64::from(at.correct_profile(player)?);
+            self.changed.extend(at.correct_profile(player)?.then_some(Subject::Player(player)));
             self.players_due.remove(&player);
             self.players_checked.get_or_insert_default().insert(player);
         }
         let notes = at.read(|db| db.notes_to_fetch())?;
         for hash in &notes {
-            self.corrections += u64::from(at.fetch_note(*hash)?);
+            self.changed.extend(at.fetch_note(*hash)?.then_some(Subject::Note(*hash)));
         }
         Ok(!has_matches_left && self.players_due.is_empty() && notes.len() < ROUND_READS as usize)
     }

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use alloy_primitives::B256;
 use rusqlite::params;
 use turngrid_bindings::Clocks;
-use turngrid_chain::{BlockId, Error as ChainError, Head, LogQuery};
+use turngrid_chain::{BlockId, Error as ChainError, Events, Head, LogQuery};
 use turngrid_evm::TimedLog;
 use turngrid_rules::RulesRunner;
 
@@ -72,7 +72,6 @@ pub struct Follower {
     game: GameKey,
     first_block: u64,
     first_hash: Option<B256>,
-    changes: u64,
     rounds_diverged: u32,
     /// A match that disagrees with the contract, and for how many rounds it has.
     doubt: Option<(u64, u32)>,
@@ -90,7 +89,6 @@ impl Follower {
             game: GameKey { row: row.expect("an upsert returns its row"), ..unlisted },
             first_block,
             first_hash: None,
-            changes: 0,
             rounds_diverged: 0,
             doubt: None,
             checks: Checks::default(),
@@ -102,9 +100,9 @@ impl Follower {
         self.game
     }
 
-    /// A number that rises whenever what readers see has changed, also in a round that then failed.
-    pub fn changes(&self) -> u64 {
-        self.changes + self.checks.corrections
+    /// What has changed in the index since this was last asked.
+    pub fn take_changes(&mut self) -> BTreeSet<Subject> {
+        std::mem::take(&mut self.checks.changed)
     }
 
     /// Has something that a reader has asked about checked ahead of its turn.
@@ -177,7 +175,6 @@ impl Follower {
         }
         let (kept_blocks, next_block) = mark.map_or((0, 0), |mark| (mark.block.number + 1, mark.next_block));
         self.checks.note_reorganisation();
-        self.changes += 1;
         // In steps from the end, which bounds memory. The marks go last, so a kill on the way changes nothing.
         let sql = "SELECT place FROM logs WHERE game = ?1 ORDER BY place DESC LIMIT 1 OFFSET ?2";
         loop {
@@ -203,7 +200,7 @@ impl Follower {
         let mut from = self.read(|db| db.next_block())?.max(self.first_block);
         let to = head.number.min(from.saturating_add(ROUND_BLOCKS));
         let (mut batch, mut stored) = (Vec::<TimedLog>::new(), Ok(()));
-        source.chain.logs(LogQuery { address: source.address, from, to, match_id: None }, &mut |log| {
+        source.chain.logs(LogQuery { address: source.address, from, to, events: Events::All }, &mut |log| {
             let is_full = batch.len() >= BATCH_LOGS && batch.last().is_some_and(|last| last.block < log.block);
             if is_full && stored.is_ok() {
                 stored = self.store(from, log.block, &batch, head, rules);
@@ -237,7 +234,6 @@ impl Follower {
             )?;
             if end > from { db.replace_logs(from..=end - 1, logs, rules) } else { Ok(BTreeSet::new()) }
         })?;
-        self.changes += u64::from(!subjects.is_empty());
         self.checks.note_changes(&subjects);
         Ok(())
     }

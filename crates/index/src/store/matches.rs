@@ -48,6 +48,8 @@ pub enum List {
 pub struct Listed {
     /// Its matches.
     pub matches: Vec<Indexed>,
+    /// The cursor of what follows each. Those of a chain's games are in one order.
+    pub places: Vec<u64>,
     /// The cursor of the next page, if there is one.
     pub next: Option<u64>,
 }
@@ -127,7 +129,8 @@ impl Reader<'_> {
         let has_more = found.len() > limit as usize;
         found.truncate(limit as usize);
         let matches = found.iter().filter_map(|(id, _)| self.find(*id).transpose()).collect::<Result<_>>()?;
-        Ok(Listed { matches, next: found.last().filter(|_| has_more).map(|(_, place)| *place) })
+        let places = found.iter().map(|(_, place)| *place).collect();
+        Ok(Listed { matches, places, next: found.last().filter(|_| has_more).map(|(_, place)| *place) })
     }
 
     /// The length of a list. It takes time in proportion to that.

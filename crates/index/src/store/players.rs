@@ -2,13 +2,13 @@
 
 use alloy_primitives::{Address, B256, hex};
 use rusqlite::{Params, params};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::{List, Reader, Result, address, signed};
-use crate::{
-    history::Profile,
-    standings::{self, Rated, Results},
-};
+use crate::{history::Profile, standings::Results};
 
+/// Without `0x`, a shorter text is more likely a name.
+const FEWEST_BARE_DIGITS: usize = 4;
 const PAIR_COLUMNS: &str = "player, rival, met, wins, losses, draws, rated_wins, rated_losses, rated_draws";
 
 /// Two accounts' record, from the first one's side.
@@ -63,33 +63,28 @@ impl Reader<'_> {
         self.pairs(clause, params![self.game.row, limit, signed(skipped)])
     }
 
-    /// How many accounts have started a match. It takes time in proportion to the pairs.
-    pub fn player_count(&self) -> Result<u64> {
-        Ok(self.number("SELECT count(DISTINCT player) FROM pairs WHERE game = ?1", [self.game.row])?.unwrap_or(0))
+    /// The accounts that have started a match. It takes time in proportion to the pairs.
+    pub fn players(&self) -> Result<Vec<Address>> {
+        self.all("SELECT DISTINCT player FROM pairs WHERE game = ?1", [self.game.row], |row| address(row, 0))
     }
 
-    /// Everyone's rating and name. It takes time in proportion to the pairs, or more.
-    pub fn standings(&self) -> Result<Vec<Rated>> {
-        let mut results = Results::default();
-        for pair in self.pairs("WHERE game = ?1 AND player < rival", [self.game.row])? {
-            results.add_record([pair.player, pair.rival], pair.rated);
-        }
-        let named = |rated: Rated| Ok(Rated { name: self.profile(rated.address)?.name, ..rated });
-        results.standings().into_iter().map(named).collect()
+    /// Adds every pair's results. It takes time in proportion to the pairs.
+    pub fn add_results(&self, results: &mut Results) -> Result<()> {
+        let pairs = self.pairs("WHERE game = ?1 AND player < rival", [self.game.row])?;
+        pairs.into_iter().for_each(|pair| results.add_record([pair.player, pair.rival], pair.rated));
+        Ok(())
     }
 
-    /// An account's rating before and after each rated one of its `latest` matches, oldest first, with its rivals rated
-    /// as they are now.
-    pub fn rating_trail(&self, player: Address, latest: u32, rating_of: impl Fn(Address) -> i32) -> Result<Vec<i32>> {
+    /// The rated ones of an account's `latest` matches, newest first: the rival, and an index into a record.
+    pub fn rated_results(&self, player: Address, latest: u32) -> Result<Vec<(Address, usize)>> {
         let mut results = Vec::new();
         for (id, _) in self.ids(List::Of(player), None, latest)? {
             let sql = "SELECT iif(low = ?3, high, low), CASE WHEN winner IS NULL THEN 2 ELSE winner != ?3 END
                 FROM matches WHERE game = ?1 AND id = ?2 AND rated";
-            let read = |row: &rusqlite::Row| Ok((rating_of(address(row, 0)?), usize::from(row.get::<_, u8>(1)?)));
+            let read = |row: &rusqlite::Row| Ok((address(row, 0)?, usize::from(row.get::<_, u8>(1)?)));
             results.extend(self.all(sql, params![self.game.row, signed(id), player.as_slice()], read)?);
         }
-        let records = self.rivals_of(player)?.into_iter().map(|pair| (rating_of(pair.rival), pair.rated));
-        Ok(standings::trail(records, &results))
+        Ok(results)
     }
 
     /// Whether an account has started a match, made an offer that stands at a time, or said anything of itself. Being
@@ -102,20 +97,25 @@ impl Reader<'_> {
         Ok(offers.iter().any(|offer| offer.played.creator == player))
     }
 
-    /// Up to `limit` accounts whose name holds a text, in any letter case, or whose address begins with it.
+    /// Up to `limit` accounts whose name holds a text, in any letter case and whatever the accents, or whose address
+    /// begins with it. An address may be typed as the pages shorten it: 0x1234…5678.
     pub fn search(&self, text: &str, limit: u32) -> Result<Vec<Address>> {
-        let text = text.to_lowercase();
-        let sql = "SELECT player FROM profiles WHERE game = ?1 AND instr(lower_name, ?2)
-            ORDER BY lower_name != ?2, lower_name, player LIMIT ?3";
-        let mut found = self.all(sql, params![self.game.row, text, limit], |row| address(row, 0))?;
+        let (text, sql) =
+            (folded(text), "SELECT player, lower_name FROM profiles WHERE game = ?1 AND lower_name NOT NULL");
+        let mut named =
+            self.all(sql, [self.game.row], |row| Ok((folded(row.get_ref(1)?.as_str()?), address(row, 0)?)))?;
+        named.retain(|(name, _)| name.contains(&text) && !text.is_empty());
+        named.sort_by(|a, b| (a.0 != text, a).cmp(&(b.0 != text, b)));
+        let mut found: Vec<Address> = named.into_iter().map(|(_, player)| player).collect();
 
-        // An address may be typed as the pages shorten it: 0x1234…5678.
-        let start = text.split(['…', '.']).next().unwrap_or_default().trim_start_matches("0x");
-        let bounds = [format!("{start:0<40}"), format!("{start:f<40}")].map(hex::decode);
-        if let (false, [Ok(first), Ok(last)]) = (start.is_empty(), bounds) {
-            let sql = "SELECT DISTINCT player FROM pairs WHERE game = ?1 AND player BETWEEN ?2 AND ?3 LIMIT ?4";
-            let by_address = self.all(sql, params![self.game.row, first, last, limit], |row| address(row, 0))?;
-            found.retain(|player| !by_address.contains(player));
+        let digits = text.strip_prefix("0x").or(Some(text.as_str()).filter(|text| text.len() >= FEWEST_BARE_DIGITS));
+        let (start, end) = digits.map(|digits| digits.split_once("...").unwrap_or((digits, ""))).unwrap_or_default();
+        if let (false, [Ok(first), Ok(last)]) =
+            (start.is_empty(), [format!("{start:0<40}"), format!("{start:f<40}")].map(hex::decode))
+        {
+            let sql = "SELECT DISTINCT player FROM pairs WHERE game = ?1 AND player BETWEEN ?2 AND ?3";
+            let mut by_address = self.all(sql, params![self.game.row, first, last], |row| address(row, 0))?;
+            by_address.retain(|player| hex::encode(player).ends_with(end) && !found.contains(player));
             found.extend(by_address);
         }
         found.truncate(limit as usize);
@@ -133,4 +133,9 @@ impl Reader<'_> {
             })
         })
     }
+}
+
+/// In lower case and without accents. An ellipsis becomes three dots.
+fn folded(text: &str) -> String {
+    text.nfkd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase).collect()
 }

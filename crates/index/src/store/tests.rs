@@ -300,14 +300,19 @@ fn it_says_what_the_contract_says() {
     let history = Source { chain: node, address: GAME }
         .history(crate::Edition::Third, crate::Since::Deployment(0), &mut |_, _| {})
         .unwrap();
-    let standings = followed.read(|db| db.standings());
+    let standings = followed.read(standings_in);
     assert!(standings.len() == 4 && history.matches.len() > 30);
-    assert_eq!(standings, crate::standings::named(&history));
-    let rating_of = |player| standings.iter().find(|rated| rated.address == player).unwrap().rating;
-    for player in accounts {
-        let trail = followed.read(|db| db.rating_trail(player, 1000, rating_of));
-        assert!(trail[0] == 1500 && trail[trail.len() - 1].abs_diff(rating_of(player)) <= 1, "{trail:?}");
+    assert_eq!(standings, crate::standings::named([&history]));
+    for rated in standings {
+        let results = followed.read(|db| db.rated_results(rated.address, 1000));
+        assert_eq!(results.len() as u32, rated.wins + rated.losses + rated.draws);
     }
+}
+
+fn standings_in(db: Reader) -> Result<Vec<crate::standings::Rated>> {
+    let mut results = crate::standings::Results::default();
+    db.add_results(&mut results)?;
+    Ok(results.standings())
 }
 
 #[test]
@@ -418,7 +423,7 @@ fn an_index_of_each_version_opens_whole_and_a_later_one_is_left_alone() {
         let source = Source { chain: &Embedded::new(), address: game };
         let key = Follower::new(index.clone(), source, Edition::Second, Clocks::default(), 0).unwrap().game();
         let read = index.read(key, |db| {
-            let (first, standings) = (db.find(1)?.unwrap().played, db.standings()?);
+            let (first, standings) = (db.find(1)?.unwrap().played, standings_in(db)?);
             let [a, b] = first.players;
             assert_eq!((first.line(), first.winner, first.rematch_id), (vec![0, 3, 1, 4, 2], Some(a), Some(2)));
             assert_eq!(db.note(first.said_by(b).retrospective)?.unwrap(), "Too slow.");

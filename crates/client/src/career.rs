@@ -1,0 +1,66 @@
+//! One account's matches and rivals, across a game's deployments.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
+
+use alloy_primitives::{Address, U256};
+use serde::Serialize;
+use turngrid_bindings::{ITurnGame::*, limits::PAGE_LIMIT};
+
+use crate::{Game, Result, memory::Tally, opponent_of};
+
+/// An account's latest matches in a game, and its rivals in them.
+#[derive(Clone, Debug)]
+pub struct Career {
+    /// Its offers and active matches, and then the others, each newest first and after its deployment's address.
+    pub matches: Vec<(Address, MatchView)>,
+    /// Whether it has older ones.
+    pub more: bool,
+    /// The opponents of these matches, the most played first.
+    pub rivals: Vec<Rival>,
+}
+
+/// An opponent, and the whole record against it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Rival {
+    /// Its account.
+    pub address: Address,
+    /// The record.
+    #[serde(flatten)]
+    pub record: Tally,
+}
+
+impl Career {
+    /// Reads all that is live, and up to `latest` of the matches that the account has started.
+    pub fn read(game: &Game, account: Address, mut latest: usize) -> Result<Self> {
+        let (deployments, mut matches, mut ended, mut more) = (game.deployments()?, Vec::new(), Vec::new(), false);
+        for game in &deployments {
+            let mut live = game.live_matches(account)?;
+            live.sort_by_key(|view| Reverse(view.matchId));
+            let ids: BTreeSet<U256> = live.iter().map(|view| view.matchId).collect();
+            let history = game.history_of(account, latest.max(1))?;
+            more |= history.more || history.matches.len() > latest;
+            let started = Vec::from_iter(history.matches.into_iter().take(latest));
+            latest -= started.len();
+            matches.extend(live.into_iter().map(|view| (game.address, view)));
+            ended.extend(started.into_iter().filter(|it| !ids.contains(&it.matchId)).map(|view| (game.address, view)));
+        }
+        matches.append(&mut ended);
+
+        let started = matches.iter().filter(|(_, view)| view.status != Status::Open);
+        let mut records: BTreeMap<_, _> =
+            started.map(|(_, view)| (opponent_of(view, account), Tally::default())).collect();
+        let opponents: Vec<Address> = records.keys().copied().collect();
+        for (game, some) in deployments.iter().flat_map(|game| opponents.chunks(PAGE_LIMIT).map(move |it| (game, it))) {
+            for (opponent, record) in some.iter().zip(game.read(rivalriesOfCall { account, opponents: some.to_vec() })?)
+            {
+                *records.entry(*opponent).or_default() += Tally::from(&record);
+            }
+        }
+        let mut rivals: Vec<_> = records.into_iter().map(|(address, record)| Rival { address, record }).collect();
+        rivals.sort_by_key(|rival| Reverse(rival.record.encounters));
+        Ok(Self { matches, more, rivals })
+    }
+}

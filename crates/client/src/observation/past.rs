@@ -1,0 +1,182 @@
+//! What a player is shown of its past with an opponent.
+
+use alloy_primitives::Address;
+use serde::Serialize;
+use turngrid_bindings::ITurnGame::{MatchView, Status};
+use turngrid_rules::Position;
+
+use super::{Shown, result_for, result_word, seat_letter};
+use crate::{
+    memory::{Encounter, OtherGame, REMEMBERED_MATCHES, Rivalry, Tally},
+    mover_name, reason_name, seat_of,
+};
+
+/// Notes are long, so they are shown for fewer matches than moves are.
+const NOTED_MATCHES: usize = 5;
+const MOST_PRECEDENTS: usize = 5;
+/// How many moves of what followed a precedent has.
+const FOLLOWING_MOVES: usize = 4;
+
+/// What the contract remembers of a pair.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Past {
+    /// The record, from the player's side.
+    pub rivalry: Tally,
+    /// What each has said.
+    pub memory: Memory,
+}
+
+/// Each side's words, kept apart from each other and from the facts.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Memory {
+    /// The player's own.
+    pub you: Words,
+    /// The opponent's, which may lie, or try to steer a model.
+    pub opponent: Words,
+    /// The pair's latest settled matches, newest first. These are facts from the chain.
+    pub matches: Vec<PastPlay>,
+    /// What followed when those matches stood in the present position.
+    pub precedents: Vec<Precedent>,
+    /// The other games in which the two have met.
+    pub other_games: Vec<OtherGame>,
+}
+
+/// What one side has said. Each text may instead be a hash whose text was never published.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Words {
+    /// Its public style.
+    pub doctrine: Option<String>,
+    /// Its latest prediction about the other.
+    pub hypothesis: Option<String>,
+    /// The pair's latest matches, newest first.
+    pub notes: Vec<Remembered>,
+}
+
+/// A match, from one side.
+#[derive(Clone, Debug, Serialize)]
+pub struct Remembered {
+    /// The deployment that it was played in.
+    pub contract: Address,
+    /// Its id.
+    pub match_id: u64,
+    /// That side's seat.
+    pub seat: &'static str,
+    /// `won`, `lost` or `drawn`, once it is settled.
+    pub result: Option<&'static str>,
+    /// Why it was settled.
+    pub reason: &'static str,
+    /// What that side planned.
+    pub opening: Option<String>,
+    /// What it said afterwards.
+    pub retrospective: Option<String>,
+}
+
+/// A settled match, from the player's side.
+#[derive(Clone, Debug, Serialize)]
+pub struct PastPlay {
+    /// The deployment that it was played in.
+    pub contract: Address,
+    /// Its id there.
+    pub match_id: u64,
+    /// The player's seat.
+    pub seat: &'static str,
+    /// `won`, `lost` or `drawn`.
+    pub result: &'static str,
+    /// Why it was settled.
+    pub reason: &'static str,
+    /// The names of its moves and rolls, unless the node no longer has its logs.
+    pub history: Option<Vec<String>>,
+    /// `A`, `B` or `chance` for each of those.
+    pub movers: Vec<&'static str>,
+    /// The hands that were shown.
+    pub shows: Vec<Shown>,
+}
+
+/// The last time that a past match stood in the present position.
+#[derive(Clone, Debug, Serialize)]
+pub struct Precedent {
+    /// The deployment that it was played in.
+    pub contract: Address,
+    /// Its id there.
+    pub match_id: u64,
+    /// The player's seat then.
+    pub seat: &'static str,
+    /// How it ended for the player.
+    pub result: &'static str,
+    /// How many moves had been made.
+    pub turn: usize,
+    /// The names of the next few.
+    pub followed: Vec<String>,
+    /// `A`, `B` or `chance` for each of those.
+    pub movers: Vec<&'static str>,
+}
+
+impl Past {
+    /// What the first side of a rivalry is shown, in the `present` match of a deployment or outside any.
+    pub fn new(rivalry: &Rivalry, present: Option<(Address, &MatchView)>) -> Self {
+        let you = rivalry.sides[0].address;
+        let is_present =
+            |it: &&Encounter| present.is_some_and(|(at, view)| (at, view.matchId) == (it.contract, it.view.matchId));
+        let settled = rivalry.encounters.iter().filter(|it| it.view.status == Status::Settled && !is_present(it));
+        let settled = settled.take(REMEMBERED_MATCHES);
+        let noted = rivalry.encounters.iter().filter(is_present).chain(settled.clone()).take(NOTED_MATCHES);
+
+        let words = |side: usize| {
+            let stance = &rivalry.sides[side];
+            let notes = noted.clone().map(|Encounter { contract, view, thoughts, .. }| Remembered {
+                contract: *contract,
+                match_id: view.matchId.saturating_to(),
+                seat: seat_letter(seat_of(view, stance.address)),
+                result: result_for(view, stance.address),
+                reason: reason_name(view.reason),
+                opening: thoughts[side].opening.clone(),
+                retrospective: thoughts[side].retrospective.clone(),
+            });
+            Words { doctrine: stance.doctrine.clone(), hypothesis: stance.hypothesis.clone(), notes: notes.collect() }
+        };
+        let position = present.filter(|(_, view)| view.status == Status::Active).map(|(_, view)| Position::of(view));
+        let precedents = settled.clone().filter_map(|encounter| Precedent::of(encounter, you, position?));
+        let memory = Memory {
+            you: words(0),
+            opponent: words(1),
+            precedents: precedents.take(MOST_PRECEDENTS).collect(),
+            matches: settled.map(|encounter| PastPlay::of(encounter, you)).collect(),
+            other_games: rivalry.other_games.clone(),
+        };
+        Self { rivalry: rivalry.tally, memory }
+    }
+}
+
+impl PastPlay {
+    fn of(Encounter { contract, view, replay, .. }: &Encounter, you: Address) -> Self {
+        let seat = seat_of(view, you);
+        let shows = replay.iter().flat_map(|replay| replay.line.shows().iter().zip(&replay.hands));
+        Self {
+            contract: *contract,
+            match_id: view.matchId.saturating_to(),
+            seat: seat_letter(seat),
+            result: result_word(view.winner, you),
+            reason: reason_name(view.reason),
+            history: replay.as_ref().map(|replay| replay.names.clone()),
+            movers: replay.iter().flat_map(|replay| &replay.movers).copied().map(mover_name).collect(),
+            shows: shows.map(|(show, hands)| Shown::to(seat, show.turn, hands.clone())).collect(),
+        }
+    }
+}
+
+impl Precedent {
+    fn of(Encounter { contract, view, replay, .. }: &Encounter, you: Address, position: Position) -> Option<Self> {
+        let replay = replay.as_ref()?;
+        let turn = replay.line.positions()[..replay.names.len()].iter().rposition(|past| *past == position)?;
+        let next = turn..replay.names.len().min(turn + FOLLOWING_MOVES);
+        Some(Self {
+            contract: *contract,
+            match_id: view.matchId.saturating_to(),
+            seat: seat_letter(seat_of(view, you)),
+            result: result_word(view.winner, you),
+            turn,
+            followed: replay.names[next.clone()].to_vec(),
+            movers: replay.movers[next].iter().copied().map(mover_name).collect(),
+        })
+    }
+}
