@@ -4,10 +4,10 @@ use std::{thread, time::Duration};
 
 use alloy_primitives::{Address, U256};
 use turngrid_bindings::ITurnGame::MatchView;
-use turngrid_client::{Due, Game, Key, Secrets, Venue, short};
+use turngrid_client::{Due, Game, Key, NextStep, Secrets, Venue, Write, short};
 
 use crate::{
-    Entry, Journal, Policy, Remark, Report, Result,
+    Entry, Journal, Kind, Policy, Remark, Report, Result,
     actor::Actor,
     strategy::Strategy,
     thinker::{Entrance, Thinker},
@@ -101,6 +101,21 @@ impl<'a> Agent<'a> {
             Due::Nothing => {}
         }
         Ok(())
+    }
+
+    /// Takes the next step that a match needs of a bot that accepts any challenge. Returns whether there was one.
+    pub fn respond(&mut self, view: &MatchView) -> Result<bool> {
+        match NextStep::of(view, self.address) {
+            NextStep::Accept => self.accept(view)?,
+            NextStep::Move => self.make_move(view, Duration::MAX, self.actor.turn_clock()? / 4)?,
+            NextStep::Claim => {
+                let claim = Write::Claim { id: view.matchId.saturating_to() };
+                self.actor.take(self.actor.step(Kind::ClaimTimeout, view, claim), None)?;
+            }
+            NextStep::Reflect => self.conclude(view)?,
+            NextStep::Wait | NextStep::Nothing => return Ok(false),
+        }
+        Ok(true)
     }
 
     /// Reflects on a settled match.

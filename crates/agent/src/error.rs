@@ -1,3 +1,8 @@
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+};
+
 use turngrid_client::chain;
 
 use crate::strategy;
@@ -33,17 +38,45 @@ pub enum Error {
     #[error("OPENAI_API_KEY is not set, and nor is OPENAI_BASE_URL")]
     NoModelServer,
     /// A model's URL is malformed, or has another scheme.
-    #[error("OPENAI_BASE_URL is not an http:// or https:// URL")]
-    BadModelUrl,
+    #[error("{0} is not an http:// or https:// URL")]
+    BadModelUrl(&'static str),
+    /// A model's own key is missing. Its variable is not named, since a key may have been written in its place.
+    #[error("the variable that its key_env names is not set")]
+    NoModelKey,
+    /// `search` has no such level.
+    #[error("the levels of search are {} to {}", strategy::LEVELS.start(), strategy::LEVELS.end())]
+    UnknownLevel,
+    /// One of a season's players cannot play.
+    #[error("{name}: {cause}")]
+    Entrant {
+        /// Its name.
+        name: String,
+        /// Why.
+        cause: Box<Error>,
+    },
+    /// A season's file, its folder or an export cannot be used.
+    #[error("{}: {problem}", path.display())]
+    File {
+        /// Which.
+        path: PathBuf,
+        /// Why.
+        problem: String,
+    },
+    /// A season cannot be played as it was asked for.
+    #[error("{0}")]
+    BadSeason(String),
     /// A write was not sent, because it would have replaced one that may be waiting in a pool.
     #[error("nothing more is sent while an earlier transaction may be waiting")]
     Halted,
-    /// A season has fewer than two players.
-    #[error("a season needs at least two players")]
-    TooFewPlayers,
     /// A season could not go on, for a fault that is no player's.
     #[error("{0}")]
     SeasonStopped(String),
+}
+
+impl Error {
+    pub(crate) fn in_file(path: &Path, problem: impl Display) -> Self {
+        Self::File { path: path.to_owned(), problem: problem.to_string() }
+    }
 }
 
 impl From<chain::Error> for Error {

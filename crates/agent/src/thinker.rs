@@ -159,7 +159,19 @@ impl Thinker {
         let (game, me, rules, effort) =
             (actor.game, actor.address, load(&mut self.rules, actor)?, &mut Effort::default());
         let (time_left, warnings) = (Duration::MAX, &mut Vec::new());
-        let mut context = Context { game, rules, me, opponent, seat, hand: None, time_left, budget, effort, warnings };
+        let mut context = Context {
+            game,
+            rules,
+            me,
+            opponent,
+            seat,
+            hand: None,
+            time_left,
+            budget,
+            effort,
+            warnings,
+            backdrop: None,
+        };
         let answer = question(&mut *self.strategy, &mut context);
         actor.journal.count(*effort);
         warnings.drain(..).for_each(|message| actor.warn(actor.subject(opponent), message));

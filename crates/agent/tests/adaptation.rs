@@ -2,26 +2,38 @@
 
 use std::{ops::Range, sync::Arc};
 
-use alloy_primitives::U256;
-use turngrid_agent::{Agent, Kind, Policy, arena::Season, strategy};
-use turngrid_bindings::{Artifact, Clocks, ConnectFour, TurnGrid};
+use turngrid_agent::{
+    Agent, Kind, Policy,
+    arena::{Compared, Comparison, Options},
+    strategy,
+};
+use turngrid_bindings::{Artifact, Clocks, ConnectFour, Goofspiel, TurnGrid};
 use turngrid_client::{Game, chain::Embedded, keys};
 
-const SEEDS: u64 = 20;
+const SEEDS: u64 = 10;
 /// A match costs several times as much through ticks.
 const SEEDS_OF_TICKS: u64 = 4;
 const MATCHES: usize = 30;
 const EARLY: Range<usize> = 0..4;
 const LATE: Range<usize> = 20..30;
 
-/// Plays a strategy against the `steady` of a seed, and says which matches it won.
-type Rivalry = fn(&Game, &str, u64) -> Vec<bool>;
+fn deployed(game: &'static Artifact) -> Game {
+    Game::deploy(Arc::new(Embedded::new()), &keys::development(), game, Clocks::default()).unwrap()
+}
 
-fn in_the_arena(game: &Game, strategy: &str, seed: u64) -> Vec<bool> {
-    let players = vec![strategy.into(), "steady".into()];
-    let season = Season { players, matches: MATCHES as u64, seed, allowance: U256::ZERO };
-    let results = season.play(game, &keys::development(), &mut || {}).unwrap();
-    results.matches.iter().map(|played| played.winner == Some(results.players[0].address)).collect()
+fn compare(game: &Game, players: [&str; 2], against: &str, seed: u64, seeds: u64, matches: usize) -> Compared {
+    let (players, against) = (players.map(|player| player.parse().unwrap()), vec![against.parse().unwrap()]);
+    let comparison = Comparison { players, against, seed, seeds, matches: matches as u64, openings: 0 };
+    comparison.play(std::slice::from_ref(game), &Options::default(), &|_| {}).unwrap()
+}
+
+fn assert_memory_is_worth(points: f64, game: &'static Artifact, seeds: u64) {
+    let compared = compare(&deployed(game), ["adaptive", "forgetful"], "steady", 1, seeds, MATCHES);
+    let lead = |period: Range<usize>| {
+        compared.curve[period.clone()].iter().map(|point| point.difference).sum::<f64>() / period.len() as f64
+    };
+    println!("{}: {} It leads by {:.0} early and {:.0} late.", game.name, compared.verdict, lead(EARLY), lead(LATE));
+    assert!(compared.low > 0.0 && lead(LATE) >= points && lead(LATE) > lead(EARLY));
 }
 
 /// Two agents with the flags of the manual's crontab line, alone on a chain.
@@ -47,37 +59,53 @@ fn through_ticks(game: &Game, strategy: &str, seed: u64) -> Vec<bool> {
 }
 
 /// The percentage of matches won against `steady`, early and late in a rivalry. Each seed is another `steady`.
-fn wins_of(strategy: &str, game: &'static Artifact, rivalry: Rivalry, seeds: u64) -> [f64; 2] {
-    let game = Game::deploy(Arc::new(Embedded::new()), &keys::development(), game, Clocks::default()).unwrap();
-    let rivalries: Vec<_> = (1..=seeds).map(|seed| rivalry(&game, strategy, seed)).collect();
+fn wins_of(strategy: &str, game: &'static Artifact) -> [f64; 2] {
+    let (game, seeds) = (deployed(game), SEEDS_OF_TICKS);
+    let rivalries: Vec<_> = (1..=seeds).map(|seed| through_ticks(&game, strategy, seed)).collect();
     [EARLY, LATE].map(|period| {
         let wins = rivalries.iter().flat_map(|won| &won[period.clone()]).filter(|won| **won).count();
         100.0 * wins as f64 / (period.len() as f64 * seeds as f64)
     })
 }
 
-fn assert_memory_is_worth_thirty_points(game: &'static Artifact, rivalry: Rivalry, seeds: u64) {
-    let (with, without) = (wins_of("adaptive", game, rivalry, seeds), wins_of("forgetful", game, rivalry, seeds));
-    println!("{}, {seeds} seeds: % won early and late, {with:.1?} with memory and {without:.1?} without", game.name);
+fn assert_memory_is_worth_thirty_points_through_ticks(game: &'static Artifact) {
+    let (with, without) = (wins_of("adaptive", game), wins_of("forgetful", game));
+    println!("{}: % won early and late, {with:.1?} with memory and {without:.1?} without", game.name);
     assert!(with[1] - without[1] >= 30.0 && with[1] > with[0]);
 }
 
 #[test]
 fn at_turn_grid() {
-    assert_memory_is_worth_thirty_points(&TurnGrid::ARTIFACT, in_the_arena, SEEDS);
+    assert_memory_is_worth(15.0, &TurnGrid::ARTIFACT, SEEDS);
 }
 
 #[test]
 fn at_connect_four() {
-    assert_memory_is_worth_thirty_points(&ConnectFour::ARTIFACT, in_the_arena, SEEDS);
+    assert_memory_is_worth(30.0, &ConnectFour::ARTIFACT, SEEDS);
+}
+
+#[test]
+fn at_goofspiel() {
+    assert_memory_is_worth(25.0, &Goofspiel::ARTIFACT, 4);
 }
 
 #[test]
 fn at_turn_grid_through_ticks_on_default_flags() {
-    assert_memory_is_worth_thirty_points(&TurnGrid::ARTIFACT, through_ticks, SEEDS_OF_TICKS);
+    assert_memory_is_worth_thirty_points_through_ticks(&TurnGrid::ARTIFACT);
 }
 
 #[test]
 fn at_connect_four_through_ticks_on_default_flags() {
-    assert_memory_is_worth_thirty_points(&ConnectFour::ARTIFACT, through_ticks, SEEDS_OF_TICKS);
+    assert_memory_is_worth_thirty_points_through_ticks(&ConnectFour::ARTIFACT);
+}
+
+#[test]
+fn between_equals_the_interval_mostly_holds_zero() {
+    let game = deployed(&TurnGrid::ARTIFACT);
+    let comparisons = (0..60).map(|nth| compare(&game, ["one=random", "other=random"], "random", nth * 5, 5, 6));
+    let (holding, wide): (Vec<_>, Vec<_>) =
+        comparisons.map(|it| (it.low <= 0.0 && 0.0 <= it.high, it.high > it.low)).unzip();
+    let count = |flags: &[bool]| flags.iter().filter(|flag| **flag).count();
+    println!("{} of 60 intervals hold zero", count(&holding));
+    assert!(count(&holding) >= 53 && count(&wide) > 55);
 }

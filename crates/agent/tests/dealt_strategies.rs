@@ -6,8 +6,8 @@ use alloy_primitives::U256;
 use serde_json::json;
 use turngrid_agent::{
     Agent, Result,
-    arena::{Results, Season},
-    strategy::{self, Choice, Context, Strategy},
+    arena::{self, Options, Results, Season, Stage},
+    strategy::{self, Choice, Context, Player, Strategy},
 };
 use turngrid_bindings::{Artifact, Backgammon, Clocks, Goofspiel, ITurnGame::MatchView, LiarsDice};
 use turngrid_client::{Game, chain::Embedded, keys};
@@ -17,9 +17,10 @@ fn deployed(game: &'static Artifact) -> Game {
 }
 
 fn season(game: &'static Artifact, players: &[&str], matches: u64, seed: u64) -> Results {
-    let season =
-        Season { players: players.iter().map(|it| (*it).into()).collect(), matches, seed, allowance: U256::ZERO };
-    season.play(&deployed(game), &keys::development(), &mut || {}).unwrap()
+    let mut players: Vec<Player> = players.iter().map(|player| player.parse().unwrap()).collect();
+    arena::tell_apart(&mut players);
+    let season = Season { players, matches, openings: 0, seed };
+    season.play(&[deployed(game)], &Stage::Private, &Options::default(), &|_| {}).unwrap()
 }
 
 #[test]
@@ -31,17 +32,24 @@ fn every_bot_finishes_every_dealt_game() {
         (&LiarsDice::ARTIFACT, &strategy::NAMES),
     ] {
         let results = season(game, players, players.len() as u64, 1);
-        assert!(results.matches.iter().all(|played| ["Win", "Draw"].contains(&played.reason)), "{}", game.name);
-        assert!(results.players.iter().all(|player| player.wins + player.losses + player.draws == 2), "{}", game.name);
+        assert!(results.matches.iter().all(|it| ["Win", "Draw"].contains(&&*it.played.reason)), "{}", game.name);
+        assert!(
+            results.table.players.iter().all(|player| player.wins + player.losses + player.draws == 2),
+            "{}",
+            game.name
+        );
     }
 }
 
 #[test]
-fn a_seed_fixes_the_dice() {
-    let prizes = |seed| season(&Goofspiel::ARTIFACT, &["first", "first"], 2, seed).matches;
+fn a_seed_fixes_the_dice_and_a_return_match_has_the_same() {
+    let prizes = |seed| {
+        let matches = season(&Goofspiel::ARTIFACT, &["first", "first"], 4, seed).matches;
+        Vec::from_iter(matches.into_iter().map(|it| it.played.moves))
+    };
     let (one, other) = (prizes(1), prizes(2));
-    assert_eq!(one, prizes(1));
-    assert!(one[0].moves != other[0].moves && one[0].moves != one[1].moves);
+    assert_eq!((&one, &one[0], &one[2]), (&prizes(1), &one[1], &one[3]));
+    assert!(one[0] != other[0] && one[0] != one[2]);
 }
 
 /// A strategy that is shown the same hand whatever it was dealt, since each hand depends on both keys.
@@ -96,7 +104,7 @@ fn no_bots_choice_depends_on_the_opponents_sealed_move_or_hand() {
 
 #[test]
 fn an_engine_is_asked_once_for_a_whole_turn_of_backgammon() {
-    let by_a_bot = season(&Backgammon::ARTIFACT, &["mine=first", "first"], 1, 1).matches.remove(0);
+    let by_a_bot = season(&Backgammon::ARTIFACT, &["mine=first", "first"], 1, 1).matches.remove(0).played;
     let (names, movers) = (by_a_bot.move_names.unwrap(), json!(by_a_bot.movers));
     let turns: Vec<usize> =
         (1..names.len()).filter(|at| movers[*at] == "A" && movers[*at - 1] != "A").take(4).collect();
@@ -113,7 +121,7 @@ fn an_engine_is_asked_once_for_a_whole_turn_of_backgammon() {
         folder.path().display()
     );
     let results = season(&Backgammon::ARTIFACT, &[&engine, "first"], 1, 1);
-    assert_eq!(results.matches[0].move_names.as_deref(), Some(&names[..turns[3]]));
+    assert_eq!(results.matches[0].played.move_names.as_deref(), Some(&names[..turns[3]]));
     // With an opening, the resignation and a reflection.
-    assert_eq!(results.players[0].effort.questions, 3 + 3);
+    assert_eq!(results.table.players[0].effort.questions, 3 + 3);
 }

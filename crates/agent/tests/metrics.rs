@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use alloy_primitives::{Address, B256, U256};
-use turngrid_agent::arena::Season;
+use turngrid_agent::arena::{Options, Season, Stage};
 use turngrid_bindings::{Clocks, ITurnGame::*, TurnGrid};
 use turngrid_client::{
     Game, Key,
@@ -131,9 +131,11 @@ fn two_accounts_that_play_the_same_cells_at_a_fixed_interval_are_flagged() {
 
 #[test]
 fn a_varied_population_is_healthy_however_much_it_plays() {
-    let players = ["random", "forgetful", "random", "forgetful", "random"].map(String::from).into();
-    let season = Season { players, matches: 1500, seed: 1, allowance: U256::ZERO };
-    let metrics = season.play(&Club::new().game, &keys::development(), &mut || {}).unwrap().metrics;
+    let players =
+        ["a=random", "b=forgetful", "c=random", "d=forgetful", "e=random"].map(|it| it.parse().unwrap()).into();
+    let season = Season { players, matches: 1500, openings: 0, seed: 1 };
+    let results = season.play(&[Club::new().game], &Stage::Private, &Options::default(), &|_| {}).unwrap();
+    let metrics = results.metrics.unwrap();
     assert_eq!(metrics.suspects, []);
     assert_eq!(
         metrics.verdicts,

@@ -1,66 +1,108 @@
-//! A season of real transactions between bots, engines and models.
+//! Seasons of real transactions between bots, engines and models, and comparisons of two players.
 
-mod notes;
+mod answers;
+mod comparison;
+mod estimate;
+mod export;
+mod file;
+mod finished;
+mod folder;
+mod lines;
+mod programme;
+mod queue;
 mod results;
 mod runner;
 mod schedule;
+mod seated;
 
-use std::{collections::BTreeMap, sync::mpsc, thread, time::Duration};
+use std::{
+    path::PathBuf,
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
 
 use alloy_primitives::U256;
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-pub use results::{Results, Standing};
-use runner::{Entrant, Runner};
-use schedule::Schedule;
-use turngrid_bindings::ITurnGame::TURN_TIMEOUTCall;
-use turngrid_client::{Game, Key, Secrets, keys};
+pub use answers::reasons;
+pub use comparison::{Compared, Comparison, Point};
+pub use estimate::Estimate;
+pub use export::{Checked, Export, Rejected};
+pub use file::SeasonFile;
+pub use finished::{Exported, InSeason};
+pub use folder::SavedSeason;
+pub use lines::Lines;
+use programme::Programme;
+pub use results::{GameTable, OfGame, Results, Standing, Table};
+pub use schedule::round_length;
+use serde_json::{Value, json};
+use turngrid_client::{Game, Key, Secrets};
 
 use crate::{
     Error, Result,
     strategy::{Player, Setup},
 };
 
+/// The default for [`Options::max_wait`].
+pub const MAX_WAIT: Duration = Duration::from_secs(10 * 60);
+
 /// A season to play.
 #[derive(Clone, Debug)]
 pub struct Season {
-    /// Each one as a [`Player`] is written. There are at least two.
-    pub players: Vec<String>,
-    /// How many matches to play. The pairs take turns, and each player's seats are even at any number.
+    /// There are at least two, and no two have one name.
+    pub players: Vec<Player>,
+    /// How many matches of each game. The pairs take turns, and each player's seats are even at any number.
     pub matches: u64,
-    /// Fixes the players' accounts and, with one match at a time, the bots' choices and think times.
+    /// How many of the players' first moves are drawn by lot, the same in a match and in its return.
+    pub openings: u16,
+    /// Fixes the players' accounts, the bots' choices, the openings and the dice.
     pub seed: u64,
-    /// The wei that each player should hold for each match that it is playing, on a chain where gas is paid for.
-    pub allowance: U256,
 }
 
-/// How a season is run.
-#[derive(Clone)]
+/// Where matches are played.
+pub enum Stage {
+    /// Each on a private copy of its game, which lets a return match have the same dice.
+    Private,
+    /// All in the games themselves.
+    Shared {
+        /// The players' keys derive from this one, which funds them.
+        host: Key,
+        /// The wei that each player should hold for each match that it is playing.
+        allowance: U256,
+    },
+}
+
+/// How a season is run. None of it changes how its matches go.
 pub struct Options {
-    /// How many matches to play side by side. By default, four if there is an engine or a model, and otherwise one.
+    /// How many matches to play side by side. By default four with an engine or a model, and otherwise one for each
+    /// core, or one on a shared stage.
     pub jobs: Option<usize>,
-    /// The names of the engines and models that are shown no memory.
-    pub forgetful: Vec<String>,
     /// What engines and models need.
     pub setup: Setup,
-    /// What their notes must not hold.
+    /// What must be neither published nor saved.
     pub secrets: Secrets,
     /// How long a match waits for a model's server, before the season stops.
     pub max_wait: Duration,
+    /// The most that the models may cost, over all runs in one folder.
+    pub budget: Option<f64>,
+    /// Where answers and matches are saved, and taken up again.
+    pub folder: Option<PathBuf>,
+    /// Where the matches go too.
+    pub export: Option<Export>,
+    /// Once it is set, no further question is asked.
+    pub halt: Arc<AtomicBool>,
 }
 
 /// Something that happens during a season.
 #[derive(Clone, Debug)]
 pub enum Event {
-    /// A match is over, and both have had the chance to reflect on it.
-    Finished {
-        /// The match.
-        id: u64,
-        /// The names of A and B.
-        names: [String; 2],
-        /// Whether the loser lost because it kept failing.
-        forfeit: bool,
+    /// Play is about to begin.
+    Begun {
+        /// How many matches earlier runs finished.
+        finished: u64,
+        /// How many there are in all.
+        matches: u64,
     },
+    /// A match is over.
+    Finished,
     /// A player or its server failed.
     Warning {
         /// Its name.
@@ -70,105 +112,57 @@ pub enum Event {
     },
 }
 
-const USUAL_JOBS: usize = 4;
-/// The default for [`Options::max_wait`].
-pub const MAX_WAIT: Duration = Duration::from_secs(10 * 60);
-
 impl Default for Options {
     fn default() -> Self {
-        Self {
-            jobs: None,
-            forgetful: Vec::new(),
-            setup: Setup::default(),
-            secrets: Secrets::default(),
-            max_wait: MAX_WAIT,
-        }
+        let (jobs, setup, secrets, budget, folder, export, halt) = Default::default();
+        Self { jobs, setup, secrets, max_wait: MAX_WAIT, budget, folder, export, halt }
+    }
+}
+
+impl Stage {
+    fn is_private(&self) -> bool {
+        matches!(self, Self::Private)
     }
 }
 
 impl Season {
-    /// Plays the season. The players' keys derive from `host`, which funds them. `progress` is called after each match.
-    pub fn play(&self, game: &Game, host: &Key, progress: &mut dyn FnMut()) -> Result<Results> {
-        let results = self.play_with(&Options::default(), game, host, &mut |event| {
-            if let Event::Finished { .. } = event {
-                progress();
-            }
-        })?;
-        results.error.clone().map_or(Ok(results), |cause| Err(Error::SeasonStopped(cause)))
-    }
-
-    /// The same, with options and every event. A season that stops after some matches has their results, and an `error`.
-    pub fn play_with(
+    /// Plays the season, or what its folder lacks of it. One that stops after some matches has their results, and an
+    /// `error`.
+    pub fn play(
         &self,
+        games: &[Game],
+        stage: &Stage,
         options: &Options,
-        game: &Game,
-        host: &Key,
-        listener: &mut dyn FnMut(Event),
+        listener: &(dyn Fn(Event) + Sync),
     ) -> Result<Results> {
-        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        let entrants = self.entrants(options, game, host)?;
-        let only_bots = entrants.iter().all(|entrant| entrant.player.is_built_in());
-        let jobs = options.jobs.unwrap_or(if only_bots { 1 } else { USUAL_JOBS }).max(1);
-        let (schedule, (events, inbox)) = (Schedule::new(entrants.len(), self.matches), mpsc::channel());
-        let runner = Runner {
-            game,
-            host,
-            options,
-            entrants: &entrants,
-            schedule: &schedule,
-            allowance: self.allowance * U256::from(jobs),
-            // Simulated time would run out the clock of whoever is still thinking in another match.
-            passes_time: jobs == 1,
-            events,
-        };
-        runner.register()?;
-        let first_block = game.chain.head()?.block.number + 1;
-
-        // Three answers, and the forfeit after them, must fit in a turn.
-        let longest_answer = Duration::from_secs(game.read(TURN_TIMEOUTCall)?) / 4;
-        let strategy = |Entrant { player, .. }: &Entrant| {
-            let time_limit = Some(player.time_limit(&options.setup).min(longest_answer));
-            player.strategy(&Setup { time_limit, ..options.setup.clone() }, 0)
-        };
-        // The copies of a model share what they learn of its server.
-        let originals = entrants.iter().map(strategy).collect::<Result<Vec<_>>>()?;
-        let mut rngs: Vec<_> = (1..jobs).map(|_| ChaCha8Rng::seed_from_u64(rng.random())).collect();
-        rngs.push(rng);
-        let mut finished = BTreeMap::new();
-        thread::scope(|scope| {
-            for rng in rngs {
-                let (runner, forks) = (runner.clone(), originals.iter().map(|original| original.fork()).collect());
-                scope.spawn(move || runner.run(forks, rng).unwrap_or_else(|cause| runner.schedule.stop(cause)));
-            }
-            drop(runner);
-            for event in inbox {
-                if let Event::Finished { id, forfeit, .. } = event {
-                    finished.insert(id, forfeit);
-                }
-                listener(event);
-            }
-        });
-
-        let results = || Results::read(game, first_block, &finished, &entrants, jobs);
-        match schedule.into_cause_of_stop() {
-            None => results(),
-            Some(cause) if finished.is_empty() => Err(cause),
-            Some(cause) => match results() {
-                Ok(results) => Ok(Results { error: Some(cause.to_string()), ..results }),
-                Err(_) => Err(cause),
-            },
-        }
+        let programme = self.programme(games, stage, options)?;
+        Results::of(&programme, programme.run(self.plan(), options, listener)?)
     }
 
-    fn entrants(&self, options: &Options, game: &Game, host: &Key) -> Result<Vec<Entrant>> {
-        let mut entrants = Vec::new();
-        for (index, text) in self.players.iter().enumerate() {
-            let mut player: Player = text.parse()?;
-            player.remembers = !options.forgetful.contains(&player.name);
-            let key = keys::derive(host, &format!("arena {} {index} {}", self.seed, player.name));
-            let address = game.chain.actor(key.address())?;
-            entrants.push(Entrant { player, key, address, effort: Default::default() });
+    /// What tells it from another season of the same games. It holds no secret.
+    pub fn plan(&self) -> Value {
+        json!({ "seed": self.seed, "openings": self.openings, "players": Value::from_iter(self.players.iter().map(programme::describe)) })
+    }
+
+    fn programme<'a>(&self, games: &'a [Game], stage: &'a Stage, options: &Options) -> Result<Programme<'a>> {
+        if self.players.len() < 2 || games.is_empty() {
+            return Err(Error::BadSeason("a season needs a game, and at least two players".into()));
         }
-        if entrants.len() < 2 { Err(Error::TooFewPlayers) } else { Ok(entrants) }
+        programme::check_length(self.matches, games.len())?;
+        let mut programme = Programme::new(games, stage, options, self.openings)?;
+        for (place, player) in self.players.iter().enumerate() {
+            programme.enter(player, self.seed, place)?;
+        }
+        programme.fixtures = schedule::fixtures(self.players.len(), games.len(), self.matches, self.seed);
+        Ok(programme)
+    }
+}
+
+/// Numbers the players whose names are taken already: `random`, `random#2`.
+pub fn tell_apart(players: &mut [Player]) {
+    for place in 1..players.len() {
+        let (earlier, name) = (&players[..place], &players[place].name);
+        let mut names = [name.clone()].into_iter().chain((2..).map(|count| format!("{name}#{count}")));
+        players[place].name = names.find(|name| earlier.iter().all(|other| other.name != *name)).unwrap_or_default();
     }
 }

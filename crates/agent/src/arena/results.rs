@@ -1,37 +1,75 @@
-//! How a season went, as the chain tells it.
+//! How a season went.
 
-use std::{collections::BTreeMap, sync::PoisonError};
+use std::collections::BTreeMap;
 
 use alloy_primitives::Address;
 use serde::Serialize;
 use turngrid_client::{
-    Game, Match,
+    Match,
+    history::History,
     memory::Tally,
     metrics::Metrics,
     standings::{self, Rated},
 };
 
-use super::runner::Entrant;
+use super::{
+    Exported,
+    programme::{Outcome, Programme},
+};
 use crate::{Result, strategy::Effort};
 
 /// How a season went.
 #[derive(Clone, Debug, Serialize)]
 pub struct Results {
     /// Its finished matches, in order.
-    pub matches: Vec<Match>,
-    /// Its players, in the order given.
-    pub players: Vec<Standing>,
-    /// The four metrics of these matches.
-    pub metrics: Metrics,
-    /// How many were played side by side. With more than one, no time passes on the embedded chain.
+    pub matches: Vec<OfGame>,
+    /// Its standings across its games.
+    #[serde(flatten)]
+    pub table: Table,
+    /// Those in each game.
+    pub games: Vec<GameTable>,
+    /// The four metrics, if it has one game and one run played it all.
+    pub metrics: Option<Metrics>,
+    /// How many matches could be played side by side.
     pub jobs: usize,
+    /// What its models have cost, in unfinished matches too.
+    pub spent: f64,
     /// Why it stopped before its last match, if it did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }
 
+/// A match, and its game.
+#[derive(Clone, Debug, Serialize)]
+pub struct OfGame {
+    /// The match.
+    #[serde(flatten)]
+    pub played: Match,
+    /// Its game's name.
+    pub game: String,
+}
+
+/// The standings after some matches.
+#[derive(Clone, Debug, Serialize)]
+pub struct Table {
+    /// The players, in the order given.
+    pub players: Vec<Standing>,
+    /// How many matches were an earlier one over again, move for move. They count, but narrow no interval.
+    pub repeats: u32,
+}
+
+/// The standings in one game.
+#[derive(Clone, Debug, Serialize)]
+pub struct GameTable {
+    /// Its name.
+    pub game: String,
+    /// The standings.
+    #[serde(flatten)]
+    pub table: Table,
+}
+
 /// A player's season. Every finished match counts for its rating, however early it ended.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Standing {
     /// Its account.
     pub address: Address,
@@ -65,61 +103,110 @@ pub struct Standing {
 }
 
 impl Results {
-    /// `finished` has the matches that count, each with whether it was forfeited.
-    pub(super) fn read(
-        game: &Game,
-        first_block: u64,
-        finished: &BTreeMap<u64, bool>,
-        entrants: &[Entrant],
-        jobs: usize,
-    ) -> Result<Self> {
-        let mut history = game.history(Some(first_block), &mut |_, _| {})?;
-        history.matches.retain(|id, _| finished.contains_key(id));
-        let (mut matches, mut rules, mut rated) = (Vec::new(), game.rules()?, standings::Results::default());
-        for (&id, &forfeit) in finished {
-            let past = history.matches.get(&id).ok_or(turngrid_client::Error::MissingLogs(id))?;
-            let played = Match::named(&game.view(id)?, Some(&past.replay(&mut rules)?), &mut rules)?;
-            rated.add(past.players, played.winner);
-            matches.push(Match { forfeit: Some(forfeit), ..played });
+    pub(super) fn of(programme: &Programme, Outcome { played, spent, jobs, stopped_by }: Outcome) -> Result<Self> {
+        let (finished, mut history) = (played.matches, History::default());
+        let mut matches: BTreeMap<usize, OfGame> = BTreeMap::new();
+        for (index, one) in &finished {
+            let Exported { origin, transcript, .. } = &one.exported;
+            let (id, first) = (transcript.played.id, programme.fixtures[*index].return_of);
+            if let Some(first) =
+                first.and_then(|first| matches.get_mut(&first)).filter(|_| transcript.played.rematch_of.is_some())
+            {
+                first.played.rematch_id = Some(id);
+            }
+            matches.insert(*index, OfGame { played: transcript.played.clone(), game: origin.game.clone() });
+            one.logged.iter().for_each(|logged| history.add_settled(id, logged.clone()));
         }
-        let ratings = rated.standings();
-        let players = entrants.iter().map(|entrant| standing(entrant, entrants, &matches, &ratings)).collect();
-        Ok(Self { matches, players, metrics: game.metrics(&history)?, jobs, error: None })
+        let is_whole = programme.games.len() == 1 && history.matches.len() == finished.len();
+        let metrics = is_whole.then(|| programme.games[0].metrics(&history)).transpose()?;
+
+        let players =
+            programme.entrants.iter().map(|it| Standing::of(it.address, &it.player.name, &it.player.mind.label()));
+        let (players, exported): (Vec<_>, Vec<_>) =
+            (players.collect(), finished.values().map(|it| &it.exported).collect());
+        let (table, games) = (Table::of(&players, &exported), GameTable::each_of(&players, &exported));
+        let error = stopped_by.map(|cause| cause.to_string());
+        Ok(Self { matches: matches.into_values().collect(), table, games, metrics, jobs, spent, error })
     }
 }
 
-fn standing(entrant: &Entrant, entrants: &[Entrant], matches: &[Match], ratings: &[Rated]) -> Standing {
-    let (me, mut against, mut forfeits) = (entrant.address, vec![Tally::default(); entrants.len()], 0);
-    for played in matches {
-        let has = |address| played.player_a == address || played.player_b == Some(address);
-        let rival = entrants.iter().position(|rival| rival.address != me && has(rival.address));
-        let Some(tally) = rival.filter(|_| has(me)).map(|rival| &mut against[rival]) else { continue };
-        tally.encounters += 1;
-        match played.winner {
-            None => tally.draws += 1,
-            Some(winner) if winner == me => tally.wins += 1,
-            Some(_) => {
-                tally.losses += 1;
-                forfeits += u32::from(played.forfeit == Some(true));
+impl Standing {
+    /// That of a player who has not played yet.
+    pub fn of(address: Address, name: &str, strategy: &str) -> Self {
+        Self { address, name: name.into(), strategy: strategy.into(), ..Self::default() }
+    }
+
+    /// Everyone who plays in some matches, under the names that an arena gave them.
+    pub fn all_in(matches: &[&Exported]) -> Vec<Self> {
+        let mut players = BTreeMap::new();
+        for Exported { transcript, .. } in matches {
+            let names = transcript.names.clone().unwrap_or_default();
+            players.extend(seats(&transcript.played).into_iter().zip(names));
+        }
+        players.into_iter().map(|(address, name)| Self::of(address, &name, "")).collect()
+    }
+}
+
+impl GameTable {
+    /// A table for each game, in the order in which they first come.
+    pub fn each_of(players: &[Standing], matches: &[&Exported]) -> Vec<Self> {
+        let mut tables: Vec<Self> = Vec::new();
+        for game in matches.iter().map(|played| &played.origin.game) {
+            if tables.iter().all(|table| table.game != *game) {
+                let own: Vec<_> = matches.iter().copied().filter(|played| played.origin.game == *game).collect();
+                tables.push(Self { game: game.clone(), table: Table::of(players, &own) });
             }
         }
+        tables
     }
-    let total = |count: fn(&Tally) -> u32| against.iter().map(count).sum();
-    let rated = ratings.iter().find(|rated| rated.address == me);
-    Standing {
-        address: entrant.address,
-        name: entrant.player.name.clone(),
-        strategy: entrant.player.mind.label(),
-        rating: rated.map(|rated| rated.rating),
-        low: rated.map(|rated| rated.low),
-        high: rated.map(|rated| rated.high),
-        group: rated.map(|rated| rated.group),
-        rank: rated.map(|rated| rated.rank),
-        wins: total(|tally| tally.wins),
-        losses: total(|tally| tally.losses),
-        draws: total(|tally| tally.draws),
-        forfeits,
-        effort: *entrant.effort.lock().unwrap_or_else(PoisonError::into_inner),
-        against,
+}
+
+impl Table {
+    /// Rates settled matches. Those of an arena all count. Others count as on their chain: if both players moved.
+    pub fn of(players: &[Standing], matches: &[&Exported]) -> Self {
+        let places: BTreeMap<Address, usize> = players.iter().map(|player| player.address).zip(0..).collect();
+        let unplayed = |player: &Standing| Standing { against: vec![Tally::default(); places.len()], ..player.clone() };
+        let (mut players, mut results) = (Vec::from_iter(players.iter().map(unplayed)), standings::Results::default());
+        for Exported { origin, transcript, season } in matches {
+            let (played, seats) = (&transcript.played, seats(&transcript.played));
+            let has_moved = |seat: &str| {
+                played.movers.as_ref().map_or(played.total_turns >= 2, |all| all.iter().any(|it| it == seat))
+            };
+            if transcript.names.is_some() {
+                let play = serde_json::json!([origin.game, played.moves, played.hands]);
+                results.add_played(seats, played.winner, play.to_string().as_bytes());
+            } else if has_moved("A") && has_moved("B") {
+                results.add(seats, played.winner);
+            } else {
+                continue;
+            }
+            for (seat, address) in seats.into_iter().enumerate() {
+                let (player, tally) = (&mut players[places[&address]], Tally::of_match(played.winner, address));
+                player.against[places[&seats[1 - seat]]] += tally;
+                player.wins += tally.wins;
+                player.losses += tally.losses;
+                player.draws += tally.draws;
+                player.forfeits += tally.losses * u32::from(played.forfeit == Some(true));
+                season.iter().for_each(|season| player.effort += season.effort[seat]);
+                season.iter().filter_map(|season| season.pinned[seat]).for_each(|rating| results.pin(address, rating));
+            }
+        }
+        for Rated { address, rating, low, high, group, rank, .. } in results.standings() {
+            let player = &mut players[places[&address]];
+            (player.rating, player.low, player.high) = (Some(rating), Some(low), Some(high));
+            (player.group, player.rank) = (Some(group), Some(rank));
+        }
+        Self { players, repeats: results.repeats() }
     }
+
+    /// The players' places in `players`: group by group, best first.
+    pub fn ranking(&self) -> Vec<usize> {
+        let mut places: Vec<usize> = (0..self.players.len()).collect();
+        places.sort_by_key(|place| (self.players[*place].group.unwrap_or(u32::MAX), self.players[*place].rank));
+        places
+    }
+}
+
+fn seats(played: &Match) -> [Address; 2] {
+    [played.player_a, played.player_b.unwrap_or_default()]
 }

@@ -1,103 +1,56 @@
-//! Who meets whom in a season, and how far it has got. Its runners share this.
+//! Who meets whom in a season, and in what order.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::{Condvar, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::collections::BTreeSet;
 
-use alloy_primitives::U256;
-use turngrid_bindings::ITurnGame::MatchView;
-
-use crate::Error;
+use alloy_primitives::{B256, keccak256};
+use alloy_sol_types::SolValue;
 
 /// Two players, as they sit when they first meet.
 type Pair = [usize; 2];
 
-pub struct Schedule {
-    round: Vec<Pair>,
-    matches: u64,
-    state: Mutex<State>,
-    changed: Condvar,
-}
-
-#[derive(Default)]
-struct State {
-    handed_out: u64,
-    stopped_by: Option<Error>,
-    awaiting_rematch: BTreeMap<Pair, MatchView>,
-    unconcluded: BTreeSet<(Pair, U256)>,
-}
-
-/// A match to play. A pair meets in the lobby, then in that match's rematch, and so on.
-pub struct Pairing {
-    pub pair: Pair,
-    /// Whether the two have changed seats.
-    pub is_return: bool,
-    /// The match that it is the return of, unless that is still being played.
-    pub earlier: Option<MatchView>,
-}
-
-impl Pairing {
+/// A match to play. Its number is its index in the season, plus one.
+#[derive(Clone, Copy, Debug)]
+pub struct Fixture {
+    pub game: usize,
     /// A and B.
-    pub fn seats(&self) -> [usize; 2] {
-        if self.is_return { [self.pair[1], self.pair[0]] } else { self.pair }
+    pub seats: [usize; 2],
+    /// The index of the match that it is the return of, with the seats changed.
+    pub return_of: Option<usize>,
+    /// What its opening and its dice follow from. A return match has the same.
+    pub luck: B256,
+}
+
+impl Fixture {
+    /// The same for all the matches of one pair in one game.
+    pub fn rivalry(&self) -> [usize; 3] {
+        let [a, b] = self.seats;
+        [self.game, a.min(b), a.max(b)]
     }
 }
 
-impl Schedule {
-    pub fn new(players: usize, matches: u64) -> Self {
-        Self { round: round(players), matches, state: Mutex::default(), changed: Condvar::new() }
-    }
+/// How many matches of each game a round has.
+pub fn round_length(players: usize) -> u64 {
+    (players * players.saturating_sub(1)) as u64
+}
 
-    pub fn next(&self) -> Option<Pairing> {
-        let (mut state, pairs) = (self.state(), self.round.len() as u64);
-        let index = Some(state.handed_out).filter(|index| *index < self.matches && state.stopped_by.is_none())?;
-        state.handed_out += 1;
+/// So many matches of each game. A longer season begins with the same ones.
+pub fn fixtures(players: usize, games: usize, matches: u64, seed: u64) -> Vec<Fixture> {
+    let round = round(players);
+    let fixture = |index: usize| {
+        let (game, count) = (index % games, index / games);
         // A return round runs backwards, so that each match evens out the seats of the latest one that is not yet.
-        let (is_return, place) = (index / pairs % 2 == 1, index % pairs);
-        let pair = self.round[if is_return { pairs - 1 - place } else { place } as usize];
-        Some(Pairing { pair, is_return, earlier: is_return.then(|| state.awaiting_rematch.remove(&pair)).flatten() })
-    }
-
-    pub fn mark_offered(&self, pairing: &Pairing, id: U256) {
-        self.state().unconcluded.insert((pairing.pair, id));
-    }
-
-    /// Earlier editions of the contract drop a hypothesis that comes after one from a later match.
-    pub fn await_earlier_matches(&self, &Pairing { pair, .. }: &Pairing, id: U256) {
-        let must_wait = |state: &mut State| {
-            state.stopped_by.is_none() && state.unconcluded.range((pair, U256::ZERO)..(pair, id)).next().is_some()
-        };
-        drop(self.changed.wait_while(self.state(), must_wait));
-    }
-
-    pub fn mark_concluded(&self, pairing: &Pairing, settled: MatchView) {
-        let mut state = self.state();
-        state.unconcluded.remove(&(pairing.pair, settled.matchId));
-        state.awaiting_rematch.extend((!pairing.is_return).then_some((pairing.pair, settled)));
-        self.changed.notify_all();
-    }
-
-    /// Sleeps, unless the season is stopped meanwhile. Returns whether it goes on.
-    pub fn pause(&self, time: Duration) -> bool {
-        drop(self.changed.wait_timeout_while(self.state(), time, |state| state.stopped_by.is_none()));
-        self.state().stopped_by.is_none()
-    }
-
-    /// Hands out no more matches. The first cause is kept.
-    pub fn stop(&self, cause: Error) {
-        self.state().stopped_by.get_or_insert(cause);
-        self.changed.notify_all();
-    }
-
-    pub fn into_cause_of_stop(self) -> Option<Error> {
-        self.state().stopped_by.take()
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+        let (is_return, place) = (count / round.len() % 2 == 1, count % round.len());
+        let first = if is_return { count - 2 * place - 1 } else { count };
+        let [a, b] = round[first % round.len()];
+        let luck = keccak256((seed, game as u64, first as u64).abi_encode());
+        Fixture {
+            game,
+            seats: if is_return { [b, a] } else { [a, b] },
+            return_of: is_return.then_some(first * games + game),
+            luck,
+        }
+    };
+    (0..games * matches as usize).map(fixture).collect()
 }
 
 /// Every pair once. With the players in a circle, each meets the one `step` places on, and whoever was B is A next,
@@ -128,10 +81,10 @@ mod tests {
     #[test]
     fn seats_and_meetings_are_even_after_any_number_of_matches() {
         for players in 2..=12 {
-            let (schedule, mut as_a) = (Schedule::new(players, 400), vec![vec![0; players]; players]);
+            let (schedule, mut as_a) = (fixtures(players, 1, 400, 0), vec![vec![0; players]; players]);
             let pairs = || (0..players).flat_map(|i| (0..i).map(move |j| (i, j)));
-            for _ in 0..400 {
-                let [a, b] = schedule.next().unwrap().seats();
+            for &Fixture { seats: [a, b], return_of, luck, .. } in &schedule {
+                assert!(return_of.is_none_or(|first| (schedule[first].seats, schedule[first].luck) == ([b, a], luck)));
                 as_a[a][b] += 1;
                 let lead = |i: usize, j: usize| -> i32 { as_a[i][j] - as_a[j][i] };
                 assert!(pairs().all(|(i, j)| lead(i, j).abs() <= 1), "{as_a:?}");
@@ -139,7 +92,6 @@ mod tests {
                 let meetings = || pairs().map(|(i, j)| as_a[i][j] + as_a[j][i]);
                 assert!(a != b && meetings().max().unwrap() - meetings().min().unwrap() <= 1, "{as_a:?}");
             }
-            assert!(schedule.next().is_none());
         }
     }
 }

@@ -1,14 +1,15 @@
-//! A strategy that sees two turns ahead, and owes the rest to the hypothesis that it stored in the contract.
+//! A strategy that sees two turns ahead, and owes the rest to its memory: the hypothesis that it stored in the contract
+//! or, in a dealt game, the pair's past matches.
 
 use rand_chacha::ChaCha8Rng;
-use turngrid_bindings::ITurnGame::{MatchView, Reason, notesCall, rivalriesCall};
+use turngrid_bindings::ITurnGame::{MatchView, Reason};
 use turngrid_client::{observation::seat_letter, reason_name, seat_of};
 use turngrid_rules::{Line, Position, RulesRunner};
 
 use super::{
     Choice, Context, Reflection, Strategy, TACTICAL_DEPTH, best_moves,
     book::{Book, Lesson},
-    pick,
+    habits, pick,
 };
 use crate::Result;
 
@@ -28,8 +29,7 @@ impl Adaptive {
         if !self.keeps_book(context) || context.opponent.is_zero() {
             return Ok(Book::default());
         }
-        let record = context.game.read(rivalriesCall { a: context.me, b: context.opponent })?;
-        Ok(Book::parse(&context.game.read(notesCall { noteHash: record.lastHypothesisHash })?))
+        Ok(Book::parse(&context.hypothesis()?.unwrap_or_default()))
     }
 }
 
@@ -44,6 +44,9 @@ fn lesson_of(context: &Context, view: &MatchView) -> Result<Lesson> {
 
 impl Strategy for Adaptive {
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
+        if context.rules.is_dealt() {
+            return habits::best_answer(context, game, self.remembers, &mut self.rng).map(Choice::from);
+        }
         let sound = best_moves(context.rules, game, TACTICAL_DEPTH, context.budget)?;
         let mut failed = Vec::new();
         for line in self.book(context)?.0.iter().filter(|line| line.seat == context.seat) {

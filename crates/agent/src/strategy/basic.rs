@@ -5,7 +5,7 @@ use alloy_sol_types::SolValue;
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::MatchView;
 
-use super::{Choice, Context, Strategy, TACTICAL_DEPTH, best_moves, pick};
+use super::{Choice, Context, Strategy, TACTICAL_DEPTH, best_moves, habits, pick};
 use crate::{Error, Result};
 
 /// The lowest legal move.
@@ -34,6 +34,9 @@ pub struct Steady;
 
 impl Strategy for Steady {
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
+        if context.rules.is_dealt() {
+            return habits::habitual_move(context, game).map(Choice::from);
+        }
         let sound = best_moves(context.rules, game, TACTICAL_DEPTH, context.budget)?;
         let habit = |chosen: &u8| keccak256((context.me, game.board, u16::from(*chosen)).abi_encode());
         sound.into_iter().min_by_key(habit).map(Choice::from).ok_or(Error::NoMove)

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Context, Failure, answer,
-    interview::{Question, Reply, Respondent},
+    interview::{Exchange, Question, Reply, Respondent},
     process,
 };
 
@@ -12,25 +12,39 @@ use super::{
 pub struct Engine {
     /// A command for `sh -c`. Nothing from the chain is ever put into it.
     command: String,
+    /// The variables that hold models' keys.
+    hidden: Vec<String>,
     /// Whether it has been seen to stay after its one answer. Until then, one that stays may have a better answer coming.
     lingers: AtomicBool,
 }
 
 impl Engine {
-    pub fn new(command: &str) -> Self {
-        Self { command: command.to_owned(), lingers: false.into() }
+    pub fn new(command: &str, hidden: &[String]) -> Self {
+        Self { command: command.to_owned(), hidden: hidden.into(), lingers: false.into() }
     }
 }
 
 impl Respondent for Engine {
-    fn respond(&self, Question { observation, time, .. }: &Question, context: &mut Context) -> Result<Reply, Failure> {
+    fn respond(
+        &self,
+        Question { observation, time, .. }: &Question,
+        context: &mut Context,
+        exchange: &mut Exchange,
+    ) -> Result<Reply, Failure> {
+        exchange.prompt = json!(observation);
         let (lingers, time_limit) = (self.lingers.load(Ordering::Relaxed), time.for_answer());
         let has_answered = |output: &str| answer::is_whole(without_log(output));
         let is_done = |output: &str, has_exited| match lingers {
             true => has_exited || has_answered(output),
             false => has_exited && has_answered(output),
         };
-        let run = process::run(&self.command, format!("{}\n", json!(observation)).as_bytes(), time_limit, is_done)?;
+        let run = process::run(
+            &self.command,
+            &self.hidden,
+            format!("{}\n", exchange.prompt).as_bytes(),
+            time_limit,
+            is_done,
+        )?;
         if run.was_timed_out {
             if !run.has_exited && !has_answered(&run.output) {
                 return Err(Failure::TooSlow(time_limit));

@@ -1,10 +1,13 @@
 //! The strategy that asks somebody else: an engine or a model.
 
 use std::{
+    borrow::Cow,
     sync::Arc,
     time::{Duration, Instant},
 };
 
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use turngrid_bindings::ITurnGame::{MatchView, Outcome, Seat};
 use turngrid_client::observation::{About, Observation, Past, Progress, Request};
 use turngrid_rules::{Position, RulesRunner, Step};
@@ -18,7 +21,7 @@ const ATTEMPTS: usize = 3;
 /// Whoever is asked.
 pub trait Respondent: Send + Sync {
     /// Puts a question to it, once.
-    fn respond(&self, question: &Question, context: &mut Context) -> Result<Reply, Failure>;
+    fn respond(&self, question: &Question, context: &mut Context, exchange: &mut Exchange) -> Result<Reply, Failure>;
 
     /// A program is shown the moves' numbers, and may have nothing to say of a match. A model is shown only names, and
     /// says nothing only by mistake.
@@ -31,6 +34,8 @@ pub struct Question {
     pub time: TimeBudget,
     /// Whether some legal move leaves the player to move again.
     pub may_move_again: bool,
+    /// Whether the player is asked for notes.
+    pub takes_notes: bool,
 }
 
 /// What a respondent gave.
@@ -38,7 +43,18 @@ pub enum Reply {
     /// All that it had to say.
     Text(String),
     /// Something that is no answer whatever it holds, for this reason.
-    Unusable(&'static str),
+    Unusable(Cow<'static, str>),
+}
+
+/// What went with a reply.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Exchange {
+    /// A model's messages, or an engine's input.
+    pub prompt: Value,
+    /// The model that answered, as its server names it.
+    pub model: Option<String>,
+    /// What it thought before it began its answer, if its server tells.
+    pub thinking: Option<String>,
 }
 
 /// The time that there is for a question.
@@ -47,6 +63,19 @@ pub struct TimeBudget {
     started: Instant,
     budget: Duration,
     limit: Duration,
+}
+
+impl Question {
+    /// Asks, and counts the effort.
+    pub fn put(&self, to: &dyn Respondent, context: &mut Context, exchange: &mut Exchange) -> Result<Reply, Failure> {
+        let (asked, reply) = (Instant::now(), to.respond(self, context, exchange));
+        if !matches!(reply, Err(Failure::OverBudget(_))) {
+            context.effort.questions += 1;
+            context.effort.unanswered += u64::from(reply.is_err());
+        }
+        context.effort.time_s += asked.elapsed().as_secs_f64();
+        reply
+    }
 }
 
 impl TimeBudget {
@@ -65,7 +94,7 @@ impl TimeBudget {
 pub struct Interview {
     pub respondent: Arc<dyn Respondent>,
     pub time_limit: Duration,
-    /// Off, every opponent is shown as one that it has never met.
+    /// Off, every opponent is shown as one that it has never met, and no notes are asked for.
     pub remembers: bool,
 }
 
@@ -83,14 +112,14 @@ impl Interview {
         let may_move_again = view.is_some_and(|view| {
             view.legalMoves.iter().any(|chosen| position_after(context.rules, view, seat, &[*chosen]).is_some())
         });
-        let mut question = Question { observation, time, may_move_again };
+        let mut question = Question { observation, time, may_move_again, takes_notes: self.remembers };
         for _ in 0..ATTEMPTS {
             question.observation.think_time_s = Some(time.for_answer().as_secs());
-            let asked = Instant::now();
-            let reply = self.respondent.respond(&question, context);
-            context.effort.questions += 1;
-            context.effort.time_s += asked.elapsed().as_secs_f64();
-            let answer = match reply.inspect_err(|_| context.effort.unanswered += 1)? {
+            let reply = match context.backdrop.clone() {
+                Some(seat) => seat.clerk.put(&question, &*self.respondent, &seat, context),
+                None => question.put(&*self.respondent, context, &mut Exchange::default()),
+            };
+            let answer = match reply? {
                 Reply::Text(text) => read(&text, &question.observation, context.rules),
                 Reply::Unusable(why) => Err(why.into()),
             };
@@ -109,6 +138,9 @@ impl Interview {
         view: Option<&MatchView>,
         fields: [&str; N],
     ) -> Result<[Option<String>; N]> {
+        if !self.remembers {
+            return Ok([const { None }; N]);
+        }
         let request = if view.is_some() { Request::Reflection } else { Request::Opening };
         self.ask(context, request, view, |text, _, _| answer::texts(text, fields, self.respondent.is_program()))
     }
@@ -116,15 +148,21 @@ impl Interview {
     fn observe(&self, context: &mut Context, view: Option<&MatchView>) -> Result<Observation> {
         let &mut Context { game, me, opponent, seat, .. } = context;
         let about = About::read(game, context.rules)?;
-        let seen = match view {
+        let mut seen = match view {
             Some(view) => {
                 let progress = Progress::read(game, context.rules, view, context.hand)?;
                 Observation::of_match(about, game.address, context.rules, view, me, progress)?
             }
             None => Observation::opening(about, game.address, context.rules, me, opponent, seat),
         };
-        let past = if self.remembers { Past::read(game, me, opponent)? } else { Past::default() };
-        Ok(Observation { past: Some(past), ..seen })
+        let present = view.map(|view| MatchView { matchId: context.id_of(view), ..view.clone() });
+        if let Some((state, present)) = seen.position.as_mut().zip(present.as_ref()) {
+            state.match_id = present.matchId.saturating_to();
+            state.random_moves = context.backdrop.as_ref().map_or(0, |backdrop| backdrop.random_moves);
+        }
+        let rivalry = self.remembers.then(|| context.recall()).transpose()?;
+        let past = rivalry.map(|rivalry| Past::new(&rivalry, present.as_ref().map(|view| (game.address, view))));
+        Ok(Observation { past: Some(past.unwrap_or_default()), ..seen })
     }
 }
 

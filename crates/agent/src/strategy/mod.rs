@@ -15,25 +15,34 @@
 
 mod adaptive;
 mod answer;
+mod backdrop;
 mod basic;
 mod book;
 mod engine;
 mod failure;
+mod habits;
 mod interview;
 mod lookahead;
 mod model;
 mod player;
 mod process;
 
-use std::{ops::AddAssign, time::Duration};
+use std::{ops::AddAssign, sync::Arc, time::Duration};
 
-use alloy_primitives::{Address, U256};
+use alloy_primitives::{Address, U256, keccak256};
+use alloy_sol_types::SolValue;
+pub(crate) use answer::reasoning;
+pub use backdrop::Backdrop;
+pub(crate) use backdrop::Clerk;
 pub use failure::Failure;
-pub use lookahead::{TACTICAL_DEPTH, best_moves};
+pub(crate) use interview::{Exchange, Question, Reply, Respondent};
+pub use lookahead::{ARENA_LEVEL, LEVELS, TACTICAL_DEPTH, USUAL_LEVEL, best_moves};
+pub(crate) use model::Purse;
+pub use model::{ModelSettings, Price};
 pub use player::{Mind, Player, Setup};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use turngrid_bindings::ITurnGame::{MatchView, Seat};
 use turngrid_client::Game;
 use turngrid_rules::RulesRunner;
@@ -42,6 +51,9 @@ use crate::{Error, Result};
 
 /// The names that [`named`] knows.
 pub const NAMES: [&str; 6] = ["random", "first", "search", "steady", "adaptive", "forgetful"];
+
+/// Those that take challenges on a devnet, and in an MCP session with no chain.
+pub const HOUSE_BOTS: [&str; 4] = ["steady", "random", "adaptive", "search"];
 
 /// What a strategy has to go on.
 pub struct Context<'a> {
@@ -65,10 +77,12 @@ pub struct Context<'a> {
     pub effort: &'a mut Effort,
     /// Where it says what it had to work around. The agent reports these as warnings.
     pub warnings: &'a mut Vec<String>,
+    /// What an arena sets in place of the chain's memory.
+    pub backdrop: Option<Arc<Backdrop>>,
 }
 
 /// What thinking took.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Effort {
     /// Questions put to an engine or a model, repeated ones included.
     pub questions: u64,
@@ -82,6 +96,8 @@ pub struct Effort {
     pub prompt_tokens: u64,
     /// The tokens that it wrote.
     pub completion_tokens: u64,
+    /// What those cost, if it has a price.
+    pub cost: f64,
 }
 
 impl AddAssign for Effort {
@@ -92,6 +108,7 @@ impl AddAssign for Effort {
         self.time_s += more.time_s;
         self.prompt_tokens += more.prompt_tokens;
         self.completion_tokens += more.completion_tokens;
+        self.cost += more.cost;
     }
 }
 
@@ -162,16 +179,17 @@ pub trait Strategy: Send {
 
 /// One of the built-in strategies, by a name in any letter case. The same seed makes the same choices.
 pub fn named(name: &str, seed: u64) -> Result<Box<dyn Strategy>> {
-    let rng = ChaCha8Rng::seed_from_u64(seed);
-    Ok(match name.to_ascii_lowercase().as_str() {
-        "random" => Box::new(basic::Lookahead { depth: 0, rng }),
-        "first" => Box::new(basic::First),
-        "search" => Box::new(lookahead::Search { rng }),
-        "steady" => Box::new(basic::Steady),
-        "adaptive" => Box::new(adaptive::Adaptive { remembers: true, rng }),
-        "forgetful" => Box::new(adaptive::Adaptive { remembers: false, rng }),
-        _ => return Err(Error::UnknownStrategy(name.to_owned())),
-    })
+    let player: Player = name.parse()?;
+    if player.is_built_in() {
+        player.strategy(&Setup::default(), seed)
+    } else {
+        Err(Error::UnknownStrategy(name.into()))
+    }
+}
+
+/// Chance that follows from these values alone.
+pub(crate) fn rng_from(values: impl SolValue) -> ChaCha8Rng {
+    ChaCha8Rng::from_seed(keccak256(values.abi_encode()).0)
 }
 
 fn pick(moves: &[u8], rng: &mut ChaCha8Rng) -> Result<u8> {

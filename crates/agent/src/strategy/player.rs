@@ -2,14 +2,18 @@
 
 use std::{str::FromStr, sync::Arc, time::Duration};
 
-use turngrid_client::keys::Environment;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use turngrid_client::{Secrets, keys::Environment};
 
 use super::{
-    NAMES, Strategy,
+    LEVELS, ModelSettings, NAMES, Strategy, USUAL_LEVEL,
+    adaptive::Adaptive,
+    basic::{First, Lookahead, Steady},
     engine::Engine,
     interview::{Interview, Respondent},
+    lookahead::Search,
     model::Model,
-    named,
 };
 use crate::{Error, Result};
 
@@ -18,14 +22,18 @@ const ENGINE_TIME_LIMIT: Duration = Duration::from_secs(30);
 const MODEL_TIME_LIMIT: Duration = Duration::from_secs(120);
 
 /// `[NAME=]STRATEGY`, `[NAME=]engine:CMD` or `[NAME=]llm:MODEL`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Player {
     /// What it is called. By default, the strategy, the model, or `engine`: a command may hold a secret.
     pub name: String,
     /// What decides for it.
     pub mind: Mind,
-    /// Whether an engine or a model is shown its past with the opponent.
+    /// Whether it is shown its past with the opponent, and asked for notes.
     pub remembers: bool,
+    /// How a model is reached and asked.
+    pub settings: ModelSettings,
+    /// A rating that is known, which fixes the scale of a season.
+    pub rating: Option<i32>,
 }
 
 /// What decides for a player.
@@ -33,6 +41,8 @@ pub struct Player {
 pub enum Mind {
     /// A built-in strategy.
     BuiltIn(&'static str),
+    /// `search` at a level.
+    Search(u8),
     /// A shell command.
     Engine(String),
     /// A model at an OpenAI-compatible endpoint.
@@ -46,6 +56,22 @@ pub struct Setup {
     pub time_limit: Option<Duration>,
     /// Where `OPENAI_BASE_URL` and `OPENAI_API_KEY` come from.
     pub environment: Environment,
+    /// More variables that hold keys, which engines do not inherit.
+    pub key_variables: Vec<String>,
+    /// The level of `search` where none is named, if it is not the usual one.
+    pub search_level: Option<u8>,
+}
+
+impl Setup {
+    /// Adds the keys and the URLs of these players to what must not get out.
+    pub fn guard(&self, players: &[Player], secrets: &mut Secrets) {
+        for Player { settings, .. } in players {
+            settings.base_url.iter().for_each(|url| secrets.add_url(url));
+            let key = settings.key_env.as_ref().and_then(|name| Some((name, self.environment.get(name)?)));
+            // A shorter one is a placeholder, such as `none`.
+            key.iter().filter(|(_, key)| key.len() >= 8).for_each(|(name, key)| secrets.add(name, key));
+        }
+    }
 }
 
 impl Mind {
@@ -53,6 +79,7 @@ impl Mind {
     pub fn label(&self) -> String {
         match self {
             Self::BuiltIn(name) => (*name).to_owned(),
+            Self::Search(level) => format!("search:{level}"),
             Self::Engine(_) => "engine".into(),
             Self::Model(model) => format!("llm:{model}"),
         }
@@ -62,22 +89,38 @@ impl Mind {
 impl From<Mind> for Player {
     fn from(mind: Mind) -> Self {
         let name = if let Mind::Model(model) = &mind { model.clone() } else { mind.label() };
-        Self { name, mind, remembers: true }
+        Self { name, mind, remembers: true, settings: ModelSettings::default(), rating: None }
     }
 }
 
 impl Player {
     /// Whether it is a built-in strategy, as opposed to a program or a server that has to be asked.
     pub fn is_built_in(&self) -> bool {
-        matches!(self.mind, Mind::BuiltIn(_))
+        matches!(self.mind, Mind::BuiltIn(_) | Mind::Search(_))
+    }
+
+    /// Whether its play can depend on its earlier matches.
+    pub fn has_memory(&self) -> bool {
+        self.remembers && (!self.is_built_in() || self.mind == Mind::BuiltIn("adaptive"))
     }
 
     /// Its strategy. The same seed makes a built-in one repeat its choices. Nothing is run or sent yet.
     pub fn strategy(&self, setup: &Setup, seed: u64) -> Result<Box<dyn Strategy>> {
+        let rng = ChaCha8Rng::seed_from_u64(seed);
         let respondent: Arc<dyn Respondent> = match &self.mind {
-            Mind::BuiltIn(name) => return named(name, seed),
-            Mind::Engine(command) => Arc::new(Engine::new(command)),
-            Mind::Model(model) => Arc::new(Model::new(model, &setup.environment)?),
+            Mind::BuiltIn("random") => return Ok(Box::new(Lookahead { depth: 0, rng })),
+            Mind::BuiltIn("first") => return Ok(Box::new(First)),
+            Mind::BuiltIn("steady") => return Ok(Box::new(Steady)),
+            Mind::BuiltIn("adaptive" | "forgetful") => {
+                return Ok(Box::new(Adaptive { remembers: self.has_memory(), rng }));
+            }
+            Mind::BuiltIn("search") => {
+                return Ok(Box::new(Search { seed, level: setup.search_level.unwrap_or(USUAL_LEVEL) }));
+            }
+            Mind::Search(level) => return Ok(Box::new(Search { seed, level: *level })),
+            Mind::BuiltIn(name) => return Err(Error::UnknownStrategy((*name).into())),
+            Mind::Engine(command) => Arc::new(Engine::new(command, &setup.key_variables)),
+            Mind::Model(model) => Arc::new(Model::new(model, &self.settings, &setup.environment)?),
         };
         Ok(Box::new(Interview { respondent, time_limit: self.time_limit(setup), remembers: self.remembers }))
     }
@@ -104,6 +147,9 @@ impl FromStr for Player {
         let mind = match (kind.trim().to_ascii_lowercase().as_str(), detail) {
             ("engine", _) => Mind::Engine(required(detail.unwrap_or_default(), "CMD")?),
             ("llm", _) => Mind::Model(required(detail.unwrap_or_default(), "MODEL")?),
+            ("search", Some(level)) => Mind::Search(
+                level.trim().parse().ok().filter(|level| LEVELS.contains(level)).ok_or(Error::UnknownLevel)?,
+            ),
             (kind, _) => {
                 let known = NAMES.into_iter().find(|known| *known == kind && detail.is_none());
                 Mind::BuiltIn(known.ok_or_else(|| Error::UnknownStrategy(rest.trim().to_owned()))?)
@@ -122,16 +168,21 @@ mod tests {
     fn a_name_is_optional_and_commands_and_models_keep_their_punctuation() {
         for (text, name, mind) in [
             (" Search\r", "search", Mind::BuiltIn("search")),
+            ("search: 2", "search:2", Mind::Search(2)),
             ("Old Bob=steady", "Old Bob", Mind::BuiltIn("steady")),
             ("engine:A=1 run --to=x:y,z", "engine", Mind::Engine("A=1 run --to=x:y,z".into())),
             ("mine=ENGINE:A=1 run", "mine", Mind::Engine("A=1 run".into())),
             ("llm:org/Qwen3:4b", "org/Qwen3:4b", Mind::Model("org/Qwen3:4b".into())),
         ] {
-            assert_eq!(text.parse::<Player>().unwrap(), Player { name: name.into(), mind, remembers: true });
+            assert_eq!(text.parse::<Player>().unwrap(), Player { name: name.into(), ..mind.into() });
         }
-        for (text, complaint) in
-            [("=search", "no NAME"), ("engine: ", "no CMD"), ("a=llm", "no MODEL"), ("search:3", "adaptive")]
-        {
+        for (text, complaint) in [
+            ("=search", "no NAME"),
+            ("engine: ", "no CMD"),
+            ("a=llm", "no MODEL"),
+            ("steady:3", "adaptive"),
+            ("search:7", "1 to 6"),
+        ] {
             assert!(text.parse::<Player>().unwrap_err().to_string().contains(complaint), "{text}");
         }
     }

@@ -41,14 +41,15 @@ pub struct Run {
 /// are killed at the time limit, or once `is_done` holds for the output so far and whether the command has exited.
 pub fn run(
     command: &str,
+    hidden: &[String],
     input: &[u8],
     time_limit: Duration,
     is_done: impl Fn(&str, bool) -> bool,
 ) -> Result<Run, Failure> {
     block_on(async {
-        let mut guard = shell(GUARD).stdout(Stdio::null()).process_group(0).spawn()?;
+        let mut guard = shell(GUARD, hidden).stdout(Stdio::null()).process_group(0).spawn()?;
         let group = guard.id().expect("it has not been waited for").cast_signed();
-        let mut engine = shell(command).stdout(Stdio::piped()).process_group(group).spawn()?;
+        let mut engine = shell(command, hidden).stdout(Stdio::piped()).process_group(group).spawn()?;
         let run = converse(&mut engine, input, time_limit, is_done).await;
 
         // What an engine has left running with its output elsewhere, such as a server, is its own affair.
@@ -61,9 +62,10 @@ pub fn run(
     })
 }
 
-fn shell(script: &str) -> Command {
+fn shell(script: &str, hidden: &[String]) -> Command {
     let mut shell = Command::new("sh");
-    SECRETS.iter().fold(shell.args(["-c", script]).stdin(Stdio::piped()), Command::env_remove);
+    let names = SECRETS.into_iter().chain(hidden.iter().map(String::as_str));
+    names.fold(shell.args(["-c", script]).stdin(Stdio::piped()), Command::env_remove);
     shell
 }
 

@@ -52,7 +52,19 @@ fn every_built_in_strategy_stops_at_its_gas_and_at_its_time() {
             (&club.game, &mut club.game.rules().unwrap(), &mut Effort::default(), &mut Vec::new());
         let (me, opponent, seat, time_left) = (address(1), Address::ZERO, Seat::A, Duration::MAX);
         let before = rules.work();
-        let mut context = Context { game, rules, me, opponent, seat, hand: None, time_left, budget, effort, warnings };
+        let mut context = Context {
+            game,
+            rules,
+            me,
+            opponent,
+            seat,
+            hand: None,
+            time_left,
+            budget,
+            effort,
+            warnings,
+            backdrop: None,
+        };
         let choice = strategy::named(name, 0).unwrap().choose(&mut context, &view).unwrap();
         assert!(view.legalMoves.contains(&choice.chosen));
         rules.work() - before

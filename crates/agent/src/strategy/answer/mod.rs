@@ -88,7 +88,7 @@ pub fn decision(text: &str, turn: &mut Turn) -> Result<Decision, String> {
 }
 
 impl Turn<'_> {
-    /// At least one move, each legal after those before it. A text that is no move may be several, with spaces between.
+    /// At least one move, each legal after those before it. A text that is no move may be several in a row.
     fn read(&mut self, said: Vec<Value>) -> Result<Vec<u8>, String> {
         let (mut moves, mut said) = (Vec::new(), VecDeque::from(said));
         while let Some(next) = said.pop_front() {
@@ -100,10 +100,11 @@ impl Turn<'_> {
                 (true, false) => legal.find_or_number(&text),
                 (false, _) => legal.find(&text),
             };
-            match (chosen, text.split_once([' ', ','])) {
+            match (chosen, legal.split(&text).filter(|(_, rest)| !rest.is_empty())) {
                 (Some(chosen), _) => moves.push(chosen),
-                (None, Some((first, rest))) if legal.find(first).is_some() => {
-                    [rest, first].into_iter().for_each(|part| said.push_front(part.into()));
+                (None, Some((first, rest))) => {
+                    moves.push(first);
+                    said.push_front(rest.into());
                 }
                 (None, _) => {
                     let quoted = if text.len() <= QUOTE_LIMIT { format!("{text:?}") } else { "that".into() };
@@ -131,6 +132,13 @@ pub fn texts<const N: usize>(text: &str, names: [&str; N], may_be_silent: bool) 
     let found = names.map(|name| text_of(&fields, name));
     let are_texts = names.iter().flat_map(|name| fields.all(name)).all(Value::is_string);
     if are_texts && (may_be_silent || found.iter().any(Option::is_some)) { Ok(found) } else { Err(expected()) }
+}
+
+/// The reasoning that an answer gives: in its field, or else before its last line.
+pub fn reasoning(text: &str) -> Option<String> {
+    let in_field =
+        if let Statement::Object(fields) = Statement::ending(text) { text_of(&fields, "reasoning") } else { None };
+    in_field.or_else(|| Some(text.trim().rsplit_once('\n').filter(|(before, _)| !before.contains('{'))?.0.to_owned()))
 }
 
 /// Whether output that may yet go on already ends with a whole answer.

@@ -6,25 +6,11 @@ const CHESS: [&str; 3] = ["b1c3", "e2e4", "g1f3"];
 /// Its moves have the numbers 3, 4 and 5.
 fn position(names: [&str; 3], draw_offered: bool) -> MatchState {
     MatchState {
-        match_id: 1,
-        turn: 0,
-        summary: String::new(),
-        board: Vec::new(),
-        board_text: String::new(),
         legal_moves: vec![3, 4, 5],
         legal_move_names: names.map(String::from).into(),
-        moves: Vec::new(),
-        history: Vec::new(),
-        shows: Vec::new(),
-        status_text: None,
-        position_name: None,
-        hand: None,
-        is_simultaneous: false,
-        time_left_s: 60,
         can_offer_draw: true,
         draw_offered,
-        winner: None,
-        reason: "None",
+        ..MatchState::default()
     }
 }
 

@@ -2,14 +2,14 @@
 //! prove.
 
 mod budget;
-mod dealt;
+pub(super) mod dealt;
 mod search;
 
 use std::time::Duration;
 
 use alloy_primitives::map::HashMap;
 use budget::Budget;
-pub use search::Search;
+pub use search::{ARENA_LEVEL, LEVELS, Search, USUAL_LEVEL};
 use turngrid_bindings::ITurnGame::{MatchView, Outcome, Seat};
 use turngrid_rules::{Position, RulesRunner, Step};
 
@@ -18,7 +18,7 @@ use crate::Result;
 /// Far enough to take a win and to block a loss.
 pub const TACTICAL_DEPTH: u8 = 2;
 const MAX_DEPTH: u8 = 24;
-/// For one move. It is about a second's worth.
+/// For one move.
 const GAS: u64 = 800_000_000;
 const POSITIONS_PER_DEPTH: usize = 3000;
 
@@ -143,7 +143,7 @@ mod tests {
     /// Follows every move that the search might choose, against every reply.
     fn explore(rules: &mut RulesRunner, me: Seat, position: Position, seen: &mut HashSet<Position>) {
         let (seat, legal) = rules.turn(position).unwrap();
-        let budget = Budget::new(rules, search::PROOF_GAS, Duration::MAX);
+        let budget = Budget::new(rules, search::gas_at(ARENA_LEVEL) / 2, Duration::MAX);
         for chosen in if seat == me { sound_moves(rules, position, MAX_DEPTH, budget).unwrap().moves } else { legal } {
             let (next, outcome) = rules.apply(position, chosen).unwrap();
             assert_ne!(outcome, if me == Seat::A { Outcome::BWins } else { Outcome::AWins }, "from {position}");

@@ -1,29 +1,34 @@
 //! A language model as a player: what it is told, and the shape that its answer is held to.
 
 mod endpoint;
+mod purse;
 mod response;
+mod settings;
 
 use std::sync::{Mutex, PoisonError};
 
 use endpoint::Endpoint;
+pub use purse::Purse;
 use response::{Fault, FaultKind};
 use serde_json::{Value, json};
+pub use settings::{ModelSettings, Price};
+use turngrid_bindings::limits::NOTE_LIMIT;
 use turngrid_client::{keys::Environment, observation::Request};
 
 use super::{
     Context, Failure,
-    interview::{Question, Reply, Respondent},
+    interview::{Exchange, Question, Reply, Respondent},
 };
 use crate::Result;
 
-const ROLE: &str = "You play a two-player board game, and you play to win. What you write is published, and is shown \
-                    to you when you meet the same opponent again. Answer with one JSON object and nothing else.";
-/// In characters. They keep a model that rambles within a note.
-const TAG_LIMIT: usize = 120;
-const TEXT_LIMIT: usize = 300;
+const ROLE: &str = "You play a two-player game, and you play to win. Your reasoning is private. Your other texts are \
+                    published, and your opponent can read them. Answer with one JSON object and nothing else.";
+/// In characters. It stops a model that rambles. llama.cpp refuses a schema with a longer limit.
+const REASONING_LIMIT: usize = 1999;
 
 pub struct Model {
     name: String,
+    settings: ModelSettings,
     endpoint: Endpoint,
     /// The most that the server is not known to refuse.
     schema: Mutex<Schema>,
@@ -38,19 +43,25 @@ enum Schema {
 }
 
 impl Model {
-    pub fn new(name: &str, environment: &Environment) -> Result<Self> {
-        Ok(Self { name: name.to_owned(), endpoint: Endpoint::new(environment)?, schema: Mutex::new(Schema::Whole) })
+    pub fn new(name: &str, settings: &ModelSettings, environment: &Environment) -> Result<Self> {
+        let (endpoint, schema) = (Endpoint::new(settings, environment)?, Mutex::new(Schema::Whole));
+        Ok(Self { name: name.to_owned(), settings: settings.clone(), endpoint, schema })
     }
 
     fn request(&self, question: &Question, schema: Schema) -> Value {
-        let (task, fields) = task(question, schema == Schema::Whole);
+        let (task, mut fields) = task(question, schema == Schema::Whole);
+        let meaning = "your thinking, before you decide. It is not published";
+        fields.insert(
+            0,
+            Field { name: "reasoning", meaning, schema: text_schema(REASONING_LIMIT, schema == Schema::Whole) },
+        );
         let meanings: String = fields.iter().map(|field| format!("\n\"{}\": {}", field.name, field.meaning)).collect();
         let prompt =
             format!("{}\n\n{task} Answer with a JSON object that has:{meanings}", question.observation.prompt());
-        let mut request = json!({
-            "model": self.name,
-            "messages": [{ "role": "system", "content": ROLE }, { "role": "user", "content": prompt }],
-        });
+        let role = self.settings.prompt.iter().fold(ROLE.to_owned(), |role, more| format!("{role}\n\n{more}"));
+        let mut request = Value::Object(self.settings.params.clone());
+        request["model"] = json!(self.name);
+        request["messages"] = json!([{ "role": "system", "content": role }, { "role": "user", "content": prompt }]);
         if schema != Schema::None {
             request["response_format"] = response_format(&fields);
         }
@@ -69,10 +80,12 @@ impl Model {
 }
 
 impl Respondent for Model {
-    fn respond(&self, question: &Question, context: &mut Context) -> Result<Reply, Failure> {
+    fn respond(&self, question: &Question, context: &mut Context, exchange: &mut Exchange) -> Result<Reply, Failure> {
         let (mut schema, mut refusal) = (*self.schema.lock().unwrap_or_else(PoisonError::into_inner), None);
         loop {
-            let fault = match self.endpoint.complete(&self.request(question, schema), question.time, context.effort) {
+            let request = self.request(question, schema);
+            exchange.prompt = request["messages"].clone();
+            let fault = match self.endpoint.complete(&request, question.time, context, exchange) {
                 Ok(reply) => {
                     refusal.iter().for_each(|refusal| self.settle_on(schema, refusal, context));
                     return Ok(reply);
@@ -85,7 +98,7 @@ impl Respondent for Model {
                 (FaultKind::BadRequest | FaultKind::BadSchema, Schema::Whole) => Schema::WithoutLengths,
                 (FaultKind::BadRequest | FaultKind::BadSchema, Schema::WithoutLengths) => Schema::None,
                 (FaultKind::NothingGenerated, Schema::Whole | Schema::WithoutLengths) => Schema::None,
-                _ => return Err(self.endpoint.failure(fault)),
+                _ => return Err(self.endpoint.failure(fault, context)),
             };
             refusal = Some(fault);
         }
@@ -105,10 +118,7 @@ struct Field {
 
 fn task(question: &Question, has_lengths: bool) -> (&'static str, Vec<Field>) {
     let field = |name, meaning, schema| Field { name, meaning, schema };
-    let text = |limit: usize| match has_lengths {
-        true => json!({ "type": "string", "maxLength": limit }),
-        false => json!({ "type": "string" }),
-    };
+    let note = || text_schema(NOTE_LIMIT, has_lengths);
     match (&question.observation.position, question.observation.request) {
         (Some(position), Request::Move) => {
             let legal = json!({ "type": "string", "enum": position.legal_move_names });
@@ -120,8 +130,8 @@ fn task(question: &Question, has_lengths: bool) -> (&'static str, Vec<Field>) {
             };
             let mut fields = vec![
                 field("action", meaning, json!({ "type": "string", "enum": actions })),
-                field("move", "one of the legal moves, as a string", legal),
-                field("tag", "an empty string, or a few words on why if the move is a surprise", text(TAG_LIMIT)),
+                field("move", "the name of one of the legal moves, as a string", legal),
+                field("tag", "an empty string, or a few words on why if the move is a surprise", note()),
             ];
             // No schema can hold later moves to what is legal, so after a bad answer it is asked for one at a time.
             if question.may_move_again && question.observation.previous_error.is_none() {
@@ -129,17 +139,21 @@ fn task(question: &Question, has_lengths: bool) -> (&'static str, Vec<Field>) {
                     "if it is then still your turn, your next moves in order; or an empty list, to be asked again";
                 fields.insert(2, field("then", meaning, json!({ "type": "array", "items": { "type": "string" } })));
             }
+            fields.retain(|field| question.takes_notes || field.name != "tag");
             ("Choose your move.", fields)
         }
         (Some(_), _) => {
-            let prediction = "what to expect of this opponent next time, and how to beat it. It replaces your last";
-            let retrospective = field("retrospective", "a sentence or two on what decided it", text(TEXT_LIMIT));
-            ("The match is over.", vec![retrospective, field("hypothesis", prediction, text(TEXT_LIMIT))])
+            let prediction = "what to expect of this opponent next time, and how to beat it, in up to 1,024 bytes. It replaces \
+                              your last. You will be shown this match's moves, so do not copy them";
+            let retrospective = field("retrospective", "what decided it, in up to 1,024 bytes", note());
+            ("The match is over.", vec![retrospective, field("hypothesis", prediction, note())])
         }
-        (None, _) => {
-            ("A match is about to start.", vec![field("opening", "your plan, in one sentence", text(TEXT_LIMIT))])
-        }
+        (None, _) => ("A match is about to start.", vec![field("opening", "your plan, in up to 1,024 bytes", note())]),
     }
+}
+
+fn text_schema(limit: usize, has_length: bool) -> Value {
+    if has_length { json!({ "type": "string", "maxLength": limit }) } else { json!({ "type": "string" }) }
 }
 
 /// OpenAI's strict mode wants every field required, and no other allowed.

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use crate::strategy::interview::Reply;
+use crate::strategy::interview::{Exchange, Reply};
 
 const CUT_OFF: &str = "it was cut off at the server's limit on tokens";
 const REFUSED: &str = "it is a refusal to answer";
@@ -47,6 +47,8 @@ pub enum FaultKind {
     BadRequest,
     /// A wrong key, no credit, no such model.
     Denied,
+    /// It was not sent, or was cut short, for want of money.
+    OverBudget,
 }
 
 impl FaultKind {
@@ -72,6 +74,27 @@ impl Response {
 
     pub fn tokens(&self, name: &str) -> Option<u64> {
         Some(self.body["usage"][name].as_u64()?.min(u32::MAX.into()))
+    }
+
+    /// What it wrote. Gemini leaves its reasoning out of `completion_tokens`, and charges for it.
+    pub fn written_tokens(&self) -> Option<u64> {
+        let beyond_prompt =
+            self.tokens("total_tokens").zip(self.tokens("prompt_tokens")).map(|(all, read)| all.saturating_sub(read));
+        self.tokens("completion_tokens").max(beyond_prompt)
+    }
+
+    pub fn is_completion(&self) -> bool {
+        self.status == 200 && self.body["choices"][0].is_object()
+    }
+
+    pub fn was_cut_off(&self) -> bool {
+        matches!(self.reply(false), Ok(Reply::Unusable(why)) if why == CUT_OFF)
+    }
+
+    pub fn describe(&self, exchange: &mut Exchange) {
+        let (message, text) = (&self.body["choices"][0]["message"], |value: &Value| value.as_str().map(str::to_owned));
+        exchange.model = text(&self.body["model"]);
+        exchange.thinking = text(&message["reasoning"]).or_else(|| text(&message["reasoning_content"]));
     }
 
     pub fn reply(&self, had_schema: bool) -> Result<Reply, Fault> {
@@ -103,13 +126,13 @@ impl Response {
                 Err(FaultKind::Denied
                     .saying("cut the answer off before it began: the prompt fills the model's context"))
             }
-            "length" | "max_tokens" | "model_length" | "repetition" => Ok(Reply::Unusable(CUT_OFF)),
-            reason if has_refused || reason == "refusal" => Ok(Reply::Unusable(REFUSED)),
+            "length" | "max_tokens" | "model_length" | "repetition" => Ok(Reply::Unusable(CUT_OFF.into())),
+            reason if has_refused || reason == "refusal" => Ok(Reply::Unusable(REFUSED.into())),
             // LM Studio holds some models' reasoning to the schema, and stops there.
             _ if is_empty && (had_schema || !has_reasoned) => {
                 Err(FaultKind::NothingGenerated.saying("sent an empty answer"))
             }
-            _ if is_empty => Ok(Reply::Unusable(ONLY_REASONING)),
+            _ if is_empty => Ok(Reply::Unusable(ONLY_REASONING.into())),
             "stop" | "eos" | "eos_token" | "end_turn" => Ok(Reply::Text(text)),
             // Ollama gives null when it gives up. JSON shows by itself that it is whole.
             _ if choice.get("finish_reason").is_none() || is_json_object(&text) => Ok(Reply::Text(text)),

@@ -15,14 +15,16 @@ use rand::{
     seq::{IndexedRandom, SliceRandom},
 };
 use rand_chacha::ChaCha8Rng;
-use turngrid_bindings::ITurnGame::{Outcome, Seat};
+use turngrid_bindings::ITurnGame::{MatchView, Outcome, Seat};
 use turngrid_rules::{Position, RulesRunner, Step};
 
 use super::Budget;
-use crate::{Error, Result};
+use crate::{Error, Result, strategy::Context};
 
-/// For one move. Chance soon makes a deeper look too dear, whatever is spent.
-const GAS: u64 = super::GAS / 4;
+/// Chance soon makes a deeper look too dear, whatever is spent, so only this share of a move's gas is.
+const GAS_DIVISOR: u64 = 4;
+/// How many hands that have been seen weigh as much as all those that chance might deal.
+const PRIOR_HANDS: usize = 3;
 /// Cheap rules would allow much more within the gas, and a small game has little use for it.
 const MAX_EFFORT: u8 = 6;
 /// How many hands of the opponent's each show is averaged over.
@@ -41,27 +43,68 @@ pub struct Knowledge {
 /// A position and the outcome that came with it.
 type Reached = (Position, Outcome);
 
+/// What each of a seat's moves is worth to it, from -1 to 1.
+pub struct Payoffs {
+    pub moves: Vec<u8>,
+    /// A row for each move, with a column for each that the other seat may make at the same time, or else only one.
+    pub rows: Vec<Vec<f64>>,
+}
+
 /// Looks one turn deeper at a time, for as long as the gas lasts.
-pub fn best(rules: &mut RulesRunner, known: Knowledge, time: Duration, rng: &mut ChaCha8Rng) -> Result<u8> {
+pub fn best(rules: &mut RulesRunner, known: Knowledge, gas: u64, time: Duration, rng: &mut ChaCha8Rng) -> Result<u8> {
+    let Payoffs { moves, rows } = payoffs(rules, known, &[], (gas / GAS_DIVISOR, MAX_EFFORT), time, rng)?;
+    let is_at_once = rules.step(known.position)? == Step::Both;
+    let merits = if is_at_once { matrix::mix(&rows) } else { rows.concat() };
+    let mut options: Vec<(u8, f64)> = moves.into_iter().zip(merits).collect();
+    options.shuffle(rng);
+    // A sealed move that could be foreseen could be beaten, so it is drawn by lot.
+    let chosen = match is_at_once {
+        true => options.choose_weighted(rng, |(_, share)| *share).ok(),
+        false => options.iter().max_by(|a, b| a.1.total_cmp(&b.1)),
+    };
+    chosen.map(|(chosen, _)| *chosen).ok_or(Error::NoMove)
+}
+
+/// The least look that makes sense of a position: at the moves themselves or, with hands, at the replies too, since
+/// one may be a call. `suspected` are hands that the opponent has held in such a position.
+pub fn glance(context: &mut Context, view: &MatchView, suspected: &[U256], rng: &mut ChaCha8Rng) -> Result<Payoffs> {
+    let (known, effort) = (Knowledge::of(context, view), if context.rules.has_hands() { 2 } else { 0 });
+    payoffs(context.rules, known, suspected, (super::GAS / GAS_DIVISOR, effort), context.budget, rng)
+}
+
+fn payoffs(
+    rules: &mut RulesRunner,
+    known: Knowledge,
+    suspected: &[U256],
+    (gas, most_effort): (u64, u8),
+    time: Duration,
+    rng: &mut ChaCha8Rng,
+) -> Result<Payoffs> {
     let own_position = rules.position_for(known.position, known.seat)?;
     let moves = rules.turn(own_position)?.1;
-    if let [only] = moves[..] {
-        return Ok(only);
+    if moves.len() == 1 {
+        return Ok(Payoffs { moves, rows: vec![vec![0.0]] });
     }
-    let budget = Budget::new(rules, GAS, time);
-    let (is_at_once, (first, table)) = (rules.step(known.position)? == Step::Both, choices(rules, known.position)?);
-    let estimator = Estimator::new(rules, budget, rng.random())?;
-    let deals = (0..SAMPLED_HANDS).map(|_| known.possible_hands(rng)).collect();
+    // Even the lowest level looks at each move.
+    let first_look = Budget::new(rules, gas.max(super::GAS / GAS_DIVISOR), time);
+    let (first, table) = choices(rules, known.position)?;
+    let estimator = Estimator::new(rules, first_look, rng.random())?;
+    let deals = (0..SAMPLED_HANDS).map(|_| known.possible_hands(suspected, rng)).collect();
+    let budget = first_look.with_gas(rules, gas);
     let mut search = Expectimax { rules, estimator, deals, budget, values: HashMap::default(), met_horizon: false };
 
     let mut values: Vec<Vec<f64>> = table.iter().map(|row| vec![0.0; row.len()]).collect();
-    let share = GAS / table.iter().flatten().count() as u64;
-    for effort in 0..=MAX_EFFORT {
+    let share = gas / table.iter().flatten().count() as u64;
+    for effort in 0..=most_effort {
         let depth = search.estimator.spend(effort);
         (search.values, search.met_horizon) = (HashMap::default(), false);
         let deeper = map_table(&table, |reached| {
             // Past its own turn, each choice gets an equal share, so that a depth which is too dear fails early.
-            search.budget = if effort < 2 { budget } else { budget.with_gas(search.rules, share) };
+            search.budget = match effort {
+                0 => first_look,
+                1 => budget,
+                _ => budget.with_gas(search.rules, share),
+            };
             search.after_choice(first, reached, depth, 0)
         })?;
         let Some(deeper) = deeper else { break };
@@ -75,22 +118,19 @@ pub fn best(rules: &mut RulesRunner, known: Knowledge, time: Duration, rng: &mut
     if known.seat != first {
         values = (0..moves.len()).map(|column| values.iter().map(|row| row[column]).collect()).collect();
     }
-    let payoffs = for_seat(known.seat, values);
-    let merits = if is_at_once { matrix::mix(&payoffs) } else { payoffs.concat() };
-    let mut options: Vec<(u8, f64)> = moves.into_iter().zip(merits).collect();
-    options.shuffle(rng);
-    // A sealed move that could be foreseen could be beaten, so it is drawn by lot.
-    let chosen = match is_at_once {
-        true => options.choose_weighted(rng, |(_, share)| *share).ok(),
-        false => options.iter().max_by(|a, b| a.1.total_cmp(&b.1)),
-    };
-    chosen.map(|(chosen, _)| *chosen).ok_or(Error::NoMove)
+    Ok(Payoffs { moves, rows: for_seat(known.seat, values) })
 }
 
 impl Knowledge {
+    pub fn of(context: &Context, view: &MatchView) -> Self {
+        Self { position: Position::of(view), seat: context.seat, hand: context.hand }
+    }
+
     /// A's hand and B's, as they might be.
-    fn possible_hands(&self, rng: &mut ChaCha8Rng) -> [U256; 2] {
-        [Seat::A, Seat::B].map(|seat| self.hand.filter(|_| seat == self.seat).unwrap_or_else(|| random_hand(rng)))
+    fn possible_hands(&self, suspected: &[U256], rng: &mut ChaCha8Rng) -> [U256; 2] {
+        let theirs = suspected.get(rng.random_range(0..suspected.len() + PRIOR_HANDS)).copied();
+        [Seat::A, Seat::B]
+            .map(|seat| if seat == self.seat { self.hand } else { theirs }.unwrap_or_else(|| random_hand(rng)))
     }
 }
 

@@ -7,7 +7,7 @@ use turngrid_bindings::{Artifact, Backgammon, Goofspiel, LiarsDice};
 use turngrid_tests::{Rolling, Showing};
 
 use super::*;
-use crate::strategy::pick;
+use crate::strategy::{lookahead::GAS, pick};
 
 fn rules_of(game: &Artifact) -> RulesRunner {
     RulesRunner::new(game.runtime_code.into()).unwrap()
@@ -21,7 +21,7 @@ fn position_after(rules: &mut RulesRunner, line: &[&str]) -> Position {
 }
 
 fn choice(rules: &mut RulesRunner, known: Knowledge, seed: u64) -> String {
-    let chosen = best(rules, known, Duration::MAX, &mut ChaCha8Rng::seed_from_u64(seed)).unwrap();
+    let chosen = best(rules, known, GAS, Duration::MAX, &mut ChaCha8Rng::seed_from_u64(seed)).unwrap();
     let own_position = rules.position_for(known.position, known.seat).unwrap();
     rules.move_name(own_position, chosen)
 }
@@ -42,7 +42,7 @@ fn play(rules: &mut RulesRunner, me: Seat, rng: &mut ChaCha8Rng, choices: &mut u
         let (seat, moves) = rules.turn(position).unwrap();
         let chosen = if step != Step::Roll && seat == me {
             *choices += 1;
-            best(rules, Knowledge { position: seen, seat, hand: Some(hands[seat as usize]) }, Duration::MAX, rng)
+            best(rules, Knowledge { position: seen, seat, hand: Some(hands[seat as usize]) }, GAS, Duration::MAX, rng)
         } else {
             pick(&moves, rng)
         };

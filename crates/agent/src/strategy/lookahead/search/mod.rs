@@ -5,7 +5,7 @@ mod alpha_beta;
 mod playouts;
 mod repetition;
 
-use std::time::Duration;
+use std::{ops::RangeInclusive, time::Duration};
 
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -16,23 +16,38 @@ use turngrid_rules::{Position, RulesRunner};
 use super::{Budget, GAS, MAX_DEPTH, Sound, dealt, sound_moves};
 use crate::{
     Error, Result,
-    strategy::{Choice, Context, Strategy, pick},
+    strategy::{Choice, Context, Strategy, pick, rng_from},
 };
 
-/// The share that goes to proofs, in a game with no evaluation.
-pub(super) const PROOF_GAS: u64 = GAS / 2;
+/// Each level spends four times the gas of the one below.
+pub const LEVELS: RangeInclusive<u8> = 1..=6;
+/// That of `search` with no level.
+pub const USUAL_LEVEL: u8 = 5;
+/// The same in an arena, which has thousands of moves to make.
+pub const ARENA_LEVEL: u8 = 3;
 /// How far a line from the start is followed to see whether the rules have an evaluation.
 const PROBED_TURNS: usize = 40;
 
+#[derive(Clone)]
 pub struct Search {
-    pub rng: ChaCha8Rng,
+    pub seed: u64,
+    pub level: u8,
+}
+
+pub(super) fn gas_at(level: u8) -> u64 {
+    (GAS << (2 * level)) >> (2 * USUAL_LEVEL)
 }
 
 impl Strategy for Search {
+    fn fork(&self) -> Option<Box<dyn Strategy + Send>> {
+        Some(Box::new(self.clone()))
+    }
+
     fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
+        let (gas, rng) = (gas_at(self.level), &mut rng_from((self.seed, context.number_of(game), game.totalTurns)));
         if context.rules.is_dealt() {
-            let known = dealt::Knowledge { position: Position::of(game), seat: context.seat, hand: context.hand };
-            return dealt::best(context.rules, known, context.budget, &mut self.rng).map(Choice::from);
+            let known = dealt::Knowledge::of(context, game);
+            return dealt::best(context.rules, known, gas, context.budget, rng).map(Choice::from);
         }
         let mut seen = Seen::default();
         // A match can be played without its logs, and a clock is running.
@@ -41,7 +56,7 @@ impl Strategy for Search {
         {
             seen = Seen::after(context.rules, &played.line())?;
         }
-        choose(context.rules, &seen, Position::of(game), context.budget, &mut self.rng).map(Choice::from)
+        choose(context.rules, &seen, Position::of(game), gas, context.budget, rng).map(Choice::from)
     }
 }
 
@@ -49,6 +64,7 @@ fn choose(
     rules: &mut RulesRunner,
     seen: &Seen,
     position: Position,
+    gas: u64,
     time: Duration,
     rng: &mut ChaCha8Rng,
 ) -> Result<u8> {
@@ -57,12 +73,12 @@ fn choose(
         let mut moves = rules.turn(position)?.1;
         // Of equal moves the first is played.
         moves.shuffle(rng);
-        return alpha_beta::best(rules, seen, position, moves, budget.with_gas(rules, GAS))?.ok_or(Error::NoMove);
+        return alpha_beta::best(rules, seen, position, moves, budget.with_gas(rules, gas))?.ok_or(Error::NoMove);
     }
-    match sound_moves(rules, position, MAX_DEPTH, budget.with_gas(rules, PROOF_GAS))? {
+    match sound_moves(rules, position, MAX_DEPTH, budget.with_gas(rules, gas / 2))? {
         Sound { moves, settled: true } => pick(&moves, rng),
         Sound { moves, settled: false } => {
-            playouts::best(rules, seen, position, moves, budget.with_gas(rules, GAS - PROOF_GAS), rng)
+            playouts::best(rules, seen, position, moves, budget.with_gas(rules, gas / 2), rng)
         }
     }
 }

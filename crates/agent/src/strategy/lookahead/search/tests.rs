@@ -68,7 +68,8 @@ fn at_chess_it_mates_takes_a_queen_and_sees_a_mate_in_two() {
     ] {
         let position = position_after(&mut rules, line);
         let chosen =
-            choose(&mut rules, &Seen::default(), position, Duration::MAX, &mut ChaCha8Rng::seed_from_u64(0)).unwrap();
+            choose(&mut rules, &Seen::default(), position, GAS, Duration::MAX, &mut ChaCha8Rng::seed_from_u64(0))
+                .unwrap();
         assert_eq!(rules.move_name(position, chosen), best, "after {line}");
     }
 }

@@ -1,0 +1,80 @@
+//! A strategy in an arena's match: its first moves may be drawn by lot, and if it has nothing usable to say about the
+//! match, it still plays it.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU16, Ordering},
+};
+
+use alloy_primitives::B256;
+use rand::seq::SliceRandom;
+use turngrid_bindings::ITurnGame::{MatchView, Outcome};
+use turngrid_client::Secrets;
+use turngrid_rules::{Position, Step};
+
+use crate::{
+    Error, Result,
+    strategy::{Backdrop, Choice, Context, Decision, Reflection, Strategy, rng_from},
+};
+
+pub struct Seated {
+    pub strategy: Box<dyn Strategy>,
+    pub secrets: Secrets,
+    /// While it plays, and when it reflects.
+    pub backdrops: [Arc<Backdrop>; 2],
+    pub luck: B256,
+    /// How many moves have been drawn, for either seat.
+    pub drawn: Arc<AtomicU16>,
+}
+
+impl Seated {
+    fn check<'t>(&self, texts: impl IntoIterator<Item = &'t Option<String>>) -> Result<()> {
+        Ok(texts.into_iter().flatten().try_for_each(|text| self.secrets.check(text))?)
+    }
+
+    /// A move that does not end the match, if there is one.
+    fn draw(&self, context: &mut Context, game: &MatchView) -> Result<u8> {
+        let (mut moves, position) = (game.legalMoves.clone(), Position::of(game));
+        moves.shuffle(&mut rng_from((self.luck, self.drawn.fetch_add(1, Ordering::Relaxed))));
+        let is_sealed = context.rules.step(position)? == Step::Both;
+        let goes_on = |it: &&u8| is_sealed || matches!(context.rules.apply(position, **it), Ok((_, Outcome::Ongoing)));
+        moves.iter().find(goes_on).or(moves.first()).copied().ok_or(Error::NoMove)
+    }
+}
+
+impl Strategy for Seated {
+    fn choose(&mut self, context: &mut Context, game: &MatchView) -> Result<Choice> {
+        self.strategy.choose(context, game)
+    }
+
+    fn decide(&mut self, context: &mut Context, game: &MatchView) -> Result<Decision> {
+        if self.drawn.load(Ordering::Relaxed) < self.backdrops[0].random_moves {
+            return Ok(Decision::Move(self.draw(context, game)?.into()));
+        }
+        context.backdrop = Some(self.backdrops[0].clone());
+        self.strategy.decide(context, game)
+    }
+
+    fn opening(&mut self, context: &mut Context) -> Result<Option<String>> {
+        context.backdrop = Some(self.backdrops[0].clone());
+        let said = self.strategy.opening(context).and_then(|opening| self.check([&opening]).map(|()| opening));
+        or_silent(said, "an opening", context)
+    }
+
+    fn reflect(&mut self, context: &mut Context, game: &MatchView) -> Result<Reflection> {
+        context.backdrop = Some(self.backdrops[1].clone());
+        let said = self.strategy.reflect(context, game);
+        let said = said.and_then(|said| self.check([&said.retrospective, &said.hypothesis]).map(|()| said));
+        or_silent(said, "a reflection", context)
+    }
+}
+
+fn or_silent<T: Default>(said: Result<T>, what: &str, context: &mut Context) -> Result<T> {
+    let cause = match &said {
+        Err(Error::NoAnswer(failure)) if failure.is_players_own() => failure.to_string(),
+        Err(Error::Client(error @ turngrid_client::Error::SecretInNote(_))) => error.to_string(),
+        _ => return said,
+    };
+    context.warnings.push(format!("{cause}; it goes without {what}"));
+    Ok(T::default())
+}

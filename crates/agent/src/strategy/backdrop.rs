@@ -1,0 +1,78 @@
+//! What a strategy can recall: from the chain, and from the arena where a match has a chain of its own.
+
+use std::sync::Arc;
+
+use alloy_primitives::U256;
+use turngrid_bindings::ITurnGame::MatchView;
+use turngrid_client::{
+    Error as ClientError,
+    memory::{Replay, Rivalry},
+};
+
+use super::{Context, Failure, Purse, Question, Reply, Respondent};
+use crate::Result;
+
+/// What an arena adds to one player's match.
+#[derive(Clone)]
+pub struct Backdrop {
+    /// The match's place in the season.
+    pub(crate) number: u64,
+    pub(crate) player: String,
+    /// The pair's earlier matches, if the chain has this one alone. It then goes by its number.
+    pub(crate) earlier: Option<Rivalry>,
+    pub(crate) random_moves: u16,
+    pub(crate) clerk: Arc<dyn Clerk>,
+    pub(crate) purse: Arc<Purse>,
+}
+
+/// Whoever puts an arena's questions to its engines and models.
+pub(crate) trait Clerk: Send + Sync {
+    fn put(
+        &self,
+        question: &Question,
+        to: &dyn Respondent,
+        seat: &Backdrop,
+        context: &mut Context,
+    ) -> Result<Reply, Failure>;
+}
+
+impl Context<'_> {
+    /// The record against the opponent, what each has said, and their latest matches with their moves.
+    pub fn recall(&self) -> Result<Rivalry> {
+        Ok(self.with_earlier(Rivalry::recall(self.game, self.me, self.opponent)?))
+    }
+
+    /// Its own latest hypothesis about the opponent.
+    pub fn hypothesis(&self) -> Result<Option<String>> {
+        let [own, _] = self.with_earlier(Rivalry::read(self.game, self.me, self.opponent, 0)?).sides;
+        Ok(own.hypothesis)
+    }
+
+    /// A match up to a view of it.
+    pub(crate) fn replay(&mut self, view: &MatchView) -> Result<Replay> {
+        let id = view.matchId.saturating_to();
+        let line = self.game.past_match(id)?.replay(self.rules)?;
+        if line.moves().len() != usize::from(view.totalTurns) {
+            return Err(ClientError::Reorganised(id).into());
+        }
+        Ok(Replay::of(line, self.rules)?)
+    }
+
+    /// What tells a match from the others, the same on any chain.
+    pub(crate) fn number_of(&self, view: &MatchView) -> u64 {
+        self.backdrop.as_ref().map_or(view.matchId.saturating_to(), |backdrop| backdrop.number)
+    }
+
+    /// The id by which the player knows a match.
+    pub(crate) fn id_of(&self, view: &MatchView) -> U256 {
+        self.backdrop.as_ref().filter(|it| it.earlier.is_some()).map_or(view.matchId, |it| U256::from(it.number))
+    }
+
+    fn with_earlier(&self, mut rivalry: Rivalry) -> Rivalry {
+        if let Some(earlier) = self.backdrop.as_ref().and_then(|backdrop| backdrop.earlier.clone()) {
+            rivalry.encounters.iter_mut().for_each(|present| present.view.matchId = self.id_of(&present.view));
+            rivalry.follow_on_from(earlier);
+        }
+        rivalry
+    }
+}

@@ -1,0 +1,105 @@
+//! Habits in a dealt game, where no line can be played again at will: having them, and reading them from past matches.
+//! A habit is a liking for some moves after some roll.
+
+use alloy_primitives::{U256, keccak256};
+use alloy_sol_types::SolValue;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+use turngrid_bindings::ITurnGame::{MatchView, Seat};
+use turngrid_client::{memory::Replay, seat_of};
+use turngrid_rules::{Mover, Position, RulesRunner, Step};
+
+use super::{
+    Context,
+    lookahead::dealt::{Payoffs, glance},
+    rng_from,
+};
+use crate::{Error, Result};
+
+/// A habit chooses among this many of the best moves, and only those within this share of the way to the worst.
+const CHOICES: usize = 4;
+const LEEWAY: f64 = 0.3;
+/// What a move that has never been seen counts for: how often it was made, and how often it could have been.
+const UNSEEN: [f64; 2] = [0.05, 0.6];
+
+/// A past match, and the opponent's seat in it.
+type Past<'a> = (&'a Replay, Seat);
+
+/// A good move, and the same account's favourite among them whenever the same roll has come.
+pub fn habitual_move(context: &mut Context, view: &MatchView) -> Result<u8> {
+    let (me, present) = (context.me, context.replay(view)?);
+    let Payoffs { moves, rows } = glance(context, view, &[], &mut rng_from((me, view.board)))?;
+    let mut ranked: Vec<_> = moves.into_iter().zip(rows.iter().map(|row| row.iter().sum::<f64>())).collect();
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let (best, worst) =
+        ranked.first().zip(ranked.last()).map(|(best, worst)| (best.1, worst.1)).ok_or(Error::NoMove)?;
+    let good = ranked.into_iter().take(CHOICES).filter(|(_, worth)| best - worth <= LEEWAY * (best - worst));
+    let roll = last_roll(&present, present.names.len()).map_or(0, |roll| u16::from(roll) + 1);
+    good.map(|(chosen, _)| chosen)
+        .min_by_key(|chosen| keccak256((me, roll, u16::from(*chosen)).abi_encode()))
+        .ok_or(Error::NoMove)
+}
+
+/// The best answer to what the opponent has done before or, with no memory, to anything that it might do.
+pub fn best_answer(context: &mut Context, view: &MatchView, remembers: bool, rng: &mut ChaCha8Rng) -> Result<u8> {
+    let (position, opponent) = (Position::of(view), context.opponent);
+    let (theirs, is_at_once) = (seat_of(view, opponent), context.rules.step(position)? == Step::Both);
+    let (mut suspected, mut chances) = (Vec::new(), Vec::new());
+    if remembers && (is_at_once || context.rules.has_hands()) {
+        let (present, encounters) = (context.replay(view)?, context.recall()?.encounters);
+        let past = encounters.iter().filter_map(|it| Some((it.replay.as_deref()?, seat_of(&it.view, opponent))));
+        let past: Vec<Past> = past.collect();
+        suspected = hands_behind(&moves_of_round(&present, theirs, present.line.shows().len()), &past);
+        if is_at_once {
+            let where_they_choose = context.rules.position_for(position, theirs)?;
+            let options = context.rules.turn(where_they_choose)?.1;
+            chances = likings(context.rules, &options, last_roll(&present, present.names.len()), &past);
+        }
+    }
+    let Payoffs { moves, rows } = glance(context, view, &suspected, rng)?;
+    let expected =
+        |row: &Vec<f64>| row.iter().zip(0..).map(|(it, column)| it * chances.get(column).unwrap_or(&1.0)).sum();
+    let mut options: Vec<(u8, f64)> = moves.into_iter().zip(rows.iter().map(expected)).collect();
+    options.shuffle(rng);
+    options.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(chosen, _)| chosen).ok_or(Error::NoMove)
+}
+
+fn last_roll(replay: &Replay, before: usize) -> Option<u8> {
+    replay.movers[..before].iter().rposition(|mover| *mover == Mover::Chance).map(|turn| replay.line.moves()[turn])
+}
+
+/// A weight for each option: how often the opponent has taken it after this roll, when it could.
+fn likings(rules: &mut RulesRunner, options: &[u8], roll: Option<u8>, past: &[Past]) -> Vec<f64> {
+    let mut counts = vec![UNSEEN; options.len()];
+    for (replay, seat) in past {
+        for (turn, (position, chosen)) in replay.line.steps().enumerate() {
+            if replay.movers[turn] == Mover::Seat(*seat) && last_roll(replay, turn) == roll {
+                // An earlier deployment may have had other rules.
+                let legal = rules.turn(position).map(|(_, legal)| legal).unwrap_or_default();
+                for (option, [made, offered]) in options.iter().zip(&mut counts).filter(|(it, _)| legal.contains(it)) {
+                    (*made, *offered) = (*made + f64::from(*option == chosen), *offered + 1.0);
+                }
+            }
+        }
+    }
+    counts.into_iter().map(|[made, offered]| (made / offered).powi(2)).collect()
+}
+
+/// The hands that the opponent has shown after making these moves, each once for each move.
+fn hands_behind(moves: &[u8], past: &[Past]) -> Vec<U256> {
+    let mut hands = Vec::new();
+    for (replay, seat) in past {
+        for (round, show) in replay.line.shows().iter().enumerate() {
+            let shared = moves_of_round(replay, *seat, round).into_iter().filter(|made| moves.contains(made));
+            hands.extend(shared.map(|_| show.hands[*seat as usize]));
+        }
+    }
+    hands
+}
+
+/// What a seat did with the hand that it held after so many shows.
+fn moves_of_round(replay: &Replay, seat: Seat, round: usize) -> Vec<u8> {
+    let turn_of = |show: usize| replay.line.shows().get(show).map(|show| show.turn);
+    let turns = round.checked_sub(1).and_then(turn_of).unwrap_or(0)..turn_of(round).unwrap_or(replay.names.len());
+    turns.filter(|turn| replay.movers[*turn] == Mover::Seat(seat)).map(|turn| replay.line.moves()[turn]).collect()
+}
