@@ -63,7 +63,7 @@ export function dealerFor({ id, seat, account }) {
       const [{ rolls }, { deal, turn, packed_board: board }] = await Promise.all([chains(), look()]);
       const [shownTurn, shownBoard] = isSeal ? args.slice(1) : args.slice(2);
       if (!deal?.is_due || deal.phase !== (isSeal ? "Seal" : "Answer") || turn !== shownTurn || board !== shownBoard) {
-        throw new Error("the match is no longer where this page showed it");
+        throw new Error("The match is no longer where this page showed it. Look at it, and decide again.");
       }
       const link = rolls.after(deal.roll_link);
       return isSeal ? args.with(-1, String(seal(link, BigInt(args.at(-1))))) : [...args, String(link)];

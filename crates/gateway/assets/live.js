@@ -1,6 +1,6 @@
 // Follows the chain: it waits for the gateway to tell of a change, and then fetches this page again.
-import { morph } from "./morph.js";
-import { all, main, one, request } from "./page.js";
+import { Idiomorph } from "../node_modules/idiomorph/dist/idiomorph.esm.js";
+import { all, main, one } from "./page.js";
 
 const RETRY_MS = 1000;
 /** The least time between two updates. */
@@ -11,14 +11,8 @@ const URGENT_S = 300;
 
 /** @type {(() => void)[]} */
 const decorators = [];
-/** The server's last rendering. */
-let latest = /** @type {HTMLElement} */ (main.cloneNode(true));
 let chainTime = { now: Number(main.dataset.now), readAt: performance.now() };
 let refreshes = 0;
-/** @type {string | undefined} */
-let shownMove;
-/** Whether the reader, and not a player, is changing the move that is shown. */
-let isStepping = false;
 
 /** Runs a function now and after each update, to put back what it adds to the server's markup. @param {() => void} decorator */
 export function onUpdate(decorator) {
@@ -26,23 +20,27 @@ export function onUpdate(decorator) {
   decorator();
 }
 
-function show(force = false) {
-  one("#news").hidden = !morph(main, latest, () => decorators.forEach((decorate) => decorate()), force);
-}
+export const decorate = () => decorators.forEach((decorator) => decorator());
 
-async function refresh() {
+export async function refresh() {
   const ticket = ++refreshes;
   const response = await fetch(location.href, { signal: AbortSignal.timeout(SILENCE_MS) });
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const fresh = one("main", new DOMParser().parseFromString(await response.text(), "text/html"));
   // A 404 is a match that a reorganisation undid, and may bring back.
   if (!response.ok && response.status !== 404) throw new Error(response.statusText);
+  if ("starting" in fresh.dataset && !("starting" in main.dataset)) throw new Error("the gateway has only just started");
   if (ticket !== refreshes) return;
-  latest = one("main", page);
-  show();
+  const callbacks = {
+    // What is typed, what is open and which cell has the focus are the reader's.
+    beforeNodeMorphed: (/** @type {Node} */ node) => !(node instanceof Element && node.matches("input, textarea, [data-still]")),
+    beforeAttributeUpdated: (/** @type {string} */ name) => name !== "open" && name !== "tabindex",
+  };
+  Idiomorph.morph(main, fresh, { callbacks });
+  decorate();
 }
 
 async function follow() {
-  const { app, revision: first } = main.dataset;
+  const [{ app, revision: first }, match] = [main.dataset, all("#replay")[0]?.dataset.match];
   for (let revision = first; revision; ) {
     // A browser has only six connections to a server, so a tab that is out of sight holds none.
     const hidden = new AbortController();
@@ -51,8 +49,10 @@ async function follow() {
     try {
       if (document.hidden) await visibilityChange;
       const signal = AbortSignal.any([hidden.signal, AbortSignal.timeout(SILENCE_MS)]);
-      const known = new URLSearchParams({ revision, ...(app && { app }) });
-      const news = await request(`/changes?${known}`, undefined, signal);
+      const known = new URLSearchParams({ revision, ...(app && { app }), ...(match && { match }) });
+      /** @type {{revision: number, now: number}} */
+      const news = await (await fetch(`/changes?${known}`, { signal })).json();
+      if (!news.now) throw new Error("the gateway is busy");
       chainTime = { now: news.now, readAt: performance.now() };
       if (String(news.revision) !== revision) await refresh();
       revision = String(news.revision);
@@ -77,49 +77,6 @@ function showClocks() {
   }
 }
 
-/** Scrolls the list of moves, and never the page. It leaves alone a reader who has gone elsewhere in the list. */
-function keepMoveInView() {
-  const [list] = all("#moves");
-  if (!list || one("#replay").dataset.shown === shownMove) return;
-  const [before, current] = [all(`[data-show="${shownMove}"]`, list)[0], one("[aria-current=true]", list)];
-  const wasInView = !before || (before.offsetTop < list.scrollTop + list.clientHeight && before.offsetTop + before.offsetHeight > list.scrollTop);
-  if (isStepping || wasInView) list.scrollTop = current.offsetTop - (list.clientHeight - current.offsetHeight) / 2;
-  [shownMove, isStepping] = [one("#replay").dataset.shown, false];
-}
-
-/** The address holds the replay's position, so that it can be shared. Without one it follows the latest move.
- * @param {(shown: number) => number} step */
-function replay(step) {
-  const [url, last] = [new URL(location.href), Number(one("#replay").dataset.moves)];
-  const wanted = Math.max(0, step(Math.min(Number(url.searchParams.get("move") ?? last), last)));
-  if (wanted < last) url.searchParams.set("move", String(wanted));
-  else url.searchParams.delete("move");
-  history.replaceState(null, "", url);
-  isStepping = true;
-  refresh().catch(() => (one("#offline").hidden = false));
-}
-
-document.addEventListener("click", (event) => {
-  const control = event.target instanceof Element ? event.target.closest("a, button") : null;
-  if (!(control instanceof HTMLElement) || event.ctrlKey || event.metaKey) return;
-  const { step, show: move } = control.dataset;
-  if (control.id === "news") show(true);
-  if (step || move) {
-    event.preventDefault();
-    replay((shown) => (move ? Number(move) : shown + Number(step)));
-  }
-});
-
-document.addEventListener("keydown", ({ key, target, altKey, metaKey }) => {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-  const isTyping = target instanceof Element && target.matches("input, textarea");
-  if (step && !isTyping && !altKey && !metaKey && all("#replay").length > 0) replay((shown) => shown + step);
-});
-
-// A list that was being read may have been left.
-for (const name of ["scrollend", "focusin"]) document.addEventListener(name, () => one("#news").hidden || show());
-
 onUpdate(showClocks);
 setInterval(showClocks, 500);
-onUpdate(keepMoveInView);
 follow();

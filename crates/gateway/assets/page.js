@@ -11,12 +11,50 @@ export const STORED = { key: "turngrid-v1-key", account: "turngrid-v1-account" }
 
 export const main = one("main");
 
-/** A GET, or a POST of a body. It throws the gateway's message.
- * @param {string} path @param {object} [body] @param {AbortSignal} [signal] @returns {Promise<any>} */
-export async function request(path, body, signal) {
+/** The visitor's call account, once it has acted in any tab. */
+export const account = () => localStorage.getItem(STORED.account);
+
+const ATTEMPT_MS = 10_000;
+const PATIENCE_MS = 60_000;
+const PAUSE_MS = 1000;
+
+/** A refusal in the gateway's words, with the name of the contract's error if it has one. */
+export class Refusal extends Error {
+  /** @param {{message: string, revert?: {name: string}}} problem */
+  constructor({ message, revert }) {
+    super(message);
+    this.revert = revert?.name;
+  }
+}
+
+/** A GET, or a POST of a body. Every route is safe to repeat, so it is, for as long as no answer comes or the gateway is busy.
+ * @param {string} path @param {object} [body] @returns {Promise<any>} */
+export async function request(path, body) {
   const post = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(path, { ...post, signal });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error.message);
-  return answer;
+  for (const until = performance.now() + PATIENCE_MS; ; await new Promise((resolve) => setTimeout(resolve, PAUSE_MS))) {
+    const response = await fetch(path, { ...post, signal: AbortSignal.timeout(ATTEMPT_MS) }).catch(() => undefined);
+    const answer = await response?.json().catch(() => undefined);
+    if (response?.ok && answer) return answer;
+    const mayPass = !response || !answer || [429, 502, 503, 504].includes(response.status);
+    if (mayPass && performance.now() < until) continue;
+    if (answer) throw new Refusal(answer.error);
+    throw new Error("The gateway is not answering. What you did may still go through: see what the page shows once it is back.");
+  }
+}
+
+/** Puts a text on the clipboard. Where the browser gives none, as without HTTPS, the selection is left for the person to copy.
+ * @param {HTMLElement} button @param {HTMLElement} source */
+export async function copy(button, source) {
+  getSelection()?.selectAllChildren(source);
+  const copied = await navigator.clipboard?.writeText(source.textContent ?? "").then(() => true, () => false);
+  button.textContent = copied ? "Copied" : "Selected: now copy it";
+}
+
+/** Calls a function with the element that was clicked, if there is one that fits.
+ * @param {string} selector @param {(element: HTMLElement, event: MouseEvent) => unknown} handle */
+export function onClick(selector, handle) {
+  document.addEventListener("click", (event) => {
+    const element = event.target instanceof Element && event.target.closest(selector);
+    if (element) handle(/** @type {HTMLElement} */ (element), event);
+  });
 }

@@ -36,5 +36,5 @@ export const chainOf = (purpose, match) => hashChain(key, purpose, match);
 let lastCall = Promise.resolve();
 
 /** Calls go one after another, since each takes the account's next nonce.
- * @param {Call} call @returns {Promise<{block: number, events: {name: string | null, args: any}[]}>} */
+ * @param {Call} call @returns {Promise<{block: number, events: {address: string, topics: string[], name: string | null, args: any}[]}>} */
 export const send = (call) => (lastCall = lastCall.catch(() => {}).then(async () => request("/v1/call", await sign(call))));

@@ -74,6 +74,21 @@ impl Apps {
         Ok(Self { chain, store, operator, is_open, listings: RwLock::new(listings) })
     }
 
+    /// Adds those of the operator's apps that are new and have code, and puts its apps first, in this order.
+    pub fn list_own(&self, own: &[Address]) -> Result<(), Error> {
+        for &app in own.iter().filter(|app| !self.get(**app).is_ok_and(|listing| listing.by_operator)) {
+            if !self.chain.code(app)?.is_empty() {
+                let manifest = own_manifest(&*self.chain, app).map_err(|cause| Error::Unlistable { app, cause })?;
+                let listing = Listing { manifest, publisher: self.operator, revision: 0, by_operator: true };
+                put(&mut self.listings.write().unwrap_or_else(PoisonError::into_inner), listing);
+            }
+        }
+        let place =
+            |listing: &Arc<Listing>| own.iter().position(|app| *app == listing.manifest.contract).unwrap_or(own.len());
+        self.listings.write().unwrap_or_else(PoisonError::into_inner).sort_by_key(place);
+        Ok(())
+    }
+
     /// Dealt games come last, so that a client which takes the first game with `submitMove` can play it by that alone.
     /// The deployments of one game keep their order.
     pub fn all(&self) -> Result<Vec<wire::App>, Error> {

@@ -1,18 +1,24 @@
 //! What the routes and the pages work with.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{Arc, mpsc::Sender},
+    time::Duration,
+};
 
 use alloy_primitives::{Address, Bytes};
 use tokio::sync::Semaphore;
 use turngrid_bindings::GAS_CAP;
 use turngrid_client::{
-    Key,
+    Catalog, Key,
     chain::{Call, Chain, Node},
     deployment::Record,
 };
 
 use crate::{
     apps::Apps,
+    bots::{self, Summons},
     error::{ApiError, Error},
     games::{Followed, Games},
     hosts::{Hosts, PublicHost},
@@ -23,6 +29,7 @@ use crate::{
 
 /// How many requests about no one game read the index at once. The rest queue, and leave threads and memory for the relay.
 const VIEWERS: usize = 4;
+const RECORD_POLL: Duration = Duration::from_millis(500);
 
 /// How to run a gateway.
 pub struct Config {
@@ -32,7 +39,8 @@ pub struct Config {
     pub relayer: Key,
     /// The apps that the operator lists. Each has `appInfo()`.
     pub apps: Vec<Address>,
-    /// Says in which blocks games were deployed. Any other game's block is searched for.
+    /// Says in which blocks games were deployed. Any other game's block is searched for. A game that is added to
+    /// its file is listed at once.
     pub record: Record,
     /// The SQLite file. The index and a lock are kept beside it, with `-index` and `-lock` after its name.
     pub database: PathBuf,
@@ -49,6 +57,9 @@ pub struct Gateway {
     pub(crate) rates: Rates,
     pub(crate) games: Arc<Games>,
     pub(crate) hosts: Hosts,
+    pub(crate) bots: BTreeMap<String, Address>,
+    summons: Option<Sender<Summons>>,
+    record: Record,
     viewers: Semaphore,
 }
 
@@ -67,19 +78,70 @@ impl Gateway {
         // SQLite has one writer at a time, so in the same file the follower would hold up the relay.
         let games = Games::start(node.clone(), &store::beside(&database, "-index"))?;
         let relay = Relay::open(node.clone(), store, relayer, limits)?;
-        for app in apps.listings().iter().map(|listing| listing.manifest.contract) {
-            games.add(app, record.at(app).map(|(_, entry)| entry.start()))?;
+        let (rates, viewers, (hosts, bots, summons)) =
+            (Rates::new(limits), Semaphore::new(VIEWERS), Default::default());
+        let gateway = Self { node, chain_id, apps, relay, rates, games, hosts, bots, summons, record, viewers };
+        gateway.follow_listed(&gateway.record)?;
+        Ok(gateway)
+    }
+
+    /// Offers these bots to visitors, and tells `summons` of each match in which one has something to do.
+    pub fn with_bots(self, bots: BTreeMap<String, Address>, summons: Sender<Summons>) -> Self {
+        Self { bots, summons: Some(summons), ..self }
+    }
+
+    /// What goes on beside the requests. It never ends.
+    pub(crate) async fn keep_house(self: Arc<Self>) {
+        let summoning = async {
+            if let Some(call) = self.summons.clone() {
+                bots::summon(&self.games, self.bots.values().copied().collect(), call).await;
+            }
+        };
+        tokio::join!(summoning, self.clone().follow_record());
+    }
+
+    async fn follow_record(self: Arc<Self>) {
+        let addresses = |record: &Record| Vec::from_iter(record.contracts.values().map(|entry| entry.address));
+        let mut listed = addresses(&self.record);
+        loop {
+            tokio::time::sleep(RECORD_POLL).await;
+            let Some(record) = self.record.read_again().ok().filter(|record| addresses(record) != listed) else {
+                continue;
+            };
+            let (wanted, list) = (addresses(&record), move |gateway: &Self| {
+                let own = Catalog::Recorded(gateway.node.clone(), record.clone()).addresses()?;
+                gateway.apps.list_own(&own)?;
+                Ok(gateway.follow_listed(&record)?)
+            });
+            if self.clone().work(list).await.is_ok() {
+                listed = wanted;
+            }
         }
-        Ok(Self {
-            node,
-            chain_id,
-            apps,
-            relay,
-            rates: Rates::new(limits),
-            games,
-            viewers: Semaphore::new(VIEWERS),
-            hosts: Hosts::default(),
-        })
+    }
+
+    /// Follows the listed games, and tells each current one of its earlier deployments.
+    fn follow_listed(&self, record: &Record) -> Result<(), Error> {
+        for app in self.apps.listings().iter().map(|listing| listing.manifest.contract) {
+            self.games.add(app, record.at(app).map(|(_, entry)| entry.start()))?;
+        }
+        for (_, deployments) in self.families() {
+            deployments
+                .iter()
+                .enumerate()
+                .for_each(|(rank, game)| game.follow_on_from(if rank == 0 { &deployments[1..] } else { &[] }));
+        }
+        Ok(())
+    }
+
+    /// The operator's games by name, each with its deployments, latest first.
+    pub(crate) fn families(&self) -> BTreeMap<String, Vec<Arc<Followed>>> {
+        let mut families = BTreeMap::<_, Vec<_>>::new();
+        for listing in self.apps.listings().iter().filter(|listing| listing.by_operator) {
+            if let Some(game) = self.games.find(listing.manifest.contract) {
+                families.entry(listing.manifest.fields.name.clone()).or_default().push(game);
+            }
+        }
+        families
     }
 
     /// Also answers requests for these names, beside `localhost` and IP addresses.

@@ -50,6 +50,14 @@ impl Hosts {
     }
 }
 
+/// The URL by which a request that was admitted reached the gateway.
+pub(crate) fn own_url(headers: &axum::http::HeaderMap) -> String {
+    let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    // It is pasted into commands.
+    let host: String = text("host").chars().filter(|c| c.is_ascii_alphanumeric() || ".:-[]".contains(*c)).collect();
+    format!("{}://{host}", if text("x-forwarded-proto") == "https" { "https" } else { "http" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

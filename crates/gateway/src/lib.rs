@@ -4,6 +4,7 @@
 
 mod api;
 mod apps;
+mod bots;
 mod claims;
 mod error;
 mod extract;
@@ -18,6 +19,7 @@ mod server;
 mod store;
 mod text;
 
+pub use bots::Summons;
 pub use error::{DatabaseError, Error};
 pub use gateway::{Config, Gateway};
 pub use hosts::PublicHost;

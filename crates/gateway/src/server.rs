@@ -15,6 +15,7 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
+use tokio::task::JoinSet;
 use tower_http::{
     set_header::SetResponseHeaderLayer,
     timeout::{RequestBodyTimeoutLayer, TimeoutLayer},
@@ -35,7 +36,9 @@ impl Gateway {
     /// Serves for as long as the future is polled. Dropping it at any moment loses nothing.
     pub async fn serve(self, listener: TcpListener) -> io::Result<()> {
         listener.set_nonblocking(true)?;
-        let (listener, router) = (tokio::net::TcpListener::from_std(listener)?, router(Arc::new(self)));
+        let (listener, gateway) = (tokio::net::TcpListener::from_std(listener)?, Arc::new(self));
+        let (router, mut chores) = (router(gateway.clone()), JoinSet::new());
+        chores.spawn(gateway.keep_house());
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(IDLE_LIMIT);
         loop {

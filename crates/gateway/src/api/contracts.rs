@@ -89,9 +89,10 @@ pub(super) async fn sites(State(gateway): Shared, body: Body<SiteRequest>) -> An
         (status = "default", body = Failure, description = "What went wrong")))]
 pub(super) async fn chain(State(gateway): Shared) -> Answer<ChainInfo> {
     let (chain_id, factory) = (gateway.chain_id, gateway.relay.factory);
+    let bots = gateway.bots.clone();
     let (safe_time, head) = gateway.work(|gateway| Ok((gateway.chain().safe_time()?, gateway.chain().head()?))).await?;
     let (block, block_hash, time) = (head.block.number, head.block.hash, head.now);
-    Ok(Json(ChainInfo { chain_id, factory, block, block_hash, time, safe_time: Some(safe_time) }))
+    Ok(Json(ChainInfo { chain_id, factory, block, block_hash, time, safe_time: Some(safe_time), bots }))
 }
 
 /// An account. With its code, a client can search a game's rules or simulate a call.

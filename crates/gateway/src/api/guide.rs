@@ -1,11 +1,15 @@
-//! `/llms.txt`: all that an agent with only the gateway's URL needs in order to play.
+//! `/llms.txt` and `/SKILL.md`: all that an agent with only the gateway's URL needs in order to play.
 
 use std::sync::Arc;
 
 use askama::Template;
-use axum::extract::State;
+use axum::{
+    extract::State,
+    http::{HeaderMap, header::CONTENT_TYPE},
+    response::IntoResponse,
+};
 
-use crate::{error::ApiError, extract::Shared, games::Followed};
+use crate::{error::ApiError, extract::Shared, games::Followed, gateway::Gateway, hosts};
 
 #[derive(Template)]
 #[template(path = "llms.txt")]
@@ -15,9 +19,25 @@ struct Guide {
     games: Vec<(String, Arc<Followed>)>,
 }
 
+#[derive(Template)]
+#[template(path = "SKILL.md", escape = "none")]
+struct Skill<'a> {
+    url: String,
+    games: Vec<(String, Arc<Followed>)>,
+    gateway: &'a Gateway,
+}
+
 pub(super) async fn guide(State(gateway): Shared) -> Result<String, ApiError> {
+    Guide { chain_id: gateway.chain_id, games: current_games(&gateway) }.render().map_err(ApiError::internal)
+}
+
+pub(super) async fn skill(State(gateway): Shared, headers: HeaderMap) -> Result<impl IntoResponse, ApiError> {
+    let text = Skill { url: hosts::own_url(&headers), games: current_games(&gateway), gateway: &gateway }.render();
+    Ok(([(CONTENT_TYPE, "text/markdown; charset=utf-8")], text.map_err(ApiError::internal)?))
+}
+
+fn current_games(gateway: &Gateway) -> Vec<(String, Arc<Followed>)> {
     let listings = gateway.apps.listings();
     let current = listings.iter().filter(|listing| listing.by_operator && !listing.is_replaced(&listings));
-    let games = current.filter_map(|listing| Some((listing.name(), gateway.games.find(listing.manifest.contract)?)));
-    Guide { chain_id: gateway.chain_id, games: games.collect() }.render().map_err(ApiError::internal)
+    current.filter_map(|listing| Some((listing.name(), gateway.games.find(listing.manifest.contract)?))).collect()
 }

@@ -41,5 +41,6 @@ pub(crate) fn routes() -> Router<Arc<Gateway>> {
     router
         .route("/openapi.json", get(Json(document)))
         .route("/llms.txt", get(guide::guide))
+        .route("/SKILL.md", get(guide::skill))
         .route("/llms-dealt.txt", get(include_str!("../../templates/llms-dealt.txt")))
 }

@@ -1,6 +1,6 @@
 //! A match as one of its players sees it, and waiting for that player's turn.
 
-use std::time::Instant;
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc, time::Instant};
 
 use alloy_primitives::{Address, B256};
 use axum::{
@@ -12,7 +12,7 @@ use turngrid_bindings::ITurnGame::Status;
 use turngrid_client::{
     NextStep,
     chain::call_account,
-    observation::{About, Observation, Past, Progress, REMEMBERED_MATCHES},
+    observation::{About, Observation, Past, Progress},
     opponent_of, seat_of,
     wire::Failure,
 };
@@ -23,7 +23,7 @@ use crate::{
     apps::Listing,
     error::ApiError,
     extract::{Answer, Options, Params, Shared},
-    games::{HOLD_LIMIT, Snapshot},
+    games::{Followed, HOLD_LIMIT, Snapshot},
     gateway::Gateway,
 };
 
@@ -37,7 +37,7 @@ pub(super) struct Viewpoint {
     /// Hold the answer for up to 25 seconds, while that player can only wait for the other.
     #[serde(default)]
     pub wait: bool,
-    /// Add the pair's record, and what each has said.
+    /// Add the pair's record, its past matches, and what each has said.
     #[serde(default)]
     pub memory: bool,
 }
@@ -47,7 +47,7 @@ pub(super) struct Viewpoint {
 pub(super) struct Observed {
     #[serde(flatten)]
     observation: Observation,
-    status: &'static str,
+    status: Cow<'static, str>,
     expired: bool,
     rematch_id: Option<u64>,
     /// What a guarded write names the position by. A game with no such writes gives none.
@@ -98,19 +98,31 @@ pub(super) async fn observe(
     viewpoint: Viewpoint,
 ) -> Result<Observed, ApiError> {
     let (game, listing, started) = (gateway.game(address)?, gateway.apps.get(address)?, Instant::now());
+    if viewpoint.memory {
+        game.caught_up_across().await?;
+    }
     loop {
-        let (revision, listing) = (game.state().revision, listing.clone());
-        let observed = game.answer_about(id, move |snapshot| Observed::new(&listing, snapshot, id, viewpoint)).await?;
+        let (revision, listing, games) =
+            (game.state().revision, listing.clone(), viewpoint.memory.then(|| gateway.families()));
+        let observe = move |snapshot: Snapshot| Observed::new(&listing, snapshot, id, viewpoint, games);
+        let observed = game.answer_about(id, observe).await?;
         let Some(left) = HOLD_LIMIT.checked_sub(started.elapsed()).filter(|_| viewpoint.wait && observed.is_waiting)
         else {
             return Ok(observed);
         };
-        game.revised(revision, left).await;
+        game.match_revised(id, revision, left).await;
     }
 }
 
 impl Observed {
-    fn new(listing: &Listing, mut snapshot: Snapshot, id: u64, viewpoint: Viewpoint) -> Result<Self, ApiError> {
+    /// With the operator's `games`, it has the memory too.
+    fn new(
+        listing: &Listing,
+        mut snapshot: Snapshot,
+        id: u64,
+        viewpoint: Viewpoint,
+        games: Option<BTreeMap<String, Vec<Arc<Followed>>>>,
+    ) -> Result<Self, ApiError> {
         let (found, now, address) = (snapshot.require_match(id)?, snapshot.now, snapshot.game.address);
         let view = found.bare_view(&mut snapshot.rules, now)?;
         let dealt = found.deal(&mut snapshot.rules)?;
@@ -124,9 +136,8 @@ impl Observed {
                 seated.or(view.playerB.is_zero().then_some(snapshot.player(asked)?)).ok_or_else(stranger)?
             }
         };
-        let rivalry =
-            viewpoint.memory.then(|| snapshot.rivalry(you, opponent_of(&view, you), None, REMEMBERED_MATCHES as u32));
-        let past = rivalry.transpose()?.map(|(rivalry, _)| Past::from(&rivalry));
+        let rivalry = games.map(|games| snapshot.recall(you, opponent_of(&view, you), &games)).transpose()?;
+        let past = rivalry.map(|rivalry| Past::new(&rivalry, Some((address, &view))));
 
         let draw_offered_by = found.draw_offered_by(&mut snapshot.rules, now)?.unwrap_or_default();
         let draw_offered_by = snapshot.game.edition().has_extras().then_some(draw_offered_by);

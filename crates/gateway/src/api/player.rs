@@ -51,6 +51,9 @@ struct Rival {
 
 #[derive(Serialize)]
 struct Played {
+    /// Only for a match of an earlier deployment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    contract: Option<Address>,
     match_id: u64,
     opponent: Address,
     result: Option<&'static str>,
@@ -74,19 +77,23 @@ pub(super) async fn player(
     let describe = move |mut snapshot: Snapshot| {
         let (db, now, limit) = (snapshot.db, snapshot.now, paging.limit_or(DEFAULT_LIMIT)?);
         let account = snapshot.player(account)?;
-        let (profile, page) = (db.profile(account)?, db.list(List::Of(account), paging.cursor, limit)?);
+        let (matches, next) = snapshot.list_across(List::Of(account), paging.cursor, limit, |game, found| {
+            let (view, contract) =
+                (found.bare_view(&mut game.rules, now)?, Some(game.game.address).filter(|at| *at != address));
+            Ok(Played {
+                contract,
+                match_id: found.id,
+                opponent: opponent_of(&view, account),
+                result: result_for(&view, account),
+            })
+        })?;
         let offers = snapshot.offers_of(account)?;
         let mut views = |matches: &[Indexed]| -> Result<Vec<_>, ApiError> {
             matches.iter().map(|found| Ok(found.bare_view(&mut snapshot.rules, now)?)).collect()
         };
         let live = views(&db.list(List::LiveOf(account), None, MAX_LIMIT)?.matches)?;
         let offers = views(&offers)?;
-        let played = views(&page.matches)?.into_iter().map(|view| Played {
-            match_id: view.matchId.to(),
-            opponent: opponent_of(&view, account),
-            result: result_for(&view, account),
-        });
-        let rivals = db.rivals_of(account)?.into_iter().take(limit as usize).map(|pair| {
+        let rivals = snapshot.rivals_of(account)?.into_iter().take(limit as usize).map(|pair| {
             let [wins, losses, draws] = pair.record;
             Rival { address: pair.rival, wins, losses, draws }
         });
@@ -97,8 +104,8 @@ pub(super) async fn player(
         Ok(Player {
             address: account,
             call_account: snapshot.call_account_of(account)?,
-            name: profile.name,
-            doctrine: db.note(profile.doctrine)?,
+            name: snapshot.name_of(account)?,
+            doctrine: snapshot.doctrine_of(account)?,
             standing: snapshot.state.ratings.of(account).cloned(),
             to_move: ids(&live, NextStep::Move),
             waiting: ids(&live, NextStep::Wait),
@@ -106,8 +113,8 @@ pub(super) async fn player(
             offers_made: ids(&offers, NextStep::Wait),
             offers_received: ids(&offers, NextStep::Accept),
             rivals: rivals.collect(),
-            matches: played.collect(),
-            next: page.next,
+            matches,
+            next,
         })
     };
     let player = game.answer(describe).await?;

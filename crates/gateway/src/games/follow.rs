@@ -49,9 +49,17 @@ struct Task {
     summaries: [Sender<()>; 2],
     /// The head with which the index was last found to agree, and when.
     current: Option<(BlockId, Instant)>,
-    /// The follower's changes and the times that matter, as readers were last told of them.
-    told: Option<(u64, [Option<u64>; 3])>,
+    /// How things stood when readers were last told.
+    told: Option<Told>,
     failures: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Told {
+    /// The last second before an offer expires, a clock runs out or a secret falls due, with no log to say so.
+    quiet_until: u64,
+    safe_time: u64,
+    now: u64,
 }
 
 pub(super) fn poll_interval(chain: &dyn Chain) -> Duration {
@@ -139,15 +147,21 @@ impl Task {
                 Some(Trouble::Stalled)
             }
         };
-        // Offers expire, clocks run out and secrets fall due with no log to say so.
-        let Followed { is_dealt, key, .. } = *self.followed;
-        let next_deadline = |now| self.followed.read(|db| db.next_deadline(now)).ok().flatten();
-        let next_hurry = is_dealt.then(|| next_deadline(now + dealing::last_stretch(key.clocks))).flatten();
-        let safe_time = is_dealt.then(|| self.followed.state().safe_time);
-        let news = Some((self.follower.changes(), [next_deadline(now), next_hurry, safe_time]));
-        if (news, trouble) != (self.told, before) {
-            self.told = news;
-            self.followed.revise(|state| (state.trouble, state.data_revision) = (trouble, state.revision));
+        let (Followed { is_dealt, key, .. }, state) = (&*self.followed, self.followed.state());
+        let next_after = |lead: u64| Some(self.followed.read(|db| db.next_deadline(now + lead)).ok()?? - lead);
+        let next_hurry = is_dealt.then(|| next_after(dealing::last_stretch(key.clocks))).flatten();
+        let quiet_until = next_after(0).into_iter().chain(next_hurry).min().unwrap_or(u64::MAX);
+        let safe_time = if *is_dealt { state.safe_time } else { 0 };
+        // Time runs back only on a chain that is reset.
+        let is_as_told =
+            |told: Told| (told.now.saturating_sub(60)..=told.quiet_until).contains(&now) && told.safe_time == safe_time;
+        let concerns_all =
+            !self.told.replace(Told { quiet_until, safe_time, now }).is_some_and(is_as_told) || trouble != before;
+        let (changes, earlier_revision) = (self.follower.take_changes(), self.followed.earlier_revision());
+        if concerns_all || !changes.is_empty() || earlier_revision != state.earlier_revision {
+            let subjects = Some(changes).filter(|_| !concerns_all);
+            self.followed
+                .announce(subjects, |state| (state.trouble, state.earlier_revision) = (trouble, earlier_revision));
             for summary in &self.summaries {
                 summary.send(()).ok();
             }

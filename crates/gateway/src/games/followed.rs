@@ -1,7 +1,8 @@
 //! One game: reading its index, and waiting for it to change.
 
 use std::{
-    sync::{Arc, mpsc},
+    collections::BTreeSet,
+    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
     time::{Duration, Instant},
 };
 
@@ -10,6 +11,7 @@ use turngrid_client::{Game, history::Subject};
 use turngrid_index::store::{self, GameKey, Index, Reader};
 
 use super::{
+    news::{self, News},
     snapshot::Snapshot,
     state::{Height, State, Trouble},
 };
@@ -33,6 +35,10 @@ pub(crate) struct Followed {
     gateway_revision: watch::Sender<u64>,
     asked_about: mpsc::SyncSender<Subject>,
     viewers: Arc<Semaphore>,
+    news: Mutex<News>,
+    /// Its earlier deployments, latest first, if it is the current one.
+    earlier: Mutex<Vec<Arc<Self>>>,
+    started_at: Instant,
 }
 
 impl Followed {
@@ -45,7 +51,22 @@ impl Followed {
         asked_about: mpsc::SyncSender<Subject>,
     ) -> Self {
         let (state, viewers) = (watch::Sender::default(), Arc::new(Semaphore::new(VIEWERS)));
-        Self { game, key, is_dealt, index, state, gateway_revision, asked_about, viewers }
+        let ((news, earlier), started_at) = (Default::default(), Instant::now());
+        Self { game, key, is_dealt, index, state, gateway_revision, asked_about, viewers, news, earlier, started_at }
+    }
+
+    pub fn follow_on_from(&self, earlier: &[Arc<Self>]) {
+        *lock(&self.earlier) = earlier.to_vec();
+    }
+
+    pub fn earlier(&self) -> Vec<Arc<Self>> {
+        let mut earlier = lock(&self.earlier).clone();
+        earlier.retain(|game| game.state.borrow().trouble != Some(Trouble::Gone));
+        earlier
+    }
+
+    pub(super) fn earlier_revision(&self) -> u64 {
+        self.earlier().iter().map(|game| game.state.borrow().data_revision).max().unwrap_or(0)
     }
 
     pub fn state(&self) -> State {
@@ -65,12 +86,17 @@ impl Followed {
         // The thread keeps the turn, since it works on when a reader hangs up.
         let (turn, followed) = (self.viewers.clone().acquire_owned().await.map_err(ApiError::internal)?, self.clone());
         let job = move || {
-            // The state comes first, so that its revision is never ahead of what is read.
-            let (_turn, state, game) = (turn, followed.state(), &followed.game);
-            let (rules, clocks, now) = (game.rules()?, followed.key.clocks, state.now);
-            followed.read(|db| ask(Snapshot { game, clocks, state, db, rules, now }))
+            let _turn = turn;
+            followed.snapshot(ask)
         };
         tokio::task::spawn_blocking(job).await.map_err(ApiError::internal)?
+    }
+
+    pub(super) fn snapshot<T>(&self, ask: impl FnOnce(Snapshot) -> Result<T, ApiError>) -> Result<T, ApiError> {
+        // The state comes first, so that its revision is never ahead of what is read.
+        let (state, game, earlier) = (self.state(), &self.game, self.earlier());
+        let (rules, clocks, now) = (game.rules()?, self.key.clocks, state.now);
+        self.read(|db| ask(Snapshot { game, clocks, state, db, rules, now, earlier }))
     }
 
     /// Answers from an index that has the calls relayed so far and agrees with the contract, or fails.
@@ -100,9 +126,26 @@ impl Followed {
             .map_or(ApiError::unavailable("the index is catching up with the chain"), ApiError::unavailable))
     }
 
+    /// The same for its earlier deployments too, which must be whole.
+    pub async fn caught_up_across(&self) -> Result<(), ApiError> {
+        for earlier in self.earlier() {
+            earlier.caught_up().await?;
+            earlier.state().trouble.map_or(Ok(()), |trouble| Err(ApiError::unavailable(trouble)))?;
+        }
+        self.caught_up().await
+    }
+
+    /// Just after a start, waits for the first summaries, without which a page would say that nobody has played.
+    pub async fn started(&self) {
+        let has_summaries = |state: &State| state.ratings.of_revision > 0 && state.health.of_revision > 0;
+        self.until(CATCH_UP_LIMIT.saturating_sub(self.started_at.elapsed()), has_summaries).await;
+    }
+
     /// Waits, briefly, until the ratings take in all that the index has.
     pub async fn rated(&self) -> Result<(), ApiError> {
-        self.caught_up().await?;
+        self.caught_up_across().await?;
+        let earlier = self.earlier_revision();
+        self.until(CATCH_UP_LIMIT, |state| state.earlier_revision >= earlier).await;
         let wanted = self.state().data_revision;
         self.until(CATCH_UP_LIMIT, |state| state.ratings.of_revision >= wanted).await;
         // An empty list would say that nobody has played.
@@ -161,6 +204,23 @@ impl Followed {
         self.until(limit, |state| state.revision != known).await;
     }
 
+    /// Waits until something that a match shows has changed since a revision, or for `limit`. Returns whether it has.
+    pub async fn match_revised(self: &Arc<Self>, id: u64, known: u64, limit: Duration) -> bool {
+        let followed = self.clone();
+        let found = tokio::task::spawn_blocking(move || followed.read(|db| db.find(id)).ok().flatten()).await;
+        let subjects = news::subjects_of(id, found.ok().flatten().as_ref().map(|found| &found.played));
+        self.until(limit, |state| known > state.revision || lock(&self.news).touches(&subjects, known)).await
+    }
+
+    /// [`revise`](Self::revise) for a change to the index or the time: to these subjects, or to anything.
+    pub(super) fn announce(&self, subjects: Option<BTreeSet<Subject>>, change: impl FnOnce(&mut State)) {
+        self.revise(|state| {
+            lock(&self.news).add(state.revision, subjects);
+            state.data_revision = state.revision;
+            change(state);
+        });
+    }
+
     pub(super) fn expect_block(&self, block: u64) {
         self.update(|state| state.expected = Some(Height { block, at: Instant::now() }));
     }
@@ -185,4 +245,8 @@ impl Followed {
     async fn until(&self, limit: Duration, is_so: impl FnMut(&State) -> bool) -> bool {
         tokio::time::timeout(limit, self.state.subscribe().wait_for(is_so)).await.is_ok()
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,8 +3,10 @@
 //! Each game has threads of its own, so one whose rules are slow holds up no other.
 
 mod dealing;
+mod family;
 mod follow;
 mod followed;
+mod news;
 mod snapshot;
 mod state;
 mod summaries;

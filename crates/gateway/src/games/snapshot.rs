@@ -1,19 +1,14 @@
 //! Questions that pages and routes both ask of a game.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use alloy_primitives::Address;
 use turngrid_bindings::Clocks;
-use turngrid_client::{
-    Game,
-    chain::call_account,
-    history::PastMatch,
-    memory::{Encounter, Rivalry, Stance, Tally, Thoughts},
-};
+use turngrid_client::{Game, chain::call_account, history::PastMatch, memory::Thoughts};
 use turngrid_index::store::{Indexed, List, Reader};
 use turngrid_rules::RulesRunner;
 
-use super::state::State;
+use super::{Followed, state::State};
 use crate::error::ApiError;
 
 /// One game at one moment, with all that it takes to describe it.
@@ -24,6 +19,7 @@ pub(crate) struct Snapshot<'a> {
     pub db: Reader<'a>,
     pub rules: RulesRunner,
     pub now: u64,
+    pub earlier: Vec<Arc<Followed>>,
 }
 
 impl Snapshot<'_> {
@@ -45,7 +41,12 @@ impl Snapshot<'_> {
 
     /// The player that an address means.
     pub fn player(&self, address: Address) -> Result<Address, ApiError> {
-        Ok(player_behind(self.db, address, self.now)?.unwrap_or(address))
+        let mut found = player_behind(self.db, address, self.now)?;
+        for earlier in &self.earlier {
+            found = found
+                .map_or_else(|| earlier.read(|db| player_behind(db, address, self.now)), |found| Ok(Some(found)))?;
+        }
+        Ok(found.unwrap_or(address))
     }
 
     /// The call account that a player's key owns, if that plays too.
@@ -64,31 +65,9 @@ impl Snapshot<'_> {
 
     pub fn thoughts(&self, played: &PastMatch, player: Address) -> Result<Thoughts, ApiError> {
         let said = played.said_by(player);
-        Ok(Thoughts { opening: self.db.note(said.opening)?, retrospective: self.db.note(said.retrospective)? })
-    }
-
-    /// The rivalry of `a` with `b`, with a page of their matches, and the next page's cursor.
-    pub fn rivalry(
-        &mut self,
-        a: Address,
-        b: Address,
-        cursor: Option<u64>,
-        limit: u32,
-    ) -> Result<(Rivalry, Option<u64>), ApiError> {
-        let db = self.db;
-        let stance = |address, rival| -> Result<Stance, ApiError> {
-            let (doctrine, hypothesis) = (db.profile(address)?.doctrine, db.hypothesis(address, rival)?);
-            Ok(Stance { address, doctrine: db.note(doctrine)?, hypothesis: db.note(hypothesis)? })
-        };
-        let (pair, page) = (db.pair(a, b)?, db.list(List::Between(a, b), cursor, limit)?);
-        let mut encounters = Vec::new();
-        for found in &page.matches {
-            let thoughts = [self.thoughts(&found.played, a)?, self.thoughts(&found.played, b)?];
-            encounters.push(Encounter { view: found.bare_view(&mut self.rules, self.now)?, thoughts });
-        }
-        let [wins, losses, draws] = pair.record;
-        let tally = Tally { encounters: pair.met, wins, losses, draws };
-        Ok((Rivalry { tally, sides: [stance(a, b)?, stance(b, a)?], encounters }, page.next))
+        let [opening, retrospective, hypothesis] =
+            [said.opening, said.retrospective, said.hypothesis].map(|it| self.db.note(it));
+        Ok(Thoughts { opening: opening?, retrospective: retrospective?, hypothesis: hypothesis? })
     }
 }
 

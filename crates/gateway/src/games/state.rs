@@ -10,7 +10,9 @@ pub(crate) struct State {
     /// The gateway's revision when this game's pages last changed.
     pub revision: u64,
     /// The same, leaving out changes to the summaries, which follow from it.
-    pub(super) data_revision: u64,
+    pub data_revision: u64,
+    /// The latest such revision of its earlier deployments that has been taken in.
+    pub(super) earlier_revision: u64,
     /// The time of the head that is being followed.
     pub(super) now: u64,
     /// The time up to which the blocks in the index are unlikely to be undone.
@@ -23,6 +25,12 @@ pub(crate) struct State {
     pub trouble: Option<Trouble>,
     pub ratings: Summary<Ratings>,
     pub health: Summary<Metrics>,
+}
+
+impl State {
+    pub fn is_starting(&self) -> bool {
+        self.ratings.of_revision == 0 || matches!(self.trouble, Some(Trouble::Reading(_)))
+    }
 }
 
 /// A block's number, and a moment at which the chain had got to it.

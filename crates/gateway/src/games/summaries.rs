@@ -1,12 +1,13 @@
 //! What takes too long to work out for a request. Each kind has a thread, which keeps it close behind the index.
 
 use std::{
+    collections::HashSet,
     sync::{Arc, mpsc},
     thread,
     time::Instant,
 };
 
-use turngrid_client::metrics::Metrics;
+use turngrid_client::{metrics::Metrics, standings::Results};
 
 use super::{
     followed::Followed,
@@ -23,11 +24,20 @@ const HEALTH_MOVES: u32 = 20_000;
 /// Starts a game's threads. Each is to be told when the index has changed, and ends with its channel.
 pub(super) fn start(followed: &Arc<Followed>) -> [mpsc::Sender<()>; 2] {
     let ratings = |followed: &Followed| {
-        followed.read(|db| {
-            let players = db.standings()?;
-            let places = players.iter().enumerate().map(|(place, rated)| (rated.address, place)).collect();
-            Ok(Ratings { players, accounts: db.player_count()?, places })
-        })
+        let (mut results, mut accounts, earlier) = (Results::default(), HashSet::new(), followed.earlier());
+        let deployments = || [followed].into_iter().chain(earlier.iter().map(|game| &**game));
+        for game in deployments() {
+            game.read(|db| {
+                db.add_results(&mut results).and_then(|()| db.players()).map(|players| accounts.extend(players))
+            })?;
+        }
+        let mut players = results.standings();
+        for game in deployments() {
+            let mut unnamed = players.iter_mut().filter(|rated| rated.name.is_none());
+            game.read(|db| unnamed.try_for_each(|rated| db.profile(rated.address).map(|it| rated.name = it.name)))?;
+        }
+        let places = players.iter().enumerate().map(|(place, rated)| (rated.address, place)).collect();
+        Ok(Ratings { players, accounts: accounts.len() as u64, places })
     };
     // Rules remember their answers, so each move is worked out once.
     let mut known_rules = None;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use alloy_primitives::Address;
+use alloy_primitives::{Address, B256};
 use askama::Template;
 use axum::{
     extract::{Path, State},
@@ -15,7 +15,6 @@ use turngrid_index::store::List;
 use super::{
     frame::{Frame, Page, game_page},
     home::AppCard,
-    look::{Look, Shape},
     parts::{Cards, PairRow, RatedRow, Who},
 };
 use crate::{
@@ -38,11 +37,13 @@ struct AppPage<'a> {
     manifest: &'a Value,
     /// The bodies of the first call and of its verification, as far as they are the same for everyone.
     bodies: [Value; 2],
+    /// The topic of the event that the first call must emit.
+    event: B256,
     game: Option<Overview>,
 }
 
 struct Overview {
-    look: Look,
+    how_to_play: Option<String>,
     live: Cards,
     live_count: u64,
     lobby: Cards,
@@ -73,7 +74,8 @@ fn render(gateway: &Gateway, address: Address, frame: Frame, game: Option<Snapsh
     let read = listing.manifest.read_function()?;
     bodies[1]["returns"] =
         read.outputs.iter().map(|output| output.selector_type()).collect::<Vec<_>>().join(",").into();
-    Ok(AppPage { frame, app, manifest, bodies, game: game.map(Overview::new).transpose()? }.render()?)
+    let event = listing.manifest.expected_event()?.selector();
+    Ok(AppPage { frame, app, manifest, bodies, event, game: game.map(Overview::new).transpose()? }.render()?)
 }
 
 impl Overview {
@@ -84,7 +86,7 @@ impl Overview {
             suspects.push(([game.who(suspect.players[0])?, game.who(suspect.players[1])?], suspect.label()));
         }
         Ok(Self {
-            look: Look::of(&mut game.rules),
+            how_to_play: game.rules.how_to_play(),
             live: game.cards(List::Live, None, LIVE_SHOWN)?,
             live_count: game.db.length_of(List::Live)?,
             lobby: game.cards(lobby, None, SHOWN)?,

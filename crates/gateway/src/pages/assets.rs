@@ -11,13 +11,15 @@ macro_rules! files {
     ($root:literal: $($path:literal),*) => { [$(($path, include_str!(concat!(env!($root), $path)))),*] };
 }
 
-const OWN: [(&str, &str); 9] = files!("CARGO_MANIFEST_DIR":
-    "/assets/style.css", "/assets/live.js", "/assets/morph.js", "/assets/page.js", "/assets/play.js", "/assets/wallet.js",
-    "/assets/deal.js", "/assets/evm.js", "/assets/secrets.js"
+const OWN: [(&str, &str); 12] = files!("CARGO_MANIFEST_DIR":
+    "/assets/actions.js", "/assets/board.js", "/assets/deal.js", "/assets/evm.js", "/assets/first-call.js", "/assets/inbox.js",
+    "/assets/live.js", "/assets/page.js", "/assets/play.js", "/assets/replay.js", "/assets/secrets.js", "/assets/wallet.js"
 );
 
 /// build.rs installs these.
-const LIBRARIES: [(&str, &str); 9] = files!("OUT_DIR":
+const LIBRARIES: [(&str, &str); 11] = files!("OUT_DIR":
+    "/node_modules/idiomorph/LICENSE",
+    "/node_modules/idiomorph/dist/idiomorph.esm.js",
     "/node_modules/@noble/secp256k1/LICENSE",
     "/node_modules/@noble/secp256k1/index.js",
     "/node_modules/@noble/hashes/LICENSE",
@@ -30,7 +32,8 @@ const LIBRARIES: [(&str, &str); 9] = files!("OUT_DIR":
 );
 
 pub(super) fn routes() -> Router<Arc<Gateway>> {
-    OWN.into_iter().chain(LIBRARIES).fold(Router::new(), |router, (path, text)| {
+    let stylesheet = [("/assets/style.css", turngrid_html::STYLESHEET)];
+    OWN.into_iter().chain(LIBRARIES).chain(stylesheet).fold(Router::new(), |router, (path, text)| {
         let kind = match path.rsplit_once('.') {
             Some((_, "css")) => "text/css; charset=utf-8",
             Some((_, "js")) => "text/javascript; charset=utf-8",

@@ -1,9 +1,8 @@
-//! Which cells to click for a move, in a game that says nothing about clicking.
+//! Which cells to click for a move: those that its name spells or, failing that, those that it changes.
 
 use turngrid_bindings::ITurnGame::Seat;
+use turngrid_html::Board;
 use turngrid_rules::{Position, Result, RulesRunner};
-
-use super::look::Look;
 
 /// A legal move.
 pub(super) struct Choice {
@@ -11,25 +10,39 @@ pub(super) struct Choice {
     pub name: String,
     /// For each click, the cells that will do. With none, the move has only its button.
     pub clicks: Vec<Vec<usize>>,
+    /// What it leaves on the last of those, if that tells it from other moves with the same clicks, as in a promotion.
+    pub piece: Option<String>,
 }
 
-pub(super) fn choices(position: Position, rules: &mut RulesRunner, look: &Look) -> Result<Vec<Choice>> {
+pub(super) fn choices(position: Position, rules: &mut RulesRunner, board: &Board) -> Result<Vec<Choice>> {
     let ((seat, moves), before) = (rules.turn(position)?, rules.cells(position).unwrap_or_default());
-    let choice = |number: u8| {
+    let (cell_names, mut choices) = (rules.diagram().cell_names(), Vec::new());
+    let after =
+        |rules: &mut RulesRunner, number| rules.apply(position, number).and_then(|(next, _)| rules.cells(next)).ok();
+    for number in moves {
         let name = rules.move_name(position, number);
-        let mut clicks = cells_named_in(&name, &look.cell_names);
+        let mut clicks = cells_named_in(&name, &cell_names);
         // `e2e4` speaks for itself. A lone `3` may name a cell or a column, or have nothing to do with either.
         // In a dealt game it is trusted, since a move that is still secret changes no cell.
         if clicks.len() < if rules.is_dealt() { 1 } else { 2 } {
-            let after = rules.apply(position, number).and_then(|(next, _)| rules.cells(next)).ok();
+            let after = after(rules, number);
             let differs = |cell: &usize| after.as_ref().is_some_and(|after| before.get(*cell) != after.get(*cell));
             if !clicks.iter().flatten().any(differs) {
                 clicks = cells_moved_between(&before, &after.unwrap_or_default(), seat == Seat::A);
             }
         }
-        Choice { number, name, clicks }
-    };
-    Ok(moves.into_iter().map(choice).collect())
+        choices.push(Choice { number, name, clicks, piece: None });
+    }
+    for index in 0..choices.len() {
+        let Choice { number, clicks, .. } = &choices[index];
+        if let (Some([cell]), 2..) =
+            (clicks.last().map(Vec::as_slice), choices.iter().filter(|it| it.clicks == *clicks).count())
+        {
+            let value = after(rules, *number).and_then(|cells| cells.get(*cell).copied());
+            choices[index].piece = value.map(|value| board.spoken(value).to_owned());
+        }
+    }
+    Ok(choices)
 }
 
 /// The cells that a move's name spells out, if it begins with one.

@@ -25,6 +25,10 @@ pub(super) struct Frame {
     pub now: u64,
     pub app: Option<AppLink>,
     pub notice: Option<String>,
+    /// Whether the gateway has only just started, so that a page which is open already knows more than this one.
+    pub is_starting: bool,
+    /// Each by its name. The first is the one to try first.
+    pub bots: Vec<(String, Address)>,
 }
 
 pub(super) struct AppLink {
@@ -51,7 +55,9 @@ impl Frame {
             page: parts::app_page(listing.manifest.contract),
             is_game: gateway.games.find(listing.manifest.contract).is_some(),
         });
-        Self { revision: Some(gateway.games.revision()), now: gateway.games.now(), app, notice: None }
+        let mut bots = Vec::from_iter(gateway.bots.clone());
+        bots.sort_by_key(|(name, _)| name != "steady");
+        Self { revision: Some(gateway.games.revision()), now: gateway.games.now(), app, bots, ..Self::default() }
     }
 
     pub fn app_name(&self) -> &str {
@@ -74,10 +80,18 @@ pub(super) async fn game_page(
     if matches!(game.state().trouble, Some(Trouble::Reading(_) | Trouble::Diverged)) {
         game.caught_up().await.ok();
     }
+    game.started().await;
     let shared = gateway.clone();
     let rendered = game.view(move |snapshot| {
-        let notice = snapshot.state.trouble.map(|trouble| format!("This may be incomplete: {trouble}."));
-        let frame = Frame { revision: Some(snapshot.state.revision), notice, ..Frame::new(&shared, Some(address)) };
+        let trouble =
+            snapshot.state.trouble.or_else(|| snapshot.earlier.iter().find_map(|earlier| earlier.state().trouble));
+        let notice = trouble.map(|trouble| format!("This may be incomplete: {trouble}."));
+        let frame = Frame {
+            revision: Some(snapshot.state.revision),
+            notice,
+            is_starting: snapshot.state.is_starting(),
+            ..Frame::new(&shared, Some(address))
+        };
         page(&shared, frame, snapshot)
     });
     let frame = || Box::new(Frame { revision: None, ..Frame::new(gateway, Some(address)) });

@@ -6,6 +6,7 @@ use alloy_primitives::Address;
 use askama::Template;
 use axum::{
     extract::{Query, State},
+    http::HeaderMap,
     response::{Html, IntoResponse, Redirect, Response},
 };
 use serde::Deserialize;
@@ -24,6 +25,7 @@ use crate::{
     extract::{Options, Shared},
     games::player_behind,
     gateway::Gateway,
+    hosts,
 };
 
 /// As many hex digits as this are a private key, or nearly, and no address.
@@ -34,6 +36,7 @@ const KEY_DIGITS: usize = 48;
 struct HomePage {
     frame: Frame,
     chain_id: u64,
+    url: String,
     apps: Vec<AppCard>,
 }
 
@@ -67,14 +70,17 @@ pub(super) struct Search {
     q: String,
 }
 
-pub(super) async fn home(State(gateway): Shared) -> Page {
-    let page = gateway.view(|gateway| {
+pub(super) async fn home(State(gateway): Shared, headers: HeaderMap) -> Page {
+    for game in gateway.games.all() {
+        game.started().await;
+    }
+    let page = gateway.view(move |gateway| {
         let (frame, mut apps) = (Frame::new(gateway, None), Vec::new());
         for listing in gateway.apps.listings() {
             apps.push(AppCard::new(gateway, &listing)?);
         }
         apps.sort_by_key(|app| app.is_replaced);
-        Ok(HomePage { frame, chain_id: gateway.chain_id, apps }.render()?)
+        Ok(HomePage { frame, chain_id: gateway.chain_id, url: hosts::own_url(&headers), apps }.render()?)
     });
     Ok(Html(page.await?))
 }
@@ -108,6 +114,26 @@ pub(super) async fn search(State(gateway): Shared, search: Options<Search>) -> R
         Ok(Html(SearchPage { frame: Frame::default(), text, found, is_cut_short }.render()?).into_response())
     });
     Ok(page.await?)
+}
+
+impl HomePage {
+    /// What to paste for each way in which an agent can play, after a title.
+    fn ways_in(&self) -> [(&'static str, String); 5] {
+        let (url, key) = (&self.url, "--account agent --password-file password");
+        let args = ["mcp", "--gateway", url, "--account", "agent", "--password-file", "/path/to/password"];
+        let client =
+            serde_json::json!({ "mcpServers": { "turngrid": { "command": "/path/to/turngrid", "args": args } } });
+        [
+            ("Any agent that can fetch a page", format!("Read {url}/SKILL.md, and play a match.")),
+            ("A key, for the three ways that follow", "turngrid key new agent --password-file password".into()),
+            ("An MCP client that starts a program", client.to_string()),
+            ("An MCP client that takes a URL", format!("turngrid mcp --http 8788 --gateway {url} {key}")),
+            (
+                "A bot, an engine or a model",
+                format!("turngrid tick --all --seek --rematch --watch --gateway {url} {key}"),
+            ),
+        ]
+    }
 }
 
 impl AppCard {

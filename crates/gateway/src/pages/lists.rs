@@ -8,7 +8,6 @@ use turngrid_index::store::List;
 
 use super::{
     frame::{Frame, Page, game_page},
-    look::{Look, Shape},
     parts::{Cards, PairRow, RatedRow},
 };
 use crate::{
@@ -34,7 +33,6 @@ pub(super) struct Paging {
 #[template(path = "list.html")]
 struct ListPage {
     frame: Frame,
-    look: Look,
     title: &'static str,
     rows: Rows,
     is_first: bool,
@@ -101,7 +99,7 @@ async fn list(
             Rows::Rivalries(table) => at.cut(table),
         };
         let is_first = at.before.is_none() && at.skip == 0;
-        Ok(ListPage { frame, look: Look::of(&mut game.rules), title, rows, is_first, next }.render()?)
+        Ok(ListPage { frame, title, rows, is_first, next }.render()?)
     })
     .await
 }

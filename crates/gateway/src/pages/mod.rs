@@ -6,6 +6,7 @@ mod calls;
 mod clicks;
 mod frame;
 mod home;
+mod inbox;
 mod lists;
 mod look;
 mod parts;
@@ -38,6 +39,7 @@ pub(crate) fn routes() -> Router<Arc<Gateway>> {
         .route("/", get(home::home))
         .route("/search", get(home::search))
         .route("/changes", get(changes))
+        .route("/inbox/{account}", get(inbox::inbox))
         .route("/apps", get(Redirect::temporary("/")))
         .route("/apps/{address}", get(app::app))
         .route("/apps/{address}/lobby", get(lists::lobby))
@@ -64,6 +66,7 @@ pub(crate) fn not_found(uri: &Uri) -> Response {
 #[derive(Deserialize)]
 struct Known {
     app: Option<Address>,
+    r#match: Option<u64>,
     revision: u64,
 }
 
@@ -73,15 +76,22 @@ struct Latest {
     now: u64,
 }
 
-/// Answers once an app's pages, or any, have a revision other than the one that is known, or after a while.
+/// Answers once a match's page, an app's pages or any have changed since a revision, or after a while.
 async fn changes(State(gateway): Shared, known: Options<Known>) -> Answer<Latest> {
     let (Query(known), games) = (known?, &gateway.games);
-    let revision = if let Some(game) = known.app.and_then(|app| games.find(app)) {
-        game.revised(known.revision, HOLD_LIMIT).await;
-        game.state().revision
-    } else {
-        games.revised(known.revision).await;
-        games.revision()
+    let revision = match (known.app.and_then(|app| games.find(app)), known.r#match) {
+        (Some(game), Some(id)) => match game.match_revised(id, known.revision, HOLD_LIMIT).await {
+            true => game.state().revision,
+            false => known.revision,
+        },
+        (Some(game), None) => {
+            game.revised(known.revision, HOLD_LIMIT).await;
+            game.state().revision
+        }
+        (None, _) => {
+            games.revised(known.revision).await;
+            games.revision()
+        }
     };
     Ok(Json(Latest { revision, now: games.now() }))
 }

@@ -3,9 +3,10 @@
 use alloy_primitives::Address;
 use turngrid_bindings::ITurnGame::MatchView;
 use turngrid_client::{short, standings::Rated};
-use turngrid_index::store::{List, Listed, Pair, Reader};
+use turngrid_index::store::{Indexed, List, Pair, Reader};
 use turngrid_rules::Position;
 
+use super::look::Look;
 use crate::{error::ApiError, games::Snapshot};
 
 /// An account. Zero is "anyone".
@@ -22,8 +23,13 @@ pub(super) struct Card {
     pub page: String,
     pub players: [Who; 2],
     pub creator_is_a: bool,
-    /// Empty if the rules fail to draw the position.
-    pub cells: Vec<u8>,
+    /// Its element's id, which tells it from a match of another deployment.
+    pub key: String,
+    /// Markup. It has no cells if the rules fail to draw the position.
+    pub thumbnail: String,
+    /// For A and B: the seat's name, and the markup of its colour.
+    pub seats: [(String, String); 2],
+    pub is_earlier: bool,
     pub summary: String,
     pub deadline: Option<u64>,
 }
@@ -83,34 +89,39 @@ impl Snapshot<'_> {
     }
 
     pub(super) fn who(&self, address: Address) -> Result<Who, ApiError> {
-        Who::new(self.db, self.game.address, address)
+        Ok(Who { address, name: self.name_of(address)?, page: format!("{}/players/{address}", self.page()) })
     }
 
     pub(super) fn card(&mut self, view: &MatchView) -> Result<Card, ApiError> {
+        let Look { board, seats } = Look::of(&self.rules);
         Ok(Card {
             id: view.matchId.to(),
             page: format!("{}/matches/{}", self.page(), view.matchId),
             players: [self.who(view.playerA)?, self.who(view.playerB)?],
             creator_is_a: view.creator == view.playerA,
-            cells: self.rules.cells(Position::of(view)).unwrap_or_default(),
+            key: format!("{:x}-{}", self.game.address, view.matchId),
+            thumbnail: board.thumbnail(&self.rules.cells(Position::of(view)).unwrap_or_default()),
+            seats: [0, 1].map(|seat| (seats[seat].clone(), board.swatch(&seat).to_owned())),
+            is_earlier: false,
             summary: self.rules.summary(view),
             deadline: Some(view.deadline.to()).filter(|deadline| *deadline != 0),
         })
     }
 
-    pub(super) fn cards(&mut self, list: List, cursor: Option<u64>, limit: u32) -> Result<Cards, ApiError> {
-        self.cards_of(self.db.list(list, cursor, limit)?)
+    /// One match whose logs are being repaired does not take a page down. The page's notice tells of it.
+    pub(super) fn card_if_whole(&mut self, found: &Indexed, page_of: Address) -> Result<Option<Card>, ApiError> {
+        let card = found.bare_view(&mut self.rules, self.now).ok().map(|view| self.card(&view)).transpose()?;
+        Ok(card.map(|card| Card { is_earlier: self.game.address != page_of, ..card }))
     }
 
-    pub(super) fn cards_of(&mut self, page: Listed) -> Result<Cards, ApiError> {
-        let mut cards = Vec::new();
-        for found in &page.matches {
-            // One match whose logs are being repaired does not take the page down. The page's notice tells of it.
-            if let Ok(view) = found.bare_view(&mut self.rules, self.now) {
-                cards.push(self.card(&view)?);
-            }
-        }
-        Ok(Cards { cards, next: page.next })
+    pub(super) fn cards(&mut self, list: List, cursor: Option<u64>, limit: u32) -> Result<Cards, ApiError> {
+        let page = self.db.list(list, cursor, limit)?;
+        Ok(Cards { next: page.next, ..self.cards_of(&page.matches)? })
+    }
+
+    pub(super) fn cards_of(&mut self, matches: &[Indexed]) -> Result<Cards, ApiError> {
+        let cards = matches.iter().filter_map(|found| self.card_if_whole(found, self.game.address).transpose());
+        Ok(Cards { cards: cards.collect::<Result<_, _>>()?, next: None })
     }
 
     pub(super) fn rivalry_page(&self, a: Address, b: Address) -> String {

@@ -5,15 +5,14 @@ use askama::Template;
 use axum::extract::{Path, Query, State};
 use turngrid_client::{
     history::Subject,
-    memory::Rivalry,
-    standings::{MEAN_RATING, Rated},
+    memory::{Rivalry, Thoughts},
+    standings::{self, MEAN_RATING, Rated},
 };
-use turngrid_index::store::{List, Listed};
+use turngrid_index::store::List;
 
 use super::{
     frame::{Frame, Page, game_page},
     lists::{PAGE_LENGTH, Paging},
-    look::{Look, Shape},
     parts::{Card, Cards, PairRow, Who},
 };
 use crate::{
@@ -30,7 +29,6 @@ const OFFERS_SHOWN: usize = 100;
 #[template(path = "player.html")]
 struct PlayerPage {
     frame: Frame,
-    look: Look,
     who: Who,
     /// The call account that this address owns, if that plays too.
     call_account: Option<Who>,
@@ -38,6 +36,8 @@ struct PlayerPage {
     doctrine: Option<String>,
     /// Wins, losses and draws.
     record: [u32; 3],
+    /// How many of those count for no rating.
+    unrated: u32,
     rated: Option<Rated>,
     chart: Option<Chart>,
     offers: Cards,
@@ -61,10 +61,9 @@ struct Chart {
 #[template(path = "rivalry.html")]
 struct RivalryPage {
     frame: Frame,
-    look: Look,
     sides: [Who; 2],
     rivalry: Rivalry,
-    cards: Vec<Card>,
+    encounters: Vec<(Card, [Thoughts; 2])>,
     is_first: bool,
     next: Option<String>,
 }
@@ -72,28 +71,33 @@ struct RivalryPage {
 pub(super) async fn player(State(gateway): Shared, params: Params<(Address, Address)>, at: Options<Paging>) -> Page {
     let (Path((address, asked)), Query(at)) = (params?, at?);
     game_page(&gateway, address, move |gateway, frame, mut game| {
-        let (account, db) = (game.player(asked)?, game.db);
+        let account = game.player(asked)?;
         gateway.game(address)?.check_soon(Subject::Player(account));
         if account.is_zero() {
             return Err(ApiError::not_found("the zero address stands for anyone, and is no player"));
         }
-        let pairs = db.rivals_of(account)?;
+        let pairs = game.rivals_of(account)?;
         let mut shown: Vec<_> = pairs.iter().skip(at.skip as usize).take(PAGE_LENGTH as usize + 1).copied().collect();
-        let matches = game.cards(List::Of(account), at.before, PAGE_LENGTH)?;
-        let offers = game.offers_of(account)?.into_iter().take(OFFERS_SHOWN).collect();
-        let look = Look::of(&mut game.rules);
+        let (cards, next) =
+            game.list_across(List::Of(account), at.before, PAGE_LENGTH, |game, it| game.card_if_whole(it, address))?;
+        let matches = Cards { cards: cards.into_iter().flatten().collect(), next };
+        let offers: Vec<_> = game.offers_of(account)?.into_iter().take(OFFERS_SHOWN).collect();
         let rating_of = |player| game.state.ratings.of(player).map_or(MEAN_RATING, |rated| rated.rating);
+        let latest = game.of_each(|db| db.rated_results(account, CHARTED_MATCHES))?.into_iter().flatten();
+        let latest: Vec<_> =
+            latest.take(CHARTED_MATCHES as usize).map(|(rival, result)| (rating_of(rival), result)).collect();
+        let trail = standings::trail(pairs.iter().map(|pair| (rating_of(pair.rival), pair.rated)), &latest);
         let page = PlayerPage {
             frame,
-            look,
             who: game.who(account)?,
             call_account: game.call_account_of(account)?.map(|owned| game.who(owned)).transpose()?,
             can_be_named: game.game.edition().has_extras(),
-            doctrine: db.note(db.profile(account)?.doctrine)?,
+            doctrine: game.doctrine_of(account)?,
             record: [0, 1, 2].map(|result| pairs.iter().map(|pair| pair.record[result]).sum()),
+            unrated: pairs.iter().map(|pair| pair.record.iter().sum::<u32>() - pair.rated.iter().sum::<u32>()).sum(),
             rated: game.state.ratings.of(account).cloned(),
-            chart: Chart::of(&db.rating_trail(account, CHARTED_MATCHES, rating_of)?),
-            offers: game.cards_of(Listed { matches: offers, next: None })?,
+            chart: Chart::of(&trail),
+            offers: game.cards_of(&offers)?,
             next_rivals: at.cut(&mut shown),
             rivals: game.pair_rows(&shown)?,
             next_matches: matches.next.map(|cursor| format!("before={cursor}")),
@@ -113,13 +117,15 @@ pub(super) async fn rivalry(
     let (Path((address, a, b)), Query(at)) = (params?, at?);
     game_page(&gateway, address, move |_, frame, mut game| {
         let (a, b) = (game.player(a)?, game.player(b)?);
-        let (rivalry, next) = game.rivalry(a, b, at.before, PAGE_LENGTH)?;
+        let (encounters, next) = game.list_across(List::Between(a, b), at.before, PAGE_LENGTH, |game, found| {
+            let thoughts = [game.thoughts(&found.played, a)?, game.thoughts(&found.played, b)?];
+            Ok(game.card_if_whole(found, address)?.map(|card| (card, thoughts)))
+        })?;
         let page = RivalryPage {
             frame,
-            look: Look::of(&mut game.rules),
             sides: [game.who(a)?, game.who(b)?],
-            cards: rivalry.encounters.iter().map(|encounter| game.card(&encounter.view)).collect::<Result<_, _>>()?,
-            rivalry,
+            encounters: encounters.into_iter().flatten().collect(),
+            rivalry: game.rivalry(a, b)?,
             is_first: at.before.is_none(),
             next: next.map(|cursor| format!("before={cursor}")),
         };

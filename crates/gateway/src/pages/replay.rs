@@ -16,9 +16,9 @@ use super::{
     calls::Calls,
     clicks::{self, Choice},
     frame::{Frame, Page, game_page},
-    look::{Look, Shape},
+    look::Look,
     parts::{Card, Who},
-    steps::{Square, Step, rows_at, steps_of},
+    steps::{Step, steps_of},
 };
 use crate::{
     error::ApiError,
@@ -40,7 +40,11 @@ struct MatchPage {
     steps: Vec<Step>,
     /// How many steps the board shows.
     shown: usize,
-    rows: Vec<Vec<Square>>,
+    /// Markup.
+    board: String,
+    /// The seat for which it is turned round.
+    top: Option<usize>,
+    how_to_play: Option<String>,
     /// The legal moves, if the board shows the present.
     choices: Vec<Choice>,
     /// Why the board or the moves are missing.
@@ -67,35 +71,43 @@ struct Rematch {
 
 #[derive(Deserialize)]
 pub(super) struct Moment {
-    r#move: Option<usize>,
+    r#move: Option<String>,
 }
 
-pub(super) async fn replay(State(gateway): Shared, params: Params<(Address, u64)>, moment: Options<Moment>) -> Page {
+pub(super) async fn replay(State(gateway): Shared, params: Params<(Address, String)>, moment: Options<Moment>) -> Page {
     let (Path((address, id)), Query(moment)) = (params?, moment?);
+    let id = number_in(&id).ok_or_else(|| ApiError::not_found("This link is not whole: a match's id is a number."))?;
+    let wanted = moment.r#move.as_deref().and_then(number_in).map(|shown| shown as usize);
     gateway.game(address)?.look_for(id).await?;
-    game_page(&gateway, address, move |_, frame, game| Ok(MatchPage::new(frame, game, id, moment.r#move)?.render()?))
-        .await
+    game_page(&gateway, address, move |_, frame, game| Ok(MatchPage::new(frame, game, id, wanted)?.render()?)).await
+}
+
+/// A link that ends a sentence often takes the full stop with it.
+fn number_in(text: &str) -> Option<u64> {
+    text.trim_end_matches(|c: char| !c.is_alphanumeric()).parse().ok()
 }
 
 impl MatchPage {
     fn new(frame: Frame, mut game: Snapshot, id: u64, wanted: Option<usize>) -> Result<Self, ApiError> {
-        let (found, look) = (game.require_match(id)?, Look::of(&mut game.rules));
+        let (found, look) = (game.require_match(id)?, Look::of(&game.rules));
         let (view, deal, played) =
             (found.bare_view(&mut game.rules, game.now)?, found.deal(&mut game.rules)?, &found.played);
         let line = played.replay(&mut game.rules).map_err(|error| ApiError::rules_fail(id, error))?;
         let (steps, positions) = (steps_of(&line, played, &mut game, &look)?, line.all_positions());
         let shown = wanted.unwrap_or(usize::MAX).min(steps.len());
-        let rows = rows_at(&positions[..=shown], &mut game.rules, &look);
+        let (cells, before) =
+            (game.rules.cells(positions[shown]), game.rules.cells(positions[shown.saturating_sub(1)]));
+        let board = cells.map(|cells| look.board.full(&cells, before.as_ref().unwrap_or(&cells)));
         let is_safe = game.is_safe_to_act(played, &view, deal.phase);
         let is_choice_due = NextStep::of(&view, view.currentTurn) == NextStep::Move
             && is_safe
             && matches!(deal.phase, Phase::Move | Phase::Seal | Phase::Answer);
         let choices = match is_choice_due && shown == steps.len() {
             true => (game.rules.position_for(line.end(), seat_of(&view, view.currentTurn)))
-                .and_then(|own| clicks::choices(own, &mut game.rules, &look)),
+                .and_then(|own| clicks::choices(own, &mut game.rules, &look.board)),
             false => Ok(Vec::new()),
         };
-        let failure = rows.as_ref().err().or(choices.as_ref().err());
+        let failure = board.as_ref().err().or(choices.as_ref().err());
         let failure = failure.map(|error| ApiError::rules_fail(id, error.clone()).problem.message);
         Ok(Self {
             frame,
@@ -104,10 +116,12 @@ impl MatchPage {
             rivalry_page: game.rivalry_page(view.playerA, view.playerB),
             rematch_of: played.rematch_of,
             rematch: Rematch::of(&found, &game)?,
-            rows: rows.unwrap_or_default(),
+            board: board.unwrap_or_default(),
+            top: game.rules.diagram().style.top.map(|seat| seat as usize),
+            how_to_play: game.rules.how_to_play(),
             choices: choices.unwrap_or_default(),
             failure,
-            status: game.rules.status_text(positions[shown]),
+            status: game.rules.status_of(&view, &line.up_to(shown)),
             can_offer_draw: game.game.edition().has_extras()
                 && !view.expired
                 && matches!(deal.phase, Phase::Move | Phase::Seal),
@@ -150,7 +164,7 @@ impl MatchPage {
     }
 
     fn draw_offerer(&self) -> Option<&str> {
-        self.draw_offered_by.map(|offerer| self.look.seats[usize::from(offerer != self.view.playerA)].name.as_str())
+        self.draw_offered_by.map(|offerer| self.look.seats[usize::from(offerer != self.view.playerA)].as_str())
     }
 
     /// The label of a player's button for a rematch, unless it has none.
@@ -177,7 +191,12 @@ impl MatchPage {
     }
 
     fn top_player(&self) -> Option<&Who> {
-        self.card.players.get(self.look.top_seat?)
+        self.card.players.get(self.top?)
+    }
+
+    /// Whether the player who is due made the last move too.
+    fn goes_on(&self) -> bool {
+        self.steps.last().and_then(|step| step.seat) == Some(seat_of(&self.view, self.view.currentTurn) as usize)
     }
 
     fn last_shown(&self) -> Option<&Step> {

@@ -1,0 +1,122 @@
+//! What goes on across a game's deployments: names, records, rivalries and lists of matches.
+
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
+
+use alloy_primitives::Address;
+use turngrid_bindings::ITurnGame::Status;
+use turngrid_client::memory::{Encounter, OtherGame, REMEMBERED_MATCHES, Replay, Rivalry, Stance, Tally};
+use turngrid_index::store::{self, Indexed, List, Pair, Reader};
+
+use super::{Followed, Snapshot};
+use crate::error::ApiError;
+
+/// Part of a list, and the cursor of the rest.
+type Page<T> = (Vec<T>, Option<u64>);
+
+fn tally(Pair { met, record: [wins, losses, draws], .. }: Pair) -> Tally {
+    Tally { encounters: met, wins, losses, draws }
+}
+
+impl Snapshot<'_> {
+    /// An answer from each deployment, latest first.
+    pub fn of_each<T>(&self, ask: impl Fn(Reader) -> store::Result<T>) -> Result<Vec<T>, ApiError> {
+        let earlier = self.earlier.iter().map(|earlier| earlier.read(&ask));
+        Ok([ask(self.db)].into_iter().chain(earlier).collect::<store::Result<_>>()?)
+    }
+
+    /// The latest answer that there is.
+    fn latest<T>(&self, ask: impl Fn(Reader) -> store::Result<Option<T>>) -> Result<Option<T>, ApiError> {
+        Ok(self.of_each(ask)?.into_iter().flatten().next())
+    }
+
+    pub fn name_of(&self, player: Address) -> Result<Option<String>, ApiError> {
+        self.latest(|db| Ok(db.profile(player)?.name))
+    }
+
+    pub fn doctrine_of(&self, player: Address) -> Result<Option<String>, ApiError> {
+        self.latest(|db| db.note(db.profile(player)?.doctrine))
+    }
+
+    /// An account's record against everyone that it has met, the most met first.
+    pub fn rivals_of(&self, player: Address) -> Result<Vec<Pair>, ApiError> {
+        let mut totals = BTreeMap::new();
+        for pair in self.of_each(|db| db.rivals_of(player))?.into_iter().flatten() {
+            let total = totals.entry(pair.rival).or_insert(Pair { player, rival: pair.rival, ..Pair::default() });
+            total.met += pair.met;
+            total.record = [0, 1, 2].map(|result| total.record[result] + pair.record[result]);
+            total.rated = [0, 1, 2].map(|result| total.rated[result] + pair.rated[result]);
+        }
+        let mut rivals: Vec<Pair> = totals.into_values().collect();
+        rivals.sort_by_key(|pair| Reverse(pair.met));
+        Ok(rivals)
+    }
+
+    /// A page of a list. Each match is described in its own deployment.
+    pub fn list_across<T>(
+        &mut self,
+        list: List,
+        cursor: Option<u64>,
+        limit: u32,
+        describe: impl Fn(&mut Snapshot, &Indexed) -> Result<T, ApiError>,
+    ) -> Result<Page<T>, ApiError> {
+        let (mut found, mut has_more) = (Vec::new(), false);
+        let mut add = |game: &mut Snapshot| {
+            let page = game.db.list(list, cursor, limit)?;
+            has_more |= page.next.is_some();
+            page.places
+                .into_iter()
+                .zip(&page.matches)
+                .try_for_each(|(place, it)| describe(game, it).map(|it| found.push((place, it))))
+        };
+        add(self)?;
+        self.earlier.iter().try_for_each(|earlier| earlier.snapshot(|mut game| add(&mut game)))?;
+        found.sort_by_key(|(place, _)| Reverse(*place));
+        has_more |= found.len() > limit as usize;
+        found.truncate(limit as usize);
+        let next = found.last().filter(|_| has_more).map(|(place, _)| *place);
+        Ok((found.into_iter().map(|(_, described)| described).collect(), next))
+    }
+
+    /// The rivalry of `a` with `b`, without their matches.
+    pub fn rivalry(&self, a: Address, b: Address) -> Result<Rivalry, ApiError> {
+        let stance = |address, rival| -> Result<Stance, ApiError> {
+            let hypothesis = self.latest(|db| db.note(db.hypothesis(address, rival)?))?;
+            Ok(Stance { address, doctrine: self.doctrine_of(address)?, hypothesis })
+        };
+        let mut rivalry = Rivalry { sides: [stance(a, b)?, stance(b, a)?], ..Rivalry::none([a, b]) };
+        self.of_each(|db| db.pair(a, b))?.into_iter().for_each(|pair| rivalry.tally += tally(pair));
+        Ok(rivalry)
+    }
+
+    /// What `a` is reminded of when it meets `b`. `games` are the operator's, each with its deployments.
+    pub fn recall(
+        &mut self,
+        a: Address,
+        b: Address,
+        games: &BTreeMap<String, Vec<Arc<Followed>>>,
+    ) -> Result<Rivalry, ApiError> {
+        let mut rivalry = self.rivalry(a, b)?;
+        let limit = REMEMBERED_MATCHES as u32 + 1 + rivalry.tally.encounters - rivalry.tally.settled();
+        let encounter = |game: &mut Snapshot, found: &Indexed| {
+            let (view, rules) = (found.bare_view(&mut game.rules, game.now)?, &mut game.rules);
+            let replay = (view.status == Status::Settled)
+                .then(|| Replay::of(found.played.replay(rules).ok()?, rules).ok())
+                .flatten();
+            let thoughts = [game.thoughts(&found.played, a)?, game.thoughts(&found.played, b)?];
+            Ok(Encounter { contract: game.game.address, view, thoughts, replay: replay.map(Arc::new) })
+        };
+        rivalry.encounters = self.list_across(List::Between(a, b), None, limit, encounter)?.0;
+
+        for (name, deployments) in
+            games.iter().filter(|(_, all)| all.iter().all(|it| it.game.address != self.game.address))
+        {
+            let mut other = OtherGame { game: name.clone(), record: Tally::default(), hypothesis: None };
+            for game in deployments {
+                other.record += tally(game.read(|db| db.pair(a, b))?);
+                other.hypothesis = other.hypothesis.or(game.read(|db| db.note(db.hypothesis(a, b)?))?);
+            }
+            rivalry.other_games.extend((other.record.encounters > 0).then_some(other));
+        }
+        Ok(rivalry)
+    }
+}

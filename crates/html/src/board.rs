@@ -1,0 +1,186 @@
+//! A game's board as SVG, from what its rules declare.
+
+use askama::Template;
+use turngrid_bindings::ITurnGame::Seat;
+use turngrid_rules::{Coordinates, Diagram, RulesRunner, Shape, Surface};
+
+use crate::piece::Piece;
+
+/// The width of a cell.
+const CELL: f32 = 10.0;
+/// How far apart rows of hexagons are, and how far their tips reach beyond that.
+const HEXAGON_ROW: f32 = 8.66;
+const HEXAGON_TIP: f32 = 1.5;
+const LABEL_HEIGHT: f32 = 5.0;
+
+/// Draws one game's positions. All text in what it returns is escaped.
+pub struct Board {
+    diagram: Diagram,
+    rows: usize,
+    cell_names: Vec<String>,
+    /// For each cell value: its markup, and what a screen reader says.
+    pieces: Vec<(String, String)>,
+    swatches: [String; 2],
+}
+
+#[derive(Template)]
+#[template(path = "board.html")]
+struct Drawing<'a> {
+    /// A thumbnail has no labels, and nothing to click.
+    is_full: bool,
+    columns: usize,
+    surface: Surface,
+    size: [f32; 2],
+    cells: Vec<Cell<'a>>,
+    labels: Vec<([f32; 2], &'a str)>,
+}
+
+struct Cell<'a> {
+    centre: [f32; 2],
+    value: u8,
+    shade: &'static str,
+    /// The lines that meet in it, as a path.
+    lines: String,
+    piece: &'a str,
+    corner: &'a str,
+    spoken: String,
+    is_changed: bool,
+}
+
+impl Board {
+    /// That of a game.
+    pub fn of(rules: &RulesRunner) -> Self {
+        let drawn = |piece: Piece| (piece.to_string(), piece.spoken);
+        let pieces =
+            [(String::new(), "empty".to_owned())].into_iter().chain(Piece::all_of(rules).into_iter().map(drawn));
+        let swatch = |seat| {
+            format!(
+                r#"<svg class="swatch" viewBox="-5 -5 10 10" aria-hidden="true">{}</svg>"#,
+                Piece::new(rules, Shape::Stone, Some(seat), "")
+            )
+        };
+        let diagram = rules.diagram().clone();
+        Self {
+            rows: rules.rows.into(),
+            cell_names: diagram.cell_names(),
+            pieces: pieces.collect(),
+            swatches: [Seat::A, Seat::B].map(swatch),
+            diagram,
+        }
+    }
+
+    /// A small picture of a position.
+    pub fn thumbnail(&self, cells: &[u8]) -> String {
+        self.drawing(cells, cells, false).to_string()
+    }
+
+    /// A position with its coordinates, and with the cells marked that differ from `before`.
+    pub fn full(&self, cells: &[u8], before: &[u8]) -> String {
+        self.drawing(cells, before, true).to_string()
+    }
+
+    /// A dot in A's colour for 0, and in B's for 1.
+    pub fn swatch(&self, seat: &usize) -> &str {
+        &self.swatches[*seat]
+    }
+
+    /// A cell value in words, such as "White queen".
+    pub fn spoken(&self, value: u8) -> &str {
+        self.pieces.get(usize::from(value)).map_or("", |(_, spoken)| spoken)
+    }
+
+    /// The markup of each cell value.
+    pub(crate) fn pieces(&self) -> impl Iterator<Item = &(String, String)> {
+        self.pieces.iter()
+    }
+
+    fn drawing(&self, cells: &[u8], before: &[u8], is_full: bool) -> Drawing<'_> {
+        let (columns, surface) = (self.diagram.columns, self.diagram.style.surface);
+        let (column_labels, row_labels) = self.axes().filter(|_| is_full).unwrap_or_default();
+        let widest = row_labels.iter().map(|label| label.chars().count()).max().unwrap_or(0) as f32;
+        let left = if widest == 0.0 { 0.0 } else { 3.0 + 1.8 * widest };
+        let (slant, pitch, tip) =
+            if surface == Surface::Hexagons { (CELL / 2.0, HEXAGON_ROW, HEXAGON_TIP) } else { (0.0, CELL, 0.0) };
+        let centre = |row: usize, column: usize| {
+            [left + CELL * (column as f32 + 0.5) + slant * row as f32, tip + pitch * (row as f32 + 0.5)]
+        };
+
+        let cell = |(index, &value): (usize, &u8)| {
+            let (row, column, is_changed) = (index / columns, index % columns, before.get(index) != Some(&value));
+            let (piece, what) = self.pieces.get(usize::from(value)).unwrap_or(&self.pieces[0]);
+            let arms = [
+                (row > 0, "M0 0v-5"),
+                (row + 1 < self.rows, "M0 0v5"),
+                (column > 0, "M0 0h-5"),
+                (column + 1 < columns, "M0 0h5"),
+            ];
+            Cell {
+                centre: centre(row, column),
+                value,
+                shade: self.shade(index),
+                lines: arms.iter().filter(|(has, _)| *has && surface == Surface::Lines).map(|(_, arm)| *arm).collect(),
+                piece,
+                corner: if is_full { self.corner(index) } else { "" },
+                spoken: if is_full {
+                    format!("{}: {what}{}", self.place(index), if is_changed { ", last move" } else { "" })
+                } else {
+                    String::new()
+                },
+                is_changed,
+            }
+        };
+        let (last_row, bottom) = (self.rows.saturating_sub(1), 2.0 * tip + pitch * self.rows as f32);
+        let beside = row_labels
+            .iter()
+            .zip(0..)
+            .map(|(label, row)| ([left / 2.0 + slant * row as f32, centre(row, 0)[1]], label.as_str()));
+        let below = column_labels
+            .iter()
+            .zip(0..)
+            .map(|(label, column)| ([centre(last_row, column)[0], bottom + LABEL_HEIGHT / 2.0], label.as_str()));
+        let size = [
+            centre(last_row, columns - 1)[0] + CELL / 2.0,
+            bottom + if column_labels.is_empty() { 0.0 } else { LABEL_HEIGHT },
+        ];
+        let cells = cells.iter().take(columns * self.rows).enumerate().map(cell).collect();
+        Drawing { is_full, columns, surface, size, cells, labels: beside.chain(below).collect() }
+    }
+
+    fn axes(&self) -> Option<(&[String], &[String])> {
+        if let Coordinates::Axes { columns, rows } = &self.diagram.coordinates { Some((columns, rows)) } else { None }
+    }
+
+    fn name(&self, cell: usize) -> &str {
+        self.cell_names.get(cell).map_or("", String::as_str)
+    }
+
+    fn shade(&self, cell: usize) -> &'static str {
+        let columns = self.diagram.columns;
+        match (self.diagram.style.surface, self.name(cell).parse::<usize>()) {
+            (Surface::Chequered, _) => ["light", "dark"][(cell / columns + cell % columns) % 2],
+            (Surface::Points, Ok(number)) => ["light", "dark"][number % 2],
+            (Surface::Points, _) if self.name(cell).is_empty() => "gap",
+            (Surface::Lines, _) => "wood",
+            _ => "well",
+        }
+    }
+
+    /// The name to print in a cell, on a board with no axes. A run of cells with one name has it at its outer end.
+    fn corner(&self, cell: usize) -> &str {
+        let columns = self.diagram.columns;
+        let outer = if 2 * (cell / columns) < self.rows { cell.checked_sub(columns) } else { Some(cell + columns) };
+        let is_repeated = outer.is_some_and(|outer| self.name(outer) == self.name(cell));
+        if self.axes().is_some() || is_repeated { "" } else { self.name(cell) }
+    }
+
+    fn place(&self, cell: usize) -> String {
+        let (row, column) = (cell / self.diagram.columns + 1, cell % self.diagram.columns + 1);
+        match self.name(cell) {
+            "" => format!("row {row}, column {column}"),
+            name if self.axes().is_some_and(|(_, rows)| rows.iter().all(String::is_empty)) => {
+                format!("column {name}, row {row}")
+            }
+            name => name.to_owned(),
+        }
+    }
+}
