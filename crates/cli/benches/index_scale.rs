@@ -20,7 +20,7 @@ use tokio::{net::TcpListener, runtime::Runtime};
 use turngrid_bindings::{Artifact, Clocks, ITurnGame::*, sol_types::SolCall};
 use turngrid_client::{
     Game, built_in_game,
-    chain::{Call, Chain, Embedded, LogQuery, call_account},
+    chain::{Call, Chain, Embedded, Events, LogQuery, call_account},
     keys,
 };
 
@@ -75,7 +75,7 @@ fn answer(chain: &Embedded, request: &Value, checks: &AtomicU64) -> String {
             let (filter, mut logs) = (&params[0], Vec::new());
             let (address, from, to) =
                 (address(&filter["address"]), number(&filter["fromBlock"]), number(&filter["toBlock"]));
-            let written = chain.logs(LogQuery { address, from, to, match_id: None }, &mut |entry| {
+            let written = chain.logs(LogQuery { address, from, to, events: Events::All }, &mut |entry| {
                 let topics: Vec<_> = entry.log.topics().iter().map(B256::to_string).collect();
                 let (data, block, time) = (&entry.log.data.data, entry.block, entry.time);
                 logs.push(format!(

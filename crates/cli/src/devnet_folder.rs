@@ -11,6 +11,7 @@ use alloy_primitives::{B256, U64};
 use anyhow::{Context, Result, ensure};
 use nix::fcntl::{FcntlArg, FdFlag, fcntl};
 use serde::Deserialize;
+use turngrid_client::Key;
 
 const FORMAT: &str = "turngrid devnet 1\n";
 
@@ -112,6 +113,15 @@ impl Folder {
         let mut state = self.state();
         state.is_final = self.adopt_dump(&mut state)?;
         Ok(state.is_final)
+    }
+
+    /// What the bots' keys follow from. It is made once, so that they keep their matches and their memories.
+    pub fn bots_secret(&self) -> Result<Key> {
+        let path = self.saved.with_file_name("bots.key");
+        if !path.exists() {
+            replace(&path, B256::from(rand::random::<[u8; 32]>()).to_string().as_bytes())?;
+        }
+        fs::read_to_string(&path)?.trim().parse().ok().context("bots.key is damaged: remove it, for new bots")
     }
 
     /// Copies a record in, if it has changed.

@@ -1,55 +1,33 @@
-//! Matches as JSON Lines.
+//! A chain's matches as JSON Lines.
 
-use std::{
-    fs::File,
-    io::{ErrorKind, Write},
-    path::Path,
-};
+use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use serde::Serialize;
-use turngrid_client::{
-    Game,
-    transcript::{Origin, Transcript},
-};
-use turngrid_rules::RulesRunner;
+use turngrid_agent::arena::Lines;
+use turngrid_client::{Game, transcript::Origin};
 
 /// A file that gets a line as each match is added, so that a run which is stopped keeps what it had.
-pub struct Export<'a> {
-    file: File,
-    game: &'a Game,
-    rules: RulesRunner,
+pub struct Export {
+    lines: Lines,
     origin: Origin,
 }
 
 #[derive(Serialize)]
-struct Line<'a, T> {
+struct Line<T> {
     #[serde(flatten)]
-    origin: &'a Origin,
+    origin: Origin,
     #[serde(flatten)]
     played: T,
 }
 
-impl<'a> Export<'a> {
-    pub fn create(path: &Path, game: &'a Game) -> Result<Self> {
-        let mut rules = game.rules()?;
-        let origin = Origin::of(game, &mut rules)?;
-        let file = File::create_new(path).map_err(|error| match error.kind() {
-            ErrorKind::AlreadyExists => anyhow!("{} is there already: remove it, or name another file", path.display()),
-            _ => anyhow!("{}: {error}", path.display()),
-        })?;
-        Ok(Self { file, game, rules, origin })
+impl Export {
+    pub fn create(path: &Path, game: &Game) -> Result<Self> {
+        Ok(Self { origin: Origin::of(game, &mut game.rules()?)?, lines: Lines::create(path)? })
     }
 
-    /// Reads a match with its notes, and writes it. An arena adds its players' names, and whether it was forfeited.
-    pub fn add(&mut self, id: u64, from_arena: Option<([String; 2], bool)>) -> Result<()> {
-        let mut transcript = Transcript::read(self.game, &mut self.rules, id)?;
-        (transcript.names, transcript.played.forfeit) = from_arena.unzip();
-        self.write(transcript)
-    }
-
-    pub fn write(&mut self, played: impl Serialize) -> Result<()> {
-        let line = serde_json::to_string(&Line { origin: &self.origin, played })?;
-        self.file.write_all(format!("{line}\n").as_bytes()).context("writing the export")
+    /// Adds a match of one of the game's deployments.
+    pub fn write(&self, deployment: &Game, played: impl Serialize) -> Result<()> {
+        Ok(self.lines.add(&Line { origin: Origin { contract: deployment.address, ..self.origin.clone() }, played })?)
     }
 }

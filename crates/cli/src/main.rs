@@ -2,11 +2,13 @@
 
 mod anvil;
 mod commands;
+mod devnet_bots;
 mod devnet_folder;
 mod export;
 mod game_file;
 mod options;
 mod output;
+mod progress;
 mod rpc_guard;
 mod service;
 
@@ -39,6 +41,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Arena(arena::Arena),
+    Compare(compare::Compare),
+    Report(report::Report),
     Play(play::Play),
     New(new::New),
     Test(test::Test),
@@ -73,6 +77,8 @@ impl Command {
     fn run(self, out: &Output) -> anyhow::Result<()> {
         match self {
             Self::Arena(command) => command.run(out),
+            Self::Compare(command) => command.run(out),
+            Self::Report(command) => command.run(out),
             Self::Play(command) => command.run(out),
             Self::New(command) => command.run(out),
             Self::Test(command) => command.run(out),

@@ -8,13 +8,14 @@ use std::{
     time::Duration,
 };
 
+use alloy_primitives::Address;
 use anyhow::Result;
 use comfy_table::{Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
 use turngrid_bindings::ITurnGame::MatchView;
-use turngrid_client::{Error, chain, keys};
+use turngrid_client::{Error, Game, chain, keys};
 
 /// A mistake in the arguments that clap cannot see, or must not repeat.
 #[derive(Debug)]
@@ -32,6 +33,7 @@ impl Usage {
             || matches!(error.downcast_ref(), Some(chain::Error::BadUrl))
             || matches!(error.downcast_ref(), Some(Error::UnknownGame(_)))
             || matches!(error.downcast_ref(), Some(turngrid_agent::Error::UnknownStrategy(_)))
+            || matches!(error.downcast_ref(), Some(Error::NoSuchName { .. } | Error::SharedName(_)))
     }
 }
 
@@ -146,4 +148,9 @@ pub fn progress_bar(length: u64, unit: &'static str) -> ProgressBar {
 pub fn time_left(view: &MatchView, now: u64) -> String {
     let seconds = view.deadline.saturating_to::<u64>().saturating_sub(now);
     humantime::format_duration(Duration::from_secs(if seconds < 60 { seconds } else { seconds / 60 * 60 })).to_string()
+}
+
+/// A match's id, with its deployment if that is not the game's current one.
+pub fn match_in(game: &Game, contract: Address, view: &MatchView) -> String {
+    if contract == game.address { view.matchId.to_string() } else { format!("{} at {contract}", view.matchId) }
 }

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
+use turngrid_agent::arena::Event;
 
 use crate::output::{self, Output, one_line};
 
@@ -17,11 +18,26 @@ pub struct Progress<'a> {
 }
 
 impl<'a> Progress<'a> {
-    pub fn new(out: &'a Output, matches: u64) -> Self {
-        Self { out, bar: output::progress_bar(matches, "matches"), matches, last_line: Instant::now() }
+    pub fn new(out: &'a Output) -> Self {
+        Self { out, bar: output::progress_bar(0, "matches"), matches: 0, last_line: Instant::now() }
     }
 
-    pub fn advance(&mut self) {
+    pub fn tell(&mut self, event: Event) {
+        match event {
+            Event::Begun { finished, matches } => {
+                if finished > 0 {
+                    self.out.notice(format!("{finished} of {matches} matches were played before."));
+                }
+                self.matches = matches;
+                self.bar.set_length(matches);
+                self.bar.set_position(finished);
+            }
+            Event::Finished => self.advance(),
+            Event::Warning { name, message } => self.warn(&format!("{name}: {message}")),
+        }
+    }
+
+    fn advance(&mut self) {
         self.bar.inc(1);
         let (done, tenth) = (self.bar.position(), self.matches.div_ceil(10));
         let is_due = done.is_multiple_of(tenth) || done == self.matches || self.last_line.elapsed() > LONGEST_SILENCE;
@@ -35,7 +51,7 @@ impl<'a> Progress<'a> {
         }
     }
 
-    pub fn warn(&self, message: &str) {
+    fn warn(&self, message: &str) {
         self.bar.suspend(|| self.out.notice(format!("warning: {}", one_line(message))));
     }
 }

@@ -3,6 +3,7 @@
 use std::{
     io,
     net::{IpAddr, Ipv4Addr, TcpListener},
+    process, thread,
 };
 
 use anyhow::{Result, anyhow};
@@ -47,5 +48,21 @@ impl Service {
         });
         runtime.shutdown_background();
         result
+    }
+
+    /// For work on other threads: the first signal calls `wind_down`, and the next ends the process.
+    pub fn on_signal(self, wind_down: impl FnOnce() + Send + 'static) {
+        let Self { runtime, signals: [mut interrupt, mut terminate, mut hangup] } = self;
+        thread::spawn(move || {
+            let mut wait = || {
+                runtime.block_on(async {
+                    tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {}, _ = hangup.recv() => {} }
+                })
+            };
+            wait();
+            wind_down();
+            wait();
+            process::exit(1);
+        });
     }
 }

@@ -88,7 +88,8 @@ impl Manifest {
         both.map_err(|error| error.within("read_verification"))
     }
 
-    fn expected_event(&self) -> Result<Event, FieldError> {
+    /// The event that its first call must emit.
+    pub fn expected_event(&self) -> Result<Event, FieldError> {
         let malformed = || FieldError::new("first_call.expected_event", "is not a signature, as `Name(address)` is");
         let signature =
             abi_json::parse_function(&self.fields.first_call.expected_event, None).map_err(|_| malformed())?;

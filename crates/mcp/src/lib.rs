@@ -3,6 +3,7 @@
 
 mod arguments;
 mod bots;
+mod http;
 mod reads;
 mod refusal;
 mod session;
@@ -11,6 +12,7 @@ mod writes;
 
 use std::{io, sync::Arc};
 
+pub use http::serve_http;
 use rmcp::{ServiceExt, transport::stdio};
 pub use session::Session;
 

@@ -7,8 +7,6 @@ use turngrid_client::{Error, chain};
 pub(crate) enum Refusal {
     #[error("There is no such game here. The games are: {}.", .0.join(", "))]
     UnknownGame(Vec<String>),
-    #[error("An opponent is an address with a true checksum{}.", .0.iter().map(|bot| format!(", or {bot}")).collect::<String>())]
-    UnknownAccount(Vec<&'static str>),
     #[error("That is not a legal move. The legal moves are: {}.", .0.join(", "))]
     IllegalMove(Vec<String>),
     #[error("The match is at turn {0}. Call get_match to see it, and then decide again.")]
@@ -56,6 +54,13 @@ fn advice(error: &Error) -> &'static str {
         None if error.is_unsettled() => "Do not repeat the call before my_matches or get_match shows what came of it.",
         None if matches!(error, Error::NoteTooLong(_) | Error::SecretInNote(_)) => {
             "Nothing was sent: write another text."
+        }
+        None if matches!(
+            error,
+            Error::NotAnAddress | Error::WrongChecksum | Error::NoSuchName { .. } | Error::SharedName(_)
+        ) =>
+        {
+            "Name the opponent again."
         }
         None => "If this does not pass, tell your operator.",
     }

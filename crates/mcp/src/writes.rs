@@ -1,14 +1,16 @@
 //! The tools that sign. Each is one of a game's writes, and none takes an address to call, calldata or a value.
 
+use std::sync::PoisonError;
+
 use alloy_primitives::Address;
 use serde_json::json;
-use turngrid_bindings::ITurnGame::MatchView;
+use turngrid_bindings::ITurnGame::{MatchView, Status};
 use turngrid_client::{Decided, Due, Game, Identity, NextStep, Note, Result, Venue, Write, Written, seat_of};
-use turngrid_rules::Position;
+use turngrid_rules::{Mover, Position};
 
 use crate::{
     Session,
-    arguments::{AtTurn, Entering, InMatch, Move, MoveName, Offer, Reflection},
+    arguments::{AtTurn, Entering, InMatch, Move, Offer, Reflection},
     refusal::Refusal,
     session::{Answer, Reply},
 };
@@ -21,12 +23,8 @@ impl Session {
             return Err(Refusal::NoMoveDue(rules.summary(&view)));
         }
         self.check_unchanged(game, &view, turn)?;
-        let name = match r#move {
-            MoveName::Text(name) => name,
-            MoveName::Number(number) => number.to_string(),
-        };
         let (position, seat) = (Position::of(&view), seat_of(&view, self.me));
-        match rules.find_turn(position, seat, &name)? {
+        match rules.find_turn(position, seat, &r#move)? {
             Some(moves) => self.report(&at, game.write_turn(&self.key, &view, &moves, self.note(tag)?)?),
             None => {
                 let own = rules.position_for(position, seat)?;
@@ -43,13 +41,38 @@ impl Session {
     }
 
     pub(crate) fn offer(&self, Offer { game, opponent, opening }: Offer) -> Reply {
-        let named = opponent.filter(|name| !name.trim().is_empty());
-        let identity = named.map(|name| self.identify(&self.venue(&game)?.game, &name)).transpose()?;
-        let opponent = identity.map_or(Address::ZERO, Identity::account);
+        let venue = self.venue(&game)?;
+        let identity = opponent.map(|name| self.identify(&venue.game, &name)).transpose()?;
+        let (opponent, opening) = (identity.map_or(Address::ZERO, Identity::account), self.note(opening)?);
+        // A client that gives a call up makes it again, perhaps while the first is still on its way.
+        let mut offered = self.offered.lock().unwrap_or_else(PoisonError::into_inner);
         let mut answer =
-            self.write(&InMatch { game, match_id: 0 }, &Write::Offer { opponent, opening: self.note(opening)? })?;
-        answer.text.extend(identity.and_then(Identity::remark).map(|remark| format!("\n{remark}.")));
+            match self.unplayed_offer(&venue.game, opponent, offered.get(&(venue.game.address, opponent)))? {
+                Some(id) => self
+                    .follow_up(venue, id)?
+                    .adding(&format!("You have offered this already, as match {id}, so nothing was sent.")),
+                None => {
+                    let written = venue.game.write(&self.key, &Write::Offer { opponent, opening })?;
+                    offered.extend(written.match_id.map(|id| ((venue.game.address, opponent), id)));
+                    self.report(&InMatch { game, match_id: 0 }, written)?
+                }
+            };
+        if let Some(remark) = identity.and_then(Identity::remark) {
+            answer = answer.adding(&format!("{remark}."));
+        }
         Ok(answer)
+    }
+
+    /// Its offer to an opponent that still stands or, if that was the `last` of this session, that it has not moved in.
+    fn unplayed_offer(&self, game: &Game, opponent: Address, last: Option<&u64>) -> Result<Option<u64>> {
+        for view in game.live_matches(self.me)?.iter().filter(|view| !view.expired && view.creator == self.me) {
+            let (id, mine) = (view.matchId.saturating_to(), Mover::Seat(seat_of(view, self.me)));
+            let stands = view.status == Status::Open && view.playerB == opponent && view.rematchOf.is_zero();
+            if stands || (last == Some(&id) && game.past_match(id)?.moves.iter().all(|made| made.by != mine)) {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
     }
 
     pub(crate) fn accept(&self, Entering { at, opening }: Entering) -> Reply {
@@ -100,7 +123,7 @@ impl Session {
             )
         });
         if let Some(error) = written.unpublished {
-            answer.text += &format!("\nThe move is made, but its tag is not published: {error}.");
+            answer = answer.adding(&format!("The move is made, but its tag is not published: {error}."));
         }
         answer.data["tx_hash"] = json!(written.mined.hash);
         Ok(answer)

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::mpsc, thread};
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -9,6 +9,7 @@ use turngrid_gateway::{Config, Gateway, Limits};
 use super::{deploy, serve};
 use crate::{
     anvil::LocalChain,
+    devnet_bots::Bots,
     options::{self, ClockChoice},
     output::{self, Output},
     rpc_guard,
@@ -17,7 +18,7 @@ use crate::{
 
 const ACCOUNTS_SHOWN: usize = 5;
 
-/// Run a local chain with the games deployed and a gateway in front. Its state outlives it.
+/// Run a local chain with the games deployed, bots to play, and a gateway in front. Its state outlives it.
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  turngrid devnet\n  turngrid devnet --port 9545 --gateway-port 9787 --turn-timeout 5m"
@@ -58,11 +59,16 @@ impl Devnet {
         let games: Vec<_> =
             deploy::built_in_games_and(&own, &record).map(|game| (game, clocks_of(game.name))).collect();
         let deployed = deploy::deploy_and_record(&*node, deployer, &mut record, games.into_iter())?;
+        let bots = Bots::seat(node.clone(), &chain.folder.bots_secret()?)?;
+        record.set_bots(bots.accounts())?;
         let mut apps = options::catalog(node.clone())?.addresses()?;
         apps.retain(|app| node.code(*app).is_ok_and(|code| !code.is_empty()));
         let (relayer, database) = (relayer.clone(), self.state.join("gateway.sqlite"));
         let gateway =
             Gateway::open(Config { node: node.clone(), relayer, apps, record, database, limits: Limits::DEFAULT })?;
+        let ((summon, summonses), bot_accounts) = (mpsc::channel(), bots.accounts());
+        let gateway = gateway.with_bots(bot_accounts.clone(), summon);
+        thread::spawn(move || bots.answer(summonses));
 
         let rpc_url = format!("http://{}", rpc_listener.local_addr()?);
         let gateway_url = format!("http://{}", listener.local_addr()?);
@@ -70,8 +76,10 @@ impl Devnet {
         let game = own.first().map(|game| format!(" --game {}", game.name)).unwrap_or_default();
         let text = format!(
             "The chain is at {rpc_url}, and the gateway and its pages are at {gateway_url}\n\n{}\n\n{}\n
-Next, in other terminals in this folder, fill the chain, start an agent, and play against it:
+To play a bot, open {gateway_url}. An agent needs only {gateway_url}/SKILL.md.
+Or, in other terminals in this folder, play one, fill the chain, start an agent, and play against it:
 
+  turngrid play --rpc-url {rpc_url}{game} --opponent steady
   turngrid arena --rpc-url {rpc_url}{game} --matches 20
   turngrid tick --rpc-url {rpc_url}{game} --seek --watch 2s --private-key {}
   turngrid play --rpc-url {rpc_url}{game}
@@ -93,6 +101,7 @@ Ctrl-C stops the devnet. Its state is kept in {}.",
             "gateway_url": gateway_url,
             "contracts": deployed,
             "accounts": accounts,
+            "bots": bot_accounts,
         });
         out.result(document, text)?;
 

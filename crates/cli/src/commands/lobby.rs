@@ -1,4 +1,3 @@
-use alloy_primitives::Address;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
@@ -18,8 +17,8 @@ use crate::{
 )]
 pub struct Lobby {
     /// Also list this account's challenges and matches.
-    #[arg(long = "for", value_parser = options::address, value_name = "ADDRESS")]
-    account: Option<Address>,
+    #[arg(long = "for", value_parser = options::account, value_name = "PLAYER")]
+    account: Option<String>,
     /// The most pages to read of each list. A page holds up to 100 offers.
     #[arg(long, default_value_t = 5)]
     pages: usize,
@@ -33,7 +32,7 @@ impl Lobby {
         let Listed { matches: offers, mut more } = game.lobby(self.pages)?;
         let mut lists = vec![("offers", "Open offers", offers)];
         if let Some(account) = self.account {
-            let account = options::account(&game, account, out)?;
+            let account = self.place.account(&game, &account, out)?;
             let challenges = game.challenges_to(account, self.pages)?;
             more |= challenges.more;
             lists.push(("challenges", "Challenges to it", challenges.matches));

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
-use alloy_primitives::Address;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use turngrid_client::{Match, NextStep, memory::Career, observation::result_for, opponent_of, seat_of};
+use turngrid_client::{
+    Match, NextStep, memory::Career, observation::result_for, opponent_of, seat_of, transcript::Transcript,
+};
 
 use crate::{
     export::Export,
@@ -16,9 +17,9 @@ use crate::{
 #[derive(Args)]
 #[command(after_help = "Example:\n  turngrid matches --for 0x70997970C51812dc3A010C7d01b50e0d17dc79C8")]
 pub struct Matches {
-    /// The account.
-    #[arg(long = "for", value_parser = options::address, value_name = "ADDRESS")]
-    account: Address,
+    /// The account: its address or its name.
+    #[arg(long = "for", value_parser = options::account, value_name = "PLAYER")]
+    account: String,
     /// How many of its latest matches to list. Those that are being played are always listed.
     #[arg(long, default_value_t = 50)]
     latest: usize,
@@ -32,22 +33,26 @@ pub struct Matches {
 impl Matches {
     pub fn run(self, out: &Output) -> Result<()> {
         let game = self.place.open()?;
-        let me = options::account(&game, self.account, out)?;
-        let (Career { matches, more, rivals }, mut rules) = (Career::read(&game, me, self.latest)?, game.rules()?);
+        let me = self.place.account(&game, &self.account, out)?;
+        let Career { matches, more, rivals } = Career::read(&game, me, self.latest)?;
         if let Some(path) = &self.export {
-            let mut export = Export::create(path, &game)?;
-            matches.iter().rev().try_for_each(|view| export.add(view.matchId.saturating_to(), None))?;
+            let export = Export::create(path, &game)?;
+            for (contract, view) in matches.iter().rev() {
+                let game = game.deployment(*contract)?;
+                export.write(game, Transcript::read(game, &mut game.rules()?, view.matchId.saturating_to())?)?;
+            }
         }
 
         let (mut listed, mut rows) = (Vec::new(), Vec::new());
-        for view in &matches {
+        for (contract, view) in &matches {
+            let mut rules = game.deployment(*contract)?.rules()?;
             let (opponent, result) = (Some(opponent_of(view, me)).filter(|it| !it.is_zero()), result_for(view, me));
             let named = Match::named(view, None, &mut rules)?;
             let mut entry = json!(named);
-            (entry["opponent"], entry["result"]) = (json!(opponent), json!(result));
+            (entry["opponent"], entry["result"], entry["contract"]) = (json!(opponent), json!(result), json!(contract));
             listed.push(entry);
             rows.push([
-                view.matchId.to_string(),
+                output::match_in(&game, *contract, view),
                 rules.seat_name(seat_of(view, me)).to_owned(),
                 opponent.map_or("anyone".into(), |opponent| opponent.to_string()),
                 result.unwrap_or(if NextStep::of(view, me) == NextStep::Move { "its turn" } else { "" }).to_owned(),

@@ -1,23 +1,37 @@
-use anyhow::{Result, ensure};
+use std::{env, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
 use clap::Args;
+use serde_json::json;
 use turngrid_client::{Catalog, Secrets, Venue, keys::Environment};
 use turngrid_mcp::Session;
 
 use crate::{
     options::{self, Network, Wallet},
     output::Output,
-    service::Service,
+    service::{LOOPBACK, Service, listen},
 };
 
-/// Let an MCP client play, on standard input and output. With no node or gateway named, it plays bots.
+const TOKEN_VARIABLE: &str = "TURNGRID_MCP_TOKEN";
+const SHORTEST_TOKEN: usize = 16;
+
+/// Let an MCP client play, on standard input and output or over HTTP. With no node or gateway named, it plays bots.
 #[derive(Args)]
 #[command(after_help = "Examples:
   turngrid mcp
+  turngrid mcp --http 8788
   turngrid mcp --gateway http://127.0.0.1:8787 --account agent --password-file password")]
 pub struct Mcp {
     /// A game that it may play: its name, its .sol file or its forge artifact [default: every game].
     #[arg(long = "game", value_name = "GAME", help_heading = "Chain")]
     games: Vec<String>,
+    /// Serve over HTTP on this port of this machine, or on any free one for 0. Clients need the token that is printed,
+    /// which is TURNGRID_MCP_TOKEN if that is set.
+    #[arg(long, value_name = "PORT")]
+    http: Option<u16>,
+    /// The folder that has deployments/, .env and any files named, since a client may start this anywhere.
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
     #[command(flatten)]
     network: Network,
     #[command(flatten)]
@@ -26,6 +40,9 @@ pub struct Mcp {
 
 impl Mcp {
     pub fn run(self, out: &Output) -> Result<()> {
+        if let Some(root) = &self.root {
+            env::set_current_dir(root).with_context(|| root.display().to_string())?;
+        }
         let session = match self.network.gateway.clone().or(self.network.rpc.url()?) {
             Some(url) => self.on_chain(&url, out)?,
             None if self.games.is_empty() => Session::against_bots(turngrid_bindings::games())?,
@@ -33,7 +50,18 @@ impl Mcp {
                 Session::against_bots(self.games.iter().map(|game| options::game(game)).collect::<Result<Vec<_>>>()?)?
             }
         };
-        Service::start()?.run(async { Ok(turngrid_mcp::serve(session).await?) })
+        let service = Service::start()?;
+        let Some(port) = self.http else { return service.run(async { Ok(turngrid_mcp::serve(session).await?) }) };
+        let (listener, given) = (listen(LOOPBACK, port, "--http")?, Environment::read()?.get(TOKEN_VARIABLE));
+        let token =
+            given.clone().map_or_else(|| format!("{:032x}", rand::random::<u128>()), |token| token.trim().to_owned());
+        ensure!(token.len() >= SHORTEST_TOKEN, "{TOKEN_VARIABLE} needs at least {SHORTEST_TOKEN} characters");
+        let (url, shown) = (format!("http://{}/mcp", listener.local_addr()?), given.is_none().then_some(&token));
+        let header = format!("Authorization: Bearer {}", shown.map_or(TOKEN_VARIABLE, String::as_str));
+        out.result(json!({ "url": url, "token": shown }), format!("MCP is at {url}, with the header\n{header}"))?;
+        service.run(async {
+            Ok(turngrid_mcp::serve_http(session.guarding("the MCP token", &token), listener, token).await?)
+        })
     }
 
     fn on_chain(&self, url: &str, out: &Output) -> Result<Session> {
@@ -41,7 +69,8 @@ impl Mcp {
         let unlocked = self.wallet.unlock(&*catalog.chain())?;
         let mut secrets = Secrets::of(&unlocked, &Environment::read()?);
         secrets.add_url(url);
-        Ok(Session::new(&*catalog.chain(), self.venues(&catalog, out)?, unlocked.key, secrets)?)
+        Ok(Session::new(&*catalog.chain(), self.venues(&catalog, out)?, unlocked.key, secrets)?
+            .knowing(catalog.bots()?))
     }
 
     fn venues(&self, catalog: &Catalog, out: &Output) -> Result<Vec<Venue>> {
@@ -50,11 +79,21 @@ impl Mcp {
             venues.extend(Venue::open(catalog, &options::game_ref(game)?)?);
         }
         if self.games.is_empty() {
+            if let Catalog::Recorded(_, record) = catalog
+                && record.contracts.is_empty()
+            {
+                out.notice(
+                    "warning: there is no deployment record here, so only built-in games are found: pass --root",
+                );
+            }
             for opened in Venue::open_all(catalog)? {
                 venues.extend(opened.inspect_err(|error| out.notice(format!("warning: {error}"))).unwrap_or_default());
             }
         }
-        ensure!(!venues.is_empty(), "this chain has no games: run this in the folder that has their record, or deploy");
+        ensure!(
+            !venues.is_empty(),
+            "this chain has no games: pass --root with the folder that has their record, or deploy"
+        );
         Ok(venues)
     }
 }

@@ -1,6 +1,7 @@
 //! One file for each command.
 
 pub mod arena;
+pub mod compare;
 pub mod deploy;
 pub mod devnet;
 pub mod inspect;
@@ -13,6 +14,7 @@ pub mod new;
 pub mod perft;
 pub mod play;
 pub mod publish;
+pub mod report;
 pub mod rivalry;
 pub mod serve;
 pub mod show;

@@ -3,10 +3,7 @@ use std::{io, thread, time::Duration};
 use alloy_primitives::Address;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use turngrid_agent::{
-    Agent,
-    strategy::{Mind, Player},
-};
+use turngrid_agent::Agent;
 use turngrid_bindings::ITurnGame::*;
 use turngrid_client::{
     Decided, Due, Game, Key, Match, NextStep, Note, Turn, Write, Written, keys, opponent_of, seat_of,
@@ -30,17 +27,17 @@ const MOST_CHALLENGES: usize = 100;
 pub struct Play {
     /// Play this on the embedded chain: a strategy, engine:CMD or llm:MODEL. With no node or gateway named, it is
     /// `search`.
-    #[arg(long, value_parser = options::player, value_name = "PLAYER")]
-    against: Option<Player>,
+    #[arg(long, value_name = "PLAYER")]
+    against: Option<String>,
     /// Let the bot move first.
     #[arg(long, conflicts_with_all = ["id", "opponent"])]
     second: bool,
     /// Join or resume this match. Otherwise your own match is resumed, a challenge is accepted, or the lobby is used.
     #[arg(long = "match", value_name = "ID", conflicts_with_all = ["against", "opponent"])]
     id: Option<u64>,
-    /// Challenge this account.
-    #[arg(long, value_name = "ADDRESS", value_parser = options::address, conflicts_with = "against")]
-    opponent: Option<Address>,
+    /// Challenge this account: an address or a name.
+    #[arg(long, value_name = "PLAYER", value_parser = options::account, conflicts_with = "against")]
+    opponent: Option<String>,
     #[command(flatten)]
     thinking: options::Thinking,
     #[command(flatten)]
@@ -69,16 +66,16 @@ impl Play {
             let id = match self.id {
                 Some(id) => person.enter(&game.bare_view(id)?)?,
                 None => {
-                    person.find_match(self.opponent.map(|typed| options::account(&game, typed, out)).transpose()?)?
+                    person.find_match(self.opponent.map(|typed| self.place.account(&game, &typed, out)).transpose()?)?
                 }
             };
             return person.play(id, None);
         }
 
-        let key = keys::development();
-        let game = self.place.rehearsal(&key)?;
-        let player = self.against.unwrap_or_else(|| Mind::BuiltIn("search").into());
-        let strategy = player.strategy(&self.thinking.setup()?, rand::random())?;
+        let (key, file) = (keys::development(), self.thinking.file()?);
+        let player = options::player(&file, self.against.as_deref().unwrap_or("search"))?;
+        let (game, strategy) =
+            (self.place.rehearsal(&key)?, player.strategy(&self.thinking.setup(&file)?, rand::random())?);
         // Whoever knew the bot's key would know its dice.
         let label = if game.is_dealt() { rand::random::<u128>().to_string() } else { "bot".into() };
         let mut bot = Agent::new(&game, keys::derive(&key, &label), strategy)?;

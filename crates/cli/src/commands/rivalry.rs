@@ -1,4 +1,3 @@
-use alloy_primitives::Address;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
@@ -7,7 +6,7 @@ use turngrid_client::{Match, memory, short};
 
 use crate::{
     options::{self, Place},
-    output::{Output, quote},
+    output::{self, Output, quote},
 };
 
 /// Show one account's record against another, their matches and their notes.
@@ -15,12 +14,12 @@ use crate::{
 #[command(after_help = "Example:
   turngrid rivalry 0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266 0x70997970C51812dc3A010C7d01b50e0d17dc79C8")]
 pub struct Rivalry {
-    /// The account from whose side the record is told.
-    #[arg(value_parser = options::address)]
-    a: Address,
+    /// The account from whose side the record is told: its address or its name.
+    #[arg(value_parser = options::account)]
+    a: String,
     /// Its rival.
-    #[arg(value_parser = options::address)]
-    b: Address,
+    #[arg(value_parser = options::account)]
+    b: String,
     /// How many of their latest matches to show.
     #[arg(long, default_value_t = 20)]
     latest: usize,
@@ -31,9 +30,8 @@ pub struct Rivalry {
 impl Rivalry {
     pub fn run(self, out: &Output) -> Result<()> {
         let game = self.place.open()?;
-        let (a, b) = (options::account(&game, self.a, out)?, options::account(&game, self.b, out)?);
-        let mut rules = game.rules()?;
-        let memory::Rivalry { tally, sides, encounters } = memory::Rivalry::read(&game, a, b, self.latest)?;
+        let (a, b) = (self.place.account(&game, &self.a, out)?, self.place.account(&game, &self.b, out)?);
+        let memory::Rivalry { tally, sides, encounters, .. } = memory::Rivalry::read(&game, a, b, self.latest)?;
         let names = [short(a), short(b)];
         let mut text = format!(
             "{} against {}: {} won, {} lost and {} drawn, of {} started\n",
@@ -49,10 +47,11 @@ impl Rivalry {
         }
 
         let mut matches = Vec::new();
-        for memory::Encounter { view, thoughts } in &encounters {
+        for memory::Encounter { contract, view, thoughts, .. } in &encounters {
+            let mut rules = game.deployment(*contract)?.rules()?;
             text += &format!(
                 "\nMatch {}, {} {}, {} {}: {}\n",
-                view.matchId,
+                output::match_in(&game, *contract, view),
                 rules.seat_name(Seat::A),
                 short(view.playerA),
                 rules.seat_name(Seat::B),
@@ -64,7 +63,7 @@ impl Rivalry {
                 text += &quote(&format!("Retrospective of {name}"), &said.retrospective);
             }
             let mut entry = json!(Match::named(view, None, &mut rules)?);
-            entry["thoughts"] = json!(thoughts);
+            (entry["thoughts"], entry["contract"]) = (json!(thoughts), json!(contract));
             matches.push(entry);
         }
         out.result(json!({ "record": tally, "sides": sides, "matches": matches }), text)

@@ -37,7 +37,7 @@ impl Show {
         if !view.rematchOf.is_zero() {
             text += &format!(" (the rematch of match {})", view.rematchOf);
         }
-        if let Some(status) = rules.status_text(line.end()) {
+        if let Some(status) = rules.status_of(&view, &line) {
             text += &format!("\n{}", output::one_line(&status));
         }
 

@@ -1,40 +1,98 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
-use turngrid_client::standings::{self, Rated};
+use turngrid_agent::arena::{Checked, GameTable, Rejected, SavedSeason, Standing, Table};
+use turngrid_client::{
+    built_in_game, keys,
+    observation::About,
+    standings::{self, Rated},
+};
+use turngrid_rules::RulesRunner;
 
+use super::arena::tables;
 use crate::{
     export::Export,
-    options::Place,
-    output::{self, Output},
+    options::{DEFAULT_GAME, Place},
+    output::{self, Output, one_line},
 };
 
 /// Rate a game's players from its logs, on the Elo scale and with 95% intervals.
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  turngrid standings --game ConnectFour\n  turngrid standings --export matches.jsonl"
+    after_help = "Examples:\n  turngrid standings --game ConnectFour\n  turngrid standings --export matches.jsonl\n  turngrid standings --from matches.jsonl"
 )]
 pub struct Standings {
     /// Also write every started match to a new file, as JSON Lines.
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
+    /// Rate an export instead, after playing each match again on the rules. --game gives rules that are not built in.
+    #[arg(long, value_name = "FILE", conflicts_with = "export")]
+    from: Option<PathBuf>,
     #[command(flatten)]
     place: Place,
 }
 
 impl Standings {
     pub fn run(self, out: &Output) -> Result<()> {
-        let game = self.place.open()?;
-        let history = super::metrics::read_history(&game, None)?;
-        if let Some(path) = &self.export {
-            let mut export = Export::create(path, &game)?;
-            game.export(&history, |played| export.write(played))?;
+        if let Some(path) = &self.from {
+            return self.rate_export(path, out);
         }
-        let players = standings::named(&history);
+        let game = self.place.open()?;
+        let deployments = game.deployments()?;
+        let histories =
+            deployments.iter().map(|it| super::metrics::read_history(it, None)).collect::<Result<Vec<_>>>()?;
+        if let Some(path) = &self.export {
+            let export = Export::create(path, &game)?;
+            for (deployment, history) in deployments.iter().zip(&histories).rev() {
+                deployment.export(history, |played| export.write(deployment, played))?;
+            }
+        }
+        let players = standings::named(&histories);
         out.result(json!({ "players": players }), describe(&players))
     }
+
+    fn rate_export(&self, path: &Path, out: &Output) -> Result<()> {
+        let mut given = None;
+        if self.place.choice.game != DEFAULT_GAME || self.place.choice.address.is_some() {
+            let game = self.place.rehearsal(&keys::development())?;
+            let mut rules = game.rules()?;
+            given = Some((About::read(&game, &mut rules)?.name, rules));
+        }
+        let checked =
+            Checked::read(path, |game| match (given.take_if(|(name, _)| name == game), built_in_game(game)) {
+                (Some((_, rules)), _) => Ok(rules),
+                (_, Ok(built_in)) => RulesRunner::new(built_in.runtime_code.into()).map_err(|error| error.to_string()),
+                _ => SavedSeason::rules_in(path.parent().unwrap_or(path), game)
+                    .map_err(|_| "its game is not built in: pass --game".into()),
+            })?;
+        let matches: Vec<_> = checked.matches.iter().map(|(exported, _)| exported).collect();
+        let players = Standing::all_in(&matches);
+        let (table, games) = (Table::of(&players, &matches), GameTable::each_of(&players, &matches));
+        let ranked = Vec::from_iter(
+            table.ranking().into_iter().map(|place| &table.players[place]).filter(|it| it.rank.is_some()),
+        );
+        let accounts = Vec::from_iter(table.players.iter().map(|player| player.address));
+        let document = json!({
+            "players": ranked, "repeats": table.repeats, "games": games, "accounts": accounts, "held": matches.len(), "rejected": checked.rejected,
+        });
+        out.result(
+            document,
+            format!("{}\n\n Matches that hold on the rules: {}.", tables::all_standings(&table, &games), matches.len()),
+        )?;
+        refuse(&checked.rejected, out)
+    }
+}
+
+/// Names each match that does not hold, and fails if there is one.
+pub fn refuse(rejected: &[Rejected], out: &Output) -> Result<()> {
+    for Rejected { line, match_id, cause } in rejected {
+        let which = match_id.map(|id| format!(", match {id}")).unwrap_or_default();
+        out.notice(format!("line {line}{which}: {:.200}", one_line(cause)));
+    }
+    ensure!(rejected.is_empty(), "lines that do not hold, and are left out: {}", rejected.len());
+    Ok(())
 }
 
 fn describe(players: &[Rated]) -> String {

@@ -19,7 +19,9 @@ pub enum Write {
     #[command(after_help = "Example:\n  turngrid create --opening 'Take the centre.'")]
     Create(With<Opening>),
     /// Offer a match to one account.
-    #[command(after_help = "Example:\n  turngrid challenge 0x70997970C51812dc3A010C7d01b50e0d17dc79C8")]
+    #[command(
+        after_help = "Examples:\n  turngrid challenge steady\n  turngrid challenge 0x70997970C51812dc3A010C7d01b50e0d17dc79C8"
+    )]
     Challenge(With<Challenge>),
     /// Accept an offer.
     #[command(visible_alias = "accept", after_help = "Example:\n  turngrid join 1")]
@@ -81,9 +83,9 @@ pub struct Opening {
 
 #[derive(Args)]
 pub struct Challenge {
-    /// Who may accept.
-    #[arg(value_parser = options::address)]
-    opponent: Address,
+    /// Who may accept: an address, a devnet's bot, or a name that only one player has.
+    #[arg(value_parser = options::account)]
+    opponent: String,
     #[command(flatten)]
     plan: Opening,
 }
@@ -170,9 +172,10 @@ impl Write {
             Self::Create(with) => {
                 with.send(out, |plan| Action::Offer { opponent: Address::ZERO, opening: plan.note() })
             }
-            Self::Challenge(with) => with.send_in(out, |game, Challenge { opponent, plan }| {
-                Ok((&Action::Offer { opponent: options::account(game, opponent, out)?, opening: plan.note() }).into())
-            }),
+            Self::Challenge(with) => {
+                let opponent = with.place.account(&with.place.open()?, &with.args.opponent, out)?;
+                with.send(out, |Challenge { plan, .. }| Action::Offer { opponent, opening: plan.note() })
+            }
             Self::Join(with) => with.send(out, |Entering { id, plan }| Action::Accept { id, opening: plan.note() }),
             Self::Cancel(with) => with.send(out, |Id { id }| Action::Cancel { id }),
             Self::Move(with) => with.run(out, make_move),

@@ -2,16 +2,25 @@
 
 use alloy_primitives::Address;
 use anyhow::Result;
-use turngrid_client::{Game, Identity};
+use turngrid_client::{Game, is_meant_as_address, parse_address};
 
+use super::Place;
 use crate::output::Output;
 
-/// The account that a typed address stands for in a game. It says so if that is, or may be, another.
-pub fn account(game: &Game, typed: Address, out: &Output) -> Result<Address> {
-    if typed.is_zero() {
-        return Ok(typed);
+/// An address or a name. A name cannot be checked until the chain is reached.
+pub fn account(text: &str) -> Result<String, turngrid_client::Error> {
+    if is_meant_as_address(text.trim()) {
+        parse_address(text)?;
     }
-    let identity = Identity::of(game, typed)?;
-    identity.remark().into_iter().for_each(|remark| out.notice(format!("note: {remark}")));
-    Ok(identity.account())
+    Ok(text.to_owned())
+}
+
+impl Place {
+    /// The account that a typed address or name stands for in a game. It says so if that is, or may be, another.
+    pub fn account(&self, game: &Game, typed: &str, out: &Output) -> Result<Address> {
+        let bots = if is_meant_as_address(typed.trim()) { Default::default() } else { self.catalog()?.bots()? };
+        let identity = game.find_player(typed, &bots)?;
+        identity.remark().into_iter().for_each(|remark| out.notice(format!("note: {remark}")));
+        Ok(identity.account())
+    }
 }

@@ -132,7 +132,8 @@ pub fn contract(text: &str, record: &Record) -> Result<&'static Artifact> {
     if let Some(file) = GameFile::parse(text).or(recorded) {
         return file.load();
     }
-    let mut built_in = ARTIFACTS.iter().copied().filter(|contract| !["Referee", "Dealer"].contains(&contract.name));
+    let mut built_in =
+        ARTIFACTS.iter().copied().filter(|contract| !["Referee", "Dealer", "Reads"].contains(&contract.name));
     let names = built_in.clone().map(|contract| contract.name).collect::<Vec<_>>().join(", ");
     built_in.find(|contract| contract.name.eq_ignore_ascii_case(text)).ok_or_else(|| {
         Usage::of(format!("there is no contract {text:?}: name a .sol file, a forge artifact, or one of {names}"))

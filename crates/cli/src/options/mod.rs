@@ -1,6 +1,7 @@
 //! The arguments that commands share: which chain, which game and which key.
 
 mod account;
+mod contest;
 mod game;
 mod network;
 mod player;
@@ -8,6 +9,7 @@ mod values;
 mod wallet;
 
 pub use account::account;
+pub use contest::{Contest, Run};
 pub use game::{ClockChoice, DEFAULT_GAME, GameChoice, Place, catalog, contract, game, game_ref, read_record};
 pub use network::{Fees, Network, Rpc};
 pub use player::{Thinking, player};

@@ -23,6 +23,11 @@ pub fn clock(text: &str) -> Result<u64, String> {
     fits.then_some(duration.as_secs()).ok_or_else(|| "a clock is whole seconds, from 1s to 136 years".into())
 }
 
+/// An amount of whatever prices are given in.
+pub fn amount(text: &str) -> Result<f64, String> {
+    text.trim().parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0).ok_or("it is a number, such as 2.5".into())
+}
+
 /// An amount of gwei, in wei.
 pub fn gwei(text: &str) -> Result<u128, String> {
     wei(text, "gwei")

@@ -38,6 +38,49 @@ fn a_seed_fixes_the_output() {
 }
 
 #[test]
+fn a_season_of_several_games_is_the_same_whatever_the_number_of_jobs() {
+    let args =
+        "--game ConnectFour --game LiarsDice --players adaptive,search:1,random --rounds 2 --openings 2 --json -j";
+    let [one, five] = ["1", "5"].map(|jobs| arena(&[Vec::from_iter(args.split(' ')), vec![jobs]].concat()).ok().json());
+    assert_eq!((&one["matches"], &one["games"]), (&five["matches"], &five["games"]));
+    assert_eq!([&one["games"][0]["game"], &one["games"][1]["game"]], ["ConnectFour", "LiarsDice"]);
+
+    let matches = one["matches"].as_array().unwrap().iter().filter(|played| played["game"] == "ConnectFour");
+    let sides = |played: &Value, seats: [&str; 2]| {
+        json!([seats.map(|seat| &played[seat]), played["moves"].as_array().unwrap()[..2]])
+    };
+    for played in matches.clone() {
+        assert!(
+            matches
+                .clone()
+                .any(|other| sides(other, ["player_b", "player_a"]) == sides(played, ["player_a", "player_b"]))
+        );
+    }
+}
+
+#[test]
+fn repeats_add_no_certainty_and_it_says_so() {
+    let width = |matches| {
+        let season = arena(&["--players", "steady,first", "--matches", matches, "--json"]).ok().json();
+        season["players"][0]["high"].as_i64().unwrap() - season["players"][0]["low"].as_i64().unwrap()
+    };
+    assert_eq!(width("40"), width("2"));
+    assert!(arena(&["--players", "steady,first", "--matches", "40"]).ok().says("38 "));
+}
+
+#[test]
+fn players_with_one_label_are_told_apart_and_a_known_rating_pins_the_scale() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("s.toml"), "[players.known]\nstrategy = \"search:2\"\nrating = 2000").unwrap();
+    let args = ["arena", "--config", "s.toml", "--players", "known,random,random", "--rounds", "3", "--json"];
+    let players = Run::of(turngrid(folder.path(), &args)).ok().json()["players"].take();
+    assert_eq!(
+        json!([players[0]["rating"], players[1]["name"], players[2]["name"]]),
+        json!([2000, "random", "random#2"])
+    );
+}
+
+#[test]
 fn every_game_plays() {
     for game in turngrid_bindings::games() {
         let args = ["--game", game.name, "--players", "first,random", "--matches", "4", "--json"];
@@ -130,19 +173,31 @@ fn matches_run_side_by_side_with_seats_shared_and_are_exported_as_json_lines() {
     fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/engine.mjs"), folder.path().join("e.mjs")).unwrap();
     // No answer comes until four runs have begun.
     let engine = "mine=engine:touch run.$$; until [ $(ls run.* | wc -l) -ge 4 ]; do sleep 0.1; done; node e.mjs";
-    let args =
-        ["arena", "--player", engine, "--player", "adaptive", "--matches", "6", "--export", "out.jsonl", "--json"];
+    let args = [
+        "arena",
+        "--player",
+        engine,
+        "--player",
+        "first",
+        "--forget",
+        "mine",
+        "--matches",
+        "6",
+        "--export",
+        "out.jsonl",
+        "--json",
+    ];
     let season = Run::of(turngrid(folder.path(), &args)).ok().json();
     assert_eq!([&season["players"][0]["unanswered"], &season["metrics"]["finished"]], [0, 6]);
 
     let exported = fs::read_to_string(folder.path().join("out.jsonl")).unwrap();
     let lines: Vec<Value> = exported.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let as_a = |line: &&Value| line["names"] == json!(["mine", "adaptive"]);
+    let as_a = |line: &&Value| line["names"] == json!(["mine", "first"]);
     assert_eq!((lines.len(), lines.iter().filter(as_a).count()), (6, 3));
     for line in lines.iter().filter(as_a) {
         let played = &season["matches"][line["id"].as_u64().unwrap() as usize - 1];
         assert_eq!((&line["moves"], &line["player_a"]), (&played["moves"], &season["players"][0]["address"]));
-        assert!(line["game"] == "TurnGrid" && line["thoughts_a"]["retrospective"].is_string(), "{line}");
+        assert!(line["game"] == "TurnGrid" && line["thoughts_a"]["retrospective"].is_null(), "{line}");
     }
     Run::of(turngrid(folder.path(), &args)).fails(1, "out.jsonl is there already");
     assert_eq!(fs::read_to_string(folder.path().join("out.jsonl")).unwrap(), exported);

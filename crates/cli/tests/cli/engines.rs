@@ -1,8 +1,4 @@
-use std::{
-    fs,
-    process::{self, Stdio},
-    thread,
-};
+use std::{fs, process::Stdio, thread};
 
 use alloy_primitives::{U256, hex};
 use nix::{
@@ -10,12 +6,11 @@ use nix::{
     unistd::Pid,
 };
 use serde_json::{Value, json};
-use tokio::signal::unix::{SignalKind, signal};
 use turngrid_agent::STAND_IN_TAG;
 use turngrid_bindings::{Clocks, ITurnGame::*, TurnGrid};
-use turngrid_client::{Game, chain::http::block_on};
+use turngrid_client::Game;
 
-use crate::support::{A_WINS, HOSTILE, Run, World, actions, eventually, turngrid};
+use crate::support::{A_WINS, HOSTILE, Run, World, actions, eventually, let_children_be_interrupted, turngrid};
 
 /// A tick of the first player, with this engine.
 fn tick(world: &World, engine: &str, args: &[&str]) -> Run {
@@ -229,15 +224,6 @@ fn a_move_that_is_ready_does_not_wait_for_a_slow_one() {
         eventually(|| game.view(2).unwrap().totalTurns == 1);
         world.write("go", "");
         assert_eq!(actions(&run.join().unwrap()), ["move 2", "move 1"]);
-    });
-}
-
-/// Tests that run as a shell's background job ignore SIGINT, and their children would too. They inherit no handler.
-fn let_children_be_interrupted() {
-    let mut interrupt = block_on(async { signal(SignalKind::interrupt()) }).unwrap();
-    thread::spawn(move || {
-        block_on(interrupt.recv());
-        process::exit(130)
     });
 }
 

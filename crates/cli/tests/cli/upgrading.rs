@@ -112,3 +112,18 @@ fn with_a_record_an_upgraded_agent_finishes_its_match() {
     world.write(RECORD, record.to_string());
     tick_plays_its_live_match_to_the_end(&world, &game);
 }
+
+#[test]
+fn after_an_upgrade_an_agent_is_shown_its_old_matches_and_the_standings_stand() {
+    let (world, old) = released(TURN_GRID_0_2, Clocks::default());
+    world.play(&old, [2, 1], &A_WINS);
+    world.run_as(1, &["conclude", "1", "--retrospective", "Block the top row."]).ok();
+    let before = world.run(&["standings", "--json"]).ok().json()["players"].take();
+    let (world, new) = world.and_game();
+    assert_eq!((&world.run(&["standings", "--json"]).ok().json()["players"], &before[0]["wins"]), (&before, &json!(1)));
+
+    world.play(&new, [2, 1], &A_WINS[..3]);
+    let memory = crate::memory::question(&world, &[])["memory"].take();
+    assert_eq!(memory["precedents"][0]["followed"], json!(["4", "2"]));
+    assert_eq!(memory["you"]["notes"][1]["retrospective"], "Block the top row.");
+}

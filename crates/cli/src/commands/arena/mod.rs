@@ -1,71 +1,69 @@
-mod progress;
-mod tables;
+pub mod tables;
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc};
 
-use alloy_primitives::U256;
+use alloy_primitives::{Address, U256};
 use anyhow::{Result, bail};
 use clap::Args;
-use progress::Progress;
+use serde_json::json;
 use turngrid_agent::{
-    arena::{Event, MAX_WAIT, Options, Season},
+    arena::{self, Export, Season, SeasonFile, Stage},
     strategy::Player,
 };
 use turngrid_client::{
-    Game, Secrets,
+    Game,
     chain::Chain,
     keys::{self, Unlocked},
 };
 
 use crate::{
-    export::Export,
-    options::{self, Fees, GameChoice, Rpc, Thinking, Wallet},
+    options::{self, Contest, Fees, GameChoice, Rpc, Run, Wallet},
     output::{Output, Usage},
 };
 
 /// Enough gas for many moves with notes. Players are funded again as they go.
 const ALLOWANCE_GAS: u64 = 10_000_000;
 const USUAL_PLAYERS: [&str; 5] = ["search", "adaptive", "steady", "random", "first"];
+const USUAL_MATCHES: u64 = 100;
 
 /// Let bots, engines and models play a season of real transactions, and rate them.
 #[derive(Args)]
 #[command(after_help = "Examples:
   turngrid arena --players search,random,first --matches 300 --seed 1
-  turngrid arena --game ConnectFour --players adaptive,steady
-  turngrid arena --player 'mine=engine:node examples/engine.mjs' --player llm:MODEL --player steady")]
+  turngrid arena --game ConnectFour --game Goofspiel --players adaptive,steady,search:2 --rounds 5
+  turngrid arena --player 'mine=engine:node examples/engine.mjs' --player llm:MODEL --player steady
+  turngrid arena --config season.toml --out season --budget 20")]
 pub struct Arena {
-    /// Bots, separated by commas, from: random, first, search, steady, adaptive, forgetful
+    /// Bots, separated by commas, from: random, first, search, search:N, steady, adaptive, forgetful
     /// [default: search,adaptive,steady,random,first].
-    #[arg(long, value_delimiter = ',', value_parser = checked_player, value_name = "STRATEGIES")]
+    #[arg(long, value_delimiter = ',', value_name = "STRATEGIES")]
     players: Vec<String>,
     /// A player, once for each: STRATEGY, engine:CMD or llm:MODEL, with NAME= in front to name it.
-    #[arg(long, value_parser = checked_player)]
+    #[arg(long)]
     player: Vec<String>,
-    /// How many matches to play.
-    #[arg(long, default_value_t = 100)]
-    matches: u64,
-    /// With one match at a time, the same seed gives the same season of bots.
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    /// How many matches to play side by side [default: 4 with an engine or a model, and otherwise 1].
-    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=32))]
-    jobs: Option<u8>,
-    /// Show this engine or model nothing of its earlier matches.
+    /// How many matches to play of each game [default: 100].
+    #[arg(long, value_name = "N")]
+    matches: Option<u64>,
+    /// How many rounds to play instead. In a round, each pair plays once from each side.
+    #[arg(long, value_name = "N", conflicts_with = "matches")]
+    rounds: Option<u64>,
+    /// Show this player nothing of its earlier matches, and ask it for no notes.
     #[arg(long, value_name = "NAME")]
     forget: Vec<String>,
-    /// How long to wait for a model's server that is down, before the season stops [default: 10min].
-    #[arg(long, value_parser = options::duration, value_name = "TIME")]
-    max_wait: Option<Duration>,
     /// Write each match to a new file as it ends, as JSON Lines.
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
+    /// Ask each model one question, and estimate what the season would cost.
+    #[arg(long, conflicts_with = "rpc_url")]
+    dry_run: bool,
     #[command(flatten)]
-    thinking: Thinking,
+    contest: Contest,
     /// Play on this node instead of the embedded chain. The key funds the players. ETH_RPC_URL is not read.
     #[arg(long, short, value_name = "URL", help_heading = "Chain")]
     rpc_url: Option<String>,
-    #[command(flatten)]
-    choice: GameChoice,
+    /// The game's address on that node, instead of --game.
+    #[arg(long, value_parser = options::address, help_heading = "Chain")]
+    address: Option<Address>,
     #[command(flatten)]
     fees: Fees,
     #[command(flatten)]
@@ -74,66 +72,81 @@ pub struct Arena {
 
 impl Arena {
     pub fn run(self, out: &Output) -> Result<()> {
-        let (players, setup) = (self.players()?, self.thinking.setup()?);
-        let (game, host, allowance) = self.venue()?;
-        let mut secrets = Secrets::of(&host, &setup.environment);
-        if let Some(url) = &self.rpc_url {
-            secrets.add_url(url);
+        let file = self.contest.thinking.file()?;
+        let season = self.season(&file)?;
+        let (games, host, stage) = self.venue(&file)?;
+        let mut options = self.contest.options(&file, &host)?;
+        if self.dry_run {
+            let (estimates, matches) = (season.estimate(&games, &options)?, season.matches * games.len() as u64);
+            let cost: f64 = estimates.iter().filter_map(|estimate| estimate.cost).fold(0.0, |sum, cost| sum + cost);
+            let text = tables::estimates(&estimates, matches, cost, options.budget);
+            return out.result(json!({ "matches": matches, "cost": cost, "players": estimates }), text);
         }
-        let (jobs, max_wait) = (self.jobs.map(usize::from), self.max_wait.unwrap_or(MAX_WAIT));
-        let options = Options { jobs, forgetful: self.forget.clone(), setup, secrets, max_wait };
-        let season = Season { players, matches: self.matches, seed: self.seed, allowance };
+        self.rpc_url.iter().for_each(|url| options.secrets.add_url(url));
+        options.export = self.export.map(Export::to);
 
-        let mut export = self.export.as_ref().map(|path| Export::create(path, &game)).transpose()?;
-        let (mut progress, mut exported) = (Progress::new(out, self.matches), Ok(()));
-        let results = season.play_with(&options, &game, &host.key, &mut |event| match event {
-            Event::Warning { name, message } => progress.warn(&format!("{name}: {message}")),
-            Event::Finished { id, names, forfeit } => {
-                progress.advance();
-                if let (Some(export), Ok(())) = (&mut export, &exported) {
-                    exported = export.add(id, Some((names, forfeit)));
-                }
-            }
-        })?;
-        drop(progress);
-        out.result(&results, tables::describe(&game, &results)?)?;
+        let run = Run::start(options, json!([season.plan(), self.rpc_url]), &season.players, &games, out)?;
+        let results = season.play(&games, &stage, &run.options, &|event| run.tell(event));
+        let ended = run.end(results.as_ref().is_ok_and(|results| results.error.is_none()));
+        let results = results?;
+        out.result(&results, tables::describe(&games, &results)?)?;
         if let Some(cause) = &results.error {
-            bail!("the season stopped after {} of {} matches: {cause}", results.matches.len(), self.matches);
+            bail!(
+                "the season stopped after {} of {} matches: {cause}",
+                results.matches.len(),
+                season.matches * games.len() as u64
+            );
         }
-        exported
+        ended
     }
 
-    fn players(&self) -> Result<Vec<String>> {
-        let mut players = [&self.player[..], &self.players].concat();
+    fn season(&self, file: &SeasonFile) -> Result<Season> {
+        let mut named: Vec<&str> = self.player.iter().chain(&self.players).map(String::as_str).collect();
+        if named.is_empty() && file.players.is_empty() {
+            named = USUAL_PLAYERS.into();
+        }
+        let mut players = named.iter().map(|text| options::player(file, text)).collect::<Result<Vec<Player>>>()?;
         if players.is_empty() {
-            players = USUAL_PLAYERS.map(String::from).into();
+            players.clone_from(&file.players);
         }
         if players.len() < 2 {
             return Err(Usage::of("a season needs at least two players"));
         }
-        let parsed = players.iter().map(|text| text.parse()).collect::<Result<Vec<Player>, _>>()?;
-        let can_forget = |name: &String| parsed.iter().any(|player| player.name == *name && !player.is_built_in());
-        match self.forget.iter().find(|name| !can_forget(name)) {
-            Some(name) => Err(Usage::of(format!("--forget: no engine or model is called {name:?}"))),
-            None => Ok(players),
+        let given_names: Vec<String> = players.iter().map(|player| player.name.clone()).collect();
+        arena::tell_apart(&mut players);
+        for name in &self.forget {
+            let meant = players.iter_mut().zip(&given_names).filter(|(it, given)| [&it.name, given].contains(&name));
+            if meant.filter(|(it, _)| it.has_memory() || !it.remembers).map(|(it, _)| it.remembers = false).count() == 0
+            {
+                return Err(Usage::of(format!("--forget: no engine or model is called {name:?}")));
+            }
         }
+        let in_rounds =
+            self.rounds.or(file.rounds).map(|rounds| rounds.saturating_mul(arena::round_length(players.len())));
+        let matches = self.matches.or(in_rounds).unwrap_or(USUAL_MATCHES);
+        Ok(Season { players, matches, openings: self.contest.openings(file), seed: self.contest.seed(file) })
     }
 
-    fn venue(&self) -> Result<(Game, Unlocked, U256)> {
+    fn venue(&self, file: &SeasonFile) -> Result<(Vec<Game>, Unlocked, Stage)> {
+        let choices = self.contest.games(file).into_iter().map(|game| GameChoice { game, address: self.address });
         if self.rpc_url.is_none() {
-            if self.choice.address.is_some() {
+            if self.address.is_some() {
                 return Err(Usage::of("--address needs --rpc-url"));
             }
             let host = Unlocked { key: keys::development(), secret: None };
-            return Ok((self.choice.on_embedded_chain(&host.key)?, host, U256::ZERO));
+            return Ok((
+                choices.map(|it| it.on_embedded_chain(&host.key)).collect::<Result<_>>()?,
+                host,
+                Stage::Private,
+            ));
         }
         let node = Rpc { rpc_url: self.rpc_url.clone(), fees: self.fees }.connect()?;
         let (chain, host): (Arc<dyn Chain>, _) = (node.clone(), self.wallet.unlock(&*node)?);
-        let game = self.choice.open_or_deploy(chain, &host.key)?;
-        Ok((game, host, U256::from(node.gas_price()?) * U256::from(ALLOWANCE_GAS)))
+        let games = choices.map(|it| it.open_or_deploy(chain.clone(), &host.key)).collect::<Result<_>>()?;
+        let stage = Stage::Shared {
+            host: host.key.clone(),
+            allowance: U256::from(node.gas_price()?) * U256::from(ALLOWANCE_GAS),
+        };
+        Ok((games, host, stage))
     }
-}
-
-fn checked_player(text: &str) -> Result<String, String> {
-    options::player(text).map(|_| text.to_owned())
 }

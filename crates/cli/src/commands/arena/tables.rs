@@ -1,11 +1,9 @@
 //! A season's results as text.
 
-use std::cmp::Reverse;
-
 use anyhow::Result;
-use turngrid_agent::arena::{Results, Standing};
+use turngrid_agent::arena::{Estimate, GameTable, OfGame, Results, Standing, Table};
 use turngrid_bindings::ITurnGame::Seat;
-use turngrid_client::{Game, short};
+use turngrid_client::{Game, observation::About, short};
 
 use crate::{commands::metrics, output};
 
@@ -18,19 +16,56 @@ struct Row<'a> {
     label: String,
 }
 
-pub fn describe(game: &Game, results: &Results) -> Result<String> {
-    let rows = ranked(&results.players);
-    let mut parts = vec![last_boards(game, results)? + "\n" + &standings(&rows), head_to_head(&rows)];
-    parts.extend(answers(&rows));
-    // With no think times, every pair would be called metronomic.
-    parts.extend((results.jobs == 1).then(|| metrics::describe(&results.metrics)));
+pub fn describe(games: &[Game], results: &Results) -> Result<String> {
+    let mut parts = vec![last_boards(games, results)? + "\n" + &all_standings(&results.table, &results.games)];
+    parts.extend(answers(&ranked(&results.table), results.spent));
+    parts.extend(results.metrics.as_ref().map(metrics::describe));
     Ok(parts.join("\n\n"))
 }
 
-fn ranked(players: &[Standing]) -> Vec<Row<'_>> {
+/// Those in each game if there are several, those across the games, and each pair's record.
+pub fn all_standings(table: &Table, games: &[GameTable]) -> String {
+    let of_games =
+        games.iter().filter(|_| games.len() > 1).map(|it| standings(&output::one_line(&it.game), &ranked(&it.table)));
+    let mut parts: Vec<String> = of_games.collect();
+    parts.extend([
+        standings(if parts.is_empty() { "Standings" } else { "All games" }, &ranked(table)),
+        head_to_head(&ranked(table)),
+    ]);
+    if table.repeats > 0 {
+        let advice = "They count, but narrow no interval. --openings varies them.";
+        parts.push(format!(" Matches that repeat an earlier one move for move: {}. {advice}", table.repeats));
+    }
+    parts.join("\n\n")
+}
+
+pub fn estimates(estimates: &[Estimate], matches: u64, cost: f64, budget: Option<f64>) -> String {
+    let cells = estimates.iter().map(|it| {
+        let counts = [it.questions, it.prompt_tokens, it.completion_tokens].map(|count| count.to_string());
+        let (answer, cost) = (
+            if it.is_usable { "legal" } else { "bad" },
+            it.cost.map_or("no price".into(), |cost| format!("{cost:.4}")),
+        );
+        [it.name.clone(), it.served_by.clone().unwrap_or_default(), answer.into()]
+            .into_iter()
+            .chain(counts)
+            .chain([cost])
+    });
+    let table =
+        output::table(&["Model", "Served by", "Its answer", "Questions", "Tokens in", "Tokens out", "Cost"], cells);
+    let over =
+        budget.filter(|budget| cost > *budget).map(|budget| format!(" The budget of {budget} would stop them early."));
+    format!(
+        "{table}\n\n {matches} matches would cost about {cost:.4}, if they are as long as random ones.{}",
+        over.unwrap_or_default()
+    )
+}
+
+fn ranked(table: &Table) -> Vec<Row<'_>> {
+    let players = &table.players;
     let has_groups = players.iter().any(|player| player.group > Some(1));
     let mut rows = Vec::new();
-    for (index, player) in players.iter().enumerate() {
+    for (index, player) in table.ranking().into_iter().map(|index| (index, &players[index])) {
         let Standing { name, group, rank, .. } = player;
         let label = match (group, rank) {
             (Some(group), Some(rank)) if has_groups => format!("{group}.{rank} {name}"),
@@ -39,14 +74,18 @@ fn ranked(players: &[Standing]) -> Vec<Row<'_>> {
         };
         rows.push(Row { index, player, label });
     }
-    rows.sort_by_key(|Row { player, .. }| (player.group.unwrap_or(u32::MAX), Reverse(player.rating)));
     rows
 }
 
-fn last_boards(game: &Game, results: &Results) -> Result<String> {
-    let name_of = |address| results.players.iter().find(|it| it.address == address).map_or("?", |it| &it.name);
-    let (rules, mut boards) = (game.rules()?, Vec::new());
-    for played in &results.matches[results.matches.len().saturating_sub(BOARDS_SHOWN)..] {
+fn last_boards(games: &[Game], results: &Results) -> Result<String> {
+    let name_of = |address| results.table.players.iter().find(|it| it.address == address).map_or("?", |it| &it.name);
+    let (mut known, mut boards) = (Vec::new(), Vec::new());
+    for game in games {
+        let mut rules = game.rules()?;
+        known.push((About::read(game, &mut rules)?.name, rules));
+    }
+    for OfGame { played, game } in &results.matches[results.matches.len().saturating_sub(BOARDS_SHOWN)..] {
+        let Some((_, rules)) = known.iter().find(|(name, _)| name == game) else { continue };
         let [a, b] = [(Seat::A, played.player_a), (Seat::B, played.player_b.unwrap_or_default())]
             .map(|(seat, address)| format!("{} {}", rules.seat_name(seat), name_of(address)));
         let (board, mark) = (rules.draw(&played.cells), if played.forfeit == Some(true) { " (a forfeit)" } else { "" });
@@ -55,14 +94,14 @@ fn last_boards(game: &Game, results: &Results) -> Result<String> {
     Ok(output::side_by_side(&boards))
 }
 
-fn standings(rows: &[Row]) -> String {
+fn standings(title: &str, rows: &[Row]) -> String {
     let cells = rows.iter().map(|Row { player, label, .. }| {
         let rating = player.rating.map_or("-".into(), |rating| rating.to_string());
         let interval = player.low.zip(player.high).map_or("-".into(), |(low, high)| format!("{low} to {high}"));
         let counts = [player.wins, player.losses, player.draws].map(|count| count.to_string());
         [label.clone(), short(player.address), rating, interval].into_iter().chain(counts)
     });
-    let mut text = output::table(&["Standings", "Account", "Rating", "95% interval", "Won", "Lost", "Drawn"], cells);
+    let mut text = output::table(&[title, "Account", "Rating", "95% interval", "Won", "Lost", "Drawn"], cells);
     if rows.iter().any(|row| row.player.group > Some(1)) {
         text += "\n Places are GROUP.RANK. No path of matches joins the groups, so their ratings do not compare.";
     }
@@ -82,14 +121,19 @@ fn head_to_head(rows: &[Row]) -> String {
 }
 
 /// Nothing if only bots played.
-fn answers(rows: &[Row]) -> Option<String> {
+fn answers(rows: &[Row], spent: f64) -> Option<String> {
     let asked: Vec<_> = rows.iter().filter(|row| row.player.effort.questions > 0).collect();
     let cells = asked.iter().map(|Row { player: Standing { effort, forfeits, .. }, label, .. }| {
         let counts = [effort.questions, effort.bad_answers, effort.unanswered, u64::from(*forfeits)];
-        let costs =
-            [format!("{:.1} s", effort.time_s), effort.prompt_tokens.to_string(), effort.completion_tokens.to_string()];
+        let costs = [
+            format!("{:.1} s", effort.time_s),
+            effort.prompt_tokens.to_string(),
+            effort.completion_tokens.to_string(),
+            format!("{:.4}", effort.cost),
+        ];
         [label.clone()].into_iter().chain(counts.map(|count| count.to_string())).chain(costs)
     });
-    let columns = ["Answers", "Asked", "Bad", "Missing", "Forfeits", "Time", "Tokens in", "Tokens out"];
-    (!asked.is_empty()).then(|| output::table(&columns, cells))
+    let columns = ["Answers", "Asked", "Bad", "Missing", "Forfeits", "Time", "Tokens in", "Tokens out", "Cost"];
+    let total = if spent > 0.0 { format!("\n Spent, with unfinished matches: {spent:.4}") } else { String::new() };
+    (!asked.is_empty()).then(|| output::table(&columns, cells) + &total)
 }

@@ -1,7 +1,7 @@
 mod lock;
 mod log;
 
-use std::{thread, time::Duration};
+use std::{collections::BTreeSet, thread, time::Duration};
 
 use alloy_primitives::Address;
 use anyhow::{Context, Result, ensure};
@@ -29,9 +29,10 @@ use crate::{
   turngrid tick --engine 'node examples/engine.mjs' --gateway http://127.0.0.1:8787 --watch
   turngrid tick --seek --rematch --strategy llm:MODEL")]
 pub struct Tick {
-    /// Who decides: random, first, search, steady, adaptive, forgetful, engine:CMD or llm:MODEL.
-    #[arg(long, default_value = "search", value_parser = options::player, value_name = "PLAYER")]
-    strategy: Player,
+    /// Who decides: random, first, search, search:N, steady, adaptive, forgetful, engine:CMD, llm:MODEL, or a name
+    /// from --config.
+    #[arg(long, default_value = "search", value_name = "PLAYER")]
+    strategy: String,
     /// A shell command that decides instead: one JSON document in, one out.
     #[arg(long, value_name = "CMD", conflicts_with = "strategy")]
     engine: Option<String>,
@@ -73,28 +74,49 @@ struct Opponents {
     #[arg(long, value_name = "N", help_heading = "Opponents")]
     max_opponents: Option<usize>,
     /// Play only these accounts. With --seek, it challenges them.
-    #[arg(long, value_delimiter = ',', value_parser = options::address, value_name = "ADDRESS,…", help_heading = "Opponents")]
-    allow: Vec<Address>,
+    #[arg(long, value_delimiter = ',', value_parser = options::account, value_name = "PLAYER,…", help_heading = "Opponents")]
+    allow: Vec<String>,
     /// Start nothing with these accounts.
-    #[arg(long, value_delimiter = ',', value_parser = options::address, value_name = "ADDRESS,…", help_heading = "Opponents")]
-    block: Vec<Address>,
+    #[arg(long, value_delimiter = ',', value_parser = options::account, value_name = "PLAYER,…", help_heading = "Opponents")]
+    block: Vec<String>,
     /// Finish the matches, withdraw the offers and start nothing.
     #[arg(long, help_heading = "Opponents")]
     wind_down: bool,
 }
 
 impl Opponents {
-    fn policy(&self) -> Policy {
-        Policy {
+    fn policy(&self, place: &Place, venues: &[Venue]) -> Result<Policy> {
+        let accounts =
+            |typed: &[String]| typed.iter().map(|typed| account_in(place, venues, typed)).collect::<Result<_>>();
+        Ok(Policy {
             seek: self.seek,
             rematch: self.rematch,
             max_matches: self.max_matches.into(),
             max_per_opponent: self.max_per_opponent,
             max_opponents: self.max_opponents,
-            allow: self.allow.iter().copied().collect(),
-            block: self.block.iter().copied().collect(),
+            allow: accounts(&self.allow)?,
+            block: accounts(&self.block)?,
             wind_down: self.wind_down,
+        })
+    }
+}
+
+/// An address as it is typed, or the one account that has a name in any of the games.
+fn account_in(place: &Place, venues: &[Venue], typed: &str) -> Result<Address> {
+    if let Ok(address) = options::address(typed) {
+        return Ok(address);
+    }
+    let (bots, mut found) = (place.catalog()?.bots()?, BTreeSet::new());
+    for venue in venues.iter().filter(|venue| venue.is_current) {
+        match venue.game.find_player(typed, &bots) {
+            Err(Error::NoSuchName { .. }) => {}
+            player => drop(found.insert(player?.account())),
         }
+    }
+    match Vec::from_iter(found) {
+        only if only.len() == 1 => Ok(only[0]),
+        none if none.is_empty() => Err(Error::NoSuchName { bots: bots.into_keys().collect() }.into()),
+        several => Err(Error::SharedName(several).into()),
     }
 }
 
@@ -102,6 +124,8 @@ impl Opponents {
 struct Plan {
     player: Player,
     setup: Setup,
+    /// Those of --config, whose keys are secrets too.
+    known_players: Vec<Player>,
     /// None for every game.
     wanted: Option<GameRef>,
     /// The node or gateway.
@@ -117,10 +141,12 @@ struct Opened {
 
 impl Tick {
     pub fn run(self, out: &Output) -> Result<()> {
-        let network = &self.place.network;
+        let (network, file) = (&self.place.network, self.thinking.file()?);
+        let engine = self.engine.clone().map(|command| Ok(Mind::Engine(command).into()));
         let plan = Plan {
-            player: self.engine.clone().map_or_else(|| self.strategy.clone(), |command| Mind::Engine(command).into()),
-            setup: self.thinking.setup()?,
+            player: engine.unwrap_or_else(|| options::player(&file, &self.strategy))?,
+            setup: self.thinking.setup(&file)?,
+            known_players: file.players,
             wanted: (!self.all).then(|| self.place.choice.wanted()).transpose()?,
             url: network.gateway.clone().or(network.rpc.url()?).unwrap_or_default(),
         };
@@ -169,8 +195,9 @@ impl Tick {
         if !plan.player.is_built_in() {
             secrets = Secrets::of(unlocked, &plan.setup.environment);
             secrets.add_url(&plan.url);
+            plan.setup.guard(&plan.known_players, &mut secrets);
         }
-        let (journal, policy) = (Journal::new(|entry| log.entry(entry)), self.opponents.policy());
+        let (journal, policy) = (Journal::new(|entry| log.entry(entry)), self.opponents.policy(&self.place, venues)?);
         let mut agents = Vec::new();
         for venue in venues {
             let strategy = plan.player.strategy(&plan.setup, self.seed.unwrap_or_else(rand::random))?;

@@ -111,7 +111,7 @@ impl Mock {
 
     pub fn arena(&self, args: &[&str]) -> Run {
         let args = [&["arena", "--json", "--jobs", "1", "--player", "llm:tiny", "--player", "adaptive"], args].concat();
-        self.run(turngrid(&std::env::temp_dir(), &args))
+        self.run(turngrid(tempfile::TempDir::new().unwrap().path(), &args))
     }
 
     pub fn requests(&self) -> Vec<Request> {

@@ -2,6 +2,7 @@
 
 mod mock;
 mod outages;
+mod seasons;
 
 use std::time::Duration;
 

@@ -28,7 +28,11 @@ use turngrid_bindings::{
     TurnGrid,
     sol_types::{SolCall, SolEvent, SolEventInterface},
 };
-use turngrid_client::{Game, chain::LogQuery, deployment::address_of};
+use turngrid_client::{
+    Game,
+    chain::{Events, LogQuery},
+    deployment::address_of,
+};
 
 use self::fickle::{Fickle, choices};
 use crate::support::{Dialect, GWEI, Pending, RealNode, Reply, World};
@@ -149,7 +153,7 @@ fn assert_nothing_was_signed_after_it_was_done(world: &World, node: &RealNode) -
 fn assert_nobody_had_two_offers_in_the_lobby(game: &Game) {
     let (mut open, to) = (BTreeMap::new(), game.chain.head().unwrap().block.number);
     let mut events = Vec::new();
-    let query = LogQuery { address: game.address, from: 0, to, match_id: None };
+    let query = LogQuery { address: game.address, from: 0, to, events: Events::All };
     game.chain.logs(query, &mut |entry| events.extend(ITurnGameEvents::decode_log(&entry.log).ok())).unwrap();
     for (index, event) in events.iter().enumerate() {
         let is_named =

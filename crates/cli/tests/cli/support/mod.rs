@@ -7,7 +7,7 @@ mod real_node;
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::Command,
+    process::{self, Command},
     sync::Arc,
     thread,
     time::{Duration, Instant},
@@ -20,10 +20,11 @@ pub use proxy::{Proxy, Reply, http};
 pub use real_node::{Dialect, GWEI, Pending, RealNode};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tokio::signal::unix::{SignalKind, signal};
 use turngrid_bindings::{Artifact, Clocks, ITurnGame::*, TurnGrid};
 use turngrid_client::{
     Game, Key,
-    chain::{Chain, Node},
+    chain::{Chain, Node, http::block_on},
     deployment, offered_or_joined,
 };
 
@@ -210,4 +211,13 @@ pub fn eventually(mut condition: impl FnMut() -> bool) {
         assert!(started.elapsed() < Duration::from_secs(120), "it never happened");
         thread::sleep(Duration::from_millis(20));
     }
+}
+
+/// Tests that run as a shell's background job ignore SIGINT, and their children would too. They inherit no handler.
+pub fn let_children_be_interrupted() {
+    let mut interrupt = block_on(async { signal(SignalKind::interrupt()) }).unwrap();
+    thread::spawn(move || {
+        block_on(interrupt.recv());
+        process::exit(130)
+    });
 }

@@ -1,0 +1,110 @@
+use anyhow::Result;
+use clap::Args;
+use turngrid_agent::{
+    arena::{self, Compared, Comparison, Point},
+    strategy::Player,
+};
+use turngrid_client::keys::{self, Unlocked};
+
+use crate::{
+    options::{self, Contest, GameChoice, Run},
+    output::{Output, Usage, one_line},
+};
+
+const CURVE_ROWS: usize = 10;
+const CURVE_COLUMNS: usize = 20;
+
+/// Play two players against the same opponents, seats and dice, and say whether one is better.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  turngrid compare adaptive forgetful --against steady --game Goofspiel
+  turngrid compare llm:MODEL llm:MODEL --forget --against steady --seeds 5")]
+pub struct Compare {
+    /// The two: each a STRATEGY, engine:CMD or llm:MODEL, or a name from --config.
+    #[arg(num_args = 2, required = true, value_name = "PLAYER")]
+    players: Vec<String>,
+    /// Whom both meet. It can be repeated.
+    #[arg(long, default_value = "steady", value_name = "PLAYER")]
+    against: Vec<String>,
+    /// How many seeds. Each has other dice, and opponents with other habits.
+    #[arg(long, default_value_t = 10, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
+    seeds: u64,
+    /// How many matches each plays with an opponent, for each seed.
+    #[arg(long, default_value_t = 20, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    matches: u64,
+    /// Show this player nothing of its earlier matches, and ask it for no notes [default: the second].
+    #[arg(long, value_name = "NAME", num_args = 0..=1)]
+    forget: Option<Option<String>>,
+    #[command(flatten)]
+    contest: Contest,
+}
+
+impl Compare {
+    pub fn run(self, out: &Output) -> Result<()> {
+        let (file, host) = (self.contest.thinking.file()?, Unlocked { key: keys::development(), secret: None });
+        let named = self.players.iter().chain(&self.against).map(|text| options::player(&file, text));
+        let mut all = named.collect::<Result<Vec<Player>>>()?;
+        if let Some(name) = &self.forget {
+            // Of two with one name it is the second, since there would be nothing to compare if both forgot.
+            let place = [1, 0]
+                .into_iter()
+                .chain(2..all.len())
+                .find(|it| name.as_ref().is_none_or(|name| all[*it].name == *name));
+            let place = place.filter(|place| all[*place].has_memory());
+            let place = place.ok_or_else(|| Usage::of("--forget names no player that has a memory"))?;
+            all[place].remembers = false;
+            if place == 1 && all[0].name == all[1].name {
+                all[1].name += " (forgets)";
+            }
+        }
+        arena::tell_apart(&mut all);
+        let (seed, openings) = (self.contest.seed(&file), self.contest.openings(&file));
+        let (players, against) = ([all[0].clone(), all[1].clone()], all[2..].to_vec());
+        let comparison = Comparison { players, against, seed, seeds: self.seeds, matches: self.matches, openings };
+        let games = self
+            .contest
+            .games(&file)
+            .into_iter()
+            .map(|game| GameChoice { game, address: None }.on_embedded_chain(&host.key));
+        let games = games.collect::<Result<Vec<_>>>()?;
+
+        let run = Run::start(self.contest.options(&file, &host)?, comparison.plan(), &all, &games, out)?;
+        let compared = comparison.play(&games, &run.options, &|event| run.tell(event));
+        let (ended, compared) = (run.end(compared.is_ok()), compared?);
+        out.result(&compared, describe(&compared))?;
+        ended
+    }
+}
+
+fn describe(
+    Compared { players, scores, difference, low, high, verdict, by_seed, curve, forfeits, .. }: &Compared,
+) -> String {
+    let mut text = draw(curve);
+    for (player, mark) in ['1', '2'].into_iter().enumerate() {
+        let forfeits =
+            if forfeits[player] > 0 { format!(", with {} forfeits", forfeits[player]) } else { String::new() };
+        text += &format!("\n {mark} {}: {:.1} points{forfeits}", one_line(&players[player]), scores[player]);
+    }
+    let interval = format!("95% interval {low:+.1} to {high:+.1}, over {} seeds", by_seed.len());
+    format!("{text}\n\n Difference: {difference:+.1} points ({interval})\n {}", one_line(verdict))
+}
+
+/// Each player's score as its rivalries go on. A `*` is both.
+fn draw(curve: &[Point]) -> String {
+    let stretches: Vec<&[Point]> = curve.chunks(curve.len().div_ceil(CURVE_COLUMNS)).collect();
+    let row_of = |points: &[Point], player: usize| {
+        let score = points.iter().map(|point| point.scores[player]).sum::<f64>() / points.len() as f64;
+        (score / 100.0 * CURVE_ROWS as f64).round() as usize
+    };
+    let mut text = " Score, by the match of a rivalry\n".to_owned();
+    for row in (0..=CURVE_ROWS).rev() {
+        let mark = |points: &&[Point]| {
+            ["   ", "  1", "  2", "  *"]
+                [usize::from(row_of(points, 0) == row) + 2 * usize::from(row_of(points, 1) == row)]
+        };
+        text += format!(" {:>3} |{}", 100 * row / CURVE_ROWS, String::from_iter(stretches.iter().map(mark))).trim_end();
+        text.push('\n');
+    }
+    let width = 3 * stretches.len();
+    text + &format!("     +{}\n        1{:>2$}\n", "-".repeat(width), curve.len(), width.saturating_sub(3).max(3))
+}

@@ -1,0 +1,28 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+
+use crate::output::Output;
+
+/// Write a season's standings, costs and replays as a static site, and its chess as PGN.
+#[derive(Args)]
+#[command(after_help = "Example:\n  turngrid arena --game Chess --rounds 1 --out season\n  turngrid report season")]
+pub struct Report {
+    /// The season's folder.
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Where to write it [default: DIR/report].
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl Report {
+    pub fn run(self, out: &Output) -> Result<()> {
+        let site = self.out.unwrap_or_else(|| self.folder.join("report"));
+        let (rejected, index) = (turngrid_html::write_report(&self.folder, &site)?, site.join("index.html"));
+        out.result(json!({ "index": index, "rejected": rejected }), format!("Open {}", index.display()))?;
+        super::standings::refuse(&rejected, out)
+    }
+}

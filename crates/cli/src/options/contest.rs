@@ -1,0 +1,128 @@
+//! What a season and a comparison share: their games, their luck, their money and their folder.
+
+use std::{
+    fs,
+    path::PathBuf,
+    sync::{Mutex, PoisonError, atomic::Ordering},
+    time::Duration,
+};
+
+use alloy_primitives::keccak256;
+use anyhow::{Context, Result};
+use clap::Args;
+use serde_json::{Value, json};
+use turngrid_agent::{
+    arena::{Event, MAX_WAIT, Options, SeasonFile},
+    strategy::{Mind, Player},
+};
+use turngrid_client::{Game, Secrets, keys::Unlocked};
+
+use super::{DEFAULT_GAME, Thinking, values};
+use crate::{output::Output, progress::Progress, service::Service};
+
+#[derive(Args)]
+pub struct Contest {
+    /// A game: its name, its .sol file or its forge artifact. It can be repeated [default: TurnGrid].
+    #[arg(long = "game", value_name = "GAME")]
+    games: Vec<String>,
+    /// The same seed gives bots the same matches, whatever the number of jobs [default: 1].
+    #[arg(long)]
+    seed: Option<u64>,
+    /// How many of the first moves to draw by lot, the same in a match and in its return [default: 0].
+    #[arg(long, value_name = "N")]
+    openings: Option<u16>,
+    /// How many matches to play side by side [default: 4 with an engine or a model, and otherwise one for each core].
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    jobs: Option<u8>,
+    /// The folder in which every answer and match is saved. The same command resumes from it.
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The most that the models may cost, at the prices in --config, over all runs in one folder.
+    #[arg(long, value_parser = values::amount, value_name = "X")]
+    budget: Option<f64>,
+    /// How long to wait for a model's server that is down, before stopping [default: 10min].
+    #[arg(long, value_parser = values::duration, value_name = "TIME")]
+    max_wait: Option<Duration>,
+    #[command(flatten)]
+    pub thinking: Thinking,
+}
+
+impl Contest {
+    pub fn games(&self, file: &SeasonFile) -> Vec<String> {
+        [&self.games, &file.games]
+            .into_iter()
+            .find(|games| !games.is_empty())
+            .cloned()
+            .unwrap_or(vec![DEFAULT_GAME.into()])
+    }
+
+    pub fn seed(&self, file: &SeasonFile) -> u64 {
+        self.seed.or(file.seed).unwrap_or(1)
+    }
+
+    pub fn openings(&self, file: &SeasonFile) -> u16 {
+        self.openings.or(file.openings).unwrap_or(0)
+    }
+
+    pub fn options(&self, file: &SeasonFile, host: &Unlocked) -> Result<Options> {
+        let setup = self.thinking.setup(file)?;
+        let mut secrets = Secrets::of(host, &setup.environment);
+        setup.guard(&file.players, &mut secrets);
+        let (jobs, max_wait) = (self.jobs.map(usize::from), self.max_wait.unwrap_or(MAX_WAIT));
+        let (budget, folder) = (self.budget.or(file.budget), self.out.clone());
+        Ok(Options { jobs, setup, secrets, max_wait, budget, folder, ..Options::default() })
+    }
+}
+
+/// A run of a season or a comparison, which Ctrl-C stops with nothing lost.
+pub struct Run<'a> {
+    pub options: Options,
+    progress: Mutex<Progress<'a>>,
+    is_folder_own: bool,
+    out: &'a Output,
+}
+
+impl<'a> Run<'a> {
+    /// What models say has been paid for, so with no `--out` it goes to a folder that is named after the `plan`.
+    pub fn start(
+        mut options: Options,
+        plan: Value,
+        players: &[Player],
+        games: &[Game],
+        out: &'a Output,
+    ) -> Result<Self> {
+        let is_folder_own = options.folder.is_none() && players.iter().any(|it| matches!(it.mind, Mind::Model(_)));
+        if is_folder_own {
+            let games: Vec<_> = games.iter().map(|game| game.address).collect();
+            options.folder = Some(
+                format!(".turngrid/season-{:.8}", format!("{:x}", keccak256(json!([plan, games]).to_string()))).into(),
+            );
+        }
+        let halt = options.halt.clone();
+        Service::start()?.on_signal(move || {
+            halt.store(true, Ordering::SeqCst);
+            Output::new(false)
+                .notice("Stopping once the answers that are on their way have come. Ctrl-C again stops at once.");
+        });
+        Ok(Self { options, progress: Progress::new(out).into(), is_folder_own, out })
+    }
+
+    pub fn tell(&self, event: Event) {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner).tell(event);
+    }
+
+    /// Says where it is saved. A finished folder that was not asked for is put aside, so that the next run is a new one.
+    pub fn end(self, is_finished: bool) -> Result<()> {
+        drop(self.progress);
+        let Some(mut folder) = self.options.folder.filter(|folder| folder.exists()) else { return Ok(()) };
+        if is_finished && self.is_folder_own {
+            let mut names = (1..).map(|count| PathBuf::from(format!("{}-{count}", folder.display())));
+            let kept = names.find(|name| !name.exists()).unwrap_or_default();
+            fs::rename(&folder, &kept).with_context(|| folder.display().to_string())?;
+            folder = kept;
+        }
+        let next = if is_finished { "`turngrid report` on it writes a site" } else { "the same command resumes it" };
+        self.out.notice(format!("It is saved in {}, and {next}.", folder.display()));
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+//! MCP over streamable HTTP, for clients that cannot start a program.
+
+use std::{io, net::TcpListener, sync::Arc};
+
+use alloy_primitives::keccak256;
+use axum::{
+    Router,
+    extract::Request,
+    http::{HeaderMap, StatusCode, header},
+    middleware::{self, Next},
+    response::{IntoResponse, Response},
+};
+use rmcp::transport::streamable_http_server::{
+    StreamableHttpServerConfig, StreamableHttpService, session::local::LocalSessionManager,
+};
+
+use crate::{Session, tools::Tools};
+
+/// Serves at `/mcp`, to whoever has the token and is no web page. rmcp refuses any host name but this machine's.
+pub async fn serve_http(session: Session, listener: TcpListener, token: String) -> io::Result<()> {
+    let (session, sessions) = (Arc::new(session), Arc::new(LocalSessionManager::default()));
+    let service = StreamableHttpService::new(
+        move || Ok(Tools::new(session.clone())),
+        sessions,
+        StreamableHttpServerConfig::default(),
+    );
+    let admit = move |request: Request, next: Next| {
+        let refusal = refusal(request.headers(), &token);
+        async move { if let Some(refusal) = refusal { refusal } else { next.run(request).await } }
+    };
+    listener.set_nonblocking(true)?;
+    let router = Router::new().nest_service("/mcp", service).layer(middleware::from_fn(admit));
+    axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await
+}
+
+fn refusal(headers: &HeaderMap, token: &str) -> Option<Response> {
+    let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    if text(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != text(header::HOST)) {
+        return Some((StatusCode::FORBIDDEN, "This server takes no requests from web pages.").into_response());
+    }
+    let given = text(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
+    // Hashes are compared, so that the time taken tells nothing of the token.
+    let is_right = given.is_some_and(|(scheme, given)| {
+        scheme.eq_ignore_ascii_case("bearer") && keccak256(given.trim()) == keccak256(token)
+    });
+    let advice = "Send the header `Authorization: Bearer TOKEN`, with the token that `turngrid mcp` printed.";
+    (!is_right).then(|| (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], advice).into_response())
+}
