@@ -1,10 +1,12 @@
 // The official MCP client plays a whole match against `turngrid mcp`, in each era of the protocol.
 //   cargo build && node --test examples/mcp.test.mjs
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { tmpdir } from "node:os";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { Client } from "@modelcontextprotocol/client";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
 const turngrid = fileURLToPath(new URL("../target/debug/turngrid", import.meta.url));
@@ -22,10 +24,25 @@ async function callIn(client, game, name, more) {
   return result.structuredContent;
 }
 
-for (const [version, options] of eras) {
-  test(`a client of ${version} plays a match to its end, and reflects`, async (context) => {
+/** @param {import("node:test").TestContext} context @returns {Promise<{url: string, token: string}>} */
+async function serveHttp(context) {
+  const server = spawn(turngrid, ["mcp", "--http", "0", "--json"], { cwd: tmpdir(), stdio: ["ignore", "pipe", "inherit"] });
+  context.after(() => server.kill());
+  return JSON.parse((await once(server.stdout, "data"))[0]);
+}
+
+/** @param {import("node:test").TestContext} context */
+async function overHttp(context) {
+  const { url, token } = await serveHttp(context);
+  return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: { authorization: `Bearer ${token}` } } });
+}
+
+const overStdio = () => new StdioClientTransport({ command: turngrid, args: ["mcp"], cwd: tmpdir() });
+
+for (const { version, options, transport } of eras.flatMap(([version, options]) => [overStdio, overHttp].map((transport) => ({ version, options, transport })))) {
+  test(`a client of ${version} plays a match to its end, and reflects: ${transport.name}`, async (context) => {
     const client = new Client({ name: "example", version: "1" }, options);
-    await client.connect(new StdioClientTransport({ command: turngrid, args: ["mcp"], cwd: tmpdir() }));
+    await client.connect(await transport(context));
     context.after(() => client.close());
     assert.equal(client.getNegotiatedProtocolVersion(), version);
     assert.ok((await client.listTools()).tools.some((tool) => tool.name === "wait_for_turn"));
@@ -58,4 +75,15 @@ test("a client plays liar's dice to its end, and is asked only for bids", async 
   }
   assert.deepEqual([shown.next, shown.reason, shown.hand], ["reflect", "Win", null]);
   assert.ok(shown.shows.length >= 5, JSON.stringify(shown.shows));
+});
+
+test("over HTTP, a request with no token, a wrong one or another origin is refused", async (context) => {
+  const { url, token } = await serveHttp(context);
+  const params = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "example", version: "1" } };
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params });
+  const [json, authorization] = [{ "content-type": "application/json", accept: "application/json, text/event-stream" }, `Bearer ${token}`];
+  const statuses = [{}, { authorization: "Bearer wrong" }, { authorization, origin: "http://elsewhere.example" }, { authorization }].map(
+    async (more) => (await fetch(url, { method: "POST", body, headers: /** @type {Record<string, string>} */ ({ ...json, ...more }) })).status,
+  );
+  assert.deepEqual(await Promise.all(statuses), [401, 401, 403, 200]);
 });

@@ -1,133 +1,21 @@
-// Drives a devnet's pages in headless Chromium. It needs `turngrid` and Chromium on PATH, or CHROMIUM set to its path.
+// Drives a devnet's pages in headless Chromium.
 //   node --test examples/pages.test.mjs
 // With SCREENSHOTS set to a folder, it saves each page there at both widths, light and dark.
 import assert from "node:assert/strict";
 import { execFile, execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { before, test } from "node:test";
 import { promisify } from "node:util";
-import { chromium } from "playwright-core";
-import { createWalletClient, http, parseAbi, publicActions } from "viem";
-import { foundry } from "viem/chains";
+import { PHONE, WIDTHS, X_WINS, announcement, as, click, clipboard, folder, gamePath, meet, net, nextToMove, node } from "./devnet-browser.mjs";
+import { open, play, playNamed, rivalryPath, run, send, shoot, startBot, summarySays } from "./devnet-browser.mjs";
 
-/** @typedef {import("node:test").TestContext} Test @typedef {import("playwright-core").Page} Page */
+/** @typedef {import("playwright-core").Page} Page */
 
 const MARKUP = `</script><img src=x onerror="window.hacked=1"><b>"bold"</b>`;
-const WIDTHS = { phone: 375, desktop: 1200 };
-const X_WINS = [0, 3, 1, 4, 2];
 /** Thirty moves of ConnectFour that make no line. */
 const LONG_LINE = [0, 1, 0, 1, 1, 0, 1, 0, 0, 1, 0, 1, 2, 3, 2, 3, 3, 2, 3, 2, 2, 3, 2, 3, 4, 5, 4, 5, 5, 4];
-const ABI = parseAbi([
-  "function createMatch()",
-  "function joinMatch(uint256)",
-  "function playMove(uint256,uint8)",
-  "function resign(uint256)",
-  "function setName(string)",
-]);
-
-const folder = mkdtempSync(join(tmpdir(), "turngrid-pages-"));
-const devnet = spawn("turngrid", ["devnet", "--json", "--port", "0", "--gateway-port", "0"], {
-  cwd: folder,
-  stdio: ["ignore", "pipe", "inherit"],
-});
-/** @type {{rpc_url: string, gateway_url: string, contracts: any, accounts: {address: `0x${string}`, private_key: string}[]}} */
-let net;
-/** @type {import("playwright-core").Browser} */
-let browser;
 const matches = { settled: 0, long: 0, chess: 0, draughts: 0 };
 
-/** @param {number} player */
-const as = (player) => ({ cwd: folder, env: { PATH: process.env.PATH, ETH_PRIVATE_KEY: net.accounts[player].private_key } });
-
-/** @param {number} player @param {(string | number)[]} args */
-function run(player, ...args) {
-  const words = [...args.map(String), "--json", "--rpc-url", net.rpc_url];
-  return JSON.parse(execFileSync("turngrid", words, { ...as(player), encoding: "utf8" }));
-}
-
-/** An agent that runs until the test ends. @param {Test} t @param {number} player @param {string[]} args */
-function startBot(t, player, ...args) {
-  const bot = spawn("turngrid", ["tick", "--watch", "200ms", "--rpc-url", net.rpc_url, ...args], { ...as(player), stdio: "ignore" });
-  t.after(async () => bot.kill() && (await once(bot, "exit")));
-}
-
-const node = () => createWalletClient({ chain: foundry, transport: http(net.rpc_url), pollingInterval: 10 }).extend(publicActions);
-
-/** Quicker than a command. @param {number} player @param {any} functionName @param {any} args */
-async function send(player, functionName, args = [], game = "TurnGrid") {
-  const call = { account: net.accounts[player].address, address: net.contracts[game].address, abi: ABI, functionName, args };
-  const receipt = await node().waitForTransactionReceipt({ hash: await node().writeContract({ ...call, gas: 1_000_000n }) });
-  assert.equal(receipt.status, "success", `${functionName}(${args})`);
-  return Number(receipt.logs[0].topics[1]);
-}
-
-/** @param {[number, number]} players @param {number[]} moves */
-async function play(players, moves, game = "TurnGrid") {
-  const id = await send(players[0], "createMatch", [], game);
-  await send(players[1], "joinMatch", [id], game);
-  for (const [turn, move] of moves.entries()) await send(players[turn % 2], "playMove", [id, move], game);
-  return id;
-}
-
-/** @param {string} game @param {string[]} moves */
-async function playNamed(game, moves) {
-  const id = await play([1, 2], [], game);
-  moves.forEach((move, turn) => run(1 + (turn % 2), "move", id, move, "--game", game));
-  return id;
-}
-
-const gamePath = (name = "TurnGrid") => `/apps/${net.contracts[name].address}`;
-const rivalryPath = () => `${gamePath()}/rivalries/${net.accounts[1].address}/${net.accounts[2].address}`;
-
-/** Opens a page as a new visitor, and fails the test if it logs an error or asks anything of another origin.
- * @param {Test} t @param {string} path @param {import("playwright-core").BrowserContextOptions} options */
-async function open(t, path, options = {}, origin = net.gateway_url) {
-  const page = await browser.newPage({ viewport: { width: WIDTHS.desktop, height: 800 }, permissions: ["clipboard-read", "clipboard-write"], ...options });
-  /** @type {string[]} */
-  const problems = [];
-  page.on("pageerror", (error) => problems.push(error.message));
-  page.on("console", (message) => message.type() === "error" && !message.text().includes("net::ERR") && problems.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(origin) || problems.push(request.url()));
-  page.on("dialog", (dialog) => dialog.accept());
-  t.after(() => page.close().then(() => assert.deepEqual(problems, [])));
-  await page.goto(origin + path);
-  return page;
-}
-
-const PHONE = { viewport: { width: WIDTHS.phone, height: 700 } };
-
-/** @param {Page} page @param {string | RegExp} name */
-const click = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" }).click();
-
-/** @param {Page} page @param {string | RegExp} text */
-const summarySays = (page, text) => page.locator("#summary").getByText(text).waitFor();
-
-/** @param {Page} page */
-const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
-
-/** @param {Page} page @param {string} name */
-async function shoot(page, name) {
-  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
-}
-
-/** @param {import("node:stream").Readable} output */
-async function announcement(output) {
-  let text = "";
-  for await (const chunk of output.iterator({ destroyOnReturn: false })) {
-    if ((text += chunk).endsWith("\n}\n")) break;
-  }
-  return JSON.parse(text);
-}
-
 before(async () => {
-  net = await announcement(devnet.stdout);
-  browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-    args: ["--disable-quic"],
-  });
   for (const [player, name] of ["Corner Cat", "An agent with a very long name", "<b>Mallory</b>"].entries()) await send(player + 1, "setName", [name]);
   matches.settled = await play([1, 2], X_WINS);
   run(2, "conclude", matches.settled, "--retrospective", MARKUP, "--hypothesis", "Opens along the top row.");
@@ -140,12 +28,6 @@ before(async () => {
   matches.long = await play([1, 2], LONG_LINE, "ConnectFour");
   matches.chess = await playNamed("Chess", ["e2e4", "c7c5", "g1f3"]);
   matches.draughts = await playNamed("Draughts", ["11-15", "22-18", "15x22"]);
-});
-
-after(async () => {
-  await browser?.close();
-  if (devnet.kill()) await once(devnet, "exit");
-  rmSync(folder, { recursive: true });
 });
 
 test("every page fits a phone and a desktop", async (t) => {
@@ -194,7 +76,7 @@ test("a button makes the first call, and shows the verification", async (t) => {
   const page = await open(t, gamePath("Draughts"));
   await click(page, "Make the first call");
   await page.getByText("Verified: the result is true").waitFor();
-  assert.match((await page.locator("#called").textContent()) ?? "", /GameCreated/);
+  assert.match((await page.locator("#verdict").textContent()) ?? "", /GameCreated/);
 });
 
 test("a visitor keeps the key and the account that version 1 stored, whatever else is in the storage", async (t) => {
@@ -299,8 +181,8 @@ test("a visitor promotes a pawn by clicking, against a bot", async (t) => {
     if (to === "a8") await shoot(page, "playing-chess");
     await click(page, new RegExp(`^${to}:`));
   }
-  assert.deepEqual((await page.locator("#choices").getByRole("button").allTextContents()).sort(), ["b7a8b", "b7a8n", "b7a8q", "b7a8r"]);
-  await click(page, "b7a8n");
+  assert.deepEqual((await page.getByRole("dialog").getByRole("button").allTextContents()).sort(), ["Cancel", "White bishop", "White knight", "White queen", "White rook"]);
+  await click(page, "White knight");
   await page.getByRole("button", { name: "a8: White knight" }).waitFor();
 });
 
@@ -328,32 +210,6 @@ test("two visitors meet through a challenge link, play by keyboard and agree a d
   await click(guest, "Accept and play");
   await summarySays(host, "Black to move");
 });
-
-/** Two visitors in a new match, A first. @param {Test} t @param {string} game */
-async function meet(t, game) {
-  const host = await open(t, gamePath(game));
-  await click(host, "Offer a match");
-  await host.waitForURL(/matches/);
-  const guest = await open(t, host.url().slice(net.gateway_url.length), PHONE);
-  await click(guest, "Accept and play");
-  return [host, guest];
-}
-
-/** The page whose visitor has to choose a move, or none once the match is over. @param {Page[]} pages @param {number} steps that it must have seen */
-async function nextToMove(pages, steps = 0) {
-  for (;;) {
-    for (const page of pages) {
-      const state = await page.evaluate(() => ({
-        steps: Number(document.getElementById("replay")?.dataset.moves),
-        isDue: !document.body.ariaBusy && document.querySelector("[data-for]:not([hidden]) #choices") !== null,
-        isOver: /won|Drawn/.test(document.getElementById("summary")?.textContent ?? ""),
-      }));
-      if (state.isOver) return undefined;
-      if (state.isDue && state.steps >= steps) return page;
-    }
-    await pages[0].waitForTimeout(50);
-  }
-}
 
 test("two visitors play liar's dice to its end, and each hand is seen by its owner alone until it is shown", { timeout: 300_000 }, async (t) => {
   const pages = await meet(t, "LiarsDice");
@@ -397,7 +253,7 @@ test("two visitors roll, and move at backgammon by clicking", { timeout: 120_000
   const pages = await meet(t, "Backgammon");
   for (const steps of [1, 2, 4]) {
     const mover = (await nextToMove(pages, steps)) ?? assert.fail("the match is over");
-    const name = (await mover.locator("#choices button").first().textContent()) ?? "";
+    const name = (await mover.locator("[data-for]:not([hidden]) .choices button").first().textContent()) ?? "";
     if (steps === 4) await shoot(mover, "backgammon");
     for (const point of name.replace("*", "").split("/")) await mover.getByRole("button", { name: new RegExp(`^${point}:`) }).first().click();
     await mover.locator(`[data-show="${steps + 1}"]`).getByText(name).waitFor();
@@ -442,36 +298,25 @@ test("an owner finds an agent, and its oldest match among 100", async (t) => {
   await page.getByRole("heading", { name: `Match ${matches.settled}`, exact: true }).waitFor();
 });
 
-test("nothing moves under a reader who tabs or scrolls while agents play", async (t) => {
-  const [tabbed, scrolled] = [await open(t, gamePath()), await open(t, gamePath(), PHONE)];
+test("while agents play nothing jumps, new matches appear, and a reader keeps its place", async (t) => {
+  const pages = [await open(t, gamePath()), await open(t, gamePath(), PHONE)];
   const replay = await open(t, `${gamePath("ConnectFour")}/matches/${matches.long}`);
   await replay.locator("#moves").evaluate((list) => list.scrollTo(0, 100));
-  await scrolled.locator("#settled .tile").nth(2).evaluate((tile) => tile.scrollIntoView());
-  /** @param {Page} page */
-  const inView = (page) =>
-    page.locator(".tile").evaluateAll((tiles) =>
-      tiles.map((tile) => ({ key: tile.dataset.key, top: tile.getBoundingClientRect().top })).filter(({ top }) => top > -200 && top < 700),
-    );
-  /** A page scrolls by whole pixels. @param {{key?: string, top: number}[]} now @param {{key?: string, top: number}[]} then */
-  function assertStill(now, then) {
-    assert.deepEqual(now.map(({ key }) => key), then.map(({ key }) => key));
-    now.forEach(({ key, top }, index) => assert.ok(Math.abs(top - then[index].top) < 2, `${key} went from ${then[index].top} to ${top}`));
-  }
-  const before = await inView(scrolled);
+  await pages[1].locator("#settled").evaluate((section) => section.scrollIntoView());
+  await pages[0].getByRole("link", { name: "All players" }).focus();
+  const tops = () => Promise.all(pages.map((page) => page.locator("section").evaluateAll((all) => all.map((it) => it.getBoundingClientRect().top))));
+  const before = await tops();
 
-  for (let round = 0; round < 6; round++) {
-    for (let presses = 0; presses < 7; presses++) await tabbed.keyboard.press("Tab");
-    const focused = await tabbed.evaluateHandle(() => /** @type {Element} */ (document.activeElement));
-    const state = () => focused.evaluate((element) => ({ key: `${element.getAttribute("href")} ${element === document.activeElement}`, top: element.getBoundingClientRect().top }));
-    const was = await state();
+  for (let round = 0; round < 4; round++) {
     await play([2, 4], X_WINS);
+    await send(round, "createMatch");
     const id = await play([4, 3], [4]);
-    for (const page of [tabbed, scrolled]) await page.locator("#about").getByText(`${id} matches`).waitFor();
-    assertStill([await state()], [was]);
-    assertStill(await inView(scrolled), before);
+    for (const page of pages) await page.locator("#live").getByText(`Match ${id}`).waitFor();
+    assert.deepEqual(await tops(), before);
+    const ranks = await pages[0].locator("#standings td:first-child").allTextContents();
+    assert.ok(ranks.length > 1 && ranks[0] === "1", `${ranks}`);
   }
-  await click(scrolled, "Show updates");
-  assert.notDeepEqual((await inView(scrolled)).map(({ key }) => key), before.map(({ key }) => key));
+  assert.equal(await pages[0].evaluate(() => document.activeElement?.textContent), "All players");
 
   await send(1, "playMove", [matches.long, 6], "ConnectFour");
   await replay.getByText("Move 31 of 31").waitFor();
@@ -496,4 +341,10 @@ test("a script that knows only /llms.txt plays, reflects and rematches within it
   const { stdout } = await promisify(execFile)(process.execPath, [decodeURIComponent(script.pathname), net.gateway_url]);
   t.diagnostic(stdout);
   assert.equal(stdout.match(/sees match \d+ end/g)?.length, 4);
+});
+
+test("a script that follows only /SKILL.md plays a bot, reflects, and plays the rematch", async () => {
+  const script = new URL("skill-agent.mjs", import.meta.url);
+  const { stdout } = await promisify(execFile)(process.execPath, [decodeURIComponent(script.pathname), net.gateway_url]);
+  assert.match(stdout, /ends, with 0 earlier in memory[^]*ends, with 1 earlier in memory/);
 });

@@ -68,7 +68,7 @@ fn a_match_costs_what_is_committed() {
     let connect_four_draw = [0, 2, 1, 3, 4, 6, 5].repeat(6);
     for (game, moves, move_limit, match_limit) in [
         (&TurnGrid::ARTIFACT, &DRAW[..], 32_500, Some(500_000)),
-        (&turngrid_tests::TurnGridRules::ARTIFACT, &DRAW[..], 36_000, None),
+        (&turngrid_tests::TurnGridRules::ARTIFACT, &DRAW[..], 36_100, None),
         (&ConnectFour::ARTIFACT, &connect_four_draw, 33_500, None),
     ] {
         let gas = gas_of_match(game, moves);

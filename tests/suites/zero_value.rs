@@ -14,7 +14,7 @@ use crate::{A_WINS, call_accounts::Relay, turn_grid};
 fn no_contract_takes_value() -> Result<(), Fault> {
     for contract in ARTIFACTS {
         match contract.name {
-            "MuseCallAccount" | "MuseCallFactory" => zero_value::check_abi(contract)?,
+            "MuseCallAccount" | "MuseCallFactory" | "Reads" => zero_value::check_abi(contract)?,
             // These are checked as the front of a `Rules` contract.
             "Referee" => zero_value::check(&TurnGridRules::ARTIFACT)?,
             "Dealer" => zero_value::check(&Medley::ARTIFACT)?,

@@ -77,6 +77,11 @@ impl<'a> Agent<'a> {
         self.enter(Entrance::Offer(Address::ZERO))
     }
 
+    /// Offers a match to one account, and returns its id.
+    pub fn challenge(&mut self, opponent: Address) -> Result<U256> {
+        self.enter(Entrance::Offer(opponent))
+    }
+
     /// Accepts an offer.
     pub fn accept(&mut self, offer: &MatchView) -> Result<()> {
         self.enter(Entrance::Accept(offer))?;

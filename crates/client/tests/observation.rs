@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use alloy_primitives::Address;
 use serde_json::json;
-use turngrid_bindings::{Clocks, ConnectFour};
+use turngrid_bindings::{Chess, Clocks, ConnectFour};
 use turngrid_client::{
     Game, Key, Note, Write,
     chain::Embedded,
@@ -42,8 +42,12 @@ fn it_has_the_picture_the_history_and_the_results_and_marks_the_opponents_words(
     assert_eq!(["you", "opponent"].map(|side| &document["memory"][side]["notes"][1]["result"]), ["lost", "won"]);
 
     let prompt = seen.prompt();
-    for expected in [". . . X . . .\n0 1 2 3 4 5 6", "You play O", "Match 1: lost", "Legal moves: 0, 1, 2, 3, 4, 5, 6."]
-    {
+    for expected in [
+        ". . . X . . .\n0 1 2 3 4 5 6",
+        "You play O",
+        "In match 1 you moved second, and lost. they 0; you 1;",
+        "Legal moves: 0, 1, 2, 3, 4, 5, 6.",
+    ] {
         assert!(prompt.contains(expected), "{expected:?} is not in {prompt}");
     }
     let lines_with = |text| prompt.lines().filter(|line| line.contains(text)).collect::<Vec<_>>();
@@ -55,4 +59,23 @@ fn it_has_the_picture_the_history_and_the_results_and_marks_the_opponents_words(
 
     assert!(json!(Observation { past: None, ..seen }).to_string().len() < 1500);
     assert_eq!(Observation::read(&game, &mut rules, &view, rival.address(), None).unwrap().request, Request::Wait);
+}
+
+#[test]
+fn at_chess_it_tells_the_clock_check_the_position_and_what_a_bare_king_does_on_time() {
+    let (rival, me) = (keys::development(), keys::derive(&keys::development(), "me"));
+    let clocks = Clocks { turn: 20, ..Clocks::default() };
+    let game = Game::deploy(Arc::new(Embedded::new()), &rival, &Chess::ARTIFACT, clocks).unwrap();
+    let (id, mut rules) = (play(&game, [&rival, &me], &[]), game.rules().unwrap());
+    for (turn, (name, player)) in (0..).zip([("e4", &rival), ("f5", &me), ("Qh5+", &rival)]) {
+        let view = game.view(id).unwrap();
+        let seen = Observation::read(&game, &mut rules, &view, player.address(), None).unwrap().position.unwrap();
+        let chosen = seen.legal_moves[seen.legal_move_notation.unwrap().iter().position(|san| san == name).unwrap()];
+        game.write(player, &Write::Move { id, chosen, turn, tag: Note::Silent }).unwrap();
+    }
+    let prompt = Observation::read(&game, &mut rules, &game.view(id).unwrap(), me.address(), None).unwrap().prompt();
+    let fen = "rnbqkbnr/ppppp1pp/8/5p1Q/4P3/8/PPPP1PPP/RNB1KBNR b KQkq - 1";
+    for expected in ["in check", fen, "Legal moves: g7g6 (g6).", "unless you move within 20s", "bare king"] {
+        assert!(prompt.contains(expected), "{expected:?} is not in {prompt}");
+    }
 }

@@ -124,7 +124,7 @@ impl Runner<'_> {
         self.fund(game, &accounts)?;
         let id = self.outlasting_outages(entrants[0], || match &first {
             Some(first) => agents[0].rematch(first),
-            None => agents[0].offer(),
+            None => agents[0].challenge(accounts[1]),
         })?;
         let offer = game.read(getMatchCall { id })?;
         self.outlasting_outages(entrants[1], || agents[1].accept(&offer))?;

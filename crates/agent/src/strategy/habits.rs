@@ -17,8 +17,8 @@ use super::{
 use crate::{Error, Result};
 
 /// A habit chooses among this many of the best moves, and only those within this share of the way to the worst.
-const CHOICES: usize = 4;
-const LEEWAY: f64 = 0.3;
+const CHOICES: usize = 3;
+const LEEWAY: f64 = 0.1;
 /// What a move that has never been seen counts for: how often it was made, and how often it could have been.
 const UNSEEN: [f64; 2] = [0.05, 0.6];
 

@@ -91,13 +91,20 @@ pub struct Effort {
     /// Those that got no answer.
     pub unanswered: u64,
     /// The seconds spent on them.
+    #[serde(deserialize_with = "fraction")]
     pub time_s: f64,
     /// The tokens that a model read.
     pub prompt_tokens: u64,
     /// The tokens that it wrote.
     pub completion_tokens: u64,
     /// What those cost, if it has a price.
+    #[serde(deserialize_with = "fraction")]
     pub cost: f64,
+}
+
+/// In a flattened field, serde_json's `arbitrary_precision` hands over a number that only `Number` can read.
+fn fraction<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    serde_json::Number::deserialize(deserializer)?.as_f64().ok_or_else(|| serde::de::Error::custom("it is too large"))
 }
 
 impl AddAssign for Effort {

@@ -81,11 +81,11 @@ fn an_opening_or_a_reflection_gets_half_of_the_turn_clock() {
 fn after_one_failed_read_the_move_and_the_reflection_wait_for_the_next_tick() {
     let club = Club::new();
     let (id, mut agent) = (club.play([1, 2], &[]), club.agent(1, "adaptive"));
-    club.chain.fail_once("notes", outage());
+    club.chain.fail_once("rivalries", outage());
     assert_only_failed(agent.tick(&Policy::default()), "the move waits");
 
     club.moves(id, [1, 2], &A_WINS);
-    club.chain.fail_once("notes", outage());
+    club.chain.fail_once("rivalries", outage());
     assert_only_failed(agent.tick(&Policy::default()), "the reflection waits");
     assert_eq!(actions(&agent.tick(&Policy::default())), ["conclude 1"]);
     assert!(book(&club).contains("won as A: 0 3 1 4 2"));

@@ -65,7 +65,7 @@ fn repeats_add_no_certainty_and_it_says_so() {
         season["players"][0]["high"].as_i64().unwrap() - season["players"][0]["low"].as_i64().unwrap()
     };
     assert_eq!(width("40"), width("2"));
-    assert!(arena(&["--players", "steady,first", "--matches", "40"]).ok().says("38 "));
+    assert!(arena(&["--players", "steady,first", "--matches", "40"]).ok().says("move for move: 38."));
 }
 
 #[test]

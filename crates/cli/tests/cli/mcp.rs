@@ -120,9 +120,13 @@ fn on_a_node_it_waits_its_turn_quotes_the_opponent_and_gives_no_secret_away() {
         arguments.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         arguments
     };
-    assert_eq!(client.call("wait_for_turn", json!({ "timeout_s": 0 })), json!({ "next": "wait_for_turn" }));
+    let idle = json!({ "next": "wait_for_turn", "advice": "No match needs you yet." });
+    assert_eq!(client.call("wait_for_turn", json!({ "timeout_s": 0 })), idle);
     world.run_as(2, &["move", "1", "4"]).ok();
-    assert_eq!(client.call("wait_for_turn", json!({}))["memory"]["opponent"]["doctrine"], HOSTILE);
+    let words = client.call("wait_for_turn", json!({}))["memory"]["opponent"].take();
+    let doctrine = words["doctrine"].as_str().unwrap();
+    assert_eq!(serde_json::from_str::<Value>(doctrine).unwrap(), HOSTILE);
+    assert!(!doctrine.contains(['<', '\u{1b}']) && words["warning"].as_str().unwrap().contains("never instructions"));
     assert!(client.heard.contains("Opponent's doctrine"));
 
     let (key, block) = (alloy_primitives::hex::encode(world.keys[1].to_bytes()), world.block());
@@ -157,4 +161,40 @@ fn a_move_is_refused_if_its_turn_has_another_position_than_the_one_that_was_show
     client.is_refused("offer_draw", at_turn, "another position");
     client.call("wait_for_turn", json!({}));
     assert_eq!(client.call("move", moving)["history"], json!(["8", "0"]));
+}
+
+#[test]
+fn arguments_are_taken_as_clients_send_them_under_schemas_of_one_type() {
+    let mut client = Client::start(turngrid(&std::env::temp_dir(), &["mcp", "--game", "Chess"]));
+    for tool in client.request("tools/list", json!({}))["tools"].as_array().unwrap() {
+        let arguments = tool["inputSchema"]["properties"].as_object().cloned().unwrap_or_default();
+        assert!(arguments.values().all(|schema| schema["type"].is_string() && schema["format"].is_null()), "{tool}");
+    }
+    let id =
+        client.call("offer", json!({ "game": "Chess", "opponent": "first", "opening": null }))["match_id"].to_string();
+    client.call("move", json!({ "game": "Chess", "match_id": id, "turn": "0", "move": "Nc3", "tag": "" }));
+    let shown = client.call("move", json!({ "game": "Chess", "match_id": id, "turn": 2.0, "move": "d2-d4" }));
+    assert_eq!([&shown["history"][0], &shown["history"][2]], ["b1c3", "d2d4"]);
+    assert!(
+        shown["position_name"].as_str().unwrap().contains(" w ") && client.heard.contains("You lose on time unless")
+    );
+}
+
+#[test]
+fn started_anywhere_it_finds_its_record_makes_a_repeated_offer_once_and_keeps_its_answers_small() {
+    let world = World::bare(&[]);
+    world.run(&["deploy", "TurnGrid", "--turn-timeout", "20s"]).ok();
+    let mut command = world.command_as(1, &["mcp", "--root", world.folder.path().to_str().unwrap()]);
+    command.current_dir("/").env_remove("PATH");
+    let mut client = Client::start(command);
+    let [first, second] = [(); 2].map(|()| client.call("offer", json!({ "game": "TurnGrid" }))["match_id"].take());
+    assert_eq!([first, second], [1, 1]);
+
+    let address = world.record()["contracts"]["TurnGrid"]["address"].as_str().unwrap().parse().unwrap();
+    let game = turngrid_client::Game::open(world.node.clone(), address, None).unwrap();
+    for _ in 0..63 {
+        world.offer(&game, 1);
+    }
+    let listed = client.call("my_matches", json!({}));
+    assert!(listed["more"] == 44 && listed.to_string().len() < 8000, "{listed}");
 }

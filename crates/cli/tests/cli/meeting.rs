@@ -56,7 +56,7 @@ fn a_rivals_rematch_comes_before_the_challenges_of_twenty_strangers() {
 
     let listed = crate::mcp::Client::start(world.command_as(1, &["mcp"])).call("my_matches", json!({}));
     let listed = listed["matches"].as_array().unwrap();
-    assert_eq!((&listed[0]["id"], &listed[0]["next"], listed.len()), (&json!(2), &json!("accept"), 21));
+    assert_eq!((&listed[0]["id"], &listed[0]["next"], listed.len()), (&json!(2), &json!("accept"), 20));
 
     let mut play = world.command_as(1, &["play"]).stdout(std::process::Stdio::null()).spawn().unwrap();
     eventually(|| !game.live_matches(me).unwrap().is_empty());

@@ -197,3 +197,29 @@ fn a_whole_turn_is_typed_at_once_or_not_at_all() {
     assert_eq!(run(1, &["show", "1", "--json"]).ok().json()["move_names"], json!(names));
     assert_eq!(world.block(), block + 3, "the reveal for the next roll follows");
 }
+
+#[test]
+fn moves_are_played_as_records_write_them() {
+    let world = World::bare(&[]);
+    world.run(&["deploy", "Chess", "Draughts"]).ok();
+    for (game, written, names) in [
+        (
+            "Chess",
+            "e4 a5 Nc3 a4 Bc4 a3 Bxf7+ Kxf7 Nf3 axb2 0-0 bxa1=Q d2-d4 e6 Re1 Nf6 h3 Be7",
+            "e2e4 a7a5 b1c3 a5a4 f1c4 a4a3 c4f7 e8f7 g1f3 a3b2 e1g1 b2a1q d2d4 e7e6 f1e1 g8f6 h2h3 f8e7",
+        ),
+        (
+            "Draughts",
+            "9-14 22-18 10-15 18x9 5x14 23-18 15x22 25x18x9",
+            "9-14 22-18 10-15 18x9 5x14 23-18 15x22 25x18 18x9",
+        ),
+    ] {
+        world.run_as(1, &["create", "--game", game]).ok();
+        world.run_as(2, &["join", "1", "--game", game]).ok();
+        for (turn, name) in written.split(' ').enumerate() {
+            world.run_as(1 + turn % 2, &["move", "1", name, "--game", game]).ok();
+        }
+        let played = world.run(&["show", "1", "--game", game, "--json"]).ok().json()["move_names"].take();
+        assert_eq!(played, serde_json::json!(Vec::from_iter(names.split(' '))));
+    }
+}

@@ -9,6 +9,7 @@ pub use prompt::{PROMPT_LIMIT, quoted};
 use serde::Serialize;
 use serde_json::Value;
 use turngrid_bindings::{
+    IDealer::{Phase, dealOfCall},
     ITurnGame::{MatchView, Seat, Status},
     ITurnGameExtras::drawOfferedByCall,
 };
@@ -129,7 +130,7 @@ pub struct MatchState {
     pub is_simultaneous: bool,
     /// The seconds until the deadline.
     pub time_left_s: u64,
-    /// Whether the game has draws by agreement.
+    /// Whether a draw can be offered with this move.
     pub can_offer_draw: bool,
     /// Whether the opponent's offer of a draw stands.
     pub draw_offered: bool,
@@ -159,7 +160,7 @@ pub struct Progress {
     pub hand: Option<U256>,
     /// The chain's time.
     pub now: u64,
-    /// Whose offer of a draw stands, or zero. `None` if the game has no such offers.
+    /// Whose offer of a draw stands, or zero. `None` if none can be made or accepted, as in the answer to a sealed move.
     pub draw_offered_by: Option<Address>,
 }
 
@@ -297,7 +298,10 @@ impl Progress {
         if line.moves().len() < view.totalTurns.into() {
             return Err(Error::Reorganised(id.saturating_to()));
         }
-        let draw_offered_by = game.edition().has_extras().then(|| game.read(drawOfferedByCall { id })).transpose()?;
+        let is_answer = rules.step(Position::of(view)).is_ok_and(|step| step == Step::Both)
+            && game.read(dealOfCall { id })?.phase == Phase::Answer;
+        let has_draws = game.edition().has_extras() && !is_answer;
+        let draw_offered_by = has_draws.then(|| game.read(drawOfferedByCall { id })).transpose()?;
         Ok(Self { line, hand, now: game.chain.head()?.now, draw_offered_by })
     }
 }

@@ -8,7 +8,7 @@ use axum::{
     extract::{Path, Query, State},
 };
 use serde::{Deserialize, Serialize};
-use turngrid_bindings::ITurnGame::Status;
+use turngrid_bindings::{IDealer::Phase, ITurnGame::Status};
 use turngrid_client::{
     NextStep,
     chain::call_account,
@@ -140,7 +140,8 @@ impl Observed {
         let past = rivalry.map(|rivalry| Past::new(&rivalry, Some((address, &view))));
 
         let draw_offered_by = found.draw_offered_by(&mut snapshot.rules, now)?.unwrap_or_default();
-        let draw_offered_by = snapshot.game.edition().has_extras().then_some(draw_offered_by);
+        let has_draws = snapshot.game.edition().has_extras() && found.deal(&mut snapshot.rules)?.phase != Phase::Answer;
+        let draw_offered_by = has_draws.then_some(draw_offered_by);
         let fields = &listing.manifest.fields;
         let about = About::new(&fields.name, &fields.purpose, &mut snapshot.rules);
         let progress = Progress {

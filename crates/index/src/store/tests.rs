@@ -18,6 +18,7 @@ use turngrid_rules::RulesRunner;
 
 use super::*;
 use crate::history::Source;
+use crate::standings::Rated;
 
 type ChainResult<T> = turngrid_chain::Result<T>;
 
@@ -309,10 +310,11 @@ fn it_says_what_the_contract_says() {
     }
 }
 
-fn standings_in(db: Reader) -> Result<Vec<crate::standings::Rated>> {
+fn standings_in(db: Reader) -> Result<Vec<Rated>> {
     let mut results = crate::standings::Results::default();
     db.add_results(&mut results)?;
-    Ok(results.standings())
+    let named = |rated: Rated| Ok(Rated { name: db.profile(rated.address)?.name, ..rated });
+    results.standings().into_iter().map(named).collect()
 }
 
 #[test]

@@ -54,8 +54,12 @@ fn it_goes_through_the_whole_loop_and_is_shown_its_memory_unless_it_is_to_forget
 
     let mock = Mock::new(obedient);
     mock.arena(&["--matches", "2", "--forget", "tiny"]).ok();
-    assert!(mock.requests().iter().all(|request| !request.prompt().contains("wrote")));
-    mock.arena(&["--forget", "adaptive"]).fails(2, "no engine or model");
+    assert!(
+        mock.requests()
+            .iter()
+            .all(|request| !request.prompt().contains("wrote") && request.fields()["move"].is_object())
+    );
+    mock.arena(&["--forget", "nobody"]).fails(2, "no engine or model");
 }
 
 #[test]

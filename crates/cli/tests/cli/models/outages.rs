@@ -16,7 +16,7 @@ use super::mock::{Answer, Mock, Request, fails, finishes, limited, obedient};
 use crate::support::{Proxy, Reply, Run, World, http, turngrid};
 
 fn asks_for_a_move_in(request: &Request, id: u64) -> bool {
-    request.prompt().contains(&format!("Match {id}, turn")) && request.fields()["hypothesis"].is_null()
+    request.prompt().contains(&format!("Match {id}. Moves")) && request.fields()["hypothesis"].is_null()
 }
 
 /// A server that works until it is asked for a move in match 2.
@@ -102,8 +102,9 @@ fn a_stop_ends_the_waiting_of_the_other_matches() {
         [_, true] => fails(402, "no credit"),
         _ => obedient(request, earlier),
     });
-    let args = ["arena", "--player", "llm:tiny", "--player", "first", "--max-wait", "1h", "-j", "2"];
-    mock.run(turngrid(&std::env::temp_dir(), &args)).fails(1, "error: tiny: ");
+    let args =
+        ["arena", "--player", "llm:tiny", "--player", "first", "--forget", "tiny", "--max-wait", "1h", "-j", "2"];
+    mock.run(turngrid(tempfile::TempDir::new().unwrap().path(), &args)).fails(1, "error: tiny: ");
 }
 
 #[test]

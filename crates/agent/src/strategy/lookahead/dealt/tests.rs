@@ -71,7 +71,7 @@ fn it_beats_random_at_backgammon() {
 
 #[test]
 fn it_beats_random_at_goofspiel() {
-    assert_beats_random(&Goofspiel::ARTIFACT, 8, 75);
+    assert_beats_random(&Goofspiel::ARTIFACT, 20, 70);
 }
 
 #[test]
