@@ -2,7 +2,7 @@
 //   cargo build && node --test examples/mcp.test.mjs
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { on } from "node:events";
 import { tmpdir } from "node:os";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -28,7 +28,11 @@ async function callIn(client, game, name, more) {
 async function serveHttp(context) {
   const server = spawn(turngrid, ["mcp", "--http", "0", "--json"], { cwd: tmpdir(), stdio: ["ignore", "pipe", "inherit"] });
   context.after(() => server.kill());
-  return JSON.parse((await once(server.stdout, "data"))[0]);
+  let text = "";
+  for await (const [chunk] of on(server.stdout, "data")) {
+    if ((text += chunk).endsWith("\n}\n")) break;
+  }
+  return JSON.parse(text);
 }
 
 /** @param {import("node:test").TestContext} context */

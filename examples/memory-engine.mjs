@@ -9,42 +9,57 @@ const { request, game, seat, history, legal_move_names: legal, board, columns, r
   readFileSync(0, "utf8"),
 );
 
+/** A card that is kept can still be put to its best use, so it counts for a little more. */
+const THRIFT = 1.1;
+
+const numberOf = (/** @type {string} */ name) => Number(name.match(/\d+/));
+const sum = (/** @type {number[]} */ values) => values.reduce((total, value) => total + value, 0);
+const bestBy = (/** @type {(name: string) => number} */ worth) => legal.reduce((best, name) => (worth(name) > worth(best) ? name : best));
+
 /** A rival that never varies loses the same way twice. */
 function repeatAWin() {
   const isSoFar = (/** @type {PastMatch} */ past) => history.every((move, turn) => past.history?.[turn] === move);
   return memory.matches.find((past) => past.seat === seat && past.result === "won" && isSoFar(past))?.history?.[history.length];
 }
 
-/** Wins, or blocks, or else plays near the middle without setting the rival up. */
+/** Wins, or blocks, or else tries something new. */
 function connectFour() {
   const [mine, theirs] = seat === "A" ? [1, 2] : [2, 1];
   const at = (/** @type {number} */ x, /** @type {number} */ y) => (x >= 0 && x < columns ? board[y * columns + x] : undefined);
   const makesFour = (/** @type {number} */ x, /** @type {number} */ y, /** @type {number} */ piece) =>
-    y >= 0 && [[1, 0], [0, 1], [1, 1], [1, -1]].some(([dx, dy]) => {
+    [[1, 0], [0, 1], [1, 1], [1, -1]].some(([dx, dy]) => {
       const run = (/** @type {number} */ sign) => [1, 2, 3, 4].findIndex((n) => n > 3 || at(x + sign * n * dx, y + sign * n * dy) !== piece);
       return run(1) + run(-1) >= 3;
     });
   const worth = (/** @type {string} */ name) => {
-    const x = Number(name) - 1;
+    const x = Number(name);
     const y = Array.from({ length: rows }, (_, row) => at(x, row)).lastIndexOf(0);
-    const whim = Math.sin(match_id * 131 + history.length * 17 + x * 7919) * 2;
-    return 1000 * +makesFour(x, y, mine) + 100 * +makesFour(x, y, theirs) - 20 * +makesFour(x, y - 1, theirs) - Math.abs(x - 3) + whim;
+    const whim = Math.sin(match_id * 131 + history.length * 17 + x * 7919);
+    return 1000 * +makesFour(x, y, mine) + 100 * +makesFour(x, y, theirs) + whim;
   };
-  return legal.reduce((best, name) => (worth(name) > worth(best) ? name : best));
+  return bestBy(worth);
 }
 
-/** Just outbids what the rival has paid for this prize before, or gives it up cheaply. With no past, it pays its worth. */
+/** Each round of a match of Goofspiel: the prize, the rival's bid, and the cards that it had spent.
+ * @param {string[]} names @param {string} side */
+function roundsOf(names, side) {
+  const [prizes, bids] = [0, side === "A" ? 2 : 1].map((place) => names.filter((_, turn) => turn % 3 === place).map(numberOf));
+  return prizes.map((prize, round) => ({ prize, bid: bids[round], spent: bids.slice(0, round) }));
+}
+
+/** Bids what pays best against the rival's past bids, if the rest of the hand then goes to the other prizes in order. */
 function goofspiel() {
-  const number = (/** @type {string} */ name) => Number(name.match(/\d+/));
-  const [prize, cards] = [history[history.length - 1], legal.map(number).sort((a, b) => a - b)];
-  const theirBid = (/** @type {string} */ side) => (side === "A" ? 2 : 1);
-  const spent = history.filter((_, turn) => turn % 3 === theirBid(seat));
-  const bids = memory.matches.flatMap(({ history: past, seat: side }) => past?.[past.findIndex((name, turn) => turn % 3 === 0 && name === prize) + theirBid(side)] ?? []);
-  const count = (/** @type {string} */ bid) => bids.filter((other) => other === bid).length;
-  const likeliest = bids.filter((bid) => !spent.includes(bid)).sort((a, b) => count(b) - count(a))[0];
-  const needed = likeliest ? number(likeliest) + 1 : number(prize);
-  const card = cards.find((it) => it >= needed && it <= number(prize) + 4) ?? cards[0];
-  return legal.find((name) => number(name) === card);
+  const [rounds, past] = [roundsOf(history, seat), memory.matches.flatMap((match) => roundsOf(match.history ?? [], match.seat))];
+  const { prize, spent } = rounds[rounds.length - 1];
+  const suit = Array.from({ length: 13 }, (_, index) => index + 1);
+  const [deck, theirs] = [suit.filter((card) => rounds.every((round) => round.prize !== card)), suit.filter((card) => !spent.includes(card))];
+  const gain = (/** @type {number} */ stake, /** @type {number} */ card) => {
+    const seen = past.filter((round) => round.prize === stake);
+    const likings = theirs.map((it) => (0.05 + seen.filter(({ bid }) => bid === it).length) / (0.6 + seen.filter((round) => !round.spent.includes(it)).length));
+    return (stake * sum(theirs.map((it, index) => Math.sign(card - it) * likings[index]))) / sum(likings);
+  };
+  const later = (/** @type {string} */ name) => sum(legal.filter((other) => other !== name).map((other, index) => gain(deck[index], numberOf(other))));
+  return bestBy((name) => gain(prize, numberOf(name)) + THRIFT * later(name));
 }
 
 const choose = () => (game.name === "Goofspiel" ? goofspiel() : (repeatAWin() ?? connectFour()));

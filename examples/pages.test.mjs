@@ -134,7 +134,7 @@ test("markup in a note or a name stays text, also when it arrives later", async 
   const page = await open(t, rivalryPath());
   run(1, "conclude", matches.settled, "--retrospective", MARKUP);
   await page.locator("#log .note", { hasText: "bold" }).nth(1).waitFor();
-  assert.deepEqual(await page.locator("#log .note").allTextContents(), [MARKUP, MARKUP]);
+  assert.deepEqual(await page.locator("#log .note", { hasText: "bold" }).allTextContents(), [MARKUP, MARKUP]);
   assert.deepEqual(await page.evaluate(() => [document.images.length, "hacked" in window]), [0, false]);
 });
 

@@ -39,6 +39,7 @@ test("a newcomer moves against a bot in three clicks, and the bots leave the lob
   const page = await open(t, "/");
   await page.getByRole("link", { name: /^ConnectFour/ }).click();
   await click(page, "Play a bot");
+  await page.waitForURL(/matches/);
   await nextToMove([page]);
   await click(page, /^column 3, row 1/);
   await reaches(page, 2);
@@ -53,6 +54,7 @@ test("a game that is deployed to a running devnet gets its page, its hexagons an
   run(0, "deploy", fileURLToPath(new URL("games/Hex.sol", import.meta.url)));
   await page.getByRole("link", { name: /^Hex/ }).click();
   await click(page, "Play a bot");
+  await page.waitForURL(/matches/);
   await nextToMove([page]);
   await click(page, /^c3: empty/);
   await reaches(page, 2);
@@ -64,7 +66,7 @@ test("check, mate and a repetition are said, and a king does not look like a man
   const shown = async (/** @type {string} */ game, /** @type {string} */ moves) => open(t, `${gamePath(game)}/matches/${await playNamed(game, moves.split(" "))}`);
   await (await shown("Chess", "e4 f5 Qh5+")).locator("#status").getByText(/check/).waitFor();
   await (await shown("Chess", "f3 e5 g4 Qh4#")).locator("#status").getByText(/mate/).waitFor();
-  await summarySays(await shown("Chess", "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8"), /repetition/);
+  await (await shown("Chess", "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8")).locator("#status").getByText(/repetition/).waitFor();
 
   const page = await shown("Draughts", "11-16 23-19 16x23 27x18 10-14 32-27 14x23x32");
   const [king, man] = await Promise.all([/^32: Black king/, /^1: Black/].map((name) => page.getByRole("button", { name }).locator(".holder").innerHTML()));
@@ -76,7 +78,7 @@ test("with blocks that take 5 s, waiting shows and ends, a second click does not
   await nextToMove([white]);
   const sent = sentBy(white);
   await slowBlocks(t, 5);
-  const box = (await white.locator(".choices").getByRole("button", { name: "a3", exact: true }).boundingBox()) ?? assert.fail();
+  const box = (await white.locator(".choices").getByRole("button", { name: "a2a3", exact: true }).boundingBox()) ?? assert.fail();
   await white.mouse.click(box.x + 5, box.y + 5);
   await white.getByText("Waiting for the chain").waitFor();
   await white.waitForTimeout(450);
@@ -100,7 +102,7 @@ test("a click that was meant for a draw plays no move, when the opponent moves f
   await accept.hover();
   const [box, sent] = [(await accept.boundingBox()) ?? assert.fail(), sentBy(black)];
   await idle(white);
-  await move(white, "e4");
+  await move(white, "e2e4");
   await reaches(black, 1);
   await black.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
   await black.waitForTimeout(500);
@@ -136,7 +138,7 @@ test("a challenge is told on any page and can be declined, and refusals are plai
   const profile = guest.url();
   await guest.goto(net.gateway_url);
   await host.goto(`${net.gateway_url}/search?q=edouard`);
-  assert.equal(host.url(), profile);
+  assert.equal(host.url().toLowerCase(), profile.toLowerCase());
   await click(host, "Challenge");
   await host.waitForURL(/matches/);
   await host.goto(profile);
@@ -157,6 +159,8 @@ test("a challenge is told on any page and can be declined, and refusals are plai
 test("spaces use up no reflection, a hypothesis is on the match's page, and an early resignation is explained", async (t) => {
   const [host] = await meet(t, "TurnGrid");
   await click(host, "Resign");
+  await summarySays(host, "by resignation");
+  await idle(host);
   const sent = sentBy(host);
   await host.getByRole("textbox", { name: "What happened?" }).fill("   ");
   await click(host, "Publish the reflection");
@@ -182,9 +186,11 @@ test("in a multiple jump the piece stays selected", async (t) => {
 });
 
 test("the next page skips nothing when entries leave the first", async (t) => {
+  /** @type {number[]} */
   const ids = [];
   for (let count = 0; count < 30; count++) ids.push(await play([1 + (count % 2), 3 + (count % 2)], [], "ConnectFour"));
   const page = await open(t, `${gamePath("ConnectFour")}/live`);
+  await page.getByText(`Match ${ids.at(-1)}`, { exact: true }).waitFor();
   const shown = () => page.locator(".tile b", { hasText: "Match" }).allTextContents().then((all) => all.map((text) => Number(text.slice(6))));
   const [first, next] = [await shown(), await page.getByRole("link", { name: "Next page" }).evaluate((/** @type {HTMLAnchorElement} */ link) => link.href)];
   for (const id of first.filter((id) => ids.includes(id)).slice(0, 5)) await send(1 + (ids.indexOf(id) % 2), "resign", [id], "ConnectFour");

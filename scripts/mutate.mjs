@@ -1,5 +1,5 @@
 // Changes the contracts in one small way at a time, and reports the changes that the suites do not notice.
-//   node scripts/mutate.mjs [--count N] [ID…]    N mutants of each part, or those with these ids
+//   node scripts/mutate.mjs [--count N] [--from ID] [ID…]    N mutants in all from this id on, or those with these ids
 // It needs `npm ci`, and exits with 1 if a mutant survives that tests/equivalent-mutants.txt does not explain.
 import assert from "node:assert/strict";
 import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
@@ -10,26 +10,38 @@ import { inParallel, repository, run } from "./jobs.mjs";
 import { mutantsOf } from "./mutations.mjs";
 
 /** @typedef {import("./mutations.mjs").Mutant} Mutant */
-/** @typedef {{ name: string, files: RegExp, contracts: Record<string, string>, suites: string[][] }} Part */
+/** @typedef {{ name: string, percent: number, files: RegExp, contracts: Record<string, string>, suites: string[][] }} Part */
 
 const REFEREES = {
   contracts: { TurnGrid: "contracts/games/TurnGrid.sol", Referee: "contracts/Referee.sol" },
   suites: [["extras::", "guards::", "lifecycle::", "listing::", "lists::", "memory::", "referee::"], ["spam::", "model::"], ["conformance::TurnGrid::", "conformance::rules_", "exhaustive::"]],
 };
+/** A game's rules. Its evaluation is only advice. @type {(name: string, percent: number, folder: string, suite: string) => Part} */
+const game = (name, percent, folder, suite) => ({
+  name,
+  percent,
+  files: new RegExp(`/(${name}|${folder}/(?!Evaluation)\\w+)\\.sol`),
+  contracts: { [name]: `contracts/games/${name}.sol` },
+  suites: [[suite], [`conformance::${name}::conforms`]],
+});
 /**
- * Each part's files, the contracts that are compiled from its mutants, and the suites that use those, the quickest first.
+ * Each part's share of the mutants, its files, the contracts that are compiled from its mutants, and the suites that use those, the quickest first.
  * No suite here has a snapshot or a gas goal, which would fail for any change at all.
  * @type {Part[]}
  */
 const PARTS = [
-  { name: "referee", files: /\/(TurnGameCore|Referee|Match(Store|Offers|Play|Views|State)|ListAnswer)\.sol/, ...REFEREES },
-  { name: "memory", files: /\/RivalryMemory\.sol/, ...REFEREES },
-  { name: "chess", files: /\/(Chess|chess\/(?!Evaluation)\w+)\.sol/, contracts: { Chess: "contracts/games/Chess.sol" }, suites: [["chess::"], ["conformance::Chess::conforms"]] },
+  { name: "referee", percent: 26, files: /\/(TurnGameCore|Referee|Match(Store|Offers|Play|Views|State)|ListAnswer)\.sol/, ...REFEREES },
+  { name: "memory", percent: 10, files: /\/RivalryMemory\.sol/, ...REFEREES },
+  game("Chess", 14, "chess", "chess::"),
+  { name: "dealer", percent: 26, files: /\/(Dealer|Secrets)\.sol/, contracts: { Dealer: "contracts/Dealer.sol" }, suites: [["dealer::"], ["conformance::LiarsDice::conforms", "conformance::Goofspiel::conforms"]] },
+  game("Backgammon", 8, "backgammon", "dealt_games::backgammon::"),
+  game("Goofspiel", 8, "goofspiel", "dealt_games::goofspiel::"),
+  game("LiarsDice", 8, "liars-dice", "dealt_games::liars_dice::"),
 ];
 /** A mutant that makes the suites hang has been noticed. */
 const PATIENCE_MS = 300_000;
 
-const { values, positionals: ids } = parseArgs({ options: { count: { type: "string", default: "100" } }, allowPositionals: true });
+const { values, positionals: ids } = parseArgs({ options: { count: { type: "string", default: "100" }, from: { type: "string", default: "0" } }, allowPositionals: true });
 assert.match(values.count, /^[1-9]\d*$/, "--count takes a number from 1");
 const read = (/** @type {string} */ path) => readFileSync(join(repository, path), "utf8");
 const files = readdirSync(join(repository, "contracts"), { recursive: true, encoding: "utf8" }).map((name) => `contracts/${name}`);
@@ -74,7 +86,7 @@ async function firstFailure({ suites }, code) {
     for (const [name, hex] of Object.entries(code)) writeFileSync(join(folder, name), Buffer.from(hex, "hex"));
     for (const names of suites) {
       const limits = { isEnough: (/** @type {string} */ output) => output.includes("FAILED"), timeout: PATIENCE_MS };
-      const { succeeded, output } = await run(executable, [...names, "--skip", "::gas::", "--test-threads", "1"], join(repository, "tests"), { TURNGRID_MUTANT: folder }, limits);
+      const { succeeded, output } = await run(executable, [...names, "--skip", "::gas::", "--skip", "dealing_costs", "--test-threads", "1"], join(repository, "tests"), { TURNGRID_MUTANT: folder }, limits);
       if (!succeeded) return output.match(/^test (\S+) \.\.\. (?!ok)/m)?.[1] ?? assert.fail(output);
       assert.doesNotMatch(output, /running 0 tests/, `no test is named ${names}`);
     }
@@ -89,7 +101,7 @@ const trees = (await solc({ outputSelection: { "*": { "": ["ast"] } } })).source
 for (const part of PARTS) {
   const all = Object.keys(sources).filter((file) => part.files.test(file)).flatMap((file) => mutantsOf(file, sources[file].content, trees[file].ast));
   // Ids are hashes, so their order is a fair sample, and the same one each time.
-  const waiting = all.filter(({ id }) => ids.length === 0 || ids.includes(id)).sort((a, b) => a.id.localeCompare(b.id));
+  const waiting = all.filter(({ id }) => (ids.length > 0 ? ids.includes(id) : id >= values.from)).sort((a, b) => a.id.localeCompare(b.id));
   if (waiting.length === 0) continue;
   const sound = (await compile(part)) ?? assert.fail("the contracts do not compile");
   assert.equal(await firstFailure(part, sound), undefined, "a test fails without any mutant");
@@ -106,7 +118,7 @@ for (const part of PARTS) {
       return console.log(`${mutant.id} ${verdict} ${mutant.file}:${mutant.line} ${change}${killer ? ` (${killer})` : ""}`);
     }
   }
-  await inParallel(Array(ids.length > 0 ? waiting.length : Number(values.count)).fill(tryNext));
+  await inParallel(Array(ids.length > 0 ? waiting.length : Math.ceil((Number(values.count) * part.percent) / 100)).fill(tryNext));
   console.log(`${part.name}, of ${all.length} possible: ${JSON.stringify(score)}`);
   if (score.survived > 0) process.exitCode = 1;
 }

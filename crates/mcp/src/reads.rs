@@ -110,6 +110,8 @@ impl Session {
                 .into_iter()
                 .flatten()
                 .for_each(|(key, value)| data[key] = value.clone());
+            // The name by which tools take it.
+            data["match_id"] = data["id"].clone();
             Ok(Answer::of(data, &format!("Next: {next}.")))
         };
         if !has_started || ![view.playerA, view.playerB].contains(&self.me) {

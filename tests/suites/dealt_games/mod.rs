@@ -5,6 +5,7 @@ mod goofspiel;
 mod liars_dice;
 
 use turngrid_bindings::{Artifact, ITurnGame::Outcome};
+use turngrid_harness::Table;
 use turngrid_rules::{Position, RulesRunner};
 
 /// A match with no referee. Rolls are played by name, as moves are.
@@ -15,8 +16,9 @@ struct Match {
 }
 
 impl Match {
-    fn new(game: &Artifact) -> Self {
-        let rules = RulesRunner::new(game.runtime_code.into()).unwrap();
+    fn new(game: &'static Artifact) -> Self {
+        let table = Table::new(game);
+        let rules = RulesRunner::new(table.evm.account(table.rules).code).unwrap();
         Self { position: rules.initial, rules, outcome: Outcome::Ongoing }
     }
 

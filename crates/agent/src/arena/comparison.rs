@@ -135,7 +135,7 @@ impl Comparison {
             let scores = points.map(|points| points * matches as f64 / each);
             Point { r#match, scores, difference: scores[0] - scores[1] }
         };
-        let (difference, margin) = mean_and_margin(&by_seed);
+        let (difference, margin) = mean_and_margin(&by_seed, 100.0 * seeds as f64 / each);
         let (players, low, high) =
             (self.players.clone().map(|player| player.name), difference - margin, difference + margin);
         let verdict = match (&players, low > 0.0, high < 0.0) {
@@ -147,10 +147,12 @@ impl Comparison {
     }
 }
 
-fn mean_and_margin(values: &[f64]) -> (f64, f64) {
+/// The values move in steps, so a few may agree by chance. Their variance is taken as no less than that of rounding.
+fn mean_and_margin(values: &[f64], step: f64) -> (f64, f64) {
     let (count, freedom) = (values.len() as f64, values.len() as f64 - 1.0);
     let mean = values.iter().sum::<f64>() / count;
     let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / freedom;
+    let variance = variance.max(step * step / 12.0);
     // Past the table, the first terms of its expansion around the normal are within 0.003.
     let t = T_95.get(values.len() - 2).copied().unwrap_or(1.96 + 2.372 / freedom + 2.823 / freedom.powi(2));
     (mean, t * (variance / count).sqrt())

@@ -171,7 +171,7 @@ fn arguments_are_taken_as_clients_send_them_under_schemas_of_one_type() {
         assert!(arguments.values().all(|schema| schema["type"].is_string() && schema["format"].is_null()), "{tool}");
     }
     let id =
-        client.call("offer", json!({ "game": "Chess", "opponent": "first", "opening": null }))["match_id"].to_string();
+        client.call("offer", json!({ "game": "Chess", "opponent": "steady", "opening": null }))["match_id"].to_string();
     client.call("move", json!({ "game": "Chess", "match_id": id, "turn": "0", "move": "Nc3", "tag": "" }));
     let shown = client.call("move", json!({ "game": "Chess", "match_id": id, "turn": 2.0, "move": "d2-d4" }));
     assert_eq!([&shown["history"][0], &shown["history"][2]], ["b1c3", "d2d4"]);

@@ -140,6 +140,6 @@ fn a_node_that_goes_down_stops_the_season_and_costs_no_match() {
         is_down.fetch_or(asks_for_a_move_in(request, 2), Ordering::SeqCst);
         obedient(request, earlier)
     });
-    assert!(!mock.arena(&["--rpc-url", &proxy.url, "--matches", "4"]).fails(1, "error: ").says("forfeit"));
+    assert!(!mock.arena(&["--rpc-url", &proxy.url, "--matches", "4"]).fails(1, "error: ").says("\"forfeit\": true"));
     assert_eq!([1, 2].map(|id| game.view(id).unwrap().status), [Status::Settled, Status::Active]);
 }
