@@ -97,12 +97,14 @@ impl Board {
     fn drawing(&self, cells: &[u8], before: &[u8], is_full: bool) -> Drawing<'_> {
         let (columns, surface) = (self.diagram.columns, self.diagram.style.surface);
         let (column_labels, row_labels) = self.axes().filter(|_| is_full).unwrap_or_default();
+        let [top_labels, column_labels] = self.diagram.edges().filter(|_| is_full).unwrap_or([&[], column_labels]);
+        let top = if top_labels.is_empty() { 0.0 } else { LABEL_HEIGHT };
         let widest = row_labels.iter().map(|label| label.chars().count()).max().unwrap_or(0) as f32;
         let left = if widest == 0.0 { 0.0 } else { 3.0 + 1.8 * widest };
         let (slant, pitch, tip) =
             if surface == Surface::Hexagons { (CELL / 2.0, HEXAGON_ROW, HEXAGON_TIP) } else { (0.0, CELL, 0.0) };
         let centre = |row: usize, column: usize| {
-            [left + CELL * (column as f32 + 0.5) + slant * row as f32, tip + pitch * (row as f32 + 0.5)]
+            [left + CELL * (column as f32 + 0.5) + slant * row as f32, top + tip + pitch * (row as f32 + 0.5)]
         };
 
         let cell = |(index, &value): (usize, &u8)| {
@@ -129,11 +131,13 @@ impl Board {
                 is_changed,
             }
         };
-        let (last_row, bottom) = (self.rows.saturating_sub(1), 2.0 * tip + pitch * self.rows as f32);
+        let (last_row, bottom) = (self.rows.saturating_sub(1), top + 2.0 * tip + pitch * self.rows as f32);
         let beside = row_labels
             .iter()
             .zip(0..)
             .map(|(label, row)| ([left / 2.0 + slant * row as f32, centre(row, 0)[1]], label.as_str()));
+        let above =
+            top_labels.iter().zip(0..).map(|(label, column)| ([centre(0, column)[0], top / 2.0], label.as_str()));
         let below = column_labels
             .iter()
             .zip(0..)
@@ -143,7 +147,7 @@ impl Board {
             bottom + if column_labels.is_empty() { 0.0 } else { LABEL_HEIGHT },
         ];
         let cells = cells.iter().take(columns * self.rows).enumerate().map(cell).collect();
-        Drawing { is_full, columns, surface, size, cells, labels: beside.chain(below).collect() }
+        Drawing { is_full, columns, surface, size, cells, labels: beside.chain(above).chain(below).collect() }
     }
 
     fn axes(&self) -> Option<(&[String], &[String])> {
@@ -165,12 +169,9 @@ impl Board {
         }
     }
 
-    /// The name to print in a cell, on a board with no axes. A run of cells with one name has it at its outer end.
+    /// The name to print in a cell, on a board that has no labels around it.
     fn corner(&self, cell: usize) -> &str {
-        let columns = self.diagram.columns;
-        let outer = if 2 * (cell / columns) < self.rows { cell.checked_sub(columns) } else { Some(cell + columns) };
-        let is_repeated = outer.is_some_and(|outer| self.name(outer) == self.name(cell));
-        if self.axes().is_some() || is_repeated { "" } else { self.name(cell) }
+        if self.axes().is_some() || self.diagram.edges().is_some() { "" } else { self.name(cell) }
     }
 
     fn place(&self, cell: usize) -> String {

@@ -119,7 +119,7 @@ impl Diagram {
 
     /// The names along the top and along the bottom, if the board is two halves that each name only their columns, as
     /// in backgammon.
-    fn edges(&self) -> Option<[&[String]; 2]> {
+    pub fn edges(&self) -> Option<[&[String]; 2]> {
         let Coordinates::Cells(names) = &self.coordinates else { return None };
         let mut rows: Vec<_> = names.chunks(self.columns).filter(|row| !row.iter().all(String::is_empty)).collect();
         let repeats = rows.len() > 2;

@@ -207,5 +207,8 @@ fn a_report_has_the_standings_and_each_moves_reasoning_as_text() {
     Run::of(turngrid(office.folder.path(), &["report", "season"])).ok();
     let (index, replay) = (office.read("season/report/index.html"), office.read("season/report/matches/1.html"));
     assert!(index.contains("small0") && index.contains("matches/1.html"), "{index}");
-    assert!(replay.contains("My &#60;b&#62;reasoning&#60;/b&#62; number") && !replay.contains("<b>reasoning"), "{replay}");
+    assert!(
+        replay.contains("My &#60;b&#62;reasoning&#60;/b&#62; number") && !replay.contains("<b>reasoning"),
+        "{replay}"
+    );
 }

@@ -83,5 +83,8 @@ pub fn between(text: &str, before: &str, after: char) -> Vec<String> {
 }
 
 pub fn ids(page: &str, kind: &str) -> Vec<u64> {
-    between(page, &format!(r#" id="{kind}-"#), '"').iter().map(|key| key.rsplit('-').next().unwrap().parse().unwrap()).collect()
+    between(page, &format!(r#" id="{kind}-"#), '"')
+        .iter()
+        .map(|key| key.rsplit('-').next().unwrap().parse().unwrap())
+        .collect()
 }
