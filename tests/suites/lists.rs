@@ -149,3 +149,14 @@ fn a_list_has_the_very_bytes_that_an_encoder_gives() {
         table.start(alice, bob);
     }
 }
+
+#[test]
+fn rules_that_answer_any_question_give_no_moves_to_a_match_that_has_none() {
+    let mut table = Table::new(&turngrid_bindings::Draughts::ARTIFACT);
+    let alice = table.account("alice");
+    table.send(alice, createMatchCall);
+    let always_a_list_of_seven = alloy_primitives::bytes!("60205f526001602052600760405260605ff3");
+    table.evm.set_code(table.rules, always_a_list_of_seven);
+    let offer = table.read(getOpenMatchesCall { cursor: U256::ZERO, limit: FULL_PAGE }).page.remove(0);
+    assert_eq!((offer.cells, offer.legalMoves), (vec![7], vec![]));
+}

@@ -9,7 +9,7 @@ use std::{
 use alloy_primitives::Address;
 use turngrid_bindings::{
     IDealer::{IDealerErrors, Phase},
-    ITurnGame::{GameFinished, ITurnGameErrors as Refusal, MatchView, TURN_TIMEOUTCall},
+    ITurnGame::{GameFinished, ITurnGameErrors as Refusal, MatchView},
     limits::NOTE_LIMIT,
 };
 use turngrid_client::{
@@ -67,7 +67,7 @@ impl Actor<'_> {
         if let Some(known) = self.turn_clock.get() {
             return Ok(*known);
         }
-        let seconds = self.game.read(TURN_TIMEOUTCall)?;
+        let seconds = self.game.clocks().ok_or(ClientError::NotAGame(self.game.address))?.turn;
         Ok(*self.turn_clock.get_or_init(|| Duration::from_secs(seconds)))
     }
 

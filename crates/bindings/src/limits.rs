@@ -22,9 +22,6 @@ pub const SYMBOL_LIMIT: usize = 8;
 /// The most matches that a page can hold.
 pub const PAGE_LIMIT: usize = 100;
 
-/// The most gas that a list gives the rules for one match's cells, and for its legal moves.
-pub const LIST_QUESTION_GAS: u64 = 1_000_000;
-
 /// The most active matches and unexpired offers that an account can hold.
 pub const LIVE_LIMIT: usize = 64;
 

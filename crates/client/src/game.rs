@@ -101,7 +101,8 @@ impl Game {
         self.is_dealt
     }
 
-    pub(crate) fn clocks(&self) -> Option<Clocks> {
+    /// Its clocks, which are in its code.
+    pub fn clocks(&self) -> Option<Clocks> {
         self.code.clocks()
     }
 

@@ -8,7 +8,7 @@ use fen::board_of;
 use turngrid_bindings::{
     Chess,
     ITurnGame::{ITurnGameErrors as Refusal, *},
-    Rules::evaluateCall,
+    Rules::{evaluateCall, moveAliasesCall},
 };
 use turngrid_harness::Table;
 
@@ -191,4 +191,17 @@ fn the_evaluation_favours_the_side_with_more_whoever_is_to_move() {
 fn moves_come_in_the_documented_order() {
     let names = Table::new(&Chess::ARTIFACT).read(moveNamesCall { board: board_of("7k/P7/8/8/8/8/7P/K7 w - -") });
     assert_eq!(names.join(" "), "h2h3 h2h4 a7a8q a7a8r a7a8b a7a8n a1b1 a1a2 a1b2");
+}
+
+#[test]
+fn a_move_is_marked_as_a_check_only_if_it_is_one() {
+    let mut game = from_start();
+    let spellings = ["e2e4", "f7f6", "d2d4", "g7g5", "d1h5"].map(|name| {
+        let (view, r#move) = game.find(name);
+        game.play(name);
+        game.table.evm.read(game.table.rules, &moveAliasesCall { _0: view.board, _1: r#move }).unwrap()
+    });
+    assert_eq!(spellings[0], ["e4", "e2-e4"]);
+    assert_eq!(spellings[4][0], "Qh5#");
+    assert!(["Qh5+", "Qh5"].iter().all(|looser| spellings[4].contains(&looser.to_string())));
 }

@@ -1,7 +1,12 @@
 //! Each rule of Goofspiel.
 
+use alloy_primitives::{I256, aliases::U192};
 use expect_test::expect;
-use turngrid_bindings::{Goofspiel, ITurnGame::Outcome};
+use turngrid_bindings::{
+    Goofspiel,
+    ITurnGame::Outcome,
+    Rules::{boardStyleCall, isConsistentCall},
+};
 
 use super::Match;
 
@@ -56,4 +61,25 @@ fn the_last_round_plays_itself() {
 #[test]
 fn equal_scores_draw() {
     assert_eq!(whole_match(|prize| prize, |prize| prize).outcome, Outcome::Draw);
+}
+
+#[test]
+fn with_no_cards_left_the_evaluation_is_the_lead() {
+    let mut game = whole_match(|prize| prize + 1, |prize| prize);
+    assert_eq!(game.rules.evaluate(game.position), I256::unchecked_from(100 * (78 - 13)));
+}
+
+#[test]
+fn a_position_that_lacks_any_card_is_inconsistent() {
+    let mut game = Match::new(&Goofspiel::ARTIFACT);
+    let whole = game.position.board();
+    for card in (0..192).filter(|bit| whole.bit(*bit)) {
+        assert!(!game.rules.ask(isConsistentCall(whole ^ (U192::ONE << card))).unwrap(), "bit {card}");
+    }
+}
+
+#[test]
+fn the_suits_have_the_usual_colours() {
+    let style = Match::new(&Goofspiel::ARTIFACT).rules.ask(boardStyleCall).unwrap();
+    assert!(style.colourA.is_zero() && style.colourB.is_zero());
 }

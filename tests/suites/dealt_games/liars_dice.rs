@@ -32,7 +32,7 @@ impl Match {
 fn a_bid_must_rise_and_only_a_bid_can_be_called() {
     let mut game = Match::new(&LiarsDice::ARTIFACT);
     assert!(game.legal().starts_with("1x1 1x2") && game.legal().ends_with("10x5 10x6"));
-    assert_eq!(game.play("three fours, 9-4").legal(), "9x5 9x6 10x1 10x2 10x3 10x4 10x5 10x6 liar");
+    assert_eq!(game.play("one six, three fours, 3x5, 9-4").legal(), "9x5 9x6 10x1 10x2 10x3 10x4 10x5 10x6 liar");
     assert_eq!(game.status(), "Blue bids nine fours. Dice: Red 5, Blue 5.");
     assert_eq!(game.play("ten sixes").legal(), "liar");
     assert_eq!(game.play("call").status(), "Blue calls ten sixes a lie. Dice: Red 5, Blue 5.");
