@@ -43,7 +43,11 @@ pub fn read<T: DeserializeOwned>(
 pub fn read_whole<T: DeserializeOwned>(path: &Path, mut each: impl FnMut(T)) -> Result<()> {
     read(path, |number, line, has_end| match line {
         Err(error) if has_end => Err(Error::in_file(path, format!("line {number} is damaged: {error}"))),
-        line => Ok(line.into_iter().for_each(&mut each)),
+        Err(_) => Ok(()),
+        Ok(line) => {
+            each(line);
+            Ok(())
+        }
     })
 }
 
