@@ -1,6 +1,7 @@
 use anyhow::Result;
 use clap::Args;
 use turngrid_agent::{
+    Error,
     arena::{self, Compared, Comparison, Point},
     strategy::Player,
 };
@@ -27,10 +28,10 @@ pub struct Compare {
     #[arg(long, default_value = "steady", value_name = "PLAYER")]
     against: Vec<String>,
     /// How many seeds. Each has other dice, and opponents with other habits.
-    #[arg(long, default_value_t = 10, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
+    #[arg(long, default_value_t = 10, value_name = "N", value_parser = clap::value_parser!(u64).range(2..=100_000))]
     seeds: u64,
     /// How many matches each plays with an opponent, for each seed.
-    #[arg(long, default_value_t = 20, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, default_value_t = 20, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000))]
     matches: u64,
     /// Show this player nothing of its earlier matches, and ask it for no notes [default: the second].
     #[arg(long, value_name = "NAME", num_args = 0..=1)]
@@ -70,6 +71,10 @@ impl Compare {
 
         let run = Run::start(self.contest.options(&file, &host)?, comparison.plan(), &all, &games, out)?;
         let compared = comparison.play(&games, &run.options, &|event| run.tell(event));
+        // The same command would be refused again, so there is nothing to resume.
+        if let Err(refusal @ (Error::File { .. } | Error::BadSeason(_))) = compared {
+            return Err(refusal.into());
+        }
         let (ended, compared) = (run.end(compared.is_ok()), compared?);
         out.result(&compared, describe(&compared))?;
         ended

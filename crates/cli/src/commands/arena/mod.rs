@@ -86,9 +86,8 @@ impl Arena {
         options.export = self.export.map(Export::to);
 
         let run = Run::start(options, json!([season.plan(), self.rpc_url]), &season.players, &games, out)?;
-        let results = season.play(&games, &stage, &run.options, &|event| run.tell(event));
-        let ended = run.end(results.as_ref().is_ok_and(|results| results.error.is_none()));
-        let results = results?;
+        let results = season.play(&games, &stage, &run.options, &|event| run.tell(event))?;
+        let ended = run.end(results.error.is_none());
         out.result(&results, tables::describe(&games, &results)?)?;
         if let Some(cause) = &results.error {
             bail!(

@@ -40,6 +40,9 @@ pub fn all_standings(table: &Table, games: &[GameTable]) -> String {
 }
 
 pub fn estimates(estimates: &[Estimate], matches: u64, cost: f64, budget: Option<f64>) -> String {
+    if estimates.is_empty() {
+        return format!("No model plays, so the {matches} matches would cost nothing.");
+    }
     let cells = estimates.iter().map(|it| {
         let counts = [it.questions, it.prompt_tokens, it.completion_tokens].map(|count| count.to_string());
         let (answer, cost) = (

@@ -194,7 +194,8 @@ fn a_file_that_is_wrong_or_has_changed_is_explained_and_one_as_windows_saves_it_
         (text.replace("key_env = \"KEY_0\"", "api_key = \"sk-pasted-here\""), "unknown field `api_key`"),
     ] {
         office.write("season.toml", &written);
-        assert!(!office.run(&[]).fails(1, message).says("sk-pasted-here"));
+        let refused = office.run(&[]).fails(1, message);
+        assert!(!refused.says("sk-pasted-here") && !refused.says("resumes it"));
     }
     office.write("season.toml", &format!("\u{feff}{}", text.replace('\n', "\r\n")));
     assert_eq!((results(&office.run(&[]).ok()), office.requests().len()), (results(&first), asked));
