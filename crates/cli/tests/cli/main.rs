@@ -22,7 +22,6 @@ mod people;
 mod published;
 mod relay;
 mod sending;
-mod soak;
 mod support;
 mod upgrading;
 mod verify;

@@ -1,3 +1,5 @@
+mod soak;
+
 use std::{
     sync::{
         Arc,
