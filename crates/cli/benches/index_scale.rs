@@ -56,7 +56,7 @@ fn play(artifact: &'static Artifact, matches: u64) -> (Arc<Embedded>, Address) {
     (chain, game.address)
 }
 
-/// The result of a request, as JSON text. `checks` counts the calls of `getMatch`.
+/// The result of a request, as JSON text. `checks` counts the calls of `getBareMatch`.
 fn answer(chain: &Embedded, request: &Value, checks: &AtomicU64) -> String {
     let (params, head) = (&request["params"], chain.head().unwrap());
     let number = |tag: &Value| serde_json::from_value::<U64>(tag.clone()).map_or(head.block.number, |n| n.to());
@@ -68,7 +68,7 @@ fn answer(chain: &Embedded, request: &Value, checks: &AtomicU64) -> String {
         "eth_call" => {
             let data = [&params[0]["input"], &params[0]["data"]].into_iter().find(|data| !data.is_null());
             let data: Bytes = serde_json::from_value(data.unwrap().clone()).unwrap();
-            checks.fetch_add(data.starts_with(&getMatchCall::SELECTOR).into(), Ordering::Relaxed);
+            checks.fetch_add(data.starts_with(&getBareMatchCall::SELECTOR).into(), Ordering::Relaxed);
             json!(chain.read(&Call { to: address(&params[0]["to"]), data, ..Call::default() }).unwrap())
         }
         "eth_getLogs" => {
