@@ -1,180 +1,27 @@
-//! The follower on the embedded chain, behind a node that lags, fails and changes its mind.
+//! An index that follows a faulty node, and its files.
+
+mod faulty_node;
 
 use std::{
     fs,
     sync::{Arc, Mutex},
 };
 
-use alloy_primitives::{B256, Bytes, U256, address, keccak256};
-use alloy_sol_types::{SolCall, SolEvent};
-use rand::{Rng, SeedableRng, seq::IndexedRandom};
+use alloy_primitives::{B256, U256, address, keccak256};
+use alloy_sol_types::SolEvent;
+use faulty_node::{CLOCKS, Faults, FaultyNode, GAME, World};
+use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rusqlite::types::Value;
 use tempfile::TempDir;
 use turngrid_bindings::{ITurnGame::*, TurnGrid};
-use turngrid_chain::{BlockId, Call, Chain, Embedded, Error as ChainError, Head, Key, LogQuery, Mined};
-use turngrid_evm::{Account, Evm, Snapshot, TimedLog, Tx};
+use turngrid_chain::{Chain, Embedded};
 use turngrid_rules::RulesRunner;
 
 use super::*;
-use crate::history::Source;
-use crate::standings::Rated;
+use crate::{history::Source, standings::Rated};
 
-type ChainResult<T> = turngrid_chain::Result<T>;
-
-const CLOCKS: Clocks = Clocks { turn: 3000, offer: 5000 };
-const GAME: Address = Address::repeat_byte(0x77);
 const TABLES: [&str; 5] = ["logs", "matches", "pairs", "hypotheses", "profiles"];
-
-#[derive(Clone, Copy, Default)]
-struct Faults {
-    /// The chance that a request fails.
-    failing: f64,
-    /// The chance that an answer comes from a backend that is behind, and by how many blocks at most.
-    lagging: (f64, u64),
-    /// Logs from this block on are never served.
-    hidden_from: Option<u64>,
-    /// Nor are those with this signature.
-    omitted: Option<B256>,
-    /// Those with this one are served twice, as if they were two.
-    doubled: Option<B256>,
-}
-
-struct World {
-    evm: Evm,
-    /// For each block, its hash and the state after it.
-    blocks: Vec<(B256, Snapshot)>,
-    rng: ChaCha8Rng,
-    faults: Faults,
-}
-
-struct FaultyNode(Mutex<World>);
-
-impl World {
-    fn send(&mut self, from: Address, call: impl SolCall) {
-        if self.evm.send(from, GAME, &call).is_ok() {
-            self.seal();
-        }
-    }
-
-    fn seal(&mut self) {
-        let block = (B256::new(self.rng.random()), self.evm.snapshot());
-        self.blocks.resize(self.evm.block() as usize + 1, block);
-    }
-
-    fn idle(&mut self, blocks: u64) {
-        for _ in 0..blocks {
-            self.evm.transact(Tx::call(Address::ZERO, Address::repeat_byte(0xee), [])).unwrap();
-            self.seal();
-        }
-    }
-
-    fn reorganise(&mut self, depth: usize) {
-        self.blocks.truncate(self.blocks.len().saturating_sub(depth).max(2));
-        self.evm.restore(self.blocks[self.blocks.len() - 1].1);
-    }
-
-    /// Some call that a player might make. It is no block if it reverts.
-    fn act(&mut self) {
-        let count = self.evm.read(GAME, &matchCountCall).unwrap().to::<u64>();
-        let id = U256::from(self.rng.random_range(count.saturating_sub(4).max(1)..=count.max(1)));
-        let [anyone, other] = [(); 2].map(|()| Address::repeat_byte(self.rng.random_range(1..=4)));
-        let Ok(view) = self.evm.read(GAME, &getMatchCall { id }) else { return self.send(anyone, createMatchCall) };
-        let player = *[view.playerA, view.playerB].choose(&mut self.rng).unwrap();
-        let text = format!("note {}", self.rng.random_range(0..20));
-        let (note, turn) = (keccak256(&text), view.totalTurns);
-        self.evm.wait(self.rng.random_range(0..200));
-        match (self.rng.random_range(0..20), view.status) {
-            (0, _) => self.send(anyone, createMatchCall),
-            (1, _) => self.send(anyone, issueChallengeCall::from((other, note))),
-            (2, _) => self.send(anyone, publishNoteCall { text }),
-            (3, _) => self.send(anyone, setDoctrineCall { doctrine: note }),
-            (4, _) => self.send(anyone, setNameCall { name: text }),
-            (5, Status::Open) => self.send(player, cancelMatchCall { id }),
-            (_, Status::Open) => self.send(anyone, acceptChallengeCall::from((id, note))),
-            (5, Status::Active) => self.send(player, resignCall { id }),
-            (6 | 7, Status::Active) => self.send(player, offerDrawCall { id, turn }),
-            (_, Status::Active) => match view.legalMoves.choose(&mut self.rng) {
-                Some(chosen) => self.send(view.currentTurn, submitMoveCall::from((id, *chosen, turn, note))),
-                None => self.send(anyone, claimTimeoutCall { id }),
-            },
-            (..12, _) => self.send(player, concludeCall::from((id, note, note))),
-            _ => self.send(player, rematchCall::from((id, note))),
-        }
-    }
-
-    /// The height of the backend that answers the next request.
-    fn backend(&mut self) -> ChainResult<u64> {
-        let Faults { failing, lagging: (chance, most), .. } = self.faults;
-        if self.rng.random_bool(failing) {
-            return Err(ChainError::Unreachable { server: "the node".into(), cause: "it hung up".into() });
-        }
-        let lag = if self.rng.random_bool(chance) { self.rng.random_range(1..=most) } else { 0 };
-        Ok(self.evm.block().saturating_sub(lag))
-    }
-}
-
-impl Chain for FaultyNode {
-    fn head(&self) -> ChainResult<Head> {
-        let mut world = lock(&self.0);
-        let number = world.backend()?;
-        Ok(Head { block: BlockId { number, hash: world.blocks[number as usize].0 }, now: world.evm.time() })
-    }
-
-    fn block_hash(&self, number: u64) -> ChainResult<Option<B256>> {
-        let mut world = lock(&self.0);
-        Ok((number <= world.backend()?).then(|| world.blocks[number as usize].0))
-    }
-
-    fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> ChainResult<()> {
-        let mut world = lock(&self.0);
-        let end = (query.to.min(world.backend()?) + 1).min(world.faults.hidden_from.unwrap_or(u64::MAX));
-        for log in world.evm.logs().iter().filter(|log| (query.from..end).contains(&log.block)) {
-            let kind = log.log.topics().first().copied();
-            let copies = usize::from(kind != world.faults.omitted) + usize::from(kind == world.faults.doubled);
-            (0..copies).for_each(|_| each(log.clone()));
-        }
-        Ok(())
-    }
-
-    fn read(&self, call: &Call) -> ChainResult<Bytes> {
-        let mut world = lock(&self.0);
-        world.backend()?;
-        Ok(world.evm.simulate(Tx::call(Address::ZERO, call.to, call.data.clone()))?.output)
-    }
-
-    fn read_at(&self, call: &Call, block: u64) -> ChainResult<Bytes> {
-        if block != lock(&self.0).evm.block() {
-            let (server, request, reason) = ("the node".into(), "eth_call".into(), "missing trie node".into());
-            return Err(ChainError::Refused { server, request, reason });
-        }
-        self.read(call)
-    }
-
-    fn chain_id(&self) -> ChainResult<u64> {
-        Ok(Evm::CHAIN_ID)
-    }
-
-    fn is_local(&self) -> bool {
-        true
-    }
-
-    fn account(&self, address: Address) -> ChainResult<Account> {
-        Ok(lock(&self.0).evm.account(address))
-    }
-
-    fn storage(&self, address: Address, slot: U256) -> ChainResult<U256> {
-        Ok(lock(&self.0).evm.storage(address, slot))
-    }
-
-    fn rehearse(&self, _: &Key, _: &Call) -> ChainResult<()> {
-        panic!("a follower only reads")
-    }
-
-    fn send(&self, _: &Key, _: &Call) -> ChainResult<Mined> {
-        panic!("a follower only reads")
-    }
-}
 
 /// An index that follows a faulty node.
 struct Followed {
@@ -187,11 +34,7 @@ struct Followed {
 
 impl Followed {
     fn of_new_game(seed: u64) -> Self {
-        let mut evm = Evm::new();
-        evm.deploy_at(GAME, TurnGrid::ARTIFACT.init_code(CLOCKS)).unwrap();
-        let mut world = World { evm, blocks: vec![], rng: ChaCha8Rng::seed_from_u64(seed), faults: Faults::default() };
-        world.seal();
-        Self::open(Arc::new(FaultyNode(Mutex::new(world))), TempDir::new().unwrap())
+        Self::open(Arc::new(FaultyNode(Mutex::new(World::with_a_game(seed)))), TempDir::new().unwrap())
     }
 
     fn open(node: Arc<FaultyNode>, folder: TempDir) -> Self {
@@ -415,7 +258,8 @@ fn an_index_of_each_version_opens_whole_and_a_later_one_is_left_alone() {
     let game = address!("0xb366124cf1d552741b6371966fac1b30da93afb0");
     let folder = TempDir::new().unwrap();
     let mut rules = RulesRunner::new(TurnGrid::ARTIFACT.runtime_code.into()).unwrap();
-    let samples: [&[u8]; 2] = [include_bytes!("released/index-v1.sqlite"), include_bytes!("released/index-v2.sqlite")];
+    let samples: [&[u8]; 2] =
+        [include_bytes!("../released/index-v1.sqlite"), include_bytes!("../released/index-v2.sqlite")];
     let open = |name: &str, bytes: &[u8]| {
         fs::write(folder.path().join(name), bytes).unwrap();
         Index::open(&folder.path().join(name)).map(Arc::new)
