@@ -103,9 +103,15 @@ fn at_connect_four_through_ticks_on_default_flags() {
 fn between_equals_the_interval_mostly_holds_zero() {
     let game = deployed(&TurnGrid::ARTIFACT);
     let comparisons = (0..60).map(|nth| compare(&game, ["one=random", "other=random"], "random", nth * 5, 5, 6));
-    let (holding, wide): (Vec<_>, Vec<_>) =
-        comparisons.map(|it| (it.low <= 0.0 && 0.0 <= it.high, it.high > it.low)).unzip();
-    let count = |flags: &[bool]| flags.iter().filter(|flag| **flag).count();
-    println!("{} of 60 intervals hold zero", count(&holding));
-    assert!(count(&holding) >= 53 && count(&wide) > 55);
+    let holding = comparisons.filter(|it| it.low <= 0.0 && 0.0 <= it.high).count();
+    // All 60 would point to intervals that are too wide.
+    assert!((53..60).contains(&holding), "{holding} of 60 intervals hold zero");
+}
+
+#[test]
+fn two_seeds_that_happen_to_agree_give_no_verdict() {
+    let game = deployed(&TurnGrid::ARTIFACT);
+    let comparisons = (0..60).map(|nth| compare(&game, ["one=random", "other=random"], "random", nth * 2, 2, 2));
+    let agreeing: Vec<_> = comparisons.filter(|it| it.by_seed[0] == it.by_seed[1] && it.difference != 0.0).collect();
+    assert!(!agreeing.is_empty() && agreeing.iter().all(|it| it.low < 0.0 && 0.0 < it.high), "{agreeing:?}");
 }
