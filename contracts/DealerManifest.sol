@@ -28,7 +28,7 @@ library DealerManifest {
         "the opponent's last step is in a block that will not be reorganised. Never simulate it earlier.\","
         '"read":"dealOf(uint256) returns (uint8 phase, bool isSecond, uint192[2] rollLinks, uint192[2] handLinks, '
         'bytes32 word, uint64 seal). Index 0 is seat A, and 1 is seat B",'
-        '"phases":["Move","Commit","Reveal","Seal","Answer","Open","Show"],'
+        '"phases":["Move","Commit","Reveal","Seal","Answer","Open","Show","Hide","Deal","Audit"],'
         '"notation":"mix(a, b) is keccak256(abi.encode(a, b)). uintN(x) keeps the low N bits",'
         '"seed":"One secret uint192 for rolls (purpose 0) and one for hands (1), new for each match: '
         "uint192(keccak256(abi.encodePacked(bytes32 privateKey, 'turngrid dealer v1', uint8 purpose, uint256 chainId, "
@@ -39,6 +39,5 @@ library DealerManifest {
         'and counted in totalTurns",' '"seal":"With your next roll link, and nonce = uint56(mix(link, move)): '
         '(nonce << 8) | (move ^ uint8(mix(link, nonce)))",'
         '"hand":"mix(your next hand link, word). The contract at rules() names it: handName(uint192 board, uint8 seat, '
-        "uint256 hand) returns (string) or, in a game with stateOf, handName(bytes state, uint8 seat, (uint256 hand, "
-        'uint8[] empty, uint8[] empty)). Run that where nobody else sees it"}';
+        'uint256 hand) returns (string), unless this manifest has auditing. Run that where nobody else sees it"}';
 }

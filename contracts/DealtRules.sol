@@ -10,8 +10,9 @@ import {Rules} from "./Rules.sol";
 /// @dev A *hand* is a random `uint256` that only its seat knows. Legal moves never depend on a hand. `seatToMove` is
 /// called only at `Move` and `Both`. A match is drawn at 2,047 moves and rolls.
 abstract contract DealtRules is Rules {
-    /// @notice What happens next. At `Both`, the first move must not end the match, and the second seat's moves and
-    /// their names must not depend on it. At `Show` there are no legal moves, and no `Show` follows one.
+    /// @notice What happens next: `Move`, `Roll`, `Both` or `Show`. At `Both`, the first move must not end the match, and
+    /// the second seat's moves and their names must not depend on it. At `Show` there are no legal moves, and no `Show`
+    /// follows one.
     function stepOf(uint192 board) public pure virtual returns (Step);
 
     /// @notice For a game with hands: a seat's hand as its player sees it, such as "2 3 3 5 6".
@@ -22,6 +23,16 @@ abstract contract DealtRules is Rules {
     /// @notice For a game with hands: the position after A's hand and B's are shown, and whether that ends the match.
     function applyShow(uint192, uint256, uint256) public pure virtual returns (uint192, Outcome) {
         revert InvalidMove();
+    }
+
+    /// @notice Optional: one sentence on what the show of A's hand and B's does. No referee reads it.
+    function showText(uint192, uint256, uint256) public pure virtual returns (string memory) {
+        return "";
+    }
+
+    /// @notice Optional: `cellsOf`, as a seat sees the board while it holds a hand. No referee reads it.
+    function cellsFor(uint192 board, Seat, uint256) public pure virtual returns (uint8[] memory) {
+        return cellsOf(board);
     }
 
     /// @notice Always zero. Where chance or secrets decide what follows a position, repeating the position is not a

@@ -24,7 +24,13 @@ enum Step {
     // This move and the other seat's next are chosen at once, and then applied in order.
     Both,
     // Both hands go to `applyShow`, and new ones are dealt.
-    Show
+    Show,
+    // The seat to move chooses a move that nobody else sees. Only `StateRules` has this step and the next two.
+    Hide,
+    // The deck's next card goes face down to the seat to move.
+    Deal,
+    // The deck's next card is turned face up, and played as a move.
+    Flip
 }
 
 /// @notice What a board's cells look like. `Usual` leaves it to the legend. `Lines` has pieces on the crossings, as in Go.
@@ -40,7 +46,8 @@ enum Surface {
 
 /// @notice How a cell's value is drawn. `Usual` infers the shape from the legend. `Disc` shows the value's symbol on a
 /// disc, and `Sign` shows the symbol alone. `Count` and `Die` show the number in the symbol. `Crowned` is a draughts
-/// king.
+/// king. `Card` is a playing card whose symbol is its rank and suit, such as "As" or "Th", and `CardBack` is a card that
+/// lies face down. `Block` fills its cell, as part of a ship does. `Dot` and `Burst` mark a miss and a hit.
 enum Shape {
     Usual,
     Disc,
@@ -56,7 +63,12 @@ enum Shape {
     Bishop,
     Rook,
     Queen,
-    King
+    King,
+    Card,
+    CardBack,
+    Block,
+    Dot,
+    Burst
 }
 
 /// @notice The seat that owns a piece or a side of the board.
@@ -64,6 +76,27 @@ enum Owner {
     Nobody,
     A,
     B
+}
+
+/// @notice A named rectangle of the grid, such as a fleet, a player's cards or the table.
+struct Area {
+    string name;
+    /// Whose it is. A page draws the visitor's own areas nearest to the visitor.
+    Owner owner;
+    /// Its top left cell, counting from 0.
+    uint8 column;
+    uint8 row;
+    /// Its size.
+    uint8 columns;
+    uint8 rows;
+}
+
+/// @notice A number that is shown beside the board, such as a pot, a stack of chips or a score.
+struct Counter {
+    string name;
+    /// The player beside whom it is shown.
+    Owner owner;
+    int256 value;
 }
 
 /// @title What a game says about itself, whatever its position
@@ -104,6 +137,12 @@ abstract contract GameInfo {
     /// @return colourB B's colour. If both colours are equal, the default colours are used.
     function boardStyle() public pure virtual returns (Surface surface, Owner top, uint24 colourA, uint24 colourB) {
         return (Surface.Usual, Owner.Nobody, 0, 0);
+    }
+
+    /// @notice Optional: the parts into which the grid is divided. Each is drawn by itself, and a cell outside all of them
+    /// is not drawn. Without areas, the grid is one board. No referee reads them.
+    function boardAreas() public pure virtual returns (Area[] memory) {
+        return new Area[](0);
     }
 
     /// @notice Optional: how a cell value other than 0 is drawn, and whose it is. No referee reads it.

@@ -43,7 +43,7 @@ abstract contract GameManifest is AppMeta {
         'odd is A, even is B), legalMoves","Page":"page (MatchView[]), next (the next cursor, or 0 at the end)"}';
 
     string private constant ENUMS = '{"Status":["Open","Active","Settled","Cancelled"],'
-        '"Reason":["None","Win","Resignation","Timeout","Draw"],'
+        '"Reason":["None","Win","Resignation","Timeout","Draw","Cheating"],'
         '"Outcome":["Ongoing","AWins","BWins","Draw"],"Seat":["A","B"]}';
 
     string private constant FIRST_STEPS = ',"first_call":{"function":"createMatch()","args":[],'

@@ -147,6 +147,7 @@ abstract contract RivalryMemory is IRivalryMemory {
     function rivalriesOf(address account, address[] calldata opponents)
         external
         view
+        virtual
         returns (RivalryState[] memory states)
     {
         states = new RivalryState[](opponents.length);

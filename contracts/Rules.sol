@@ -3,7 +3,7 @@ pragma solidity ^0.8.20;
 
 // A game takes its types from this file.
 // forge-lint: disable-next-line(unused-import)
-import {Defaults, GameInfo, Outcome, Owner, Seat, Shape, Surface} from "./GameInfo.sol";
+import {Area, Counter, Defaults, GameInfo, Outcome, Owner, Seat, Shape, Surface} from "./GameInfo.sol";
 
 /// @title The rules of a game whose position is packed into 192 bits
 /// @notice This form costs less gas than `StateRules`. A game inherits this contract, and implements its first five
@@ -61,6 +61,17 @@ abstract contract Rules is GameInfo {
     /// too. No referee reads it.
     function statusText(uint192) public pure virtual returns (string memory) {
         return "";
+    }
+
+    /// @notice Optional: one sentence on what a legal move does in a position, such as "Hearts takes the 7". It is never
+    /// given a move that is still secret. No referee reads it.
+    function eventText(uint192, uint8) public pure virtual returns (string memory) {
+        return "";
+    }
+
+    /// @notice Optional: the numbers of a position, finished or not, such as the pot or the scores. No referee reads them.
+    function countersOf(uint192) public pure virtual returns (Counter[] memory) {
+        return new Counter[](0);
     }
 
     /// @notice Optional: a position, finished or not, in the game's usual notation, such as FEN. No referee reads it.

@@ -7,10 +7,10 @@ import {StoredPositions} from "./core/StoredPositions.sol";
 import {IDealer} from "./interfaces/IDealer.sol";
 import {IStateGame} from "./interfaces/IStateGame.sol";
 
-/// @title The referee of a game whose rules inherit `StateRules`, and have dice, sealed moves or hidden hands
+/// @title The referee of a game whose rules inherit `StateRules`, and have dice or sealed moves but no hands
 contract StateDealer is StoredPositions, Dealing {
     constructor(StateRules gameRules, uint64 turnTimeout, uint64 offerTimeout)
-        StoredPositions(gameRules, true, turnTimeout, offerTimeout)
+        StoredPositions(gameRules, Protocol.CommitReveal, turnTimeout, offerTimeout)
         Dealing(gameRules.stepOf(gameRules.initialState()))
     {}
 
@@ -20,12 +20,12 @@ contract StateDealer is StoredPositions, Dealing {
             || super.supportsInterface(interfaceId);
     }
 
-    function _resolveStep(uint256 id, uint192, Step taken, uint256 a, uint256 b)
+    function _resolveStep(uint256 id, uint192, Step taken, uint256 a, uint256)
         internal
         override
         returns (uint192 next, Outcome outcome, Step step, Seat seat, uint8 move)
     {
-        StepResult memory result = StateRules(rules()).resolveDealtStep(stateOf(id), taken, a, b);
+        StepResult memory result = StateRules(rules()).resolveDealtStep(stateOf(id), taken, a);
         return (_storeResult(id, result), result.outcome, result.step, result.seat, result.move);
     }
 }

@@ -12,7 +12,7 @@ contract StateReferee is StoredPositions, PlainMoves {
     uint192 private immutable INITIAL_REPETITION_KEY;
 
     constructor(StateRules gameRules, uint64 turnTimeout, uint64 offerTimeout)
-        StoredPositions(gameRules, false, turnTimeout, offerTimeout)
+        StoredPositions(gameRules, Protocol.None, turnTimeout, offerTimeout)
     {
         INITIAL_REPETITION_KEY = gameRules.repetitionKey(gameRules.initialState());
     }

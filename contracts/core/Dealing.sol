@@ -12,7 +12,7 @@ import {Secrets} from "../libraries/Secrets.sol";
 // slither-disable-start timestamp,incorrect-equality
 
 /// @title How a match is played in a game with dice, sealed moves or hidden hands
-/// @dev Implements the commit-reveal protocol of `IDealer`. A match's `stage` holds its phase and two flags, so an
+/// @dev Implements the commit-reveal protocol of `IDealer`. A match's `stage` holds its phase and one flag, so an
 /// ordinary move reads no more storage than it does in `PlainMoves`.
 abstract contract Dealing is TurnGameCore, IDealer {
     /// @dev What a seat has committed to. A roll or a sealed round touches only the first slot.
@@ -29,16 +29,14 @@ abstract contract Dealing is TurnGameCore, IDealer {
     }
 
     /// @dev In a match's stage: the other player has done its half of this phase.
-    uint256 private constant SECOND = 8;
-    /// @dev In a match's stage: this `Reveal` is the one that follows the commitments.
-    uint256 private constant OPENING = 16;
+    uint256 internal constant SECOND = 16;
     /// @dev The number of moves and rolls at which a match is drawn. `MatchState` counts no further.
     uint256 private constant TURN_LIMIT = 2047;
 
     // slither-disable-next-line naming-convention
     Step private immutable FIRST_STEP;
 
-    mapping(uint256 id => Deal) private _deals;
+    mapping(uint256 id => Deal) internal _deals;
 
     constructor(Step firstStep) {
         FIRST_STEP = firstStep;
@@ -54,7 +52,7 @@ abstract contract Dealing is TurnGameCore, IDealer {
         emit Committed(id, msg.sender, rollHead, handHead);
 
         if (state.stage() & SECOND == 0) _awaitOther(id, state, state.stage() | SECOND);
-        else _matchStates[id] = state.withStage(uint256(Phase.Reveal) | OPENING);
+        else _matchStates[id] = state.withStage(uint256(Phase.Reveal));
     }
 
     /// @inheritdoc IDealer
@@ -63,11 +61,13 @@ abstract contract Dealing is TurnGameCore, IDealer {
         _takeRollLink(id, state, link);
         if (state.stage() & SECOND == 0) return _awaitOther(id, state, state.stage() | SECOND);
 
-        if (state.stage() & OPENING == 0) return _roll(id, state);
         Deal storage deal = _deals[id];
+        // Only the opening reveal has no word yet. Counting the turns first saves every later roll a read.
+        if (state.turns() != 0 || deal.word != 0) return _roll(id, state);
         deal.word = Secrets.word(deal.a.rollLink, deal.b.rollLink);
-        if (FIRST_STEP == Step.Roll) _roll(id, state);
-        else _begin(id, state, FIRST_STEP, Seat.A);
+        Step first = FIRST_STEP;
+        if (first == Step.Roll) _roll(id, state);
+        else _begin(id, state, first, Seat.A);
     }
 
     /// @inheritdoc IDealer
@@ -82,14 +82,14 @@ abstract contract Dealing is TurnGameCore, IDealer {
     function answerSeal(uint256 id, uint8 move, uint16 turn, uint192 board, uint192 link) external {
         MatchState state = _stepIn(id, _stateAtBoard(id, turn, board), Phase.Answer);
         _takeRollLink(id, state, link);
-        _take(id, state, Step.Move, move, 0);
+        _take(id, state, Step.Move, move);
     }
 
     /// @inheritdoc IDealer
     function open(uint256 id, uint8 move, uint192 link) external {
         MatchState state = _stepIn(id, _activeState(id), Phase.Open);
         if (_takeRollLink(id, state, link).seal != Secrets.seal(link, move)) revert WrongSeal(id, move);
-        _take(id, state, Step.Move, move, 0);
+        _take(id, state, Step.Move, move);
     }
 
     /// @inheritdoc IDealer
@@ -99,20 +99,18 @@ abstract contract Dealing is TurnGameCore, IDealer {
         _requireNext(id, state, held.handLink, link);
         held.handLink = link;
         emit HandRevealed(id, msg.sender, link);
-        if (state.stage() & SECOND == 0) return _awaitOther(id, state, state.stage() | SECOND);
-
-        Deal storage deal = _deals[id];
-        (uint192 linkA, uint192 linkB, uint256 word) = (deal.a.handLink, deal.b.handLink, deal.word);
-        deal.word = Secrets.word(linkA, linkB);
-        _take(id, state, Step.Show, Secrets.mix(linkA, word), Secrets.mix(linkB, word));
+        if (state.stage() & SECOND == 0) _awaitOther(id, state, state.stage() | SECOND);
+        else _show(id, state);
     }
 
     /// @inheritdoc IDealer
     function dealOf(uint256 id) external view returns (DealView memory dealt) {
         MatchState state = _matchState(id);
         Deal storage deal = _deals[id];
-        dealt.rollLinks = [deal.a.rollLink, deal.b.rollLink];
-        dealt.handLinks = [deal.a.handLink, deal.b.handLink];
+        dealt.rollLinks[0] = deal.a.rollLink;
+        dealt.rollLinks[1] = deal.b.rollLink;
+        dealt.handLinks[0] = deal.a.handLink;
+        dealt.handLinks[1] = deal.b.handLink;
         dealt.word = bytes32(deal.word);
         if (state.isActive()) {
             dealt.phase = state.phase();
@@ -124,7 +122,7 @@ abstract contract Dealing is TurnGameCore, IDealer {
 
     function _play(uint256 id, MatchState state, uint8 move) internal override {
         _requireDueIn(id, state, Phase.Move);
-        _take(id, state, Step.Move, move, 0);
+        _take(id, state, Step.Move, move);
     }
 
     function _firstPhase() internal pure override returns (Phase) {
@@ -132,12 +130,11 @@ abstract contract Dealing is TurnGameCore, IDealer {
     }
 
     function _isChoiceDue(MatchState state) internal pure override returns (bool) {
-        return state.isInPhase(Phase.Move) || state.isInPhase(Phase.Seal) || state.isInPhase(Phase.Answer);
+        return _allowsDraw(state) || state.isInPhase(Phase.Answer);
     }
 
-    /// @dev In any other phase, a pending transaction can reveal a roll, a hand or a round's result to the opponent.
     function _requireDrawAllowed(uint256 id, MatchState state) internal pure override {
-        if (!state.isInPhase(Phase.Move) && !state.isInPhase(Phase.Seal)) revert WrongPhase(id, state.phase());
+        if (!_allowsDraw(state)) revert WrongPhase(id, state.phase());
     }
 
     /// @notice Applies a step through the rules. Its arguments and results are those of `DealtRules.resolveStep`.
@@ -146,23 +143,39 @@ abstract contract Dealing is TurnGameCore, IDealer {
         virtual
         returns (uint192 next, Outcome outcome, Step step, Seat seat, uint8 move);
 
-    /// @dev Applies the caller's step through the rules, and then records who must act next, and in which phase.
-    function _take(uint256 id, MatchState state, Step taken, uint256 a, uint256 b) private {
-        (uint192 board, Outcome outcome, Step step, Seat seat, uint8 move) =
-            _resolveStep(id, state.board(), taken, a, b);
-        if (taken == Step.Show) {
-            state = state.withBoard(board);
-            emit HandsShown(id, a, b);
-        } else {
-            state = state.afterMove(board, state.mover());
-            if (taken == Step.Roll) emit Rolled(id, move);
-            // forge-lint: disable-next-line(unsafe-typecast)
-            else emit MovePlayed(id, msg.sender, uint8(a));
-        }
+    /// @notice Goes on once both players have revealed their hand links.
+    function _show(uint256 id, MatchState state) internal virtual {
+        (uint256 handA, uint256 handB) = _renewHands(id);
+        (uint192 board, Outcome outcome, Step step, Seat seat,) =
+            _resolveStep(id, state.board(), Step.Show, handA, handB);
+        _advance(id, state.withBoard(board), outcome, step, seat);
+    }
 
+    /// @notice Logs the hands that were just revealed, and deals new ones.
+    function _renewHands(uint256 id) internal returns (uint256 handA, uint256 handB) {
+        Deal storage deal = _deals[id];
+        handA = Secrets.mix(deal.a.handLink, deal.word);
+        handB = Secrets.mix(deal.b.handLink, deal.word);
+        deal.word = Secrets.word(deal.a.handLink, deal.b.handLink);
+        emit HandsShown(id, handA, handB);
+    }
+
+    /// @notice Applies a step that counts as a turn through the rules, and records who must act next.
+    function _take(uint256 id, MatchState state, Step taken, uint256 a) internal {
+        (uint192 board, Outcome outcome, Step step, Seat seat, uint8 move) =
+            _resolveStep(id, state.board(), taken, a, 0);
+        if (taken == Step.Roll) emit Rolled(id, move);
+        // forge-lint: disable-next-line(unsafe-typecast)
+        else if (taken == Step.Move) emit MovePlayed(id, msg.sender, uint8(a));
+        _advance(id, state.afterMove(board, state.mover()), outcome, step, seat);
+    }
+
+    /// @notice Records who must act after a step, and in which phase.
+    /// @param state Has the step's board and turns. Its mover and its phase are still those of the step.
+    function _advance(uint256 id, MatchState state, Outcome outcome, Step step, Seat seat) internal {
         if (outcome == Outcome.Ongoing && state.turns() == TURN_LIMIT) outcome = Outcome.Draw;
         if (outcome != Outcome.Ongoing) {
-            _settleByPlay(id, state, outcome);
+            _endByPlay(id, state, outcome);
         } else if (state.isInPhase(Phase.Answer)) {
             _awaitOther(id, state, uint256(Phase.Open));
         }
@@ -178,19 +191,19 @@ abstract contract Dealing is TurnGameCore, IDealer {
     /// that follows it.
     function _roll(uint256 id, MatchState state) private {
         Deal storage deal = _deals[id];
-        _take(id, state, Step.Roll, Secrets.mix(deal.a.rollLink, deal.b.rollLink), 0);
+        _take(id, state, Step.Roll, Secrets.mix(deal.a.rollLink, deal.b.rollLink));
     }
 
     /// @dev The caller acts first in a reveal or a show, which saves one wait for the opponent. A draw that was offered
     /// before a secret was revealed cannot be accepted afterwards.
-    function _begin(uint256 id, MatchState state, Step step, Seat toMove) private {
+    function _begin(uint256 id, MatchState state, Step step, Seat toMove) internal virtual {
         if (step == Step.Both) return _awaitOther(id, state.withDue(toMove), uint256(Phase.Seal));
         if (step == Step.Move) state = state.withDue(toMove).withStage(uint256(Phase.Move));
         else state = state.afterStep().withStage(uint256(step == Step.Roll ? Phase.Reveal : Phase.Show));
         _matchStates[id] = state;
     }
 
-    function _awaitOther(uint256 id, MatchState state, uint256 stage) private {
+    function _awaitOther(uint256 id, MatchState state, uint256 stage) internal {
         _matchStates[id] = state.withOtherDue().withStage(stage);
     }
 
@@ -202,14 +215,23 @@ abstract contract Dealing is TurnGameCore, IDealer {
     }
 
     /// @dev Checks that the caller must act in `phase`, and returns the match's state with its clock restarted.
-    function _stepIn(uint256 id, MatchState state, Phase phase) private view returns (MatchState) {
+    function _stepIn(uint256 id, MatchState state, Phase phase) internal view returns (MatchState) {
         _requireDueIn(id, state, phase);
         return state.afterStep();
     }
 
-    function _requireDueIn(uint256 id, MatchState state, Phase phase) private view {
+    function _requireDueIn(uint256 id, MatchState state, Phase phase) internal view {
         _requireDue(id, state);
+        _requireIn(id, state, phase);
+    }
+
+    function _requireIn(uint256 id, MatchState state, Phase phase) internal pure {
         if (!state.isInPhase(phase)) revert WrongPhase(id, state.phase());
+    }
+
+    /// @dev In any other phase, a pending transaction can reveal a roll, a card or a round's result to the opponent.
+    function _allowsDraw(MatchState state) private pure returns (bool) {
+        return state.isInPhase(Phase.Move) || state.isInPhase(Phase.Seal) || state.isInPhase(Phase.Hide);
     }
 
     function _heldByDue(uint256 id, MatchState state) private view returns (Held storage) {

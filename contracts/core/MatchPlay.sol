@@ -84,9 +84,23 @@ abstract contract MatchPlay is MatchOffers {
     /// @notice Reverts if no draw may be offered or accepted in this state of an active match.
     function _requireDrawAllowed(uint256 id, MatchState state) internal pure virtual;
 
-    /// @notice Settles a match that the rules, or a limit, have ended.
-    function _settleByPlay(uint256 id, MatchState state, Outcome outcome) internal {
-        _settle(id, state, outcome, outcome == Outcome.Draw ? Reason.Draw : Reason.Win);
+    /// @notice Ends a match that the rules, or a limit, have decided.
+    function _endByPlay(uint256 id, MatchState state, Outcome outcome) internal {
+        _end(id, state, outcome, outcome == Outcome.Draw ? Reason.Draw : Reason.Win);
+    }
+
+    /// @notice Ends a match for any reason but a timeout. A referee that takes moves on trust audits them first.
+    function _end(uint256 id, MatchState state, Outcome outcome, Reason reason) internal virtual {
+        _settle(id, state, outcome, reason);
+    }
+
+    function _resign(uint256 id, MatchState state) internal virtual {
+        _end(id, state, _isCallerA(id) ? Outcome.BWins : Outcome.AWins, Reason.Resignation);
+    }
+
+    /// @dev Reverts for anyone who is not seated.
+    function _isCallerA(uint256 id) internal view returns (bool) {
+        return _opponentOf(id, msg.sender) == _player(id, Seat.B);
     }
 
     function _settle(uint256 id, MatchState state, Outcome outcome, Reason reason) internal {
@@ -125,15 +139,11 @@ abstract contract MatchPlay is MatchOffers {
         // Slither splits the condition in two, and then misses that its result is used.
         // slither-disable-next-line unused-return
         if (state.offersDraw(isA ? Seat.B : Seat.A)) {
-            _settle(id, state, Outcome.Draw, Reason.Draw);
+            _end(id, state, Outcome.Draw, Reason.Draw);
         } else {
             _matchStates[id] = state.withDrawOffer(isA ? Seat.A : Seat.B);
             emit DrawOffered(id, msg.sender, state.turns());
         }
-    }
-
-    function _resign(uint256 id, MatchState state) private {
-        _settle(id, state, _isCallerA(id) ? Outcome.BWins : Outcome.AWins, Reason.Resignation);
     }
 
     function _stateAtTurn(uint256 id, uint16 turn) private view returns (MatchState state) {
@@ -141,16 +151,11 @@ abstract contract MatchPlay is MatchOffers {
         if (turn != state.turns()) revert WrongTurn(id, turn, state.turns());
     }
 
-    /// @dev Reverts for anyone who is not seated.
-    function _isCallerA(uint256 id) private view returns (bool) {
-        return _opponentOf(id, msg.sender) == _player(id, Seat.B);
-    }
-
     function _nameOf(Reason reason) private pure returns (string memory) {
         if (reason == Reason.Win) return "Win";
         if (reason == Reason.Draw) return "Draw";
         if (reason == Reason.Timeout) return "Timeout";
-        return "Resignation";
+        return reason == Reason.Cheating ? "Cheating" : "Resignation";
     }
 }
 // slither-disable-end timestamp

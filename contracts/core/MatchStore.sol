@@ -76,7 +76,7 @@ abstract contract MatchStore is ITurnGame, RivalryMemory {
         return outcome == Outcome.BWins ? _player(id, Seat.B) : address(0);
     }
 
-    function _turnDeadline(MatchState state) internal view returns (uint256) {
+    function _turnDeadline(MatchState state) internal view virtual returns (uint256) {
         return state.touchedAt() + TURN_TIMEOUT;
     }
 

@@ -25,14 +25,18 @@ abstract contract MatchViews is MatchPlay {
     // slither-disable-next-line immutable-states
     address public matchLists;
 
+    /// @dev Ends the external call with what `MatchLists` returns for the same call.
+    modifier answeredByLists() {
+        _;
+        _forwardToLists();
+    }
+
     constructor() {
-        // slither-disable-next-line too-many-digits
-        matchLists = SharedCode.findOrCreate(type(MatchLists).creationCode);
-        if (matchLists == address(0)) revert ListsNotCreated();
+        _setUpLists();
     }
 
     /// @inheritdoc ITurnGame
-    function getMatch(uint256 id) public view returns (MatchView memory game) {
+    function getMatch(uint256 id) public view virtual returns (MatchView memory game) {
         game = getBareMatch(id);
         game.cells = _readList(_cellsCall(id));
         if (_awaitsMove(id)) game.legalMoves = _readList(_legalMovesCall(id));
@@ -81,80 +85,74 @@ abstract contract MatchViews is MatchPlay {
     }
 
     /// @inheritdoc ITurnGame
-    function getLegalMoves(uint256 id) external view returns (uint8[] memory) {
-        if (!_awaitsMove(id)) return new uint8[](0);
+    function getLegalMoves(uint256 id) external view returns (uint8[] memory moves) {
+        if (!_awaitsMove(id)) return moves;
         _forwardToRules(_legalMovesCall(id));
     }
 
     /// @inheritdoc ITurnGame
-    function hasLiveMatch(address account) external view returns (bool) {
-        StaticCalls.forward(matchLists, abi.encodeCall(MatchLists.hasLiveMatch, (account)));
-    }
+    function hasLiveMatch(address account) external view answeredByLists returns (bool) {}
 
     /// @inheritdoc ITurnGame
-    function getMatchesFor(address account) external view returns (MatchView[] memory) {
-        return _wholeList(MatchList.Live, account);
-    }
+    function getMatchesFor(address account) external view answeredByLists returns (MatchView[] memory) {}
 
     /// @inheritdoc ITurnGame
-    function getActiveMatchesFor(address account) external view returns (MatchView[] memory) {
-        return _wholeList(MatchList.ToMove, account);
-    }
+    function getActiveMatchesFor(address account) external view answeredByLists returns (MatchView[] memory) {}
 
     /// @inheritdoc ITurnGame
-    function getRivalOffersFor(address account) external view returns (MatchView[] memory) {
-        return _wholeList(MatchList.RivalOffers, account);
-    }
+    function getRivalOffersFor(address account) external view answeredByLists returns (MatchView[] memory) {}
 
     /// @inheritdoc ITurnGame
     function getOpenMatches(uint256 cursor, uint256 limit)
         external
         view
+        answeredByLists
         returns (MatchView[] memory page, uint256 next)
-    {
-        return _page(MatchList.Offers, address(0), address(0), cursor, limit, true);
-    }
+    {}
 
     /// @inheritdoc ITurnGame
     function getChallengesFor(address account, uint256 cursor, uint256 limit)
         external
         view
+        answeredByLists
         returns (MatchView[] memory page, uint256 next)
-    {
-        return _page(MatchList.Offers, account, address(0), cursor, limit, true);
-    }
+    {}
 
     /// @inheritdoc ITurnGame
     function getHistoryFor(address account, uint256 cursor, uint256 limit)
         external
         view
+        answeredByLists
         returns (MatchView[] memory page, uint256 next)
-    {
-        return _page(MatchList.History, account, address(0), cursor, limit, true);
-    }
+    {}
 
     /// @inheritdoc ITurnGame
     function getRivalryLog(address a, address b, uint256 cursor, uint256 limit)
         external
         view
+        answeredByLists
         returns (MatchView[] memory page, uint256 next)
-    {
-        return _page(MatchList.Rivalry, a, b, cursor, limit, true);
-    }
+    {}
 
     /// @inheritdoc IBareReads
     function getBareList(MatchList list, address account, address rival, uint256 cursor, uint256 limit)
         external
         view
+        answeredByLists
         returns (MatchView[] memory page, uint256 next)
-    {
-        return _page(list, account, rival, cursor, limit, false);
-    }
+    {}
 
     /// @inheritdoc ITurnGameExtras
     function rules() public view virtual returns (address);
 
-    /// @notice Whether a move, a seal or an answer to a seal would succeed now.
+    /// @notice Finds the shared `MatchLists`, or creates a copy of it.
+    function _setUpLists() internal virtual {
+        // slither-disable-next-line too-many-digits
+        matchLists = SharedCode.findOrCreate(type(MatchLists).creationCode);
+        if (matchLists == address(0)) revert ListsNotCreated();
+    }
+
+    /// @notice Whether a choice among the legal moves would succeed now.
     function _awaitsMove(uint256 id) internal view returns (bool) {
         MatchState state = _matchState(id);
         return _isRunning(state) && _isChoiceDue(state);
@@ -174,21 +172,12 @@ abstract contract MatchViews is MatchPlay {
     /// @notice The calldata with which the rules return the moves of the player who is due in a match.
     function _legalMovesCall(uint256 id) internal view virtual returns (bytes memory);
 
+    function _forwardToLists() private view {
+        StaticCalls.forwardThisCall(matchLists);
+    }
+
     function _readList(bytes memory call) private view returns (uint8[] memory) {
         return abi.decode(StaticCalls.read(rules(), call), (uint8[]));
-    }
-
-    function _wholeList(MatchList list, address account) private view returns (MatchView[] memory) {
-        StaticCalls.forward(matchLists, abi.encodeCall(MatchLists.wholeList, (list, account)));
-    }
-
-    function _page(MatchList list, address account, address rival, uint256 cursor, uint256 limit, bool callsRules)
-        private
-        view
-        returns (MatchView[] memory, uint256)
-    {
-        bytes memory call = abi.encodeCall(MatchLists.page, (list, account, rival, cursor, limit, callsRules));
-        StaticCalls.forward(matchLists, call);
     }
 }
 // slither-disable-end timestamp

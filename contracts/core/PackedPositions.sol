@@ -18,30 +18,22 @@ abstract contract PackedPositions is SeparateRules {
         _describeInManifest(_fieldsFrom(gameRules), _packedReads(board, moves), board, moves);
     }
 
-    function seatToMove(uint192 board) external view returns (Seat) {
-        _forwardSameCall(abi.encode(board));
-    }
+    function seatToMove(uint192 board) external view answeredByRules returns (Seat) {}
 
-    function legalMovesOf(uint192 board) external view returns (uint8[] memory) {
-        _forwardSameCall(abi.encode(board));
-    }
+    function legalMovesOf(uint192 board) external view answeredByRules returns (uint8[] memory) {}
 
-    // slither-disable-next-line unused-return
-    function applyMove(uint192 board, uint8 move) external view returns (uint192 next, Outcome outcome) {
-        return Rules(rules()).applyMove(board, move);
-    }
+    function applyMove(uint192 board, uint8 move)
+        external
+        view
+        answeredByRules
+        returns (uint192 next, Outcome outcome)
+    {}
 
-    function cellsOf(uint192 board) external view returns (uint8[] memory) {
-        _forwardSameCall(abi.encode(board));
-    }
+    function cellsOf(uint192 board) external view answeredByRules returns (uint8[] memory) {}
 
-    function moveName(uint192 board, uint8 move) external view returns (string memory) {
-        _forwardSameCall(abi.encode(board, move));
-    }
+    function moveName(uint192 board, uint8 move) external view answeredByRules returns (string memory) {}
 
-    function moveNames(uint192 board) external view returns (string[] memory) {
-        _forwardSameCall(abi.encode(board));
-    }
+    function moveNames(uint192 board) external view answeredByRules returns (string[] memory) {}
 
     /// @notice As `Rules.repetitionKey`.
     function repetitionKey(uint192 board) public view returns (uint192) {
@@ -56,10 +48,5 @@ abstract contract PackedPositions is SeparateRules {
         MatchState state = _matchState(id);
         bytes4 selector = state.isInPhase(Phase.Seal) ? DealtRules.secondMovesOf.selector : Rules.legalMovesOf.selector;
         return abi.encodeWithSelector(selector, state.board());
-    }
-
-    /// @dev Ends the external call with the result of the rules' function that has the same selector.
-    function _forwardSameCall(bytes memory arguments) private view {
-        _forwardToRules(bytes.concat(msg.sig, arguments));
     }
 }

@@ -25,9 +25,9 @@ abstract contract PlainMoves is TurnGameCore {
         emit MovePlayed(id, msg.sender, move);
 
         if (outcome != Outcome.Ongoing) {
-            _settleByPlay(id, state, outcome);
+            _endByPlay(id, state, outcome);
         } else if (state.turns() == TURN_LIMIT || (key != 0 && _occursAThirdTime(id, key))) {
-            _settleByPlay(id, state, Outcome.Draw);
+            _endByPlay(id, state, Outcome.Draw);
         }
     }
 

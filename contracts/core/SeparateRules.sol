@@ -15,6 +15,12 @@ abstract contract SeparateRules is TurnGameCore {
     uint192 private immutable INITIAL_BOARD;
     // slither-disable-end naming-convention
 
+    /// @dev Ends the external call with what the rules return for the same call.
+    modifier answeredByRules() {
+        _;
+        StaticCalls.forwardThisCall(rules());
+    }
+
     constructor(GameInfo gameRules, uint192 firstBoard, uint64 turnTimeout, uint64 offerTimeout)
         TurnGameCore(_nameIn(gameRules), _purposeIn(gameRules), turnTimeout, offerTimeout)
     {
@@ -30,17 +36,11 @@ abstract contract SeparateRules is TurnGameCore {
         return INITIAL_BOARD;
     }
 
-    function boardShape() external view returns (uint8 columns, uint8 rows) {
-        return abi.decode(StaticCalls.read(rules(), msg.data), (uint8, uint8));
-    }
+    function boardShape() external view answeredByRules returns (uint8 columns, uint8 rows) {}
 
-    function howToPlay() external view returns (string memory) {
-        _forwardToRules(msg.data);
-    }
+    function howToPlay() external view answeredByRules returns (string memory) {}
 
-    function legend() external view returns (string[] memory) {
-        _forwardToRules(msg.data);
-    }
+    function legend() external view answeredByRules returns (string[] memory) {}
 
     /// @notice `_rulesFields`, with the values that the rules return.
     function _fieldsFrom(GameInfo gameRules) internal pure returns (string memory) {

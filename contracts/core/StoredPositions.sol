@@ -1,33 +1,38 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.20;
 
-import {MatchLists} from "../MatchLists.sol";
 import {Outcome, Seat, StateRules, Step, StepResult} from "../StateRules.sol";
 import {Phase} from "../interfaces/IDealer.sol";
 import {IStateGame} from "../interfaces/IStateGame.sol";
-import {StaticCalls} from "../libraries/StaticCalls.sol";
 import {StoredState, StoredStates} from "../libraries/StoredState.sol";
 import {SeparateRules} from "./SeparateRules.sol";
 
 /// @title The positions of a game whose rules inherit `StateRules`
 /// @dev A match's state is stored from its first step on, and the `board` of its `MatchState` is the state's hash.
 abstract contract StoredPositions is SeparateRules, IStateGame {
+    /// @notice What a referee has, or what rules need of it.
+    enum Protocol {
+        None,
+        CommitReveal,
+        Audited
+    }
+
     /// @dev Bit `n` is set if the rules' `features` allow `Step(n)`.
     // slither-disable-next-line naming-convention
     uint256 private immutable DECLARED_STEPS;
 
     mapping(uint256 id => StoredState) private _states;
 
-    /// @param isDealer Whether this referee has the commit-reveal protocol.
-    constructor(StateRules gameRules, bool isDealer, uint64 turnTimeout, uint64 offerTimeout)
+    constructor(StateRules gameRules, Protocol protocol, uint64 turnTimeout, uint64 offerTimeout)
         SeparateRules(gameRules, _boardOf(gameRules.initialState()), turnTimeout, offerTimeout)
     {
         (bool rolls, bool sealedMoves, bool hands) = gameRules.features();
-        if (isDealer != (rolls || sealedMoves || hands)) revert WrongReferee();
+        Protocol needed = rolls || sealedMoves ? Protocol.CommitReveal : Protocol.None;
+        if (protocol != (hands ? Protocol.Audited : needed)) revert WrongReferee();
         uint256 declared = _bitOf(Step.Move);
         if (rolls) declared |= _bitOf(Step.Roll);
         if (sealedMoves) declared |= _bitOf(Step.Both);
-        if (hands) declared |= _bitOf(Step.Show);
+        if (hands) declared |= _bitOf(Step.Show) | _bitOf(Step.Hide) | _bitOf(Step.Deal) | _bitOf(Step.Flip);
         DECLARED_STEPS = declared;
 
         bytes memory state = gameRules.initialState();
@@ -44,13 +49,11 @@ abstract contract StoredPositions is SeparateRules, IStateGame {
     }
 
     /// @inheritdoc IStateGame
-    function statesOf(uint256[] calldata ids) external view returns (bytes[] memory) {
-        StaticCalls.forward(matchLists, abi.encodeCall(MatchLists.statesOf, (ids)));
-    }
+    function statesOf(uint256[] calldata ids) external view answeredByLists returns (bytes[] memory) {}
 
     /// @inheritdoc IStateGame
-    function getMoveNames(uint256 id) external view returns (string[] memory) {
-        if (!_awaitsMove(id)) return new string[](0);
+    function getMoveNames(uint256 id) external view returns (string[] memory names) {
+        if (!_awaitsMove(id)) return names;
         bytes4 selector = _isSealing(id) ? StateRules.secondMoveNames.selector : StateRules.moveNames.selector;
         _forwardToRules(_callWithState(selector, id));
     }

@@ -16,14 +16,20 @@ enum Phase {
     // `open`: the seat that sealed.
     Open,
     // `showHand`: whoever acted last, then the other.
-    Show
+    Show,
+    // `hideMoves`. Only an `IAuditedDealer` has this phase and the next two.
+    Hide,
+    // `dealCards`: B, and then A unless every card goes to A.
+    Deal,
+    // `audit`, by anyone. No clock runs.
+    Audit
 }
 
 /// @notice What a dealer holds for a match.
 struct DealView {
     /// `Move` unless the match is active.
     Phase phase;
-    /// The other player has done its half of this `Commit`, `Reveal` or `Show`.
+    /// The other player has done its half of this `Commit`, `Reveal`, `Show` or `Deal`.
     bool isSecond;
     /// A's and B's: the head of the chain, and later the last link that was revealed.
     uint192[2] rollLinks;
@@ -60,8 +66,8 @@ interface IDealer {
     /// @notice Both hands were shown, and passed to the rules' `applyShow`.
     event HandsShown(uint256 indexed id, uint256 handA, uint256 handB);
 
-    /// @notice The call does not apply in this phase. A draw can be offered or accepted only in `Move` and `Seal`, and
-    /// an offer expires when the match enters any other phase.
+    /// @notice The call does not apply in this phase. A draw can be offered or accepted only in `Move`, `Seal` and
+    /// `Hide`, and an offer expires when the match enters any other phase.
     error WrongPhase(uint256 id, Phase phase);
     /// @notice The link is not the next of the caller's chain.
     error WrongLink(uint256 id, uint192 link);

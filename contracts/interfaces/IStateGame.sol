@@ -12,7 +12,8 @@ interface IStateGame {
     error InvalidStateLength(uint256 length);
     /// @notice The rules asked for a `Step` that their `features` do not declare.
     error UndeclaredStep(uint8 step);
-    /// @notice Rules that declare `features` need a `StateDealer`, and all others need a `StateReferee`.
+    /// @notice Rules with hands need an `AuditedDealer`, rules with other `features` need a `StateDealer`, and all others
+    /// need a `StateReferee`.
     error WrongReferee();
 
     /// @notice A match's current state, or its last state if it has ended. An offer has the initial state.

@@ -14,8 +14,8 @@ import {ITurnWrites} from "./ITurnWrites.sol";
 import {MatchView, Reason, Status} from "./MatchView.sol";
 
 /// @title A two-player game with a lobby, clocks and memory
-/// @notice A game has no owner and no upgrades, takes no ether, and makes only static calls, to its rules and to
-/// `MatchLists`. An unknown match id reverts everywhere.
+/// @notice A game has no owner and no upgrades, takes no ether, and makes only static calls, to its rules, to
+/// `MatchLists` and to `Auditor`. An unknown match id reverts everywhere.
 /// @dev Paginated views list the newest match first. Cursor 0 starts a list, and a `next` of 0 ends it. A cursor stays
 /// valid whatever happens in the meantime. `limit` is 1 to 100. The work of one call is bounded, so a page may be empty
 /// before the end.
@@ -36,7 +36,7 @@ interface ITurnGame is IRivalryMemory, IAppMeta, ITurnGameExtras, IGuardedWrites
     event MatchCancelled(uint256 indexed id, address indexed by);
     /// @notice A move was made. The last move of a match is logged too.
     event MovePlayed(uint256 indexed gameId, address indexed player, uint8 cell);
-    /// @notice The match was settled by "Win", "Draw", "Timeout" or "Resignation".
+    /// @notice The match was settled by "Win", "Draw", "Timeout", "Resignation" or "Cheating".
     event GameFinished(uint256 indexed gameId, address indexed winner, string reason);
 
     /// @notice The rules do not allow the move.

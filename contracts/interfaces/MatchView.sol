@@ -15,7 +15,8 @@ enum Reason {
     Win,
     Resignation,
     Timeout,
-    Draw
+    Draw,
+    Cheating
 }
 
 /// @notice Everything about one match, in one read.
@@ -27,6 +28,7 @@ struct MatchView {
     /// Zero unless the match is active.
     address currentTurn;
     /// The last second for the next move, or for accepting an offer. Zero once the match has ended.
+    /// No clock runs during an audit, and the deadline is then `type(uint64).max`.
     uint256 deadline;
     Status status;
     /// The game's packed position or, in a game with `StateRules`, the hash of its state.

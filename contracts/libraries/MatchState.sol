@@ -13,7 +13,7 @@ import {Reason, Status} from "../interfaces/MatchView.sol";
 /// `touchedAt` is the time of the last change, from which both deadlines are derived. `named` marks an offer to a
 /// specific opponent. `creator` is the seat of the player who made the offer, and `result` is an `Outcome`. `drawOffer`
 /// has a bit for each seat. `mover` is stored so that only a move has to call the rules. While a match is active, the
-/// five bits of `result` and `reason` hold its `stage`, which is zero unless the referee is a dealer. The low three
+/// five bits of `result` and `reason` hold its `stage`, which is zero unless the referee is a dealer. The low four
 /// bits of the stage are the `Phase`.
 type MatchState is uint256;
 
@@ -65,6 +65,13 @@ library MatchStates {
     /// @notice Returns the state after a step other than a move, timestamped now. Every draw offer expires.
     function afterStep(MatchState self) internal view returns (MatchState) {
         return MatchState.wrap((MatchState.unwrap(self) & ~((3 << DRAW_OFFER) | TIME_MASK)) | block.timestamp);
+    }
+
+    /// @notice Returns the state with `count` more turns. The caller keeps the total within 2,047.
+    function afterTurns(MatchState self, uint256 count) internal pure returns (MatchState) {
+        unchecked {
+            return MatchState.wrap(MatchState.unwrap(self) + count * ONE_TURN);
+        }
     }
 
     /// @param next Below 32.
@@ -126,12 +133,12 @@ library MatchStates {
 
     /// @notice Only for an active match.
     function phase(MatchState self) internal pure returns (Phase) {
-        return Phase((MatchState.unwrap(self) >> REASON) & 7);
+        return Phase((MatchState.unwrap(self) >> REASON) & 15);
     }
 
     /// @notice Only for an active match.
     function isInPhase(MatchState self, Phase expected) internal pure returns (bool) {
-        return (MatchState.unwrap(self) >> REASON) & 7 == uint256(expected);
+        return (MatchState.unwrap(self) >> REASON) & 15 == uint256(expected);
     }
 
     /// @notice Not for an active match.

@@ -26,6 +26,12 @@ library Secrets {
         return (uint64(nonce) << 8) | (move ^ uint8(mix(link, nonce)));
     }
 
+    /// @notice The move in a seal, and whether this link made the seal.
+    function unseal(uint192 link, uint64 sealedMove) internal pure returns (uint8 move, bool opens) {
+        move = uint8(sealedMove) ^ uint8(mix(link, sealedMove >> 8));
+        opens = seal(link, move) == sealedMove;
+    }
+
     // slither-disable-next-line assembly
     function mix(uint256 a, uint256 b) internal pure returns (uint256 hash) {
         assembly ("memory-safe") {

@@ -22,5 +22,10 @@ library StaticCalls {
             return(add(result, 0x20), mload(result))
         }
     }
+
+    /// @notice `forward`, with the calldata of the current external call.
+    function forwardThisCall(address target) internal view {
+        forward(target, msg.data);
+    }
 }
 // slither-disable-end assembly,low-level-calls

@@ -66,7 +66,7 @@ library RulesCalls {
         returns (bytes memory)
     {
         if (self.state.length != 0) {
-            return abi.encodeCall(StateRules.resolveDealtStep, (self.state, taken, a, b));
+            return abi.encodeCall(StateRules.resolveDealtStep, (self.state, taken, a));
         }
         return abi.encodeCall(DealtRules.resolveStep, (self.board, taken, a, b));
     }

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use alloy_primitives::hex;
 use serde_json::Value;
-use turngrid_bindings::{ARTIFACTS, Dealer, StateDealer, StateReferee};
+use turngrid_bindings::{ARTIFACTS, AuditedDealer, Dealer, StateDealer, StateReferee};
 
 use crate::project;
 
@@ -12,7 +12,8 @@ use crate::project;
 fn forge_builds_the_same_bytes() {
     let folder = project::scratch_project();
     project::forge(folder.path(), &["build"], &[]);
-    let compact = [&Dealer::ARTIFACT, &StateReferee::ARTIFACT, &StateDealer::ARTIFACT].map(|referee| referee.source);
+    let compact = [&Dealer::ARTIFACT, &StateReferee::ARTIFACT, &StateDealer::ARTIFACT, &AuditedDealer::ARTIFACT]
+        .map(|referee| referee.source);
     let args = [&["build", "--out", "compact"][..], &compact].concat();
     project::forge(folder.path(), &args, &[("FOUNDRY_PROFILE", "compact".into())]);
     for contract in ARTIFACTS {

@@ -8,12 +8,18 @@ use alloy_sol_types::SolValue;
 use serde_json::Value;
 use turngrid_evm::Evm;
 
-use crate::{ARTIFACTS, Dealer, Referee, StateDealer, StateReferee, StateRules::featuresCall};
+use crate::{
+    ARTIFACTS, AuditedDealer, Auditor, Dealer, MatchLists, Referee, StateDealer, StateReferee,
+    StateRules::{featuresCall, featuresReturn},
+};
 
 /// The standard CREATE2 factory: Nick Johnson's deterministic deployment proxy, which anvil and most chains have.
 pub const CREATE2_FACTORY: Address = address!("0x4e59b44847b379578588920cA78FbF26c0B4956C");
 /// The salt of every deployment.
 pub const CREATE2_SALT: B256 = B256::ZERO;
+
+/// The last two arguments of `AuditedDealer`'s constructor.
+static AUDITED_DEALER_NEEDS: [&Artifact; 2] = [&Auditor::ARTIFACT, &MatchLists::ARTIFACT];
 
 /// An ABI that is parsed on first use.
 #[derive(Debug)]
@@ -115,12 +121,31 @@ impl Artifact {
         if !self.has_state() {
             return self.is_rules && self.abi.function("resolveStep").is_some();
         }
-        // Rules whose `features` fail can have no referee, and either constructor says why.
+        self.features().is_some_and(|declared| declared.rolls || declared.sealedMoves || declared.hands)
+    }
+
+    /// Whether it inherits `StateRules` and declares hands, so that its referee is an `AuditedDealer`.
+    pub fn is_audited(&self) -> bool {
+        self.has_state() && self.features().is_some_and(|declared| declared.hands)
+    }
+
+    /// The contracts without state that must be deployed, each at its [CREATE2 address](Self::shared_address), before
+    /// [`Self::init_code`] can run. Only an `AuditedDealer` needs any.
+    pub fn shared_contracts(&self) -> &'static [&'static Artifact] {
+        if self.is_audited() { &AUDITED_DEALER_NEEDS } else { &[] }
+    }
+
+    /// Where the CREATE2 factory deploys a contract whose constructor has no arguments, on any chain.
+    pub fn shared_address(&self) -> Address {
+        CREATE2_FACTORY.create2_from_code(CREATE2_SALT, self.creation_code)
+    }
+
+    /// Rules whose `features` fail can have no referee, and each referee's constructor says why.
+    fn features(&self) -> Option<featuresReturn> {
         let mut evm = Evm::new();
         let place = Address::repeat_byte(0x9a);
-        let deployed = evm.deploy_at(place, self.creation_code.into());
-        let features = deployed.and_then(|_| evm.read(place, &featuresCall));
-        features.is_ok_and(|declared| declared.rolls || declared.sealedMoves || declared.hands)
+        evm.deploy_at(place, self.creation_code.into()).ok()?;
+        evm.read(place, &featuresCall).ok()
     }
 
     /// Whether it inherits `StateRules`: its position is a state of any shape.
@@ -137,13 +162,14 @@ impl Artifact {
             (false, false) => &Referee::ARTIFACT,
             (false, true) => &Dealer::ARTIFACT,
             (true, false) => &StateReferee::ARTIFACT,
+            (true, true) if self.is_audited() => &AuditedDealer::ARTIFACT,
             (true, true) => &StateDealer::ARTIFACT,
         }
     }
 
     /// Where a `Rules` contract is deployed, on any chain.
     pub fn rules_address(&self) -> Option<Address> {
-        self.is_rules.then(|| CREATE2_FACTORY.create2_from_code(CREATE2_SALT, self.creation_code))
+        self.is_rules.then(|| self.shared_address())
     }
 
     /// The code that deploys [`Self::front`]. Only a game takes the clocks, and a referee needs its rules to be at
@@ -159,7 +185,9 @@ impl Artifact {
 
     /// The code that deploys the referee or the dealer of this `Rules` contract, when that is at `rules`.
     pub fn init_code_for(&self, rules: Address, clocks: Clocks) -> Bytes {
-        [self.front().creation_code, &(rules, clocks.turn, clocks.offer).abi_encode_params()].concat().into()
+        let mut code = [self.front().creation_code, &(rules, clocks.turn, clocks.offer).abi_encode_params()].concat();
+        code.extend(self.shared_contracts().iter().flat_map(|shared| shared.shared_address().abi_encode()));
+        code.into()
     }
 
     /// The compiler settings that decide the bytecode.

@@ -26,3 +26,6 @@ pub const LIST_SOURCE: FixedBytes<4> = fixed_bytes!("0xfef14c64");
 
 /// `IStateGame`, which a game with `StateRules` has.
 pub const STATE_GAME: FixedBytes<4> = fixed_bytes!("0x73227150");
+
+/// `IAuditedDealer`, which a `StateRules` game with hands has instead of [`DEALER`].
+pub const AUDITED_DEALER: FixedBytes<4> = fixed_bytes!("0x8534cf16");

@@ -31,6 +31,15 @@ pub const TURN_LIMIT: u16 = 1000;
 /// The most bytes that the state of a `StateRules` game can have.
 pub const STATE_LIMIT: usize = 2048;
 
+/// The most cards that a deck can have.
+pub const DECK_LIMIT: u8 = 64;
+
+/// The most cards that one deck message is for.
+pub const RUN_LIMIT: usize = 16;
+
+/// The gas that each call of an audit must stay below.
+pub const AUDIT_GAS_LIMIT: u64 = 2_000_000;
+
 /// The most bytes that a manifest may have.
 pub const MANIFEST_LIMIT: usize = 64 * 1024;
 

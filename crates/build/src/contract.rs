@@ -24,7 +24,7 @@ pub enum Kind {
     Game,
     /// It inherits `Rules` or `StateRules`, and is a game once it has a referee.
     Rules,
-    /// It is one of the four referees, which run the matches of separate rules.
+    /// It is one of the referees, which run the matches of separate rules.
     Referee,
 }
 
@@ -33,7 +33,7 @@ impl Kind {
     fn of(name: &str, abi: &JsonAbi) -> Self {
         let has = |functions: &[&str]| functions.iter().all(|function| abi.functions.contains_key(*function));
         if has(&["submitMove", "getMatch", "claimTimeout", "applyMove"]) {
-            if matches!(name, "Referee" | "Dealer" | "StateReferee" | "StateDealer") {
+            if matches!(name, "Referee" | "Dealer" | "StateReferee" | "StateDealer" | "AuditedDealer") {
                 Self::Referee
             } else {
                 Self::Game
