@@ -273,7 +273,10 @@ fn a_dealt_line_knows_its_movers_its_shows_and_each_position() {
     let mut rules = RulesRunner::new(Duel::ARTIFACT.runtime_code.into()).unwrap();
     assert!(rules.is_dealt() && rules.has_hands());
     let line = Line::read(&mut rules, &["tails heads heads show:2:3 heads"]).unwrap().0;
-    assert_eq!(line, Line::replay_dealt(&mut rules, [1, 0, 0, 0], line.shows().iter().map(|show| show.hands)).unwrap());
+    assert_eq!(
+        line,
+        Line::replay_dealt(&mut rules, [1, 0, 0, 0], line.shows().iter().map(|show| show.hands.clone())).unwrap()
+    );
     let [a, b] = [Seat::A, Seat::B].map(Mover::Seat);
     assert_eq!(line.movers(&mut rules).unwrap(), [Mover::Chance, a, b, Mover::Chance]);
     assert_eq!(line.shows()[0].names(&mut rules), ["even", "odd"]);

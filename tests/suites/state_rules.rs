@@ -50,14 +50,14 @@ fn a_dealt_game_runs_the_same_in_both_kinds_of_rules() {
             let position = &line.end().clone();
             let step = rules.step(position).unwrap();
             let (seat, moves) = rules.turn(position).unwrap();
-            let hand = rules.hand_name(position, seat, U256::from(seed + 7));
+            let hand = rules.hand_name(position, seat, &U256::from(seed + 7).into());
             seen.push(format!(
                 "{step:?} {seat:?} {:?} {hand:?} {:?}",
                 rules.move_names(position),
                 rules.cells(position)
             ));
             if step == Step::Show {
-                line.show(rules, [U256::from(seed), U256::from(seen.len())]).unwrap();
+                line.show(rules, [U256::from(seed), U256::from(seen.len())].map(Into::into)).unwrap();
             } else {
                 line.play(rules, moves[seed * seen.len() % moves.len()]).unwrap();
             }

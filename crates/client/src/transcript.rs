@@ -169,7 +169,10 @@ fn replay_strictly(told: &MatchJson, rules: &mut RulesRunner) -> Result<(Line, O
             return Err(format!("move {number} comes after its end"));
         }
         outcome = if rules.step(position).map_err(failed)? == Step::Show {
-            line.show(rules, *hands.next().ok_or(format!("the hands before move {number} are missing"))?)
+            line.show(
+                rules,
+                (*hands.next().ok_or(format!("the hands before move {number} are missing"))?).map(Into::into),
+            )
         } else {
             let legal = rules.turn(position).map_err(failed)?.1;
             line.play(

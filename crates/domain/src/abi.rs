@@ -5,6 +5,9 @@ use turngrid_bindings::ITurnGame::{MatchView, Seat, Status};
 
 use crate::matches::{Match, WaitingFor};
 
+/// The deadline that a dealer reports during an audit.
+const NO_DEADLINE: U256 = U256::from_limbs([u64::MAX, 0, 0, 0]);
+
 impl Match {
     /// A match from any release's `getMatch`, or from one of its lists.
     ///
@@ -17,6 +20,7 @@ impl Match {
         let waiting_for = match view.status {
             Status::Open if !view.expired => WaitingFor::Acceptance,
             Status::Active if view.expired => WaitingFor::TimeoutClaim(seat),
+            Status::Active if view.deadline == NO_DEADLINE => WaitingFor::Audit,
             Status::Active if is_dealt && view.legalMoves.is_empty() => WaitingFor::Secret(seat),
             Status::Active => WaitingFor::Move(seat),
             _ => WaitingFor::Nothing,
@@ -28,7 +32,7 @@ impl Match {
             creator: view.creator,
             status: view.status,
             waiting_for,
-            deadline: number(view.deadline),
+            deadline: number(view.deadline).filter(|_| view.deadline != NO_DEADLINE),
             position: view.board.into(),
             total_turns: view.totalTurns,
             winner: account(view.winner),

@@ -5,10 +5,12 @@
 
 mod abi;
 pub mod dealing;
+mod hand;
 mod matches;
 mod next_step;
 mod position;
 
+pub use hand::{Card, Hand, Place};
 pub use matches::{Match, Turn, WaitingFor, other_seat};
 pub use next_step::NextStep;
 pub use position::{Move, Position};

@@ -21,7 +21,7 @@ pub struct Match {
     pub status: Status,
     /// What must happen next.
     pub waiting_for: WaitingFor,
-    /// The last second for the next step or for accepting the offer, unless the match has ended.
+    /// The last second for the next step or for accepting the offer, unless the match has ended or is being audited.
     pub deadline: Option<u64>,
     /// The present position.
     pub position: Position,
@@ -44,10 +44,12 @@ pub struct Match {
 pub enum WaitingFor {
     /// Somebody must accept the offer.
     Acceptance,
-    /// This seat must choose a move. The move may be sealed, or answer a sealed one.
+    /// This seat must choose a move. The move may be hidden or sealed, or answer a sealed one.
     Move(Seat),
-    /// This seat must commit to a secret or reveal one. That needs its key, and no decision.
+    /// This seat must commit to a secret, reveal one or deal cards. That needs its key, and no decision.
     Secret(Seat),
+    /// Anyone may continue the audit of the hands that were revealed. No clock runs.
+    Audit,
     /// This seat has run out of time, and the match stays active until somebody claims the timeout.
     TimeoutClaim(Seat),
     /// Nothing: the match is settled or cancelled, or the offer has expired.
@@ -71,7 +73,11 @@ pub fn other_seat(seat: Seat) -> Seat {
 impl WaitingFor {
     /// What an active match with time on its clock is waiting for, when `seat` is due in `phase`.
     pub fn in_phase(phase: Phase, seat: Seat) -> Self {
-        if matches!(phase, Phase::Move | Phase::Seal | Phase::Answer) { Self::Move(seat) } else { Self::Secret(seat) }
+        match phase {
+            Phase::Move | Phase::Seal | Phase::Answer | Phase::Hide => Self::Move(seat),
+            Phase::Audit => Self::Audit,
+            _ => Self::Secret(seat),
+        }
     }
 }
 
@@ -105,7 +111,7 @@ impl Match {
     pub fn due_seat(&self) -> Option<Seat> {
         match self.waiting_for {
             WaitingFor::Move(seat) | WaitingFor::Secret(seat) | WaitingFor::TimeoutClaim(seat) => Some(seat),
-            WaitingFor::Acceptance | WaitingFor::Nothing => None,
+            WaitingFor::Acceptance | WaitingFor::Audit | WaitingFor::Nothing => None,
         }
     }
 

@@ -6,7 +6,7 @@ use crate::matches::{Match, WaitingFor};
 /// What an account must do next in a match. The most urgent comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum NextStep {
-    /// It must move or send a secret, and its clock is running.
+    /// It must move or send a secret while its clock runs, or continue an audit.
     Move,
     /// A player has run out of time, and the match stays active until somebody claims the timeout.
     Claim,
@@ -30,6 +30,7 @@ impl NextStep {
             WaitingFor::Acceptance if is_player || state.player_b.is_none() => Self::Accept,
             _ if !is_player => Self::Nothing,
             WaitingFor::TimeoutClaim(_) => Self::Claim,
+            WaitingFor::Audit => Self::Move,
             WaitingFor::Move(due) | WaitingFor::Secret(due) if due == seat => Self::Move,
             WaitingFor::Move(_) | WaitingFor::Secret(_) => Self::Wait,
             _ if state.status == Status::Settled && !state.concluded[seat as usize] => Self::Reflect,

@@ -130,7 +130,7 @@ impl Table {
             let rules = self.loaded_rules();
             let link = (1..HAND_TRIES).map(|attempt| arbitrary_link(start, attempt)).find(|link| {
                 let hand = dealing::hand(*link, deal.word);
-                rules.hand_name(&state.position, seat, hand).is_some_and(|found| found == name)
+                rules.hand_name(&state.position, seat, &hand.into()).is_some_and(|found| found == name)
             });
             let link = link.unwrap_or_else(|| panic!("none of {HAND_TRIES} hands is called {name:?}"));
             self.fix_next_link(&state, seat, Purpose::Hands, link);

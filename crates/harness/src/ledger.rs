@@ -125,7 +125,7 @@ fn replay_step(
             *position = rules.apply(position, e.r#move)?.0;
             state.totalTurns += 1;
         }
-        IDealerEvents::HandsShown(e) => *position = rules.apply_show(position, [e.handA, e.handB])?.0,
+        IDealerEvents::HandsShown(e) => *position = rules.apply_show(position, &[e.handA, e.handB].map(Into::into))?.0,
         _ => {}
     }
     Ok(())

@@ -188,7 +188,11 @@ impl ContractRules {
             }
             after = before;
         }
-        let line = Line::replay_dealt(&mut self.checker.rules, moves.into_iter().rev(), shows.into_iter().rev());
+        let line = Line::replay_dealt(
+            &mut self.checker.rules,
+            moves.into_iter().rev(),
+            shows.into_iter().rev().map(|hands| hands.map(Into::into)),
+        );
         let line = line.expect("it was played before");
         self.first_finding.get_or_insert(Finding { flaw, line, outcome });
         fault
@@ -214,7 +218,7 @@ impl RulesModel for ContractRules {
     fn after_show(&mut self, position: &ModelPosition, hands: [U256; 2]) -> Result<ModelPosition, Fault> {
         let from = own_form(position)?;
         self.checker.check(Check::Show(hands), &from).map_err(|flaw| self.keep(flaw, &from, Outcome::Ongoing))?;
-        let reached = self.checker.rules.apply_show(&from, hands)?;
+        let reached = self.checker.rules.apply_show(&from, &hands.map(Into::into))?;
         self.arrive(&from, Transition::Show(hands), reached)
     }
 

@@ -97,7 +97,11 @@ impl MatchJson {
             moves: line.map(|line| line.moves().to_vec()),
             movers: movers.map(|movers| movers.into_iter().map(|mover| mover_name(mover).into()).collect()),
             shows: line.map(|line| line.shows().iter().map(|show| show.names(rules)).collect()),
-            hands: line.iter().flat_map(|line| line.shows()).map(|show| show.hands).collect(),
+            hands: line
+                .iter()
+                .flat_map(|line| line.shows())
+                .map(|show| show.hands.each_ref().map(|hand| hand.random))
+                .collect(),
             ..Self::from(state)
         })
     }

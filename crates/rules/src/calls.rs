@@ -16,7 +16,7 @@ use turngrid_bindings::{
 };
 use turngrid_evm::Error as Cause;
 
-use crate::{Error, Move, Position, Result, Step};
+use crate::{Error, Hand, Move, Position, Result, Step};
 
 /// An encoded call to the rules, whose result is an `R`.
 #[derive(Clone, Debug)]
@@ -167,16 +167,71 @@ pub fn is_consistent(position: &Position) -> Call<bool> {
     )
 }
 
-/// `handName`. `StateRules` gets the hand as `Hand.random`.
-pub fn hand_name(position: &Position, seat: Seat, hand: U256) -> Call<String> {
-    // Each interface has its own copy of the enum.
-    let packed_seat = DealtRules::Seat::try_from(seat as u8).unwrap_or(DealtRules::Seat::__Invalid);
-    let state_seat = StateRules::Seat::try_from(seat as u8).unwrap_or(StateRules::Seat::__Invalid);
+/// `eventText`.
+pub fn event_text(position: &Position, chosen: Move) -> Call<String> {
     either(
         position,
-        |board| DealtRules::handNameCall::new((board, packed_seat, hand)),
-        |state| StateRules::handNameCall::new((state, state_seat, hand_struct(hand))),
+        |board| Rules::eventTextCall::new((board, chosen)),
+        |state| StateRules::eventTextCall::new((state, chosen)),
     )
+}
+
+/// `countersOf`.
+pub fn counters_of(position: &Position) -> Call<Vec<Rules::Counter>> {
+    either(position, |board| Rules::countersOfCall::new((board,)), |state| StateRules::countersOfCall::new((state,)))
+}
+
+/// `handName`. Packed rules get only the hand's random word, here and in the other calls that take a hand.
+pub fn hand_name(position: &Position, seat: Seat, hand: &Hand) -> Call<String> {
+    either(
+        position,
+        |board| DealtRules::handNameCall::new((board, packed_seat(seat), hand.random)),
+        |state| StateRules::handNameCall::new((state, state_seat(seat), hand_struct(hand))),
+    )
+}
+
+/// `cellsFor`.
+pub fn cells_for(position: &Position, seat: Seat, hand: &Hand) -> Call<Vec<u8>> {
+    either(
+        position,
+        |board| DealtRules::cellsForCall::new((board, packed_seat(seat), hand.random)),
+        |state| StateRules::cellsForCall::new((state, state_seat(seat), hand_struct(hand))),
+    )
+}
+
+/// `showText`, with A's hand and B's.
+pub fn show_text(position: &Position, [a, b]: &[Hand; 2]) -> Call<String> {
+    either(
+        position,
+        |board| DealtRules::showTextCall::new((board, a.random, b.random)),
+        |state| StateRules::showTextCall::new((state, hand_struct(a), hand_struct(b))),
+    )
+}
+
+/// `movesFor`. Only `StateRules` has this function and the next four.
+pub fn moves_for(position: &Position, hand: &Hand) -> Call<Vec<Move>> {
+    Call::of(&StateRules::movesForCall::new((state_bytes(position), hand_struct(hand))))
+}
+
+/// `isForced`.
+pub fn is_forced(position: &Position) -> Call<bool> {
+    Call::of(&StateRules::isForcedCall::new((state_bytes(position),)))
+}
+
+/// `guessHidden`.
+pub fn guess_hidden(position: &Position, seat: Seat, random: U256) -> Call<Vec<Move>> {
+    Call::of(&StateRules::guessHiddenCall::new((state_bytes(position), state_seat(seat), random)))
+}
+
+/// `cardsDue`.
+pub fn cards_due(position: &Position, limit: usize) -> Call<Bytes> {
+    Call::of(&StateRules::cardsDueCall::new((state_bytes(position), U256::from(limit))))
+}
+
+/// `applySecret`. The call fails if it returns a state that is empty or too large.
+pub fn apply_secret(position: &Position) -> Call<Position> {
+    let call = StateRules::applySecretCall::new((state_bytes(position),));
+    Call::with_decoder(&call, |output| checked_state(&decode_as::<StateRules::applySecretCall>(output)?))
 }
 
 /// `applyMove`. The call fails if it returns a state that is empty or too large.
@@ -193,10 +248,11 @@ pub fn apply_move(position: &Position, chosen: Move) -> Call<(Position, Outcome)
 }
 
 /// `applyShow`, with A's hand and B's. The call fails if it returns a state that is empty or too large.
-pub fn apply_show(position: &Position, [a, b]: [U256; 2]) -> Call<(Position, Outcome)> {
+pub fn apply_show(position: &Position, [a, b]: &[Hand; 2]) -> Call<(Position, Outcome)> {
     match position {
         Position::Packed(board) => {
-            Call::with_decoder(&DealtRules::applyShowCall::new((*board, a, b)), decode_next_board).packed()
+            Call::with_decoder(&DealtRules::applyShowCall::new((*board, a.random, b.random)), decode_next_board)
+                .packed()
         }
         Position::State(state) => {
             let call = StateRules::applyShowCall::new((Bytes::copy_from_slice(state), hand_struct(a), hand_struct(b)));
@@ -223,8 +279,21 @@ fn either<P: SolCall, S: SolCall>(
     }
 }
 
-fn hand_struct(random: U256) -> StateRules::Hand {
-    StateRules::Hand { random, cards: Vec::new(), hidden: Vec::new() }
+fn state_bytes(position: &Position) -> Bytes {
+    Bytes::copy_from_slice(position.state().unwrap_or_default())
+}
+
+fn hand_struct(hand: &Hand) -> StateRules::Hand {
+    StateRules::Hand { random: hand.random, cards: hand.cards.clone(), hidden: hand.hidden.clone() }
+}
+
+// Each interface has its own copy of the enum.
+fn packed_seat(seat: Seat) -> DealtRules::Seat {
+    DealtRules::Seat::try_from(seat as u8).unwrap_or(DealtRules::Seat::__Invalid)
+}
+
+fn state_seat(seat: Seat) -> StateRules::Seat {
+    StateRules::Seat::try_from(seat as u8).unwrap_or(StateRules::Seat::__Invalid)
 }
 
 fn decode_as<C: SolCall>(output: &[u8]) -> Result<C::Return, BadResult> {

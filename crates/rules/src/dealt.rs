@@ -1,13 +1,12 @@
 //! The calls that only games with dice, sealed moves or hidden hands have.
 
-use alloy_primitives::U256;
 use turngrid_bindings::{
     ITurnGame::{Outcome, Seat},
     dealing, limits,
 };
 
 use crate::{
-    Position, Result, RulesRunner, Step, calls,
+    Hand, Position, Result, RulesRunner, Step, calls,
     labels::{TEXT_LIMIT, is_label},
 };
 
@@ -16,7 +15,7 @@ use crate::{
 pub enum Mover {
     /// A player.
     Seat(Seat),
-    /// Chance: the move was a roll.
+    /// Chance: the move was a roll or a card.
     Chance,
 }
 
@@ -27,7 +26,7 @@ pub struct Features {
     pub rolls: bool,
     /// Whether the game has `Step.Both`.
     pub sealed_moves: bool,
-    /// Whether the game has `Step.Show`.
+    /// Whether the game has any of `Step.Show`, `Step.Hide`, `Step.Deal` and `Step.Flip`.
     pub hands: bool,
 }
 
@@ -47,7 +46,7 @@ impl RulesRunner {
         self.has_hands
     }
 
-    /// The turn at which the referee draws a match. Rolls count as turns.
+    /// The turn at which the referee draws a match. Rolls, cards and hidden moves count as turns.
     pub fn turn_limit(&self) -> usize {
         (if self.is_dealt { dealing::TURN_LIMIT } else { limits::TURN_LIMIT }).into()
     }
@@ -58,12 +57,31 @@ impl RulesRunner {
     ///
     /// Fails if `stepOf` or `seatToMove` fails.
     pub fn mover(&mut self, position: &Position) -> Result<Mover> {
-        Ok(if self.step(position)? == Step::Roll { Mover::Chance } else { Mover::Seat(self.seat(position)?) })
+        Ok(match self.step(position)? {
+            Step::Roll | Step::Deal | Step::Flip => Mover::Chance,
+            _ => Mover::Seat(self.seat(position)?),
+        })
     }
 
     /// Returns a hand as its player sees it, or `None` if the rules give it no valid name.
-    pub fn hand_name(&mut self, position: &Position, seat: Seat, hand: U256) -> Option<String> {
+    pub fn hand_name(&mut self, position: &Position, seat: Seat, hand: &Hand) -> Option<String> {
         self.call(&calls::hand_name(position, seat, hand)).ok().filter(|name| is_label(name, TEXT_LIMIT))
+    }
+
+    /// Returns the cells as a seat sees them while it holds a hand, or the public cells if the rules give no others.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `cellsOf` fails.
+    pub fn cells_for(&mut self, position: &Position, seat: Seat, hand: &Hand) -> Result<Vec<u8>> {
+        let count = usize::from(self.columns) * usize::from(self.rows);
+        let own = self.call(&calls::cells_for(position, seat, hand)).ok().filter(|cells| cells.len() == count);
+        own.map_or_else(|| self.cells(position), Ok)
+    }
+
+    /// One sentence on what the show of A's and B's hands does, if the rules have one.
+    pub fn show_text(&mut self, position: &Position, hands: &[Hand; 2]) -> Option<String> {
+        self.call(&calls::show_text(position, hands)).ok().filter(|text| is_label(text, TEXT_LIMIT))
     }
 
     /// The position after A's and B's hands are shown, and whether that ends the match.
@@ -71,7 +89,7 @@ impl RulesRunner {
     /// # Errors
     ///
     /// Fails if `applyShow` fails, for example because no show is due.
-    pub fn apply_show(&mut self, position: &Position, hands: [U256; 2]) -> Result<(Position, Outcome)> {
+    pub fn apply_show(&mut self, position: &Position, hands: &[Hand; 2]) -> Result<(Position, Outcome)> {
         self.call(&calls::apply_show(position, hands))
     }
 }

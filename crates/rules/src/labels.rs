@@ -5,11 +5,17 @@ use turngrid_bindings::limits::SYMBOL_LIMIT;
 
 use crate::DEFAULT_LEGEND;
 
-/// The most characters of a `statusText` or a `positionName`.
+/// The most characters of a text of one line, such as a `statusText` or an `eventText`.
 pub const TEXT_LIMIT: usize = 200;
 
 /// The most aliases of one move.
 pub const ALIAS_LIMIT: usize = 32;
+
+/// The most areas of a board.
+pub const AREA_LIMIT: usize = 16;
+
+/// The most counters of a position.
+pub const COUNTER_LIMIT: usize = 16;
 
 /// Whether a text has 1 to `limit` characters, breaks no line, and has no space at its ends.
 pub fn is_label(text: &str, limit: usize) -> bool {

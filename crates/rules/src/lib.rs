@@ -29,6 +29,7 @@ mod diagram;
 mod draw_cause;
 mod error;
 mod executor;
+mod hidden;
 pub mod labels;
 mod line;
 mod load;
@@ -47,15 +48,16 @@ pub use diagram::{Coordinates, DEFAULT_LEGEND, Diagram};
 pub use draw_cause::DrawCause;
 pub use error::{Error, Result};
 pub use executor::gas_limit;
-pub use line::{Line, Show};
+pub use line::{Line, SecretTurn, Show};
+pub use names::Counter;
 pub use notation::ReadError;
 pub use reading::{Misread, Numbers, SeatTurn, TurnTree, read_moves};
 pub use runner::RulesRunner;
 pub use spellings::Spellings;
-pub use style::{Piece, Style};
+pub use style::{Area, Piece, Style};
 pub use summary::summary;
 pub use turngrid_bindings::{
     DealtRules::Step,
     Rules::{Shape, Surface},
 };
-pub use turngrid_domain::{Move, Position};
+pub use turngrid_domain::{Hand, Move, Position};

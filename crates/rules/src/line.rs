@@ -2,17 +2,32 @@
 
 use alloy_primitives::U256;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
+use turngrid_domain::Card;
 
-use crate::{Move, Mover, Position, Result, RulesRunner, Step};
+use crate::{Hand, Move, Mover, Position, Result, RulesRunner, Step};
 
 /// A line of play: moves from the start of a match, and the positions that they lead through. In a dealt game the
-/// rolls are among the moves, and shows come between them.
+/// rolls, the cards and the hidden moves are among the moves, and shows come between them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
     moves: Vec<Move>,
     /// One more than the moves.
     positions: Vec<Position>,
     shows: Vec<Show>,
+    secrets: Vec<SecretTurn>,
+}
+
+/// A hidden move, or a card that was dealt face down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SecretTurn {
+    /// How many moves came before it.
+    pub turn: usize,
+    /// The seat whose hand it went into.
+    pub seat: Seat,
+    /// Whether it is a card.
+    pub is_card: bool,
+    /// Whether the line has its value, from a show or from [`Line::disclose`].
+    pub is_known: bool,
 }
 
 /// Two hands that were shown.
@@ -23,22 +38,23 @@ pub struct Show {
     /// The position in which the show was due. The hands are named in this position.
     pub position: Position,
     /// A's hand and B's hand.
-    pub hands: [U256; 2],
+    pub hands: [Hand; 2],
 }
 
 impl Show {
     /// Returns the names of A's and B's hands. A hand that the rules do not name is shown as a hexadecimal number.
     pub fn names(&self, rules: &mut RulesRunner) -> [String; 2] {
-        let [a, b] = self.hands;
-        [(Seat::A, a), (Seat::B, b)]
-            .map(|(seat, hand)| rules.hand_name(&self.position, seat, hand).unwrap_or_else(|| format!("{hand:#x}")))
+        let [a, b] = &self.hands;
+        [(Seat::A, a), (Seat::B, b)].map(|(seat, hand)| {
+            rules.hand_name(&self.position, seat, hand).unwrap_or_else(|| format!("{:#x}", hand.random))
+        })
     }
 }
 
 impl Line {
     /// The line with no moves.
     pub fn start(rules: &RulesRunner) -> Self {
-        Self { moves: Vec::new(), positions: vec![rules.initial()], shows: Vec::new() }
+        Self { moves: Vec::new(), positions: vec![rules.initial()], shows: Vec::new(), secrets: Vec::new() }
     }
 
     /// Plays `moves` from the start.
@@ -58,7 +74,7 @@ impl Line {
     pub fn replay_dealt(
         rules: &mut RulesRunner,
         moves: impl IntoIterator<Item = Move>,
-        shows: impl IntoIterator<Item = [U256; 2]>,
+        shows: impl IntoIterator<Item = [Hand; 2]>,
     ) -> Result<Self> {
         let mut line = Self::start(rules);
         let mut moves = moves.into_iter();
@@ -76,22 +92,107 @@ impl Line {
         }
     }
 
-    /// Rebuilds a line from each move and the position after it, without calling the rules.
+    /// Rebuilds a line with no shows and no secrets from each move and the position after it, without calling the rules.
     pub fn recall(rules: &RulesRunner, steps: impl IntoIterator<Item = (Move, Position)>) -> Self {
         let (moves, after): (_, Vec<_>) = steps.into_iter().unzip();
-        Self { moves, positions: [vec![rules.initial()], after].concat(), shows: Vec::new() }
+        Self { moves, positions: [vec![rules.initial()], after].concat(), shows: Vec::new(), secrets: Vec::new() }
     }
 
-    /// Adds a move, and returns its outcome.
+    /// Adds a move, and returns its outcome. At `Hide` and `Deal`, `chosen` is dropped, and the turn stays secret until
+    /// its hand is shown or [disclosed](Self::disclose).
     ///
     /// # Errors
     ///
     /// Fails if the rules refuse the move. The line is then unchanged.
     pub fn play(&mut self, rules: &mut RulesRunner, chosen: Move) -> Result<Outcome> {
-        let (next, outcome) = rules.apply(self.end(), chosen)?;
-        self.moves.push(chosen);
+        let step = if rules.is_audited() { rules.step(self.end())? } else { Step::Move };
+        if !matches!(step, Step::Hide | Step::Deal) {
+            let (next, outcome) = rules.apply(self.end(), chosen)?;
+            self.moves.push(chosen);
+            self.positions.push(next);
+            return Ok(outcome);
+        }
+        let seat = rules.seat(self.end())?;
+        let next = rules.apply_secret(self.end())?;
+        self.secrets.push(SecretTurn { turn: self.moves.len(), seat, is_card: step == Step::Deal, is_known: false });
+        self.moves.push(0);
         self.positions.push(next);
+        Ok(Outcome::Ongoing)
+    }
+
+    /// Like [`play`](Self::play), for a caller who may see every secret: at `Hide` and `Deal`, `chosen` is kept.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the rules refuse the move. The line is then unchanged.
+    pub fn play_openly(&mut self, rules: &mut RulesRunner, chosen: Move) -> Result<Outcome> {
+        let turn = self.moves.len();
+        let outcome = self.play(rules, chosen)?;
+        if let Some(secret) = self.secrets.last_mut().filter(|secret| secret.turn == turn) {
+            secret.is_known = true;
+            self.moves[turn] = chosen;
+        }
         Ok(outcome)
+    }
+
+    /// A seat's hand with this random word, unless one of its secrets since the last show is not visible.
+    pub fn hand(&self, seat: Seat, random: U256) -> Option<Hand> {
+        let mut hand = Hand::from(random);
+        for secret in self.secrets.iter().filter(|secret| secret.turn >= self.round_start() && secret.seat == seat) {
+            let list = if secret.is_card { &mut hand.cards } else { &mut hand.hidden };
+            list.push(secret.is_known.then_some(self.moves[secret.turn])?);
+        }
+        Some(hand)
+    }
+
+    /// The visible cards that have left the deck since the last show, face up or face down.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `stepOf` fails.
+    pub fn cards_drawn(&self, rules: &mut RulesRunner) -> Result<Vec<Card>> {
+        let mut cards = Vec::new();
+        for (position, chosen) in self.positions.iter().zip(self.visible_moves()).skip(self.round_start()) {
+            if matches!(rules.step(position)?, Step::Deal | Step::Flip) {
+                cards.extend(chosen);
+            }
+        }
+        Ok(cards)
+    }
+
+    /// Fills in a seat's hidden moves and cards since the last show, from its hand. Only that seat's player may see the
+    /// line afterwards, unless the hand is public.
+    pub fn disclose(&mut self, seat: Seat, hand: &Hand) {
+        let round_start = self.round_start();
+        let mut cards = hand.cards.iter();
+        let mut hidden = hand.hidden.iter();
+        for secret in self.secrets.iter_mut().filter(|secret| secret.turn >= round_start && secret.seat == seat) {
+            let Some(value) = (if secret.is_card { cards.next() } else { hidden.next() }) else { continue };
+            self.moves[secret.turn] = *value;
+            secret.is_known = true;
+        }
+    }
+
+    /// How many moves came before the last show, or zero if there has been none.
+    pub fn round_start(&self) -> usize {
+        self.shows.last().map_or(0, |show| show.turn)
+    }
+
+    /// The hidden moves and the face-down cards, in order.
+    pub fn secrets(&self) -> &[SecretTurn] {
+        &self.secrets
+    }
+
+    /// The secret that a turn is, if it is one.
+    pub fn secret_at(&self, turn: usize) -> Option<SecretTurn> {
+        self.secrets.binary_search_by_key(&turn, |secret| secret.turn).ok().map(|index| self.secrets[index])
+    }
+
+    /// Each move, or `None` for a secret whose value the line does not have.
+    pub fn visible_moves(&self) -> Vec<Option<Move>> {
+        let mut moves: Vec<_> = self.moves.iter().copied().map(Some).collect();
+        self.unknown_secrets().for_each(|secret| moves[secret.turn] = None);
+        moves
     }
 
     /// Shows A's and B's hands, and returns the outcome.
@@ -99,16 +200,18 @@ impl Line {
     /// # Errors
     ///
     /// Fails if the rules refuse the show. The line is then unchanged.
-    pub fn show(&mut self, rules: &mut RulesRunner, hands: [U256; 2]) -> Result<Outcome> {
+    pub fn show(&mut self, rules: &mut RulesRunner, hands: [Hand; 2]) -> Result<Outcome> {
         let turn = self.moves.len();
         let position = self.end().clone();
-        let (next, outcome) = rules.apply_show(&position, hands)?;
+        let (next, outcome) = rules.apply_show(&position, &hands)?;
+        self.disclose(Seat::A, &hands[0]);
+        self.disclose(Seat::B, &hands[1]);
         self.shows.push(Show { turn, position, hands });
         self.positions[turn] = next;
         Ok(outcome)
     }
 
-    /// The moves' numbers.
+    /// The moves' numbers, with a zero for each secret that is not [visible](Self::visible_moves).
     pub fn moves(&self) -> &[Move] {
         &self.moves
     }
@@ -142,7 +245,12 @@ impl Line {
         if let Some(due) = self.shows.get(shown).filter(|show| show.turn == length) {
             positions[length] = due.position.clone();
         }
-        Self { moves: self.moves[..length].to_vec(), positions, shows: self.shows[..shown].to_vec() }
+        Self {
+            moves: self.moves[..length].to_vec(),
+            positions,
+            shows: self.shows[..shown].to_vec(),
+            secrets: self.secrets.iter().copied().take_while(|secret| secret.turn < length).collect(),
+        }
     }
 
     /// The position after the last move, and after any show that followed it.
@@ -155,14 +263,24 @@ impl Line {
         self.positions.iter().zip(self.moves.iter().copied())
     }
 
-    /// The moves' names.
+    /// The moves' names. A secret that is not visible is called "hidden move" or "face-down card".
     pub fn names(&self, rules: &mut RulesRunner) -> Vec<String> {
-        rules.names_of(self.steps())
+        let mut names = rules.names_of(self.visible_steps()).into_iter();
+        self.label_each(|_| names.next().unwrap_or_default())
     }
 
     /// The moves as records write them, such as in SAN.
     pub fn record(&self, rules: &mut RulesRunner) -> Vec<String> {
-        self.steps().map(|(position, chosen)| rules.record_name(position, chosen)).collect()
+        self.label_each(|turn| rules.record_name(&self.positions[turn], self.moves[turn]))
+    }
+
+    /// What a turn did, in the rules' own sentence, if they have one. They are not asked about a card that was dealt face
+    /// down, or about a hidden move that is not visible.
+    pub fn event_text(&self, rules: &mut RulesRunner, turn: usize) -> Option<String> {
+        if self.secret_at(turn).is_some_and(|secret| secret.is_card || !secret.is_known) {
+            return None;
+        }
+        rules.event_text(&self.positions[turn], *self.moves.get(turn)?)
     }
 
     /// Returns the outcome of the last move or show, according to the rules.
@@ -172,8 +290,8 @@ impl Line {
     /// Fails if the rules refuse that move or show.
     pub fn outcome(&self, rules: &mut RulesRunner) -> Result<Outcome> {
         Ok(match (self.shows.last().filter(|show| show.turn == self.moves.len()), self.steps().last()) {
-            (Some(show), _) => rules.apply_show(&show.position, show.hands)?.1,
-            (None, Some((position, chosen))) => rules.apply(position, chosen)?.1,
+            (Some(show), _) => rules.apply_show(&show.position, &show.hands)?.1,
+            (None, Some((position, chosen))) => rules.apply_turn(position, chosen)?.1,
             (None, None) => Outcome::Ongoing,
         })
     }
@@ -185,5 +303,23 @@ impl Line {
     /// Fails if `stepOf` or `seatToMove` fails.
     pub fn movers(&self, rules: &mut RulesRunner) -> Result<Vec<Mover>> {
         self.steps().map(|(position, _)| rules.mover(position)).collect()
+    }
+
+    fn unknown_secrets(&self) -> impl Iterator<Item = &SecretTurn> {
+        self.secrets.iter().filter(|secret| !secret.is_known)
+    }
+
+    fn visible_steps(&self) -> impl Iterator<Item = (&Position, Move)> {
+        self.positions.iter().zip(self.visible_moves()).filter_map(|(position, chosen)| Some((position, chosen?)))
+    }
+
+    /// Calls `label` for each turn that is visible, in order.
+    fn label_each(&self, mut label: impl FnMut(usize) -> String) -> Vec<String> {
+        let label_of = |turn| match self.secret_at(turn).filter(|secret| !secret.is_known) {
+            Some(secret) if secret.is_card => "face-down card".into(),
+            Some(_) => "hidden move".into(),
+            None => label(turn),
+        };
+        (0..self.moves.len()).map(label_of).collect()
     }
 }

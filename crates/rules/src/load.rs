@@ -5,15 +5,17 @@ use std::sync::Arc;
 use alloy_primitives::{Bytes, U256};
 use turngrid_bindings::{
     ITurnGame::{Seat, initialBoardCall},
-    Rules::{Owner, Shape, Surface, boardStyleCall, cellNamesCall, legendCall, pieceStyleCall, seatNamesCall},
-    StateRules::featuresCall,
+    Rules::{
+        Owner, Shape, Surface, boardAreasCall, boardStyleCall, cellNamesCall, legendCall, pieceStyleCall, seatNamesCall,
+    },
+    StateRules::{deckSizeCall, featuresCall},
     limits::LABEL_LIMIT,
 };
 
 use crate::{
-    Call, DEFAULT_LEGEND, Diagram, Features, Piece, Position, Result, RulesRunner, Style, calls,
+    Area, Call, DEFAULT_LEGEND, Diagram, Features, Piece, Position, Result, RulesRunner, Style, calls,
     executor::Executor,
-    labels::{are_cell_names, is_label, is_legend},
+    labels::{AREA_LIMIT, are_cell_names, is_label, is_legend},
     undeclared,
 };
 
@@ -48,11 +50,12 @@ impl RulesRunner {
         if let Some(features) = self.features {
             self.is_dealt = features != Features::default();
             self.has_hands = features.hands;
+            self.deck_size = if features.hands { self.ask(deckSizeCall).unwrap_or(0) } else { 0 };
             return;
         }
         let start = self.initial();
         self.is_dealt = self.call(&calls::step_of(&start)).is_ok();
-        self.has_hands = self.is_dealt && self.hand_name(&start, Seat::A, U256::ONE).is_some();
+        self.has_hands = self.is_dealt && self.hand_name(&start, Seat::A, &U256::ONE.into()).is_some();
     }
 
     fn read_labels(&mut self) {
@@ -99,7 +102,29 @@ impl RulesRunner {
                 *piece = Piece { shape: declared.shape, owner: seat(declared.owner) };
             }
         }
+        style.areas = self.read_areas().unwrap_or_default();
         style
+    }
+
+    /// Returns `None` unless every area is a part of the grid, with a valid name or none.
+    fn read_areas(&mut self) -> Option<Vec<Area>> {
+        let declared = self.ask(boardAreasCall).ok().filter(|areas| areas.len() <= AREA_LIMIT)?;
+        let fits =
+            |start: u8, size: u8, limit: u8| size != 0 && start.checked_add(size).is_some_and(|end| end <= limit);
+        let mut areas = Vec::new();
+        for area in declared {
+            let is_in_grid = fits(area.column, area.columns, self.columns) && fits(area.row, area.rows, self.rows);
+            if !is_in_grid || !(area.name.is_empty() || is_label(&area.name, LABEL_LIMIT)) {
+                return None;
+            }
+            areas.push(Area {
+                name: area.name,
+                owner: seat(area.owner),
+                columns: area.column..area.column + area.columns,
+                rows: area.row..area.row + area.rows,
+            });
+        }
+        Some(areas)
     }
 }
 
@@ -123,6 +148,6 @@ pub(crate) fn read_start(executor: &mut Executor) -> Result<(Position, Option<Fe
     }
 }
 
-fn seat(owner: Owner) -> Option<Seat> {
+pub(crate) fn seat(owner: Owner) -> Option<Seat> {
     [(Owner::A, Seat::A), (Owner::B, Seat::B)].into_iter().find(|(known, _)| *known == owner).map(|(_, seat)| seat)
 }

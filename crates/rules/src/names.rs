@@ -8,13 +8,24 @@ use turngrid_domain::{Match, Move};
 use turngrid_evm::Error::Halted;
 
 use crate::{
-    Call, Diagram, Position, Result, RulesRunner, Spellings, calls,
-    labels::{ALIAS_LIMIT, TEXT_LIMIT, is_label},
-    summary,
+    Call, Diagram, Position, Result, RulesRunner, Spellings, Step, calls,
+    labels::{ALIAS_LIMIT, COUNTER_LIMIT, TEXT_LIMIT, is_label},
+    load, summary,
 };
 
+/// A number that is shown beside the board, such as a pot or a score.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counter {
+    /// What it counts.
+    pub name: String,
+    /// The seat beside which it is shown, if any.
+    pub owner: Option<Seat>,
+    /// Its value.
+    pub value: i64,
+}
+
 impl RulesRunner {
-    /// What a legal move is called. By default, its number.
+    /// What a legal move is called, or at `Deal` and `Flip` a card. By default, its number.
     pub fn move_name(&mut self, position: &Position, chosen: Move) -> String {
         self.names_of([(position, chosen)]).remove(0)
     }
@@ -33,6 +44,9 @@ impl RulesRunner {
     pub(crate) fn names_of<'a>(&mut self, moves: impl IntoIterator<Item = (&'a Position, Move)>) -> Vec<String> {
         let mut has_looped = false;
         let name = |(position, chosen): (&Position, Move)| {
+            if self.deck_size != 0 && matches!(self.step(position), Ok(Step::Deal | Step::Flip)) {
+                return self.card_name(chosen);
+            }
             let name = self.call_unless(&mut has_looped, &calls::move_name(position, chosen));
             name.filter(|name| is_label(name, LABEL_LIMIT)).unwrap_or_else(|| chosen.to_string())
         };
@@ -68,6 +82,22 @@ impl RulesRunner {
     /// What the grid does not show of a position, finished or not, such as check or the score.
     pub fn status_text(&mut self, position: &Position) -> Option<String> {
         self.call(&calls::status_text(position)).ok().filter(|text| is_label(text, TEXT_LIMIT))
+    }
+
+    /// One sentence on what a legal move does in a position, if the rules have one. Never pass a move that is secret.
+    pub fn event_text(&mut self, position: &Position, chosen: Move) -> Option<String> {
+        self.call(&calls::event_text(position, chosen)).ok().filter(|text| is_label(text, TEXT_LIMIT))
+    }
+
+    /// The numbers of a position, finished or not. A counter with an invalid name, or a value beyond 64 bits, is left out.
+    pub fn counters(&mut self, position: &Position) -> Vec<Counter> {
+        let declared = self.call(&calls::counters_of(position)).unwrap_or_default();
+        let named = declared.into_iter().take(COUNTER_LIMIT).filter(|counter| is_label(&counter.name, LABEL_LIMIT));
+        named
+            .filter_map(|it| {
+                Some(Counter { value: it.value.try_into().ok()?, owner: load::seat(it.owner), name: it.name })
+            })
+            .collect()
     }
 
     /// A position, finished or not, in the game's usual notation.

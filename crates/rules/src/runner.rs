@@ -24,6 +24,7 @@ pub struct RulesRunner {
     pub(crate) features: Option<Features>,
     pub(crate) is_dealt: bool,
     pub(crate) has_hands: bool,
+    pub(crate) deck_size: u8,
     turns: Cache<Position, (Seat, Vec<Move>)>,
     steps: Cache<(Position, Move), (Position, Outcome)>,
     work: u64,
@@ -58,6 +59,7 @@ impl RulesRunner {
             features,
             is_dealt: false,
             has_hands: false,
+            deck_size: 0,
             turns: Cache::new(),
             steps: Cache::new(),
             work: 0,
@@ -109,7 +111,7 @@ impl RulesRunner {
         self.call(&calls::seat_to_move(position))
     }
 
-    /// Who moves in an unfinished position, and the legal moves. At a roll or a show, the seat means nothing.
+    /// Who moves in an unfinished position, and the legal moves. At a roll, a flip or a show, the seat means nothing.
     ///
     /// # Errors
     ///
@@ -121,7 +123,7 @@ impl RulesRunner {
         }
         let before = self.work;
         let seat = match self.seat(position) {
-            Err(_) if matches!(self.step(position), Ok(Step::Roll | Step::Show)) => Seat::A,
+            Err(_) if matches!(self.step(position), Ok(Step::Roll | Step::Flip | Step::Show)) => Seat::A,
             seat => seat?,
         };
         let moves = self.call(&calls::legal_moves_of(position))?;
@@ -171,7 +173,8 @@ impl RulesRunner {
         self.call(&calls::cells_of(position))
     }
 
-    /// The moves that the player who is due can choose from, or none if the match is not waiting for a move.
+    /// The moves that the player who is due can choose from, or none if the match is not waiting for a move. The player's
+    /// hand may [narrow them](Self::moves_for).
     ///
     /// # Errors
     ///

@@ -14,10 +14,12 @@ pub(crate) fn summary_with(state: &Match, seat_names: [&str; 2]) -> String {
         (WaitingFor::Acceptance, _) => "Waiting to be accepted".into(),
         (WaitingFor::TimeoutClaim(seat), _) => format!("{} is out of time", name(seat)),
         (WaitingFor::Move(seat) | WaitingFor::Secret(seat), _) => format!("{} to move", name(seat)),
+        (WaitingFor::Audit, _) => "The hands are being audited".into(),
         _ if state.status == Status::Open => "The offer has expired".into(),
         (_, Reason::Win) => format!("{winner} won in {moves}"),
         (_, Reason::Resignation) => format!("{winner} won by resignation"),
         (_, Reason::Timeout) => format!("{winner} won on time"),
+        (_, Reason::Cheating) => format!("{winner} won, because the opponent cheated"),
         (_, Reason::Draw) => format!("Drawn in {moves}"),
         _ => "Cancelled".into(),
     }

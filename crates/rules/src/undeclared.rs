@@ -41,7 +41,13 @@ pub fn style(rules: &mut RulesRunner) -> Style {
     };
     let has_kinds = legend.len() > DEFAULT_LEGEND.len() && !rules.is_dealt();
     let pieces = legend[1..].iter().zip([Seat::A, Seat::B].into_iter().cycle()).map(piece).collect();
-    Style { surface: if has_kinds { Surface::Chequered } else { Surface::Plain }, top, colours, pieces }
+    Style {
+        surface: if has_kinds { Surface::Chequered } else { Surface::Plain },
+        top,
+        colours,
+        pieces,
+        areas: Vec::new(),
+    }
 }
 
 /// The owner of the first piece, if all its pieces are in rows above any of the other's.

@@ -19,7 +19,8 @@ fn hand(dice: &str) -> U256 {
 impl Match {
     fn round(&mut self, bids: &str, red: &str, blue: &str) -> &mut Self {
         self.play(bids);
-        (self.position, self.outcome) = self.rules.apply_show(&self.position, [red, blue].map(hand)).unwrap();
+        (self.position, self.outcome) =
+            self.rules.apply_show(&self.position, &[red, blue].map(hand).map(Into::into)).unwrap();
         self
     }
 
@@ -61,7 +62,7 @@ fn the_loser_opens_the_next_round_with_a_die_less() {
            6   .   R   .   .   .   .   .   .   .   .
               1x  2x  3x  4x  5x  6x  7x  8x  9x 10x"#]]
     .assert_eq(&game.play("1x2, 2x6, 3x1").drawn());
-    assert_eq!(game.rules.hand_name(&game.position, Seat::B, hand("52416")).unwrap(), "1 2 4 5");
+    assert_eq!(game.rules.hand_name(&game.position, Seat::B, &hand("52416").into()).unwrap(), "1 2 4 5");
 }
 
 #[test]
@@ -91,7 +92,7 @@ fn every_throw_of_five_dice_is_equally_likely() {
     let mut game = Match::new(&LiarsDice::ARTIFACT);
     let mut throws = HashMap::<String, usize>::new();
     for below_top in 0..6u32.pow(5) {
-        let name = game.rules.hand_name(&game.position, Seat::A, U256::MAX - U256::from(below_top)).unwrap();
+        let name = game.rules.hand_name(&game.position, Seat::A, &(U256::MAX - U256::from(below_top)).into()).unwrap();
         *throws.entry(name).or_default() += 1;
     }
     let orders = |count: usize| (1..=count).product::<usize>();

@@ -97,7 +97,7 @@ fn hands_behind(moves: &[u8], past: &[RememberedMatch]) -> Vec<U256> {
     for (replay, seat) in past {
         for (round, show) in replay.line.shows().iter().enumerate() {
             let shared = moves_of_round(replay, *seat, round).into_iter().filter(|made| moves.contains(made));
-            hands.extend(shared.map(|_| show.hands[*seat as usize]));
+            hands.extend(shared.map(|_| show.hands[*seat as usize].random));
         }
     }
     hands

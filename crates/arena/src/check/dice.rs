@@ -24,18 +24,18 @@ pub fn are_derived_from(dice: B256, origin: &MatchOrigin, line: &Line, rules: &m
     let secrets = |seat| SeatSecrets::new(&seat_secret(dice, seat), origin.chain_id, origin.contract, MATCH_ID, seat);
     let mut simulation = Simulation { players: [Seat::A, Seat::B].map(secrets), log: DealLog::new(MATCH_ID) };
     let mut moves = line.moves().iter().copied();
-    let mut shows = line.shows().iter().map(|show| show.hands);
+    let mut shows = line.shows().iter().map(|show| show.hands.clone());
     let positions = line.all_positions();
     for position in &positions[..positions.len() - 1] {
         let logged = match rules.step(position)? {
-            Step::Show => shows.next().map(DealEvent::HandsShown),
+            Step::Show => shows.next().map(|hands| DealEvent::HandsShown(hands.map(|hand| hand.random))),
             Step::Roll => moves.next().map(DealEvent::Rolled),
             _ => moves.next().zip(Some(rules.seat(position)?)).map(|(chosen, seat)| DealEvent::Moved(seat, chosen)),
         };
         // Where both move at once, the move that is listed second is the one that is sealed first.
         let next_move = moves.clone().next();
         let Some(logged) = logged else { return Ok(false) };
-        if simulation.play_step(position, logged, next_move, rules)? != Some(logged) {
+        if simulation.play_step(position, logged.clone(), next_move, rules)? != Some(logged) {
             return Ok(false);
         }
     }
@@ -71,11 +71,11 @@ impl Simulation {
                     DealEvent::of_message(due.seat, message)
                 }
             };
-            events.iter().for_each(|event| self.log.apply(*event));
+            events.iter().for_each(|event| self.log.apply(event.clone()));
             if let Some(event @ (DealEvent::Moved(..) | DealEvent::Rolled(_) | DealEvent::HandsShown(_))) =
                 events.last()
             {
-                return Ok(Some(*event));
+                return Ok(Some(event.clone()));
             }
         }
     }

@@ -153,7 +153,9 @@ impl DealingPlayer<'_> {
         if !rules.has_hands() {
             return Ok(None);
         }
-        self.with_secrets(&snapshot.state, seat, |secrets| secrets.hand(&snapshot.deal))
+        self.with_secrets(&snapshot.state, seat, |secrets| {
+            Ok(secrets.hand(&snapshot.deal, 0).map_err(|_| ForeignSecret)?.map(|hand| hand.random))
+        })
     }
 
     fn with_secrets<T>(

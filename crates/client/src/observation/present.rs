@@ -234,7 +234,7 @@ impl Observation {
             shows,
             status_text: rules.status_of(state, &line),
             position_name: rules.position_name(at),
-            hand: hand.and_then(|hand| rules.hand_name(at, seat, hand)),
+            hand: hand.and_then(|hand| rules.hand_name(at, seat, &hand.into())),
             is_simultaneous: has_choice && rules.step(at)? == Step::Both,
             time_left_s: state.seconds_left(now),
             can_offer_draw: draw_offered_by.is_some(),

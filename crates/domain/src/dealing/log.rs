@@ -1,35 +1,24 @@
-use alloy_primitives::{Address, B256, U256};
+use std::mem;
+
+use alloy_primitives::{B256, U256};
 use turngrid_bindings::{
     DealtRules::Step,
-    IDealer::{IDealerEvents, Phase},
-    ITurnGame::Seat,
+    IDealer::Phase,
+    ITurnGame::{Reason, Seat},
     dealing::{self, Link},
 };
 
 use super::{
-    message::Message,
-    state::{DealState, DueStep},
+    event::DealEvent,
+    round::{DeckMessage, Round},
+    round_key::RoundKey,
+    state::{DealState, DueStep, Ending},
 };
-use crate::{matches::other_seat, position::Move};
-
-/// Something that the dealer logs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DealEvent {
-    /// A player committed to the heads of its chains for rolls and for hands.
-    Committed(Seat, [Link; 2]),
-    /// A player revealed a roll link: by itself, or just before the move of an answer or an opening.
-    Revealed(Seat, Link),
-    /// A player sealed a move.
-    Sealed(Seat, u64),
-    /// A player's move was played.
-    Moved(Seat, Move),
-    /// The dealer rolled this move.
-    Rolled(Move),
-    /// A player revealed a hand link.
-    HandRevealed(Seat, Link),
-    /// The dealer passed A's and B's hands to the rules.
-    HandsShown([U256; 2]),
-}
+use crate::{
+    hand::{Card, Hand, Place},
+    matches::other_seat,
+    position::Move,
+};
 
 /// A match's dealing so far, derived from its events. Each event is checked against the players' commitments.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,50 +35,37 @@ pub struct DealLog {
     has_unused_links: bool,
     /// The links behind each roll.
     rolls: Vec<[Link; 2]>,
-    shows: Vec<[U256; 2]>,
-    /// The hands that both hand links have determined, until their own event comes.
-    hands_to_show: Option<[U256; 2]>,
+    round: Round,
+    ending: Option<Ending>,
+    shows: Vec<RevealedRound>,
+    /// The round that ended the match with no show, if its closing audit found no fault.
+    closing: Option<RevealedRound>,
+    /// Whether both hand links are in, and neither their show nor the match's end has come yet.
+    are_hands_revealed: bool,
     is_broken: bool,
 }
 
-impl DealEvent {
-    /// From a log of the dealer, in a match whose seat A is `player_a`'s.
-    pub fn from_abi(event: &IDealerEvents, player_a: Address) -> Self {
-        let seat = |player: Address| if player == player_a { Seat::A } else { Seat::B };
-        match event {
-            IDealerEvents::Committed(log) => Self::Committed(seat(log.player), [log.rollHead, log.handHead]),
-            IDealerEvents::Revealed(log) => Self::Revealed(seat(log.player), log.link),
-            IDealerEvents::Sealed(log) => Self::Sealed(seat(log.player), log.sealedMove),
-            IDealerEvents::Rolled(log) => Self::Rolled(log.r#move),
-            IDealerEvents::HandRevealed(log) => Self::HandRevealed(seat(log.player), log.link),
-            IDealerEvents::HandsShown(log) => Self::HandsShown([log.handA, log.handB]),
-        }
-    }
+/// All that is needed to derive the hands of a round whose keys are public.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct RevealedRound {
+    links: [Link; 2],
+    word: B256,
+    places: Vec<Place>,
+    hidden: [Vec<Move>; 2],
+}
 
-    /// The events that a player's message causes, before any roll or show that follows.
-    pub fn of_message(seat: Seat, message: Message) -> Vec<Self> {
-        match message {
-            Message::Commit { roll_head, hand_head } => vec![Self::Committed(seat, [roll_head, hand_head])],
-            Message::Reveal(link) => vec![Self::Revealed(seat, link)],
-            Message::Seal(sealed) => vec![Self::Sealed(seat, sealed)],
-            Message::Answer(chosen, link) | Message::Open(chosen, link) => {
-                vec![Self::Revealed(seat, link), Self::Moved(seat, chosen)]
+impl RevealedRound {
+    fn hands(&self, deck_size: u8) -> [Hand; 2] {
+        let keys = self.links.map(|link| RoundKey { link, word: self.word });
+        let deck = if self.places.is_empty() { Vec::new() } else { RoundKey::deck(keys, deck_size) };
+        [Seat::A, Seat::B].map(|seat| {
+            let own = self.places.iter().zip(&deck).filter(|(place, _)| **place == Place::Hand(seat));
+            Hand {
+                random: keys[seat as usize].random(),
+                cards: own.map(|(_, card)| *card).collect(),
+                hidden: self.hidden[seat as usize].clone(),
             }
-            Message::ShowHand(link) => vec![Self::HandRevealed(seat, link)],
-            Message::Move(chosen) => vec![Self::Moved(seat, chosen)],
-        }
-    }
-
-    /// The player who caused it, unless the dealer did.
-    pub fn seat(self) -> Option<Seat> {
-        match self {
-            Self::Committed(seat, _)
-            | Self::Revealed(seat, _)
-            | Self::Sealed(seat, _)
-            | Self::Moved(seat, _)
-            | Self::HandRevealed(seat, _) => Some(seat),
-            Self::Rolled(_) | Self::HandsShown(_) => None,
-        }
+        })
     }
 }
 
@@ -107,7 +83,10 @@ impl DealLog {
             has_unused_links: false,
             rolls: Vec::new(),
             shows: Vec::new(),
-            hands_to_show: None,
+            round: Round::default(),
+            ending: None,
+            closing: None,
+            are_hands_revealed: false,
             is_broken: false,
         }
     }
@@ -134,11 +113,27 @@ impl DealLog {
                 self.rolls.push(self.roll_links);
             }
             DealEvent::HandRevealed(seat, link) => self.reveal_hand(seat, link),
-            DealEvent::HandsShown(hands) => {
-                self.is_broken |= self.hands_to_show.take() != Some(hands);
+            DealEvent::HandsShown(hands) => self.show(hands),
+            DealEvent::Hidden(seat, sealed) => {
+                self.is_broken |= self.due.is_some();
+                self.round.seals[seat as usize].push(sealed);
                 self.has_unused_links = false;
-                self.shows.push(hands);
+                self.last_actor = seat;
             }
+            DealEvent::Deck(seat, message, cards) => self.deal(seat, &message, &cards),
+            DealEvent::Ending(seat, ending) => {
+                self.ending = Some(ending);
+                self.has_unused_links = false;
+                // If the hands are already being revealed, that audit becomes the closing one.
+                if !self.are_hands_revealed && !self.is_in(Phase::Show) {
+                    self.due = Some(DueStep::first(seat, Phase::Show));
+                }
+            }
+            DealEvent::AuditPaused => {
+                self.is_broken |= !self.are_hands_revealed;
+                self.due = Some(DueStep::first(self.last_actor, Phase::Audit));
+            }
+            DealEvent::Finished(reason) => self.finish(reason),
         }
     }
 
@@ -149,6 +144,8 @@ impl DealLog {
             Step::Roll => DueStep::first(self.last_actor, Phase::Reveal),
             Step::Show => DueStep::first(self.last_actor, Phase::Show),
             Step::Both => DueStep::first(other_seat(seat_to_move), Phase::Seal),
+            Step::Hide => DueStep::first(seat_to_move, Phase::Hide),
+            Step::Deal | Step::Flip => DueStep::first(Seat::B, Phase::Deal),
             _ => DueStep::first(seat_to_move, Phase::Move),
         });
         let seal = if matches!(due.phase, Phase::Answer | Phase::Open) { self.seal } else { 0 };
@@ -157,7 +154,15 @@ impl DealLog {
 
     /// What the dealer holds if the match ends here.
     pub fn final_state(&self) -> DealState {
-        DealState { due: None, roll_links: self.roll_links, hand_links: self.hand_links, word: self.word, seal: 0 }
+        DealState {
+            due: None,
+            roll_links: self.roll_links,
+            hand_links: self.hand_links,
+            word: self.word,
+            seal: 0,
+            round: self.round.clone(),
+            ending: self.ending,
+        }
     }
 
     /// Whether the players are between two steps, so that the rules decide what comes next.
@@ -170,9 +175,10 @@ impl DealLog {
         dealing::roll(self.roll_links, outcomes).filter(|_| self.has_unused_links && self.is_between_steps())
     }
 
-    /// The hands that the dealer shows by itself now, if both hand links are in.
+    /// The random words of the hands that the dealer shows now, if both hand links are in and the match is not ending.
     pub fn next_show(&self) -> Option<[U256; 2]> {
-        self.hands_to_show
+        let is_due = self.are_hands_revealed && self.ending.is_none();
+        is_due.then(|| self.hand_links.map(|link| dealing::hand(link, self.word)))
     }
 
     /// What the roll with this index had to be, given its possible outcomes.
@@ -181,14 +187,34 @@ impl DealLog {
     }
 
     /// A's and B's hands at each show.
-    pub fn shows(&self) -> &[[U256; 2]] {
-        &self.shows
+    pub fn shows(&self, deck_size: u8) -> Vec<[Hand; 2]> {
+        self.shows.iter().map(|round| round.hands(deck_size)).collect()
+    }
+
+    /// How many shows there have been.
+    pub fn show_count(&self) -> usize {
+        self.shows.len()
+    }
+
+    /// A's and B's last hands, if the match ended with a closing audit that found no fault.
+    pub fn closing_hands(&self, deck_size: u8) -> Option<[Hand; 2]> {
+        self.closing.as_ref().map(|round| round.hands(deck_size))
+    }
+
+    /// What the players have sent since the last show.
+    pub fn round(&self) -> &Round {
+        &self.round
+    }
+
+    /// How the match ends, if it has come to a closing audit.
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending
     }
 
     /// Whether each link, sealed move and hand so far is consistent with the events before it. If not, a node has left
     /// out an event or changed one.
     pub fn is_consistent(&self) -> bool {
-        !self.is_broken && self.hands_to_show.is_none()
+        !self.is_broken && (!self.are_hands_revealed || self.is_in(Phase::Audit))
     }
 
     fn is_in(&self, phase: Phase) -> bool {
@@ -220,11 +246,51 @@ impl DealLog {
     fn reveal_hand(&mut self, seat: Seat, link: Link) {
         self.is_broken |= dealing::previous(link, self.id, seat) != self.hand_links[seat as usize];
         self.hand_links[seat as usize] = link;
-        if self.take_half(seat, Phase::Show) {
-            let hands = self.hand_links.map(|link| dealing::hand(link, self.word));
-            self.is_broken |= self.hands_to_show.replace(hands).is_some();
-            self.word = dealing::word(self.hand_links);
+        self.is_broken |= self.are_hands_revealed;
+        self.are_hands_revealed = self.take_half(seat, Phase::Show);
+    }
+
+    fn show(&mut self, hands: [U256; 2]) {
+        let revealed = self.revealed_round();
+        self.is_broken |= self.next_show() != Some(hands) || revealed.is_none();
+        self.shows.extend(revealed);
+        self.word = dealing::word(self.hand_links);
+        self.round = Round::default();
+        self.due = None;
+        self.are_hands_revealed = false;
+        self.has_unused_links = false;
+    }
+
+    fn deal(&mut self, seat: Seat, message: &DeckMessage, cards: &[Card]) {
+        let follows = self.round.add(seat, message).is_some();
+        self.is_broken |= !follows || !message.cards(seat).starts_with(cards);
+        self.due =
+            (!self.round.pending.is_empty()).then_some(DueStep { seat: Seat::A, phase: Phase::Deal, is_second: true });
+        self.has_unused_links = false;
+        self.last_actor = seat;
+    }
+
+    fn finish(&mut self, reason: Reason) {
+        if !mem::take(&mut self.are_hands_revealed) {
+            return;
         }
+        // Revealed hands go unshown only in a closing audit, after a fault, or in the draw that ends a match whose rules fail.
+        self.is_broken |= self.ending.is_none() && !matches!(reason, Reason::Cheating | Reason::Draw);
+        if reason != Reason::Cheating {
+            self.closing = self.revealed_round();
+        }
+    }
+
+    /// The present round under the hand links that the dealer holds, unless one of its seals does not open.
+    fn revealed_round(&self) -> Option<RevealedRound> {
+        let [hidden_of_a, hidden_of_b] = [0, 1]
+            .map(|seat| RoundKey { link: self.hand_links[seat], word: self.word }.unseal(&self.round.seals[seat]));
+        Some(RevealedRound {
+            links: self.hand_links,
+            word: self.word,
+            places: self.round.dealt.iter().map(|card| card.place).collect(),
+            hidden: [hidden_of_a?, hidden_of_b?],
+        })
     }
 
     fn play(&mut self, seat: Seat, chosen: Move) {

@@ -1,15 +1,17 @@
 use alloy_primitives::{B256, Bytes, U256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
+    IAuditedDealer::{auditCall, dealCardsCall, hideMovesCall},
     IDealer::{answerSealCall, commitCall, openCall, revealCall, sealCall, showHandCall},
     ITurnGame::submitMoveAtCall,
     dealing::Link,
 };
 
+use super::round::DeckMessage;
 use crate::{matches::Match, position::Move};
 
 /// What a player sends to the dealer. It has no `Debug`, because a link is secret until it is sent.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Message {
     /// The heads of the player's two hash chains.
     Commit {
@@ -30,6 +32,12 @@ pub enum Message {
     ShowHand(Link),
     /// An ordinary move.
     Move(Move),
+    /// The seals of one hidden move, or of several in a row.
+    Hide(Vec<u64>),
+    /// The player's bytes for the cards that are due.
+    Deck(DeckMessage),
+    /// A call that continues the audit.
+    Audit,
 }
 
 impl Message {
@@ -52,6 +60,9 @@ impl Message {
             Self::Open(r#move, link) => encode(openCall { id, r#move, link }),
             Self::ShowHand(link) => encode(showHandCall { id, link }),
             Self::Move(r#move) => encode(submitMoveAtCall { id, r#move, turn, board, tag: B256::ZERO }),
+            Self::Hide(seals) => encode(hideMovesCall { id, sealedMoves: seals, turn, board }),
+            Self::Deck(message) => encode(dealCardsCall { id, message: message.bytes, turn, board }),
+            Self::Audit => encode(auditCall { id }),
         }
     }
 }

@@ -1,9 +1,12 @@
 use alloy_primitives::B256;
 use turngrid_bindings::{
+    IAuditedDealer,
     IDealer::{DealView, Phase},
-    ITurnGame::Seat,
+    ITurnGame::{Outcome, Reason, Seat},
     dealing::Link,
 };
+
+use super::round::Round;
 
 /// What the dealer contract holds for a match. All of it is public.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,6 +21,28 @@ pub struct DealState {
     pub word: B256,
     /// The sealed move, while it waits to be answered or opened. Otherwise it is zero.
     pub seal: u64,
+    /// The hidden moves and the deck messages since the last show. Only a [`DealLog`](super::DealLog) can give them.
+    pub round: Round,
+    /// How the match ends, if it has come to a closing audit.
+    pub ending: Option<Ending>,
+}
+
+/// The result that stands unless the closing audit finds a fault, or a player runs out of time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ending {
+    /// Who wins.
+    pub outcome: Outcome,
+    /// Why.
+    pub reason: Reason,
+}
+
+impl Ending {
+    /// From the answer of `endingOf`. The result is `None` for a match that is not ending.
+    pub fn from_abi(outcome: IAuditedDealer::Outcome, reason: IAuditedDealer::Reason) -> Option<Self> {
+        // Each interface has its own copy of an enum.
+        let ending = Self { outcome: (outcome as u8).try_into().ok()?, reason: (reason as u8).try_into().ok()? };
+        (ending.reason != Reason::None).then_some(ending)
+    }
 }
 
 /// A player who must act, and the kind of message that it must send.
@@ -27,7 +52,7 @@ pub struct DueStep {
     pub seat: Seat,
     /// The kind of message.
     pub phase: Phase,
-    /// Whether the opponent has already sent its half of a commit, a reveal or a show.
+    /// Whether the opponent has already sent its half of a commit, a reveal, a show or a deal.
     pub is_second: bool,
 }
 
@@ -45,10 +70,10 @@ impl DealState {
 
     /// Whether a draw can be offered or accepted now. It cannot once a secret is about to come out.
     pub fn allows_draw(&self) -> bool {
-        matches!(self.phase(), Phase::Move | Phase::Seal)
+        matches!(self.phase(), Phase::Move | Phase::Seal | Phase::Hide)
     }
 
-    /// From the answer of `dealOf`, which does not say whose step it is.
+    /// From the answer of `dealOf`, which does not say whose step it is, and has neither the round nor the ending.
     pub fn from_abi(view: &DealView, due_seat: Option<Seat>) -> Self {
         Self {
             due: due_seat.map(|seat| DueStep { seat, phase: view.phase, is_second: view.isSecond }),
@@ -56,6 +81,7 @@ impl DealState {
             hand_links: view.handLinks,
             word: view.word,
             seal: view.seal,
+            ..Self::default()
         }
     }
 
@@ -72,7 +98,7 @@ impl DealState {
     }
 }
 
-/// Whether the message of a phase gives up a link, which must not happen before the previous step is safely mined.
+/// Whether the message of a phase gives up a link or a card, which must not happen before the previous step is safely mined.
 pub fn reveals_link(phase: Phase) -> bool {
-    matches!(phase, Phase::Reveal | Phase::Answer | Phase::Open | Phase::Show)
+    matches!(phase, Phase::Reveal | Phase::Answer | Phase::Open | Phase::Show | Phase::Deal)
 }

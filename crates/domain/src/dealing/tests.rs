@@ -54,13 +54,13 @@ fn play() -> (Vec<DealEvent>, Vec<Value>) {
                     "hand_link": deal.hand_links[due.seat as usize].to_string(),
                     "word": deal.word,
                     "seal": deal.seal.to_string(),
-                    "hand": player.hand(&deal).unwrap().map(|hand| hand.to_string()),
-                    "message": describe(message, chosen),
+                    "hand": player.hand(&deal, 0).unwrap().map(|hand| hand.random.to_string()),
+                    "message": describe(message.clone(), chosen),
                 }));
                 DealEvent::of_message(due.seat, message)
             };
-            events.iter().for_each(|event| log.apply(*event));
-            all_events.extend(&events);
+            events.iter().for_each(|event| log.apply(event.clone()));
+            all_events.extend_from_slice(&events);
             let ends_step =
                 matches!(events.last(), Some(DealEvent::Rolled(_) | DealEvent::HandsShown(_) | DealEvent::Moved(..)));
             if ends_step && log.is_between_steps() {
@@ -80,12 +80,13 @@ fn describe(message: Message, chosen: u8) -> Value {
         Message::Seal(sealed) => json!({ "move": chosen, "sealed_move": sealed.to_string() }),
         Message::Answer(made, link) | Message::Open(made, link) => json!({ "move": made, "link": link.to_string() }),
         Message::Move(made) => json!({ "move": made }),
+        Message::Hide(_) | Message::Deck(_) | Message::Audit => unreachable!("the script has no such step"),
     }
 }
 
 fn is_consistent(events: &[DealEvent]) -> bool {
     let mut log = DealLog::new(ID);
-    events.iter().for_each(|event| log.apply(*event));
+    events.iter().for_each(|event| log.apply(event.clone()));
     log.is_consistent()
 }
 
@@ -120,7 +121,7 @@ fn a_changed_link_seal_or_hand_is_noticed() {
             DealEvent::HandRevealed(seat, link) => DealEvent::HandRevealed(seat, !link),
             DealEvent::Sealed(seat, sealed) => DealEvent::Sealed(seat, sealed ^ 1),
             DealEvent::HandsShown([a, b]) => DealEvent::HandsShown([b, a]),
-            DealEvent::Moved(..) | DealEvent::Rolled(_) => continue,
+            _ => continue,
         };
         assert!(!is_consistent(&[&events[..index], &[changed], &events[index + 1..]].concat()), "{event:?}");
     }
@@ -130,7 +131,7 @@ fn a_changed_link_seal_or_hand_is_noticed() {
 fn one_pair_of_links_makes_only_one_roll() {
     let (events, _) = play();
     let first_roll = events.iter().position(|event| matches!(event, DealEvent::Rolled(_))).unwrap();
-    assert!(!is_consistent(&[&events[..=first_roll], &[events[first_roll]]].concat()));
+    assert!(!is_consistent(&[&events[..=first_roll], &events[first_roll..=first_roll]].concat()));
 }
 
 #[test]
@@ -141,7 +142,7 @@ fn a_player_sends_nothing_out_of_turn_and_nothing_for_another_programs_commitmen
 
     let Ok(Some(commit)) = a.next_message(&log.state(Step::Move, Seat::A)) else { panic!("A commits first") };
     for seat in [Seat::A, Seat::B] {
-        DealEvent::of_message(seat, commit).into_iter().for_each(|event| log.apply(event));
+        DealEvent::of_message(seat, commit.clone()).into_iter().for_each(|event| log.apply(event));
     }
     let deal = log.state(Step::Move, Seat::A);
     assert_eq!(deal.phase(), Phase::Reveal);

@@ -35,7 +35,7 @@ impl Checker {
                 if self.rules.work() > gas_limit || !seen.insert(&show.position) {
                     continue;
                 }
-                let special = special_hands(show.hands[0]).map(Check::Show);
+                let special = special_hands(show.hands[0].random).map(Check::Show);
                 for check in [Check::ShowFollowsNames].into_iter().chain(special) {
                     self.check(check, &show.position)
                         .map_err(|flaw| Finding::on(line, Outcome::Ongoing, show.turn + earlier_shows, flaw))?;
@@ -56,17 +56,27 @@ impl Checker {
             let first = self.dialect().first_position();
             let assertion =
                 format!("assert(bytes(rules.handName({first}, Seat.A, {})).length != 0);", self.dialect().hand(1));
-            return fail(check, &calls::hand_name(&self.rules.initial(), Seat::A, U256::ONE), problem, assertion);
+            return fail(
+                check,
+                &calls::hand_name(&self.rules.initial(), Seat::A, &U256::ONE.into()),
+                problem,
+                assertion,
+            );
         }
         self.hand_names(check, position, hands)?;
-        let (next, outcome) = self.rules.apply_show(position, hands)?;
+        let (next, outcome) = self.rules.apply_show(position, &hands.map(Into::into))?;
         if outcome == Outcome::Ongoing && self.rules.step(&next)? == Step::Show {
             let assertion = format!(
                 "(board, outcome) = {};\n\
                  assert(outcome != Outcome.Ongoing || rules.stepOf(board) != Step.Show);",
                 self.dialect().apply_show(hands)
             );
-            return fail(check, &calls::apply_show(position, hands), "a Show follows a Show".into(), assertion);
+            return fail(
+                check,
+                &calls::apply_show(position, &hands.map(Into::into)),
+                "a Show follows a Show".into(),
+                assertion,
+            );
         }
         Ok(())
     }
@@ -86,7 +96,7 @@ impl Checker {
     }
 
     fn hand_name(&mut self, check: Check, position: &Position, seat: Seat, hand: U256) -> Result<String, CheckError> {
-        let call = calls::hand_name(position, seat, hand);
+        let call = calls::hand_name(position, seat, &hand.into());
         let name = self.rules.call(&call)?;
         if is_label(&name, TEXT_LIMIT) {
             return Ok(name);
@@ -108,7 +118,9 @@ impl Checker {
                 let [third, first, second] = hands;
                 let opposing = if index % 2 == 0 { random_hands(&mut rng)[0] } else { third };
                 let shows = [first, second].map(|hand| in_seat_order(seat, hand, opposing));
-                if self.rules.apply_show(position, shows[0])? != self.rules.apply_show(position, shows[1])? {
+                if self.rules.apply_show(position, &shows[0].map(Into::into))?
+                    != self.rules.apply_show(position, &shows[1].map(Into::into))?
+                {
                     return Err(self.namesakes_differ(position, seat, &name, shows).into());
                 }
             }
@@ -160,7 +172,7 @@ impl Checker {
             dialect.apply_show(shows[1]),
             position_type = dialect.position_type(),
         );
-        Flaw::of(Check::ShowFollowsNames, &calls::hand_name(position, seat, second), problem, assertion)
+        Flaw::of(Check::ShowFollowsNames, &calls::hand_name(position, seat, &second.into()), problem, assertion)
     }
 
     fn name_expression(&self, seat: Seat, hand: U256) -> String {

@@ -41,8 +41,10 @@ pub(super) fn write(game: &Artifact, line: Option<(&Line, &str)>, flaw: &Flaw) -
         let mut played = 0;
         for show in line.shows() {
             body += &play(&line.moves()[played..show.turn]);
-            body +=
-                &format!("if (outcome == Outcome.Ongoing) (board, outcome) = {};\n", dialect.apply_show(show.hands));
+            body += &format!(
+                "if (outcome == Outcome.Ongoing) (board, outcome) = {};\n",
+                dialect.apply_show(show.hands.each_ref().map(|hand| hand.random))
+            );
             played = show.turn;
         }
         body += &play(&line.moves()[played..]);

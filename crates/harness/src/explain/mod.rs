@@ -135,7 +135,7 @@ fn calls_along(line: &Line) -> Vec<Bytes> {
     let mut calldata: Vec<Bytes> =
         line.steps().map(|(position, chosen)| calls::apply_move(position, chosen).calldata).collect();
     for show in line.shows().iter().rev() {
-        calldata.insert(show.turn, calls::apply_show(&show.position, show.hands).calldata);
+        calldata.insert(show.turn, calls::apply_show(&show.position, &show.hands).calldata);
     }
     calldata
 }

@@ -112,9 +112,11 @@ impl LineSearch<'_> {
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let mut step = |rules: &mut RulesRunner, line: &mut Line| {
             if rules.step(line.end()).ok()? == Step::Show {
-                let hands = shows.get(line.shows().len()).map_or_else(|| random_hands(&mut rng), |show| show.hands);
+                let hands = shows
+                    .get(line.shows().len())
+                    .map_or_else(|| random_hands(&mut rng), |show| show.hands.each_ref().map(|hand| hand.random));
                 let follows_a_show = line.shows().last().is_some_and(|show| show.turn == line.moves().len());
-                return if follows_a_show { None } else { line.show(rules, hands).ok() };
+                return if follows_a_show { None } else { line.show(rules, hands.map(Into::into)).ok() };
             }
             let key = rules.repetition_key(line.end());
             let may_move = line.moves().len() + 1 < length && repetitions.count(key) < Repetitions::DRAW;

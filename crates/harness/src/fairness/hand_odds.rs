@@ -41,7 +41,7 @@ pub(super) fn measure(checker: &mut Checker, line: &Line, rng: &mut ChaCha8Rng) 
 }
 
 fn name_of(checker: &mut Checker, line: &Line, seat: Seat, hand: U256) -> Result<String, Box<Finding>> {
-    checker.rules.hand_name(line.end(), seat, hand).ok_or_else(|| {
+    checker.rules.hand_name(line.end(), seat, &hand.into()).ok_or_else(|| {
         let flaw = checker.check(Check::Hand(hand), line.end()).expect_err("the hand has no valid name");
         Box::new(Finding { flaw, line: line.clone(), outcome: Outcome::Ongoing })
     })

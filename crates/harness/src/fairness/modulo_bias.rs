@@ -119,7 +119,7 @@ impl HandNames<'_> {
     }
 
     fn name(&mut self, hand: U256) -> Option<String> {
-        self.rules.hand_name(self.position, self.seat, hand)
+        self.rules.hand_name(self.position, self.seat, &hand.into())
     }
 }
 

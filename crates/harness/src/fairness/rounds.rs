@@ -82,8 +82,9 @@ fn changing_hand(rules: &mut RulesRunner, sample: &Sample, hands: &[U256]) -> Op
 /// Whether a move both separates hands that had one name and joins hands that had two. A name that only gains or loses
 /// details does not do both.
 fn deals_again(rules: &mut RulesRunner, decision: &Decision, seat: Seat, hands: &[U256]) -> bool {
-    let names =
-        |hand: &U256| [decision.position, &decision.next].map(|position| rules.hand_name(position, seat, *hand));
+    let names = |hand: &U256| {
+        [decision.position, &decision.next].map(|position| rules.hand_name(position, seat, &(*hand).into()))
+    };
     let pairs: HashSet<[Option<String>; 2]> = hands.iter().map(names).collect();
     [0, 1].into_iter().all(|side| pairs.iter().map(|pair| &pair[side]).collect::<HashSet<_>>().len() < pairs.len())
 }
@@ -110,7 +111,9 @@ fn idle_hand(rules: &mut RulesRunner, shows: &[&Show], odds: &[HandOdds; 2], han
 }
 
 fn hand_matters(rules: &mut RulesRunner, show: &Show, seat: Seat, hands: &[U256]) -> bool {
-    let actual = rules.apply_show(&show.position, show.hands);
-    let opposing = show.hands[1 - seat as usize];
-    hands.iter().any(|hand| rules.apply_show(&show.position, in_seat_order(seat, *hand, opposing)) != actual)
+    let actual = rules.apply_show(&show.position, &show.hands);
+    let opposing = &show.hands[1 - seat as usize];
+    hands.iter().any(|hand| {
+        rules.apply_show(&show.position, &in_seat_order(seat, *hand, opposing.random).map(Into::into)) != actual
+    })
 }

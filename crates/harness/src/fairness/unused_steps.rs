@@ -34,7 +34,7 @@ pub(super) fn warnings(rules: &mut RulesRunner, steps: &[StepCounts]) -> Vec<War
         Some(format!("The game's description says {word:?}"))
     };
     let declared = |is_declared: bool, feature: &str| is_declared.then(|| format!("features() declares `{feature}`"));
-    let names_hands = rules.hand_name(&rules.initial(), Seat::A, U256::ONE).is_some();
+    let names_hands = rules.hand_name(&rules.initial(), Seat::A, &U256::ONE.into()).is_some();
 
     let expected = [
         (has_rolls, declared(features.rolls, "rolls").or_else(|| described(&CHANCE_WORDS)), "a roll", ROLL_ADVICE),

@@ -210,7 +210,7 @@ impl<'a> PlayoutSeries<'a> {
     fn show(&mut self, line: &mut Line, rng: &mut ChaCha8Rng) -> Result<(Outcome, u64), Flaw> {
         let hands = random_hands(rng);
         self.checker.check(Check::Show(hands), line.end())?;
-        self.metered(|checker| Ok(line.show(&mut checker.rules, hands).expect("it was checked")))
+        self.metered(|checker| Ok(line.show(&mut checker.rules, hands.map(Into::into)).expect("it was checked")))
     }
 
     /// Runs the optional checks: a cheap one in every position, and an expensive one as often as its budget allows.

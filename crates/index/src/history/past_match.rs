@@ -1,9 +1,9 @@
 //! One match, folded from its logs.
 
-use alloy_primitives::{Address, B256, Bytes, U256};
+use alloy_primitives::{Address, B256, Bytes};
 use turngrid_bindings::{Clocks, IDealer::IDealerEvents, ITurnGame::ITurnGameEvents as Event};
 use turngrid_domain::{
-    Match, Move, Phase, Position, Reason, Seat, Status, Step, WaitingFor,
+    Hand, Match, Move, Phase, Position, Reason, Seat, Status, Step, WaitingFor,
     dealing::{DealEvent, DealLog, DealState, DueStep},
 };
 use turngrid_rules::{Error, Line, Mover, Result, RulesRunner};
@@ -176,7 +176,7 @@ impl PastMatch {
 
     /// Its line of play. It fails if a roll is not the one that the revealed links give.
     pub fn replay(&self, rules: &mut RulesRunner) -> Result<Line> {
-        let line = Line::replay_dealt(rules, self.line(), self.shows().iter().copied())?;
+        let line = Line::replay_dealt(rules, self.line(), self.shows(rules.deck_size()))?;
         let Some(log) = self.deal_log() else { return Ok(line) };
         let steps = line.steps().enumerate().zip(&self.moves);
         let rolls = steps.filter(|(_, made)| made.by == Mover::Chance).map(|(step, _)| step);
@@ -191,8 +191,8 @@ impl PastMatch {
     }
 
     /// A's and B's hands at each show.
-    pub fn shows(&self) -> &[[U256; 2]] {
-        self.deal_log().map_or(&[], DealLog::shows)
+    pub fn shows(&self, deck_size: u8) -> Vec<[Hand; 2]> {
+        self.deal_log().map(|log| log.shows(deck_size)).unwrap_or_default()
     }
 
     /// When a seat last moved or sent a secret, or zero.
@@ -236,7 +236,7 @@ impl PastMatch {
         self.touched_at = time;
         self.draw_offered_by = None;
         let dealing = self.dealing.get_or_insert_with(|| Dealing { log: DealLog::new(id), stepped_at: [0; 2] }.into());
-        dealing.log.apply(event);
+        dealing.log.apply(event.clone());
         if let Some(seat) = event.seat() {
             dealing.stepped_at[seat as usize] = time;
         }

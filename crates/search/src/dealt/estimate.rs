@@ -95,7 +95,10 @@ fn random_step(
     rng: &mut ChaCha8Rng,
 ) -> Result<Reached> {
     if rules.step(position)? == Step::Show {
-        return Ok(rules.apply_show(position, hands.take().unwrap_or_else(|| [random_hand(rng), random_hand(rng)]))?);
+        return Ok(rules.apply_show(
+            position,
+            &hands.take().unwrap_or_else(|| [random_hand(rng), random_hand(rng)]).map(Into::into),
+        )?);
     }
     let chosen = pick(&rules.turn(position)?.1, rng)?;
     Ok(rules.apply(position, chosen)?)

@@ -220,7 +220,7 @@ impl Expectimax<'_> {
         let mut sum = 0.0;
         let mut judged = HashMap::<Position, _>::default();
         for hands in &self.deals {
-            let value = match self.rules.apply_show(position, *hands)? {
+            let value = match self.rules.apply_show(position, &(*hands).map(Into::into))? {
                 _ if self.budget.is_spent(self.rules) => None,
                 (next, Outcome::Ongoing) => match judged.get(&next) {
                     Some(known) => *known,

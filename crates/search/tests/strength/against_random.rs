@@ -29,7 +29,7 @@ fn play(rules: &mut RulesRunner, me: Seat, level: u8, rng: &mut ChaCha8Rng, choi
     while outcome == Outcome::Ongoing {
         let step = rules.step(&position).unwrap();
         if step == Step::Show {
-            (position, outcome) = rules.apply_show(&position, hands).unwrap();
+            (position, outcome) = rules.apply_show(&position, &hands.map(Into::into)).unwrap();
             hands = random_hands(rng);
             continue;
         }

@@ -15,7 +15,7 @@ pub fn show_turn(player: &HumanPlayer, state: &Match, hand: Option<U256>, rules:
     let time_left = output::time_left(state, player.game.chain.head()?.now);
     let mut lines = vec![recent_moves(player, state, rules) + &board_with_hints(state, rules)?];
     lines.extend(rules.status_text(&state.position));
-    let hand_name = hand.and_then(|hand| rules.hand_name(&state.position, state.seat_of(player.me), hand));
+    let hand_name = hand.and_then(|hand| rules.hand_name(&state.position, state.seat_of(player.me), &hand.into()));
     lines.extend(hand_name.map(|name| format!("Your hand: {name}")));
     player.out.say(format!("\n{}\n{}, with {time_left} left.", lines.join("\n"), rules.summary(state)));
     if player.game.edition().has_extras() {
