@@ -1,31 +1,27 @@
-//! The methods of [`Table`] that play the commit-reveal protocol for both players of a dealt game.
+//! The methods of [`Table`] that play the dealer's protocol for both players of a dealt game.
 //!
-//! The protocol itself is [`SeatSecrets`]. This file sends its messages, and lets a test fix rolls and hands.
-
-use std::collections::VecDeque;
+//! The protocol itself is [`SeatSecrets`]. This file sends its messages.
 
 use alloy_primitives::{Address, U256, keccak256};
-use alloy_sol_types::{SolCall, SolValue};
+use alloy_sol_types::{SolCall, SolEvent, SolEventInterface};
 use turngrid_bindings::{
-    DealtRules::Step,
-    IDealer::{Phase, dealOfCall},
-    ITurnGame::{Outcome, Seat, getBareMatchCall, playMoveCall},
+    IAuditedDealer::{IAuditedDealerEvents, endingOfCall},
+    IDealer::{HandsShown, Phase, dealOfCall},
+    ITurnGame::{GameJoined, Seat, Status, getBareMatchCall, getLegalMovesCall, playMoveCall},
     dealing::{self, Link, Purpose},
 };
 use turngrid_domain::{
-    Match, Move, Position,
-    dealing::{DealState, SeatSecrets},
-    other_seat,
+    Hand, Match, Move,
+    dealing::{DealEvent, DealLog, DealState, Ending, HandError, Message, Round, SeatSecrets},
 };
+use turngrid_evm::{Error, Receipt};
 use turngrid_rules::RulesRunner;
 
-use crate::{Table, call_log, storage_layout};
-
-/// How many hands are tried in the search for one with a given name.
-const HAND_TRIES: u32 = 200_000;
+use crate::{Table, call_log};
 
 impl Table {
-    /// Commits, reveals, opens and shows for both players, until a player has a move to choose or the match is over.
+    /// Commits, reveals, opens, deals, shows and audits for both players, until a player has a move to choose or the
+    /// match is over.
     ///
     /// # Panics
     ///
@@ -47,7 +43,8 @@ impl Table {
         true
     }
 
-    /// Deals up to the next choice, and then makes, seals or answers with a move for the player who has that choice.
+    /// Deals up to the next choice, and then makes, hides, seals or answers with a move for the player who has that
+    /// choice.
     ///
     /// # Panics
     ///
@@ -58,39 +55,116 @@ impl Table {
         self.choose_now(id, r#move);
     }
 
+    /// Deals up to the next choice, and then makes several hidden moves in one transaction.
+    ///
+    /// # Panics
+    ///
+    /// Panics if the game has no dealer, or if the dealer refuses a step or the moves.
+    #[track_caller]
+    pub fn hide(&mut self, id: U256, moves: &[Move]) {
+        self.deal(id);
+        let (state, deal) = self.read_deal(id);
+        let seat = deal.due.expect("the match is active").seat;
+        let deal = self.with_known_key(&state, deal, seat);
+        let message = self.secrets_of(&state, seat).hide_message(&deal, moves).expect("the link is known");
+        self.send_to_dealer(state.player(seat), &message.to_abi(&state).1);
+    }
+
     /// Returns the sender and the calldata of the step that is due, or `None` if a move is due or the match is over.
     ///
     /// # Panics
     ///
-    /// Panics if the game has no dealer, or if a seal is to be opened that this table did not make.
+    /// Panics as [`Table::due_message`] does.
     #[track_caller]
     pub fn due_step(&mut self, id: U256) -> Option<(Address, Vec<u8>)> {
         let (state, deal) = self.read_deal(id);
-        let due = deal.due?;
-        let deal = match due.phase {
-            Phase::Reveal | Phase::Open => self.with_known_link(&state, deal, due.seat, Purpose::Rolls),
-            Phase::Show => self.with_known_link(&state, deal, due.seat, Purpose::Hands),
-            _ => deal,
-        };
-        let message = self.secrets_of(&state, due.seat).next_message(&deal).expect("the table sealed this move")?;
-        Some((state.player(due.seat), message.to_abi(&state).1.into()))
+        let seat = deal.due?.seat;
+        let message = self.honest_message(&state, deal)?;
+        Some((state.player(seat), message.to_abi(&state).1.into()))
     }
 
-    /// Returns the sender and the calldata of the call that makes a move, seals it, or answers a seal with it.
+    /// Returns the seat that is due and the message that an honest player sends, or `None` if a move is due or the match
+    /// is over. A test can change the message before it passes it to [`Table::send_message`].
+    ///
+    /// # Panics
+    ///
+    /// Panics if the game has no dealer, if `cardsDue` fails, or if a seal is to be opened that this table did not make.
+    #[track_caller]
+    pub fn due_message(&mut self, id: U256) -> Option<(Seat, Message)> {
+        let (state, deal) = self.read_deal(id);
+        Some((deal.due?.seat, self.honest_message(&state, deal)?))
+    }
+
+    /// Returns the seat that is due, and the message that makes a move, hides it, seals it, or answers a seal with it.
+    /// Nothing checks that the seat's hand allows the move.
+    ///
+    /// # Panics
+    ///
+    /// Panics if the game has no dealer, or if the match is not active.
+    #[track_caller]
+    pub fn move_message(&mut self, id: U256, r#move: Move) -> (Seat, Message) {
+        let (state, deal) = self.read_deal(id);
+        let due = deal.due.expect("the match is active");
+        let deal = match due.phase {
+            Phase::Seal | Phase::Answer => self.with_known_link(&state, deal, due.seat, Purpose::Rolls),
+            Phase::Hide => self.with_known_key(&state, deal, due.seat),
+            _ => deal,
+        };
+        (due.seat, self.secrets_of(&state, due.seat).move_message(&deal, r#move).expect("the link is known"))
+    }
+
+    /// Sends any message, true or false, from the player in `seat`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the dealer refuses the message.
+    pub fn send_message(&mut self, id: U256, seat: Seat, message: Message) -> Result<Receipt, Error> {
+        let state = Match::from_abi(&self.try_read(getBareMatchCall { id })?, true);
+        self.send_data(state.player(seat), message.to_abi(&state).1)
+    }
+
+    /// Returns the sender and the calldata of the call that makes a move, hides it, seals it, or answers a seal with it.
     ///
     /// # Panics
     ///
     /// Panics if the game has no dealer.
     #[track_caller]
     pub fn choice(&mut self, id: U256, r#move: Move) -> (Address, Vec<u8>) {
+        let state = Match::from_abi(&self.read(getBareMatchCall { id }), true);
+        if !matches!(self.read(dealOfCall { id }).phase, Phase::Seal | Phase::Answer | Phase::Hide) {
+            return (state.due_player().unwrap_or_default(), playMoveCall { id, r#move }.abi_encode());
+        }
+        let (seat, message) = self.move_message(id, r#move);
+        (state.player(seat), message.to_abi(&state).1.into())
+    }
+
+    /// Returns the legal moves that the hand of the player who is due allows, or none if no move is due.
+    ///
+    /// # Panics
+    ///
+    /// Panics if the game has no dealer, if `movesFor` fails, or as [`Table::hand_of`] does.
+    #[track_caller]
+    pub fn allowed_moves(&mut self, id: U256) -> Vec<Move> {
+        let legal = self.read(getLegalMovesCall { id });
+        if legal.is_empty() || !self.is_audited {
+            return legal;
+        }
         let (state, deal) = self.read_deal(id);
-        let sender = state.due_player().unwrap_or_default();
-        let Some(due) = deal.due.filter(|due| matches!(due.phase, Phase::Seal | Phase::Answer)) else {
-            return (sender, playMoveCall { id, r#move }.abi_encode());
-        };
-        let deal = self.with_known_link(&state, deal, due.seat, Purpose::Rolls);
-        let message = self.secrets_of(&state, due.seat).move_message(&deal, r#move).expect("the link is known");
-        (sender, message.to_abi(&state).1.into())
+        let seat = deal.due.expect("a move is due").seat;
+        let hand = self.hand_of(id, seat);
+        let rules = self.loaded_rules();
+        let allowed = rules.position_for(&state.position, seat).and_then(|own| rules.moves_for(&own, &hand));
+        allowed.unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// Returns what the dealer holds for a match, with the messages since the last show and any pending result.
+    ///
+    /// # Panics
+    ///
+    /// Panics if the game has no dealer.
+    #[track_caller]
+    pub fn deal_state(&mut self, id: U256) -> DealState {
+        self.read_deal(id).1
     }
 
     /// Returns the link (the preimage in a hash chain) that a seat would reveal next.
@@ -105,7 +179,7 @@ impl Table {
         self.secrets_of(&state, seat).next_link(&deal, purpose).expect("the link is known")
     }
 
-    /// Returns a seat's hand. The match's opening reveals must have been made.
+    /// Returns the random word of a seat's hand. The match's opening reveals must have been made.
     ///
     /// # Panics
     ///
@@ -115,136 +189,111 @@ impl Table {
         dealing::hand(self.next_link(id, seat, Purpose::Hands), self.read(dealOfCall { id }).word)
     }
 
-    /// Gives A and B hands that `handName` calls by these names. The hands last until the next show.
+    /// Returns a seat's whole hand: its random word, and its cards and hidden moves since the last show.
     ///
     /// # Panics
     ///
-    /// Panics if no hands have been dealt yet, or if a search of 200,000 hands finds none with one of the names.
+    /// Panics if the match is over or its opening reveals have not been made, or where [`Table::try_hand_of`] fails.
     #[track_caller]
-    pub fn fix_hands(&mut self, id: U256, names: [&str; 2]) {
-        self.play_dealt(id, VecDeque::new());
+    pub fn hand_of(&mut self, id: U256, seat: Seat) -> Hand {
+        let hand = self.try_hand_of(id, seat).unwrap_or_else(|error| panic!("seat {seat:?} has no hand: {error:?}"));
+        hand.expect("the match is active, and its opening reveals have been made")
+    }
+
+    /// Like [`Table::hand_of`], but returns `None` while there are no hands.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a false message has given the seat an impossible card, or a seal that does not open.
+    ///
+    /// # Panics
+    ///
+    /// Panics if the game has no dealer.
+    #[track_caller]
+    pub fn try_hand_of(&mut self, id: U256, seat: Seat) -> Result<Option<Hand>, HandError> {
         let (state, deal) = self.read_deal(id);
-        assert!(!deal.word.is_zero(), "no hands are dealt yet: play the first roll");
-        for (seat, name) in [Seat::A, Seat::B].into_iter().zip(names) {
-            let start = self.next_link(id, seat, Purpose::Hands);
-            let rules = self.loaded_rules();
-            let link = (1..HAND_TRIES).map(|attempt| arbitrary_link(start, attempt)).find(|link| {
-                let hand = dealing::hand(*link, deal.word);
-                rules.hand_name(&state.position, seat, &hand.into()).is_some_and(|found| found == name)
-            });
-            let link = link.unwrap_or_else(|| panic!("none of {HAND_TRIES} hands is called {name:?}"));
-            self.fix_next_link(&state, seat, Purpose::Hands, link);
+        if deal.due.is_none() || deal.word.is_zero() {
+            return Ok(None);
         }
-    }
-
-    /// Plays moves and fixed rolls. It stops before a roll that `moves` does not list, unless opening a sealed move
-    /// makes that roll.
-    #[track_caller]
-    pub(crate) fn play_dealt(&mut self, id: U256, mut moves: VecDeque<Move>) {
-        loop {
-            let (state, deal) = self.read_deal(id);
-            match deal.due.map(|due| (due.phase, due)) {
-                None | Some((Phase::Move | Phase::Answer, _)) => {
-                    let Some(r#move) = moves.pop_front() else { return };
-                    self.choose_now(id, r#move);
-                }
-                Some((Phase::Seal, due)) => {
-                    let Some(first) = moves.pop_front() else { return };
-                    let second = moves.pop_front().expect("two moves that are chosen at once are played together");
-                    self.choose_now(id, second);
-                    // A roll after the round is derived from the links of the answer and of the opening.
-                    if let Some(after) = self.position_after(&state.position, [first, second])
-                        && self.is_roll(&after)
-                        && let Some(roll) = moves.pop_front()
-                    {
-                        let link = self.next_link(id, due.seat, Purpose::Rolls);
-                        self.fix_roll(&state, &after, roll, other_seat(due.seat), link);
-                    }
-                    self.choose_now(id, first);
-                }
-                Some((Phase::Reveal, due)) if self.is_roll(&state.position) => {
-                    let Some(roll) = moves.pop_front() else { return };
-                    let mut second = due.seat;
-                    if !due.is_second {
-                        self.deal_step(id);
-                        second = other_seat(second);
-                    }
-                    let link = self.read(dealOfCall { id }).rollLinks[other_seat(second) as usize];
-                    self.fix_roll(&state, &state.position, roll, second, link);
-                    self.deal_step(id);
-                }
-                _ => _ = self.deal_step(id),
-            }
-        }
+        let deal = self.with_known_key(&state, deal, seat);
+        let deck_size = self.loaded_rules().deck_size();
+        self.secrets_of(&state, seat).hand(&deal, deck_size)
     }
 
     #[track_caller]
-    fn read_deal(&mut self, id: U256) -> (Match, DealState) {
-        let mut state = Match::from_abi(&self.read(getBareMatchCall { id }), true);
+    fn honest_message(&mut self, state: &Match, deal: DealState) -> Option<Message> {
+        let due = deal.due?;
+        let deal = match due.phase {
+            Phase::Reveal | Phase::Open => self.with_known_link(state, deal, due.seat, Purpose::Rolls),
+            Phase::Show | Phase::Deal => self.with_known_key(state, deal, due.seat),
+            _ => deal,
+        };
+        if due.phase != Phase::Deal {
+            return self.secrets_of(state, due.seat).next_message(&deal).expect("the table sealed this move");
+        }
+        let rules = self.loaded_rules();
+        let deck_size = rules.deck_size();
+        let cards_due = rules.cards_due(&state.position, state.total_turns.into(), deal.round.dealt.len());
+        let cards_due = cards_due.unwrap_or_else(|error| panic!("{error}"));
+        let message = self.secrets_of(state, due.seat).deck_message(&deal, &cards_due, deck_size);
+        Some(message.expect("the dealer has taken in the earlier messages"))
+    }
+
+    #[track_caller]
+    pub(crate) fn read_deal(&mut self, id: U256) -> (Match, DealState) {
+        let view = self.read(getBareMatchCall { id });
+        let mut state = Match::from_abi(&view, true);
         state.position = self.position(id);
-        let deal = DealState::from_abi(&self.read(dealOfCall { id }), state.due_seat());
+        let due_seat = (state.status == Status::Active).then(|| state.seat_of(view.currentTurn));
+        let mut deal = DealState::from_abi(&self.read(dealOfCall { id }), due_seat);
+        if self.is_audited {
+            let ending = self.read(endingOfCall { id });
+            deal.ending = Ending::from_abi(ending.outcome, ending.reason);
+            deal.round = self.logged_round(&state);
+        }
         (state, deal)
     }
 
-    fn secrets_of(&mut self, state: &Match, seat: Seat) -> &mut SeatSecrets {
+    /// Rebuilds the present round from its logs. The rest of a deal is read from the dealer, because a fixed link
+    /// leaves no log.
+    fn logged_round(&self, state: &Match) -> Round {
+        let id = U256::from(state.id).into();
+        let newest_first = self.evm.logs().iter().rev().map(|entry| &entry.log);
+        let of_the_match = newest_first.filter(|log| log.address == self.address && log.topics().get(1) == Some(&id));
+        let starts = [HandsShown::SIGNATURE_HASH, GameJoined::SIGNATURE_HASH];
+        let of_the_round: Vec<_> = of_the_match.take_while(|log| !starts.contains(&log.topics()[0])).collect();
+
+        let mut deal_log = DealLog::new(state.id);
+        for log in of_the_round.into_iter().rev() {
+            if let Ok(event) = IAuditedDealerEvents::decode_raw_log(log.topics(), &log.data.data) {
+                deal_log.apply(DealEvent::from_audited_abi(&event, state.player_a).expect("the dealer logged it"));
+            }
+        }
+        deal_log.round().clone()
+    }
+
+    /// Returns a deal in which the table knows the seat's key for the present round.
+    #[track_caller]
+    fn with_known_key(&mut self, state: &Match, deal: DealState, seat: Seat) -> DealState {
+        if self.secrets_of(state, seat).round_key(&deal).is_ok() {
+            return deal;
+        }
+        self.with_known_link(state, deal, seat, Purpose::Hands)
+    }
+
+    pub(crate) fn secrets_of(&mut self, state: &Match, seat: Seat) -> &mut SeatSecrets {
         let player = state.player(seat);
         let create = || SeatSecrets::new(&keccak256(player), self.evm.chain_id(), self.address, state.id, seat);
         self.secrets.entry((player, state.id, seat as u8)).or_insert_with(create)
     }
 
-    /// Returns a deal in which the table knows the seat's next link. A link that a test has fixed has no known
-    /// preimage, so after such a link the table fixes an arbitrary one.
     #[track_caller]
-    fn with_known_link(&mut self, state: &Match, deal: DealState, seat: Seat, purpose: Purpose) -> DealState {
-        if self.secrets_of(state, seat).next_link(&deal, purpose).is_ok() {
-            return deal;
-        }
-        let links = if purpose == Purpose::Rolls { deal.roll_links } else { deal.hand_links };
-        let held = links[seat as usize];
-        assert!(!held.is_zero(), "seat {seat:?} has not committed yet");
-        self.fix_next_link(state, seat, purpose, arbitrary_link(held, 0));
-        self.read_deal(U256::from(state.id)).1
-    }
-
-    #[track_caller]
-    fn choose_now(&mut self, id: U256, r#move: Move) {
+    pub(crate) fn choose_now(&mut self, id: U256, r#move: Move) {
         let (player, call) = self.choice(id, r#move);
         self.send_to_dealer(player, &call);
     }
 
-    /// Gives `seat` a next link that, together with the opponent's link, makes `roll`.
-    #[track_caller]
-    fn fix_roll(&mut self, state: &Match, position: &Position, roll: Move, seat: Seat, opponent_link: Link) {
-        let rolls = self.loaded_rules().turn(position).map(|(_, rolls)| rolls).unwrap_or_default();
-        assert!(rolls.contains(&roll), "{roll} cannot be rolled here, only {rolls:?}");
-        let pair = |link| if seat == Seat::A { [link, opponent_link] } else { [opponent_link, link] };
-        let mut links = (1..).map(|attempt| arbitrary_link(opponent_link, attempt));
-        let link = links.find(|link| dealing::roll(pair(*link), &rolls) == Some(roll)).expect("the search has no end");
-        self.fix_next_link(state, seat, Purpose::Rolls, link);
-    }
-
-    /// Overwrites the seat's commitment in the dealer's storage with the hash of `link`, which no transaction could do.
-    fn fix_next_link(&mut self, state: &Match, seat: Seat, purpose: Purpose, link: Link) {
-        let commitment = self.secrets_of(state, seat).fix_link(link);
-        let slot = storage_layout::link_slot(self.artifact.has_state(), U256::from(state.id), seat, purpose);
-        // The bits above a roll link hold the seat's seal.
-        let seal = self.evm.storage(self.address, slot) >> Link::BITS << Link::BITS;
-        self.evm.set_storage(self.address, slot, seal | U256::from(commitment));
-    }
-
-    /// Returns the position after two moves, or `None` if either is illegal or ends the match.
-    fn position_after(&mut self, position: &Position, moves: [Move; 2]) -> Option<Position> {
-        moves.into_iter().try_fold(position.clone(), |position, chosen| {
-            let (next, outcome) = self.loaded_rules().apply(&position, chosen).ok()?;
-            (outcome == Outcome::Ongoing).then_some(next)
-        })
-    }
-
-    fn is_roll(&mut self, position: &Position) -> bool {
-        matches!(self.loaded_rules().step(position), Ok(Step::Roll))
-    }
-
-    fn loaded_rules(&mut self) -> &mut RulesRunner {
+    pub(crate) fn loaded_rules(&mut self) -> &mut RulesRunner {
         self.runner().expect("the dealer's constructor has called the same functions of the rules")
     }
 
@@ -254,8 +303,4 @@ impl Table {
             panic!("the last call {}", self.with_names(call_log::explain(&error, &self.decoder())));
         }
     }
-}
-
-fn arbitrary_link(from: Link, attempt: u32) -> Link {
-    U256::from_be_bytes(keccak256((U256::from(from), attempt).abi_encode()).0).wrapping_to()
 }

@@ -77,6 +77,7 @@ mod play;
 mod playout;
 pub mod reference;
 mod repetitions;
+mod rigging;
 mod rules_model;
 pub mod storage_layout;
 pub mod survey;
@@ -90,3 +91,7 @@ pub use explain::{Failure, Scene, SourceLine};
 pub use fault::Fault;
 pub use rules_model::{ContractRules, ModelPosition, RulesModel};
 pub use table::{Bookmark, Seating, Table};
+pub use turngrid_domain::{
+    Hand, Place,
+    dealing::{DealState, DeckMessage, HandError, Message},
+};

@@ -21,14 +21,14 @@ impl Table {
 
     /// Plays moves, each sent by the player whose turn it is. In a dealt game, list each roll as a move, and the table
     /// makes that roll come up. List the two moves of a simultaneous round together, in the order in which the rules
-    /// apply them.
+    /// apply them. List hidden moves too, but no cards: [`Table::fix_deck`] chooses those.
     ///
     /// # Panics
     ///
     /// Panics if a move is refused, or if a listed roll is not possible.
     #[track_caller]
     pub fn play(&mut self, id: U256, moves: impl IntoIterator<Item = u8>) {
-        if self.artifact.is_dealt() {
+        if self.is_dealt {
             return self.play_dealt(id, moves.into_iter().collect());
         }
         for r#move in moves {

@@ -74,6 +74,9 @@ pub struct Table {
     /// The gas of the most expensive transaction of the deployment.
     pub(crate) deployment_gas: u64,
     pub(crate) artifact: &'static Artifact,
+    /// The artifact runs the rules to answer these two, so the table keeps the answers.
+    pub(crate) is_dealt: bool,
+    pub(crate) is_audited: bool,
     pub(crate) call_log: Vec<CallLogEntry>,
     /// The hash chains of each player, by player, match id and seat. After `return_to`, an id can belong to another match.
     pub(crate) secrets: HashMap<(Address, u64, u8), SeatSecrets>,
@@ -125,6 +128,8 @@ impl Table {
             rules,
             deployment_gas,
             artifact,
+            is_dealt: artifact.is_dealt(),
+            is_audited: artifact.is_audited(),
             call_log: Vec::new(),
             secrets: HashMap::new(),
             runner: None,
@@ -370,6 +375,9 @@ fn deploy(evm: &mut Evm, artifact: &Artifact, clocks: Clocks) -> Result<(Address
         rules_gas = evm.simulate(creation(init_code.clone())).map_err(blame)?.gas_spent;
         evm.deploy_at(rules, init_code).map_err(blame)?;
         check_pure_but_for_console(&evm.account(rules).code).map_err(Fault::of)?;
+    }
+    for shared in artifact.shared_contracts() {
+        evm.deploy_at(shared.shared_address(), mutant::apply(shared, shared.creation_code.into())).map_err(blame)?;
     }
     let init_code = mutant::apply(artifact.front(), artifact.init_code(clocks));
     let receipt = evm.transact(creation(init_code)).map_err(|error| match blame(error) {
