@@ -112,6 +112,11 @@ contract Chess is Rules {
         return inCheck ? string.concat(position.whiteToMove ? "White" : "Black", " is in check.") : "";
     }
 
+    function eventText(uint192 board, uint8 move) public pure override returns (string memory) {
+        Position memory position = Packing.unpack(board);
+        return Notation.describe(position, _legalMove(position, move));
+    }
+
     function evaluate(uint192 board) public pure override returns (int256) {
         return Evaluation.evaluate(Packing.unpack(board));
     }

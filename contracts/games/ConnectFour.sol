@@ -58,6 +58,10 @@ contract ConnectFour is TurnGame {
         return (7, 6);
     }
 
+    function seatNames() public pure returns (string memory a, string memory b) {
+        return ("Red", "Yellow");
+    }
+
     function boardStyle() public pure returns (Surface surface, Owner top, uint24 colourA, uint24 colourB) {
         return (Surface.Plain, Owner.Nobody, 0xd23b2a, 0xf2c230);
     }
@@ -66,10 +70,16 @@ contract ConnectFour is TurnGame {
         return (Shape.Stone, Defaults.owner(value));
     }
 
+    function eventText(uint192 board, uint8 move) public pure returns (string memory) {
+        return string.concat(
+            board & B_TO_MOVE == 0 ? "Red" : "Yellow", " drops a disc in column ", moveName(board, move), "."
+        );
+    }
+
     function howToPlay() public pure override returns (string memory) {
-        return "X (seat A) and O take turns to drop a disc into one of 7 columns, where it falls to the lowest empty "
-            "of 6 rows. Four of your discs in a row, column or diagonal win, and a full board is a draw. A move is a "
-            "column that is not full, 0 to 6 from the left.";
+        return "Red (seat A) and Yellow take turns to drop a disc into one of 7 columns, where it falls to the lowest "
+            "empty of 6 rows. Four of your discs in a row, column or diagonal win, and a full board is a draw. A move "
+            "is a column that is not full, 0 to 6 from the left. In text, Red is X and Yellow is O.";
     }
 
     /// @dev Neighbours are 1 bit apart in a row, 8 in a column, and 7 or 9 on the diagonals.

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.28;
 
-import {Defaults, Outcome, Owner, Rules, Seat, Shape, Surface} from "../Rules.sol";
+import {Counter, Defaults, Outcome, Owner, Rules, Seat, Shape, Surface} from "../Rules.sol";
 import {Bits} from "../libraries/Bits.sol";
 import {Moves} from "./draughts/Moves.sol";
 import {Notation} from "./draughts/Notation.sol";
@@ -112,6 +112,19 @@ contract Draughts is Rules {
         if (moves == 0) return string.concat(mover, " cannot move.");
         if (position.quietMoves >= FORTY_MOVES_EACH) return "Forty moves each with no capture and no man moved.";
         return jumping ? string.concat(mover, position.jumper == 0 ? " must jump." : " must jump again.") : "";
+    }
+
+    function eventText(uint192 board, uint8 move) public pure override returns (string memory) {
+        Position memory position = Packing.unpack(board);
+        (uint192 next,) = applyMove(board, move);
+        return Notation.describe(position, move, _isJump(position, move), Packing.unpack(next));
+    }
+
+    function countersOf(uint192 board) public pure override returns (Counter[] memory counters) {
+        Position memory position = Packing.unpack(board);
+        counters = new Counter[](2);
+        counters[0] = Counter("Pieces", Owner.A, _count(position.blackToMove ? position.ours : position.theirs));
+        counters[1] = Counter("Pieces", Owner.B, _count(position.blackToMove ? position.theirs : position.ours));
     }
 
     /// @dev The lead as a share of all the material, so that whoever is ahead likes to trade. It fades as the draw

@@ -56,6 +56,12 @@ contract TurnGrid is ListingNames {
         return (3, 3);
     }
 
+    function eventText(uint192 board, uint8 move) public pure returns (string memory) {
+        string memory row = move < 3 ? "top" : move < 6 ? "middle" : "bottom";
+        string memory column = move % 3 == 0 ? " left." : move % 3 == 1 ? " centre." : " right.";
+        return string.concat(board & B_TO_MOVE == 0 ? "X" : "O", " takes the ", row, column);
+    }
+
     function howToPlay() public pure override returns (string memory) {
         return "X (seat A) and O take turns to mark an empty cell of a 3 by 3 grid. Three of your marks in a row, "
             "column or diagonal win, and a full grid is a draw. A move is a cell: 0 1 2 in the top row, 3 4 5 in the "

@@ -105,6 +105,12 @@ contract Amazons is StateRules {
         return string.concat("The amazon on ", moveName(state, game.amazon), action);
     }
 
+    function eventText(bytes memory state, uint8 move) public pure override returns (string memory) {
+        Game memory game = abi.decode(state, (Game));
+        string memory action = [" picks the amazon on ", " moves it to ", " shoots an arrow to "][uint8(game.stage)];
+        return string.concat(game.seat == Seat.A ? "White" : "Black", action, moveName(state, move), ".");
+    }
+
     function cellNames() public pure override returns (string[] memory names) {
         names = new string[](CELLS);
         for (uint8 cell = 0; cell < CELLS; ++cell) {

@@ -2,7 +2,7 @@
 pragma solidity ^0.8.20;
 
 import {DealtRules, Step} from "turngrid/DealtRules.sol";
-import {Outcome, Seat} from "turngrid/Rules.sol";
+import {Counter, Outcome, Owner, Seat} from "turngrid/Rules.sol";
 import {Bits} from "turngrid/libraries/Bits.sol";
 import {Dice} from "turngrid/libraries/Dice.sol";
 import {Text} from "turngrid/libraries/Text.sol";
@@ -74,6 +74,24 @@ contract Bluff is DealtRules {
 
     function moveName(uint192, uint8 move) public pure override returns (string memory) {
         return ["check", "raise", "call", "fold"][move - 1];
+    }
+
+    function eventText(uint192 board, uint8 move) public pure override returns (string memory) {
+        return string.concat(seatToMove(board) == Seat.A ? "X " : "O ", moveName(board, move), "s.");
+    }
+
+    function showText(uint192 board, uint256 handA, uint256 handB) public pure override returns (string memory) {
+        (uint192 next,) = applyShow(board, handA, handB);
+        string memory winner = next & 0xff > board & 0xff ? "X" : "O";
+        string memory cards =
+            string.concat(handName(board, Seat.A, handA), " and O had ", handName(board, Seat.B, handB));
+        return string.concat("X had ", cards, ". ", winner, _last(board) == Bet.Call ? " scores 2." : " scores 1.");
+    }
+
+    function countersOf(uint192 board) public pure override returns (Counter[] memory counters) {
+        counters = new Counter[](2);
+        counters[0] = Counter("Score", Owner.A, int256(uint256(board & 0xff)));
+        counters[1] = Counter("Score", Owner.B, int256(uint256((board >> 8) & 0xff)));
     }
 
     /// @dev `handName` and `applyShow` both read a hand here, so a player sees the card that counts.

@@ -70,6 +70,10 @@ contract Gomoku is StateRules {
         return string(abi.encodePacked(bytes("abcdefghijklmno")[move % SIZE], Text.decimal(SIZE - move / SIZE)));
     }
 
+    function eventText(bytes memory state, uint8 move) public pure override returns (string memory) {
+        return string.concat(seatToMove(state) == Seat.A ? "Black" : "White", " plays ", moveName(state, move), ".");
+    }
+
     function cellNames() public pure override returns (string[] memory names) {
         names = new string[](CELLS);
         for (uint8 cell = 0; cell < CELLS; ++cell) {

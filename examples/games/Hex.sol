@@ -49,6 +49,10 @@ contract Hex is Rules {
         return string(bytes.concat(bytes("abcdefg")[move % 7], bytes("1234567")[move / 7]));
     }
 
+    function eventText(uint192 board, uint8 move) public pure override returns (string memory) {
+        return string.concat(board & BLUE_MOVES == 0 ? "Red" : "Blue", " takes ", moveName(board, move), ".");
+    }
+
     function cellNames() public pure override returns (string[] memory names) {
         names = new string[](49);
         for (uint8 cell; cell < 49; ++cell) {

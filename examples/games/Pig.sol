@@ -2,7 +2,7 @@
 pragma solidity ^0.8.20;
 
 import {DealtRules, Step} from "turngrid/DealtRules.sol";
-import {Outcome, Seat} from "turngrid/Rules.sol";
+import {Counter, Outcome, Owner, Seat} from "turngrid/Rules.sol";
 import {Bits} from "turngrid/libraries/Bits.sol";
 import {Dice} from "turngrid/libraries/Dice.sol";
 import {Text} from "turngrid/libraries/Text.sol";
@@ -62,6 +62,19 @@ contract Pig is DealtRules {
 
     function statusText(uint192 board) public pure override returns (string memory) {
         return string.concat("Pot: ", Text.decimal(_byte(board, 2)));
+    }
+
+    function eventText(uint192 board, uint8 move) public pure override returns (string memory) {
+        string memory mover = seatToMove(board) == Seat.A ? "X" : "O";
+        if (move == ROLL) return string.concat(mover, " rolls again.");
+        if (move == HOLD) return string.concat(mover, " holds, and scores ", Text.decimal(_byte(board, 2)), ".");
+        return string.concat(mover, " rolls a ", Text.decimal(move), move == 1 ? ", and loses the turn." : ".");
+    }
+
+    function countersOf(uint192 board) public pure override returns (Counter[] memory counters) {
+        counters = new Counter[](2);
+        counters[0] = Counter("Score", Owner.A, int256(_byte(board, 0)));
+        counters[1] = Counter("Score", Owner.B, int256(_byte(board, 1)));
     }
 
     /// @dev A bit each for roll and hold; or, with a pot that wins, only for hold.

@@ -19,6 +19,23 @@ library Notation {
         if (move.promotion != PAWN) name = string.concat(name, letter(move.promotion + BLACK + 1));
     }
 
+    /// @notice Such as "White's knight takes the pawn on e5."
+    function describe(Position memory position, Move memory move) internal pure returns (string memory text) {
+        string memory side = position.whiteToMove ? "White" : "Black";
+        uint256 kind = kindOn(position, move.from);
+        if (kind == KING && (move.to == move.from << 2 || move.to == move.from >> 2)) {
+            return string.concat(side, move.to > move.from ? " castles kingside." : " castles queenside.");
+        }
+        if (move.to & position.theirs != 0) {
+            text = string.concat(" takes the ", _kindName(kindOn(position, move.to)), " on ");
+        } else {
+            text = kind == PAWN && move.to == position.enPassant ? " takes en passant on " : " moves to ";
+        }
+        text = string.concat(side, "'s ", _kindName(kind), text, squareName(move.to));
+        if (move.promotion != PAWN) text = string.concat(text, " and becomes a ", _kindName(move.promotion));
+        return string.concat(text, ".");
+    }
+
     function legend() internal pure returns (string[] memory letters) {
         letters = new string[](LETTERS.length);
         for (uint256 cell; cell < LETTERS.length; ++cell) {
@@ -78,6 +95,10 @@ library Notation {
 
     function letter(uint256 cell) internal pure returns (string memory) {
         return string(bytes.concat(LETTERS[cell]));
+    }
+
+    function _kindName(uint256 kind) private pure returns (string memory) {
+        return ["pawn", "bishop", "rook", "queen", "knight", "king"][kind / 2];
     }
 
     /// @dev Squares count from the bottom rank, and cells from the top.

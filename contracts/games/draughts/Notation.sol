@@ -19,6 +19,21 @@ library Notation {
         return string.concat("x", _squareName(to));
     }
 
+    /// @notice Such as "Black jumps from 15 to 22."
+    function describe(Position memory position, uint256 move, bool jumping, Position memory next)
+        internal
+        pure
+        returns (string memory)
+    {
+        // slither-disable-next-line unused-return
+        (uint256 from,, uint256 to) = Moves.path(move, jumping);
+        bool isCrowned = position.kings & from == 0 && next.kings & to != 0;
+        string memory start = string.concat(position.blackToMove ? "Black" : "White", jumping ? " jumps" : " moves");
+        return string.concat(
+            start, " from ", _squareName(from), " to ", _squareName(to), isCrowned ? " and is crowned." : "."
+        );
+    }
+
     function legend() internal pure returns (string[] memory symbols) {
         symbols = new string[](5);
         (symbols[0], symbols[1], symbols[2], symbols[3], symbols[4]) = (".", "b", "w", "B", "W");
