@@ -8,7 +8,7 @@ use turngrid_bindings::{
 };
 use turngrid_evm::{Evm, Hardfork, Receipt, Tx};
 use turngrid_harness::Table;
-use turngrid_tests::{Gomoku, StateMedley};
+use turngrid_tests::{Gomoku, StateRolling};
 
 const FACTORY_CODE: [u8; 69] = hex!(
     "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe0"
@@ -25,6 +25,9 @@ fn deploy(game: &Artifact, hardfork: Hardfork, cap: u64) -> (Evm, Address, u64) 
     let init_code = game.init_code(Clocks::default());
     if game.is_rules {
         create(&mut evm, game.creation_code);
+    }
+    for shared in game.shared_contracts() {
+        create(&mut evm, shared.creation_code);
     }
     let parts = shared_parts(&mut evm, game, &init_code);
     evm.set_gas_limit(cap);
@@ -47,12 +50,14 @@ fn shared_parts(evm: &mut Evm, game: &Artifact, init_code: &[u8]) -> Vec<Bytes> 
     let texts = made.filter(|code| code[0] == 0 && (is_guide(code) || (game.is_dealt() && code.len() >= 1024)));
     let mut parts: Vec<_> = texts.map(|text| text_init_code(&text)).collect();
 
-    // The game's init code contains that of `MatchLists`: a short constructor, and then the runtime code.
-    let lists = evm.read(address, &matchListsCall).unwrap();
-    let runtime = evm.account(lists).code;
-    let start = init_code.windows(runtime.len()).position(|window| window == &runtime[..]).unwrap();
-    let constructor = init_code[..start].windows(5).rposition(|window| window == &runtime[..5]).unwrap();
-    parts.push(init_code[constructor..start + runtime.len()].to_vec().into());
+    if !game.is_audited() {
+        // The game's init code contains that of `MatchLists`: a short constructor, and then the runtime code.
+        let lists = evm.read(address, &matchListsCall).unwrap();
+        let runtime = evm.account(lists).code;
+        let start = init_code.windows(runtime.len()).position(|window| window == &runtime[..]).unwrap();
+        let constructor = init_code[..start].windows(5).rposition(|window| window == &runtime[..5]).unwrap();
+        parts.push(init_code[constructor..start + runtime.len()].to_vec().into());
+    }
     evm.restore(before);
     parts
 }
@@ -65,7 +70,7 @@ fn create(evm: &mut Evm, init_code: &[u8]) -> Receipt {
 fn each_game_deploys_within_6_9_million_gas_and_on_amsterdam_within_50() {
     let mut report = format!("{:<16}{:>12}{:>12}\n", "gas to deploy", "Cancun", "Amsterdam");
     let mut most = 0;
-    for game in games().chain([&Gomoku::ARTIFACT, &StateMedley::ARTIFACT]) {
+    for game in games().chain([&Gomoku::ARTIFACT, &StateRolling::ARTIFACT]) {
         let cancun = deploy(game, Hardfork::Cancun, GAS_CAP).2;
         most = most.max(cancun);
         let amsterdam = deploy(game, Hardfork::Amsterdam, 50_000_000).2;

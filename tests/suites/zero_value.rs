@@ -14,12 +14,15 @@ use crate::{A_WINS, call_accounts::Relay, turn_grid};
 fn no_contract_takes_value() -> Result<(), Fault> {
     for contract in ARTIFACTS {
         match contract.name {
-            "MatchLists" | "MuseCallAccount" | "MuseCallFactory" | "Reads" => zero_value::check_abi(contract)?,
+            "Auditor" | "MatchLists" | "MuseCallAccount" | "MuseCallFactory" | "Reads" => {
+                zero_value::check_abi(contract)?
+            }
             // These are checked as the front of a `Rules` contract.
             "Referee" => zero_value::check(&TurnGridRules::ARTIFACT)?,
             "Dealer" => zero_value::check(&Medley::ARTIFACT)?,
             "StateReferee" => zero_value::check(&turngrid_tests::StateMoving::ARTIFACT)?,
-            "StateDealer" => zero_value::check(&turngrid_tests::StateMedley::ARTIFACT)?,
+            "StateDealer" => zero_value::check(&turngrid_tests::StateRolling::ARTIFACT)?,
+            "AuditedDealer" => zero_value::check(&turngrid_tests::StateMedley::ARTIFACT)?,
             _ => zero_value::check(contract)?,
         }
     }

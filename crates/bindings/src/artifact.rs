@@ -18,8 +18,8 @@ pub const CREATE2_FACTORY: Address = address!("0x4e59b44847b379578588920cA78FbF2
 /// The salt of every deployment.
 pub const CREATE2_SALT: B256 = B256::ZERO;
 
-/// The last two arguments of `AuditedDealer`'s constructor.
-static AUDITED_DEALER_NEEDS: [&Artifact; 2] = [&Auditor::ARTIFACT, &MatchLists::ARTIFACT];
+/// The shared contracts whose addresses are the last two arguments of `AuditedDealer`'s constructor.
+pub static AUDITED_DEALER_NEEDS: [&Artifact; 2] = [&Auditor::ARTIFACT, &MatchLists::ARTIFACT];
 
 /// An ABI that is parsed on first use.
 #[derive(Debug)]
@@ -185,9 +185,7 @@ impl Artifact {
 
     /// The code that deploys the referee or the dealer of this `Rules` contract, when that is at `rules`.
     pub fn init_code_for(&self, rules: Address, clocks: Clocks) -> Bytes {
-        let mut code = [self.front().creation_code, &(rules, clocks.turn, clocks.offer).abi_encode_params()].concat();
-        code.extend(self.shared_contracts().iter().flat_map(|shared| shared.shared_address().abi_encode()));
-        code.into()
+        [self.front().creation_code, &referee_arguments(rules, clocks, self.shared_contracts())].concat().into()
     }
 
     /// The compiler settings that decide the bytecode.
@@ -201,9 +199,16 @@ impl Artifact {
     }
 }
 
+/// The encoded arguments of a referee's constructor. `shared` are its [shared contracts](Artifact::shared_contracts).
+pub fn referee_arguments(rules: Address, clocks: Clocks, shared: &[&Artifact]) -> Vec<u8> {
+    let mut arguments = (rules, clocks.turn, clocks.offer).abi_encode_params();
+    arguments.extend(shared.iter().flat_map(|contract| contract.shared_address().abi_encode()));
+    arguments
+}
+
 /// The code that deploys a referee for the `Rules` contract at an address.
 pub fn referee_init_code(rules: Address, clocks: Clocks) -> Bytes {
-    [Referee::ARTIFACT.creation_code, &(rules, clocks.turn, clocks.offer).abi_encode_params()].concat().into()
+    [Referee::ARTIFACT.creation_code, &referee_arguments(rules, clocks, &[])].concat().into()
 }
 
 /// Returns the init code for one chunk of a manifest, which is stored as contract code, as SSTORE2 does. `piece` is the

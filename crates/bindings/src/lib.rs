@@ -52,7 +52,8 @@ mod size;
 
 pub use alloy_sol_types as sol_types;
 pub use artifact::{
-    Artifact, CREATE2_FACTORY, CREATE2_SALT, Clocks, LazyAbi, find, games, referee_init_code, text_init_code,
+    AUDITED_DEALER_NEEDS, Artifact, CREATE2_FACTORY, CREATE2_SALT, Clocks, LazyAbi, find, games, referee_arguments,
+    referee_init_code, text_init_code,
 };
 pub use signed_call::call_digest;
 pub use size::TooLarge;

@@ -40,6 +40,7 @@ pub(super) fn construct(site: Site<'_>, contract: &Artifact, clocks: Clocks) -> 
         Some(rules) => {
             evm.deploy_at(rules, contract.creation_code.into()).map_err(failed)?;
             turngrid_evm::check_pure(&evm.account(rules).code)?;
+            site.referee.prepare(&mut evm);
             site.referee.init_code(rules, clocks)
         }
         None => contract.init_code(clocks),

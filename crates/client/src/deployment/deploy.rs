@@ -89,6 +89,7 @@ pub fn plan(chain: &dyn Chain, contract: &Artifact, clocks: Clocks) -> Result<De
 /// The init code of what is deployed before a game's own, in order: its rules, and the parts that games share.
 pub fn prerequisites(chain_id: u64, contract: &Artifact, clocks: Clocks) -> Result<Vec<Bytes>> {
     let mut steps = Vec::from_iter(contract.is_rules.then(|| contract.creation_code.into()));
+    steps.extend(contract.shared_contracts().iter().map(|shared| shared.creation_code.into()));
     let mut built = rehearse(chain_id, contract, clocks)?;
     let lists = MatchLists::of(&mut built, address_of(contract, clocks));
     steps.extend(lists.and_then(|lists| lists.init_code_within(contract.front().creation_code)));

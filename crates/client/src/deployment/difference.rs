@@ -52,6 +52,9 @@ pub enum Difference {
     /// The game's own code is the same, but the contract that answers its lists is not.
     #[error("the code is the same, but matchLists() is not a genuine MatchLists, so its lists of matches may be false")]
     MatchLists,
+    /// The contract that decides the game's audits is not genuine.
+    #[error("auditor() is not a genuine Auditor, so it could deal any card and give the match to either player")]
+    Auditor,
     /// It is the same code, deployed with other clocks.
     #[error("the constructor argument {name} is {found} s on chain, not {expected} s")]
     Argument {

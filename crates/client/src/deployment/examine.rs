@@ -4,7 +4,9 @@ use alloy_primitives::{Address, B256, keccak256};
 use turngrid_bindings::{Clocks, DealtRules::stepOfCall, Rules::initialBoardCall, StateRules::initialStateCall};
 
 use super::{
-    Difference, RefereeBuild, verify,
+    Difference, RefereeBuild,
+    auditor::has_forged_auditor,
+    verify,
     verify::{has_forged_lists, stores_another_manifest},
 };
 use crate::{
@@ -18,7 +20,7 @@ use crate::{
 pub struct Examined {
     /// The version of TurnGrid whose referee it has.
     pub release: &'static str,
-    /// `Referee`, `Dealer`, `StateReferee` or `StateDealer`.
+    /// `Referee`, `Dealer`, `StateReferee`, `StateDealer` or `AuditedDealer`.
     pub referee_name: &'static str,
     /// Whether that is a dealer, for dice, sealed moves and hidden hands.
     pub is_dealer: bool,
@@ -60,6 +62,9 @@ pub enum Untrusted {
     /// The referee's code is genuine, and the contract that answers its lists is not.
     #[error("its referee has genuine code, but matchLists() is not a genuine MatchLists, so its lists may be false")]
     MatchLists,
+    /// The contract that decides its audits is not genuine.
+    #[error("auditor() is not a genuine Auditor, so it could deal any card and give the match to either player")]
+    Auditor,
     /// Its rules could give two different answers to the same call.
     #[error(transparent)]
     Impure(turngrid_evm::Impure),
@@ -87,6 +92,9 @@ pub fn examine(chain: &dyn Chain, address: Address) -> Result<Result<Examined, U
     let rules_code = chain.code(rules)?;
     if let Err(impure) = turngrid_evm::check_pure(&rules_code) {
         return Ok(Err(Untrusted::Impure(impure)));
+    }
+    if has_forged_auditor(chain, address)? {
+        return Ok(Err(Untrusted::Auditor));
     }
     let Some(referee) = RefereeBuild::released_at(chain, address)? else { return Ok(Err(Untrusted::UnknownReferee)) };
     let mut built = referee.construct(chain.chain_id()?, address, (rules, rules_code.clone()), clocks)?;

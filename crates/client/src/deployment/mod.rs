@@ -1,6 +1,7 @@
 //! Deploying at deterministic addresses, recording it, and verifying it.
 
 pub mod app;
+mod auditor;
 mod construct;
 mod cost;
 mod deploy;
@@ -12,6 +13,7 @@ mod referee;
 mod released;
 mod verify;
 
+pub use auditor::auditor_of;
 pub use cost::Cost;
 pub use deploy::{Deployed, State, address_of, deploy, plan, prerequisites, usual_addresses};
 pub use difference::Difference;

@@ -1,9 +1,11 @@
 //! The referees that are genuine: this release's, those of earlier ones, and other builds of their sources.
 
 use alloy_primitives::{Address, Bytes, keccak256};
-use alloy_sol_types::SolValue;
 use serde_json::Value;
-use turngrid_bindings::{Artifact, Clocks, Dealer, Referee, StateDealer, StateReferee};
+use turngrid_bindings::{
+    AUDITED_DEALER_NEEDS, Artifact, AuditedDealer, Clocks, Dealer, Referee, StateDealer, StateReferee,
+    referee_arguments,
+};
 use turngrid_evm::Evm;
 
 use crate::{Result, chain::Chain, game_code::GameCode};
@@ -29,7 +31,7 @@ const RELEASED_SOURCES: [(&str, &str); 2] = [
 pub struct RefereeBuild {
     /// The version of TurnGrid whose source was built.
     pub release: &'static str,
-    /// `Referee`, `Dealer`, `StateReferee` or `StateDealer`.
+    /// `Referee`, `Dealer`, `StateReferee`, `StateDealer` or `AuditedDealer`.
     pub name: &'static str,
     /// Whether this is a referee for dice, sealed moves and hidden hands.
     pub is_dealer: bool,
@@ -44,7 +46,13 @@ impl RefereeBuild {
 
     /// The referees that the releases deploy, latest first.
     pub fn released() -> impl Iterator<Item = Self> {
-        let current = [&Referee::ARTIFACT, &Dealer::ARTIFACT, &StateReferee::ARTIFACT, &StateDealer::ARTIFACT];
+        let current = [
+            &Referee::ARTIFACT,
+            &Dealer::ARTIFACT,
+            &StateReferee::ARTIFACT,
+            &StateDealer::ARTIFACT,
+            &AuditedDealer::ARTIFACT,
+        ];
         let earlier = EARLIER_CODE.map(|(release, name, code)| Self::new(release, name, code.into()));
         current.map(Self::of_this_release).into_iter().chain(earlier)
     }
@@ -68,7 +76,17 @@ impl RefereeBuild {
 
     /// Whether this is a referee for `StateRules`.
     pub fn has_state(&self) -> bool {
-        self.name.starts_with("State")
+        self.name.starts_with("State") || self.is_audited()
+    }
+
+    /// Whether this is the referee for hidden moves and cards.
+    pub fn is_audited(&self) -> bool {
+        self.name == AuditedDealer::ARTIFACT.name
+    }
+
+    /// The contracts without state that the constructor must find on the chain.
+    pub fn shared_contracts(&self) -> &'static [&'static Artifact] {
+        if self.is_audited() { &AUDITED_DEALER_NEEDS } else { &[] }
     }
 
     /// Whether this is the kind of referee that `rules` need.
@@ -95,12 +113,19 @@ impl RefereeBuild {
 
     /// The code that deploys this referee for the `Rules` contract at an address.
     pub fn init_code(&self, rules: Address, clocks: Clocks) -> Bytes {
-        [&self.creation_code[..], &Self::arguments(rules, clocks)].concat().into()
+        [&self.creation_code[..], &self.arguments(rules, clocks)].concat().into()
     }
 
     /// The constructor's arguments, encoded.
-    pub fn arguments(rules: Address, clocks: Clocks) -> Vec<u8> {
-        (rules, clocks.turn, clocks.offer).abi_encode_params()
+    pub fn arguments(&self, rules: Address, clocks: Clocks) -> Vec<u8> {
+        referee_arguments(rules, clocks, self.shared_contracts())
+    }
+
+    /// Puts the shared contracts on a private EVM, where the constructor expects them.
+    pub(super) fn prepare(&self, evm: &mut Evm) {
+        for shared in self.shared_contracts() {
+            evm.set_code(shared.shared_address(), shared.runtime_code.into());
+        }
     }
 
     /// Runs the constructor on a private EVM, beside the rules' runtime code.
@@ -113,6 +138,7 @@ impl RefereeBuild {
     ) -> Result<Evm> {
         let mut evm = Evm::with_chain_id(chain_id);
         evm.set_code(rules, rules_code);
+        self.prepare(&mut evm);
         evm.deploy_at(address, self.init_code(rules, clocks))?;
         Ok(evm)
     }

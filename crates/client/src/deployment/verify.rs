@@ -5,6 +5,7 @@ use turngrid_evm::Evm;
 
 use super::{
     Difference, RefereeBuild,
+    auditor::has_forged_auditor,
     construct::{Site, construct, is_text},
     difference::compare_code,
     match_lists::{MatchLists, match_lists_of},
@@ -66,6 +67,9 @@ pub fn verify_with_referee(
     let mut built = construct(site, contract, clocks)?;
     if found.code.is_empty() {
         return Ok(Some(Difference::NoCode));
+    }
+    if referee.is_audited() && has_forged_auditor(chain, address)? {
+        return Ok(Some(Difference::Auditor));
     }
     let lists = MatchLists::of(&mut built, address);
     let lists_on_chain = match_lists_of(chain, address)?;

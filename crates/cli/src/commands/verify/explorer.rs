@@ -72,7 +72,7 @@ impl Explorer<'_> {
         let rules = found.and_then(|(place, _)| place.rules).unwrap_or(usual_rules);
         let mut forms = vec![self.form(contract.name, contract.into(), rules, &[], contract)?];
 
-        let arguments = RefereeBuild::arguments(rules, clocks);
+        let arguments = RefereeBuild::current(contract).arguments(rules, clocks);
         let Some(referee) = compared.referee.filter(|referee| *referee != RefereeBuild::current(contract)) else {
             forms.extend(self.game_forms(
                 contract.front().name,
@@ -108,7 +108,7 @@ impl Explorer<'_> {
         Ok(forms)
     }
 
-    /// The forms of the contract at a game's address, and of the `MatchLists` that was compiled with it.
+    /// The forms of the contract at a game's address, and of the shared contracts that it calls.
     fn game_forms(
         &self,
         stem: &str,
@@ -118,6 +118,13 @@ impl Explorer<'_> {
         of: &Artifact,
     ) -> Result<Vec<Form>> {
         let mut forms = vec![self.form(stem, source, address, arguments, of)?];
+        if of.is_audited() {
+            for &shared in of.shared_contracts() {
+                forms.push(self.form(shared.name, shared.into(), shared.shared_address(), &[], of)?);
+            }
+            return Ok(forms);
+        }
+        // Any other game has the `MatchLists` that was compiled with it.
         let mut input: Value = serde_json::from_str(source.input)?;
         let mut files = input["sources"].as_object().into_iter().flat_map(|sources| sources.keys());
         let lists_file = files.find(|file| file.ends_with("/MatchLists.sol")).cloned();

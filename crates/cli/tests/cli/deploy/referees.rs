@@ -1,32 +1,40 @@
 //! Each kind of game with its referee and its `MatchLists`, on the embedded chain.
 
 use alloy_primitives::{Address, U256};
-use turngrid_bindings::{Artifact, Clocks, Draughts, Goofspiel, TurnGrid};
+use turngrid_bindings::{Artifact, Auditor, Clocks, Draughts, Goofspiel, Holdem, MatchLists, TurnGrid, sol_types::SolValue};
 use turngrid_client::{
     chain::{Chain, Embedded, create2},
-    deployment::{self, Difference, RefereeBuild, Untrusted, match_lists_of},
+    deployment::{self, Difference, RefereeBuild, Untrusted, auditor_of, match_lists_of},
     keys,
 };
-use turngrid_tests::{Gomoku, StateMedley};
+use turngrid_tests::{Gomoku, StateRolling};
 
-static KINDS: [(&Artifact, &str); 5] = [
+static KINDS: [(&Artifact, &str); 6] = [
     (&TurnGrid::ARTIFACT, "TurnGrid"),
     (&Draughts::ARTIFACT, "Referee"),
     (&Goofspiel::ARTIFACT, "Dealer"),
     (&Gomoku::ARTIFACT, "StateReferee"),
-    (&StateMedley::ARTIFACT, "StateDealer"),
+    (&StateRolling::ARTIFACT, "StateDealer"),
+    (&Holdem::ARTIFACT, "AuditedDealer"),
 ];
 
 fn deploy(chain: &Embedded, game: &'static Artifact, clocks: Clocks) -> Address {
     deployment::deploy(chain, &keys::development(), game, clocks).unwrap().address
 }
 
-/// Sends only the rules and the game, so that the game's constructor creates its own lists.
+fn deploy_shared_contracts(chain: &Embedded, game: &Artifact) {
+    for shared in game.shared_contracts() {
+        create2::deploy(chain, &keys::development(), shared.creation_code).unwrap();
+    }
+}
+
+/// Sends only what the game's constructor needs, so that the constructor creates its own lists if it can.
 fn deploy_alone(chain: &Embedded, game: &Artifact) -> Address {
     let init_code = game.init_code(Clocks::default());
     if game.is_rules {
         create2::deploy(chain, &keys::development(), game.creation_code).unwrap();
     }
+    deploy_shared_contracts(chain, game);
     create2::deploy(chain, &keys::development(), &init_code).unwrap();
     create2::address_of(&init_code)
 }
@@ -92,6 +100,7 @@ fn rules_under_another_kind_of_referee_cannot_be_deployed_or_else_fail() {
     for (game, _) in &KINDS[1..] {
         let chain = Embedded::new();
         create2::deploy(&chain, &key, game.creation_code).unwrap();
+        deploy_shared_contracts(&chain, &Holdem::ARTIFACT);
         for referee in RefereeBuild::released().filter(|referee| !referee.suits(game)) {
             let init_code = referee.init_code(game.rules_address().unwrap(), Clocks::default());
             if create2::deploy(&chain, &key, &init_code).is_ok() {
@@ -110,7 +119,26 @@ fn rules_under_another_kind_of_referee_cannot_be_deployed_or_else_fail() {
 fn a_state_referee_whose_rules_declare_dice_fails() {
     let chain = Embedded::new();
     let address = deploy(&chain, &Gomoku::ARTIFACT, Clocks::default());
-    chain.evm().set_code(Gomoku::ARTIFACT.rules_address().unwrap(), StateMedley::ARTIFACT.runtime_code.into());
-    assert!(difference(&chain, address, &StateMedley::ARTIFACT).is_some());
+    chain.evm().set_code(Gomoku::ARTIFACT.rules_address().unwrap(), StateRolling::ARTIFACT.runtime_code.into());
+    assert!(difference(&chain, address, &StateRolling::ARTIFACT).is_some());
     assert_eq!(deployment::examine(&chain, address).unwrap().unwrap_err(), Untrusted::UnknownReferee);
+}
+
+#[test]
+fn a_genuine_dealer_that_was_given_another_auditor_fails() {
+    let chain = Embedded::new();
+    let game = &Holdem::ARTIFACT;
+    let genuine = deploy(&chain, game, Clocks::default());
+    assert_eq!(auditor_of(&chain, genuine).unwrap(), Some(Auditor::ARTIFACT.shared_address()));
+
+    let forged = Address::repeat_byte(0xf0);
+    chain.evm().set_code(forged, [Auditor::ARTIFACT.runtime_code, &[0]].concat().into());
+    let clocks = Clocks::default();
+    let lists = MatchLists::ARTIFACT.shared_address();
+    let arguments = (game.rules_address().unwrap(), clocks.turn, clocks.offer, forged, lists).abi_encode_params();
+    let init_code = [game.front().creation_code, &arguments].concat();
+    create2::deploy(&chain, &keys::development(), &init_code).unwrap();
+    let address = create2::address_of(&init_code);
+    assert_eq!(difference(&chain, address, game), Some(Difference::Auditor));
+    assert_eq!(deployment::examine(&chain, address).unwrap().unwrap_err(), Untrusted::Auditor);
 }
