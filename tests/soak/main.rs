@@ -2,6 +2,7 @@
 
 mod conformance;
 mod connect_four;
+mod deck;
 mod exhaustive;
 mod explained;
 mod forge_matches;

@@ -1,6 +1,7 @@
 //! The contract suites. `cargo test --test contracts NAME` runs one.
 
 mod apps;
+mod audit;
 mod by_name;
 mod call_accounts;
 mod chess;
