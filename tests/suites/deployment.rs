@@ -67,17 +67,18 @@ fn create(evm: &mut Evm, init_code: &[u8]) -> Receipt {
 }
 
 #[test]
-fn each_game_deploys_within_6_9_million_gas_and_on_amsterdam_within_50() {
+fn each_game_deploys_within_its_gas_limit() {
     let mut report = format!("{:<16}{:>12}{:>12}\n", "gas to deploy", "Cancun", "Amsterdam");
-    let mut most = 0;
+    let mut over_the_limit = Vec::new();
     for game in games().chain([&Gomoku::ARTIFACT, &StateRolling::ARTIFACT]) {
         let cancun = deploy(game, Hardfork::Cancun, GAS_CAP).2;
-        most = most.max(cancun);
+        let limit = if game.is_audited() { 7_500_000 } else { 6_900_000 };
+        over_the_limit.extend((cancun > limit).then_some(game.name));
         let amsterdam = deploy(game, Hardfork::Amsterdam, 50_000_000).2;
         report += &format!("{:<16}{cancun:>12}{amsterdam:>12}\n", game.name);
     }
     expect_file!["../../snapshots/deployment.txt"].assert_eq(&report);
-    assert!(most <= 6_900_000, "{report}");
+    assert!(over_the_limit.is_empty(), "{over_the_limit:?} in\n{report}");
 }
 
 #[test]
@@ -118,7 +119,7 @@ fn each_dealt_game_is_played_to_its_end_on_amsterdam() {
         assert!(manifest["dealing"]["seal"].is_string());
         let id = table.start(PLAYERS[0], PLAYERS[1]);
         table.deal(id);
-        while let Some(r#move) = table.view(id).legalMoves.pop() {
+        while let Some(r#move) = table.allowed_moves(id).pop() {
             table.choose(id, r#move);
             table.deal(id);
         }

@@ -235,7 +235,7 @@ fn check_lie(duel: &mut Duel, kind: &str, lie: Message) -> BTreeSet<String> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 1,
+        cases: 3,
         max_shrink_iters: 0,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,

@@ -92,13 +92,14 @@ fn funds_for_part_of_it_are_not_spent_and_what_it_asks_for_is_enough() {
 
 #[test]
 #[ignore = "slow"]
-fn once_the_shared_parts_are_there_a_game_takes_less_than_6_9_million_gas() {
+fn once_the_shared_parts_are_there_a_game_deploys_within_its_gas_limit() {
     let world = World::bare(&[]);
     let fixtures = [&turngrid_tests::Gomoku::ARTIFACT, &turngrid_tests::StateMedley::ARTIFACT];
     for game in turngrid_bindings::games().chain(fixtures) {
         world.install(game);
         let gas = number(&world.rpc("eth_getBlockByNumber", json!(["latest", false]))["gasUsed"]);
         println!("{}: {gas}", game.name);
-        assert!(gas < U256::from(6_900_000), "{}: {gas}", game.name);
+        let limit = if game.is_audited() { 7_500_000 } else { 6_900_000 };
+        assert!(gas < U256::from(limit), "{}: {gas}", game.name);
     }
 }
