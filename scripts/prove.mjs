@@ -1,5 +1,6 @@
 // Runs the proofs in tests/proofs with halmos, and then each against a planted bug, which it must refute.
 //   node scripts/prove.mjs [PATTERN]    only those whose name, call and contract, as in "FieldsStayApart playMove Referee", match
+//   node scripts/prove.mjs PATTERN REFEREE    the same, for one referee, without compiling the others
 // It needs `npm ci`, and forge, halmos and z3 on PATH.
 import assert from "node:assert/strict";
 import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
@@ -19,9 +20,9 @@ const STEP = "TheStepIsSound";
  */
 const SEARCHING = ["createMatch", "joinMatch"];
 /**
- * The state-changing functions whose step is proved for each referee. All four share the lifecycle's source, so the last three
+ * The state-changing functions whose step is proved for each referee. All five share the lifecycle's source, so the last four
  * get their own functions, and one inherited function for each behaviour that they change.
- * `open` and `showHand` are proved on `Dealer` alone: a stored state multiplies their paths, and adds no code of its own to them.
+ * `open` is proved on `Dealer` alone: a stored state multiplies its paths, and adds no code of its own to it.
  * @type {Record<string, RegExp>}
  */
 const PROVED_WRITES = {
@@ -29,6 +30,7 @@ const PROVED_WRITES = {
   Dealer: /^(commit|reveal|seal|answerSeal|open|showHand|playMove|submitTurnAt|offerDraw|resign|claimTimeout|acceptChallenge)$/,
   StateReferee: /^(playMove|offerDraw|resign|claimTimeout|acceptChallenge)$/,
   StateDealer: /^(commit|reveal|seal|answerSeal|playMove|resign|claimTimeout)$/,
+  AuditedDealer: /^(hideMoves|dealCards|audit|showHand|playMove|offerDraw|resign|claimTimeout)$/,
 };
 /** @type {Bug[]} */
 const BUGS = [
@@ -43,11 +45,15 @@ const BUGS = [
   { proof: "AGuardedCallLandsOnlyWhereItSays", call: "submitMoveAt", file: "core/MatchPlay.sol", sound: "board != state.board()", flawed: "board > state.board()" },
   { proof: "AGuardedCallLandsOnlyWhereItSays", call: "acceptChallengeFrom", file: "core/MatchOffers.sol", sound: "creator != actual", flawed: "!_isSeated(id, creator)" },
   { proof: "ALinkPassesOnlyForItsCommitment", call: "showHand", referee: "Dealer", file: "core/Dealing.sol", sound: "held.handLink, link);", flawed: "held.rollLink, link);" },
-  { proof: "EachPlayerCommitsOnceBeforeAnyLink", call: "commit", referee: "Dealer", file: "core/Dealing.sol", sound: "uint256(Phase.Reveal) | OPENING", flawed: "uint256(Phase.Commit)" },
+  { proof: "EachPlayerCommitsOnceBeforeAnyLink", call: "commit", referee: "Dealer", file: "core/Dealing.sol", sound: "= state.withStage(uint256(Phase.Reveal))", flawed: "= state.withStage(uint256(Phase.Commit))" },
   { proof: "ASealOpensOnlyAsItsMove", call: "open", referee: "Dealer", file: "core/Dealing.sol", sound: ".seal != Secrets.seal(", flawed: ".seal > Secrets.seal(" },
   { proof: "NoDrawIsAgreedOnceASecretIsDue", call: "playMove", referee: "Dealer", file: "core/Dealing.sol", sound: "state.afterStep().withStage(", flawed: "state.withStage(" },
   { proof: "AGuardedCallLandsOnlyWhereItSays", call: "submitTurnAt", file: "core/MatchPlay.sol", sound: "_stateAtBoard(id, turn, board), moves[0]", flawed: "_activeState(id), moves[0]" },
   { proof: "TheBoardIsTheHashOfTheStoredState", call: "playMove", referee: "StateReferee", file: "core/StoredPositions.sol", sound: "_states[id].save(", flawed: "_states[1].save(" },
+  { proof: "NoResultButATimeoutStandsUnaudited", call: "resign", referee: "AuditedDealer", file: "AuditedDealer.sol", sound: "Transcript) && _isEmpty", flawed: "Transcript) || _isEmpty" },
+  { proof: "EveryTurnIsKeptUntilItsAudit", call: "dealCards", referee: "AuditedDealer", file: "AuditedDealer.sol", sound: "_write(id, RoundRecord.Deck, record);", flawed: "_write(id, RoundRecord.Progress, record);" },
+  { proof: "OnlyThePlayerWhoIsDueTakesAStep", call: "audit", referee: "AuditedDealer", file: "AuditedDealer.sol", sound: "_requireIn(id, state, Phase.Audit);", flawed: "" },
+  { proof: "AnEndingIsNeverTakenBack", call: "resign", referee: "AuditedDealer", file: "AuditedDealer.sol", sound: "(reason == Reason.None) return _end", flawed: "(pending != outcome) return _end" },
 ];
 const BOUNDS = ["--loop", "1", "--default-bytes-lengths", "0,33"];
 // Yices, the default, has given a false counterexample. A branch that is not ruled out in time is followed.
@@ -57,6 +63,11 @@ const TIME_LIMITS = ["--solver-timeout-branching", "20ms", "--solver-timeout-ass
 
 const scratch = mkdtempSync(join(tmpdir(), "proofs-"));
 const isDealer = (/** @type {string} */ name) => name.endsWith("Dealer");
+/** A pattern for the contracts in tests/proofs whose proofs apply to a referee. */
+function proofContracts(/** @type {string} */ name) {
+  if (name === "AuditedDealer") return "^AuditedDealer";
+  return isDealer(name) ? "^Dealer" : "^(?!Dealer|AuditedDealer)";
+}
 /** The settings that give a referee's released bytecode. */
 const forgeSettings = (/** @type {string} */ name) => ({
   FOUNDRY_PROFILE: name === "Referee" ? "default" : "compact",
@@ -96,10 +107,11 @@ async function compile(name, bug) {
  * @returns {Target}
  */
 function target(folder, name) {
-  const hasState = name.startsWith("State");
+  const isAudited = name === "AuditedDealer";
+  const hasState = isAudited || name.startsWith("State");
   const artifact = (/** @type {string} */ name) => JSON.parse(readFileSync(join(folder, `out/${name}.sol/${name}.json`), "utf8"));
   const { abi, deployedBytecode, methodIdentifiers, storageLayout } = artifact(name);
-  const kind = { REFEREE_NAME: name, IS_DEALT: String(isDealer(name)), HAS_STATE: String(hasState) };
+  const kind = { REFEREE_NAME: name, IS_DEALT: String(isDealer(name)), HAS_STATE: String(hasState), IS_AUDITED: String(isAudited) };
   /** @type {Target} */
   const project = { folder, name, layout: { REFEREE_CODE: deployedBytecode.object, ...kind }, writes: {} };
   for (const { label, slot } of storageLayout.storage) project.layout[`SLOT${label}`] = slot;
@@ -120,7 +132,7 @@ function target(folder, name) {
 async function check({ folder, name, layout, writes }, expected, proof, call) {
   // A second move in a turn multiplies the paths, so only the simplest referee is proved with one.
   const turnLengths = ["--default-array-lengths", name === "Referee" ? "0,1,2" : "0,1"];
-  const args = ["--match-contract", isDealer(name) ? "^Dealer" : "^(?!Dealer)", "--match-test", proof, "--no-status", "--early-exit", ...BOUNDS, ...turnLengths, ...SOLVER, ...TIME_LIMITS];
+  const args = ["--match-contract", proofContracts(name), "--match-test", proof, "--no-status", "--early-exit", ...BOUNDS, ...turnLengths, ...SOLVER, ...TIME_LIMITS];
   const step = call && { SELECTOR: writes[call], SEARCHES: String(SEARCHING.includes(call)) };
   const { output } = await run("halmos", args, folder, { ...forgeSettings(name), ...layout, ...step });
   const verdict = output.split("\n").find((line) => line.includes(`check_${proof}(`) && line.includes("paths:"));
@@ -134,9 +146,11 @@ async function check({ folder, name, layout, writes }, expected, proof, call) {
 
 try {
   const isChosen = (/** @type {(string | undefined)[]} */ ...names) => new RegExp(process.argv[2] ?? "").test(names.join(" "));
+  const isChosenReferee = (/** @type {string} */ name) => (process.argv[3] ?? name) === name;
   /** @type {(() => Promise<void>)[]} */
   const jobs = [];
   for (const [name, proved] of Object.entries(PROVED_WRITES)) {
+    if (!isChosenReferee(name)) continue;
     const sound = await compile(name);
     const calls = Object.keys(sound.writes).filter((call) => proved.test(call) && isChosen(STEP, call, name));
     jobs.push(...calls.map((call) => () => check(sound, "PASS", STEP, call)));
@@ -145,7 +159,7 @@ try {
   }
   for (const bug of BUGS) {
     const { proof, call, referee = "Referee" } = bug;
-    if (isChosen(proof, call, referee)) jobs.push(async () => check(await compile(referee, bug), "FAIL", proof, call));
+    if (isChosenReferee(referee) && isChosen(proof, call, referee)) jobs.push(async () => check(await compile(referee, bug), "FAIL", proof, call));
   }
   assert.ok(jobs.length > 0, "no proof or call has that in its name");
   await inParallel(jobs);

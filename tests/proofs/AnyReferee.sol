@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.28;
 
+import {IAuditedDealer, RoundRecord} from "turngrid/interfaces/IAuditedDealer.sol";
+import {IDealer} from "turngrid/interfaces/IDealer.sol";
 import {ITurnGame} from "turngrid/interfaces/ITurnGame.sol";
+import {Secrets} from "turngrid/libraries/Secrets.sol";
+import {AnyAuditor} from "./AnyAuditor.sol";
 import {AnyDealtRules, AnyRules, AnyStateRules, Answer} from "./AnyRules.sol";
-import {Snapshot, hasState, isDealt, isWellFormed, unpack} from "./Snapshot.sol";
+import {Snapshot, hasState, isAudited, isDealt, isWellFormed, unpack} from "./Snapshot.sol";
 import {SVM, VM, bit} from "./Symbolic.sol";
 
 /// @notice The results in a pair's record. "Low" is the player with the lower address.
@@ -11,6 +15,15 @@ struct Results {
     uint256 lowWins;
     uint256 highWins;
     uint256 draws;
+}
+
+/// @notice The slots in which an `AuditedDealer` keeps one round.
+struct Round {
+    /// The first slots of two records.
+    uint256 deck;
+    uint256 transcript;
+    /// The `Outcome` in the lowest byte, and the `Reason` in the next.
+    uint256 ending;
 }
 
 /// @notice What a call did to any one match, and to any one pair's record.
@@ -32,6 +45,9 @@ struct Step {
     /// The first two slots of the match's `StoredState`.
     uint256[2] storedBefore;
     uint256[2] stored;
+    /// The round that was under way before the call.
+    Round roundBefore;
+    Round round;
     uint256 low;
     uint256 high;
     Results resultsBefore;
@@ -45,6 +61,7 @@ abstract contract AnyReferee {
     uint256 internal constant ONE_STORED_WORD = (1 << 16) | 32;
 
     AnyRules internal rules;
+    AnyAuditor internal auditor;
     address internal caller;
     uint256 private _statesSlot = VM.envUint("SLOT_matchStates");
     uint256 private _pairingsSlot = VM.envUint("SLOT_pairings");
@@ -61,9 +78,13 @@ abstract contract AnyReferee {
         _setImmutable(code, "INITIAL_BOARD", SVM.createUint(192, "initial board"));
         _setImmutable(code, "TURN_TIMEOUT", SVM.createUint(32, "turn timeout"));
         _setImmutable(code, "OFFER_TIMEOUT", SVM.createUint(32, "offer timeout"));
-        if (isDealt()) _setImmutable(code, "FIRST_STEP", SVM.createUint(2, "first step"));
-        if (hasState()) _setImmutable(code, "DECLARED_STEPS", SVM.createUint(4, "declared steps"));
+        if (isDealt()) _setImmutable(code, "FIRST_STEP", SVM.createUint(isAudited() ? 3 : 2, "first step"));
+        if (hasState()) _setImmutable(code, "DECLARED_STEPS", SVM.createUint(isAudited() ? 7 : 3, "declared steps"));
         if (hasState() && !isDealt()) _setImmutable(code, "INITIAL_REPETITION_KEY", SVM.createUint(192, "first key"));
+        if (isAudited()) {
+            auditor = new AnyAuditor();
+            _setImmutable(code, "AUDITOR", uint160(address(auditor)));
+        }
         VM.etch(address(REFEREE), code);
     }
 
@@ -84,8 +105,10 @@ abstract contract AnyReferee {
         uint256 id = SVM.createUint(256, "id");
         uint256 named = data.length < 36 ? id : _argument(data, 0);
         if (hasState()) _limitStateToOneWord(named);
+        uint256 isNextRoundNew = isAudited() ? _limitRounds(named, data) : 1;
         step.storedBefore = _stored(id);
         (step.id, step.data, step.dealBefore) = (id, data, _deal(id));
+        step.roundBefore = _round(id, step.dealBefore[4]);
         (step.low, step.high) = (SVM.createUint(160, "low"), SVM.createUint(160, "high"));
         (step.caller, step.answer, step.isNamed) = (uint160(caller), rules.answer(), bit(id == named));
         (step.was, step.resultsBefore) = (_snapshot(id), _results(step.low, step.high));
@@ -95,11 +118,12 @@ abstract contract AnyReferee {
         uint256 premises = bit(step.caller != 0) & bit(step.low < step.high) & bit(_load(_countSlot) < 2 ** 48 - 1);
         premises &= bit(before.lowWins < 2 ** 32 - 1) & bit(before.highWins < 2 ** 32 - 1);
         premises &= bit(before.draws < 2 ** 32 - 1);
-        step.premises = premises & isWellFormed(step.was) & isWellFormed(_snapshot(named));
+        step.premises = premises & isNextRoundNew & isWellFormed(step.was) & isWellFormed(_snapshot(named));
 
         VM.assume(_succeeds(data));
         (step.next, step.results, step.deal) = (_snapshot(id), _results(step.low, step.high), _deal(id));
         step.stored = _stored(id);
+        step.round = _round(id, step.dealBefore[4]);
     }
 
     function _succeeds(bytes memory data) internal returns (bool succeeded) {
@@ -133,8 +157,57 @@ abstract contract AnyReferee {
     /// @dev halmos cannot make a call whose length is symbolic. So the match has no state yet, or a state of one word.
     function _limitStateToOneWord(uint256 id) private {
         bytes32 slot = bytes32(_slotOf(id, VM.envUint("SLOT_states")));
-        if (SVM.createBool("has a state")) VM.store(address(REFEREE), slot, bytes32(ONE_STORED_WORD));
+        // `StateDealer` has the same source for a match with no state, so the referee with the most paths skips that case.
+        bool isStored = isAudited() || SVM.createBool("has a state");
+        if (isStored) VM.store(address(REFEREE), slot, bytes32(ONE_STORED_WORD));
         else VM.store(address(REFEREE), slot, 0);
+    }
+
+    /// @dev The round after a show starts empty, because a hash of two new links has never been a word before. The present
+    /// round's transcript and its record of the deck are each empty, or one byte.
+    function _limitRounds(uint256 id, bytes memory data) private returns (uint256 isNextRoundNew) {
+        uint256[5] memory deal = _deal(id);
+        // forge-lint: disable-next-line(unsafe-typecast)
+        bytes4 selector = bytes4(VM.envBytes("SELECTOR"));
+        isNextRoundNew = 1;
+        if (selector == IDealer.showHand.selector || selector == IAuditedDealer.audit.selector) {
+            // forge-lint: disable-next-line(unsafe-typecast)
+            uint192[2] memory links = [uint192(deal[1]), uint192(deal[3])];
+            if (selector == IDealer.showHand.selector) {
+                if (_snapshot(id).mover == 0) links[0] = uint192(_argument(data, 1));
+                else links[1] = uint192(_argument(data, 1));
+            }
+            uint256 nextWord = Secrets.word(links[0], links[1]);
+            isNextRoundNew = bit(nextWord != deal[4]);
+            _limitRecord(_roundSlot(id, nextWord), RoundRecord.Deck, 0);
+            _limitRecord(_roundSlot(id, nextWord), RoundRecord.Transcript, 0);
+            _limitRecord(_roundSlot(id, nextWord), RoundRecord.Start, 0);
+        }
+
+        uint256 round = _roundSlot(id, deal[4]);
+        _limitRecord(round, RoundRecord.Deck, SVM.createUint(1, "deck record's length"));
+        _limitRecord(round, RoundRecord.Transcript, SVM.createUint(1, "transcript's length"));
+        _limitRecord(round, RoundRecord.Progress, 0);
+    }
+
+    /// @dev It does not branch on the length, so only a call that reads the record has a path for each.
+    function _limitRecord(uint256 round, RoundRecord record, uint256 length) private {
+        bytes32 slot = bytes32(_slotOf(uint256(record), round));
+        VM.store(address(REFEREE), slot, bytes32((length << 248) | (length << 1)));
+    }
+
+    function _round(uint256 id, uint256 word) private view returns (Round memory round) {
+        if (!isAudited()) return round;
+        uint256 slot = _roundSlot(id, word);
+        round.deck = _load(_slotOf(uint256(RoundRecord.Deck), slot));
+        round.transcript = _load(_slotOf(uint256(RoundRecord.Transcript), slot));
+        unchecked {
+            round.ending = _load(slot + 1) & 0xffff;
+        }
+    }
+
+    function _roundSlot(uint256 id, uint256 word) private view returns (uint256) {
+        return _slotOf(word, _slotOf(id, VM.envUint("SLOT_rounds")));
     }
 
     function _stored(uint256 id) private view returns (uint256[2] memory words) {

@@ -101,7 +101,7 @@ contract AnyStateRules {
         _send(_answers[0], _unused, _answers[0].key);
     }
 
-    function resolveDealtStep(bytes calldata, Step taken, uint256, uint256) external view {
+    function resolveDealtStep(bytes calldata, Step taken, uint256) external view {
         Answer memory it = _answers[taken == Step.Roll ? 1 : 0];
         _send(it, it.key, _unused);
     }

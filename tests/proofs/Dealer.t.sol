@@ -6,7 +6,7 @@ import {Reason} from "turngrid/interfaces/ITurnGame.sol";
 import {Step} from "./AnyReferee.sol";
 import {AnyDealtRules, Answer} from "./AnyRules.sol";
 import {RefereeProofs} from "./Referee.t.sol";
-import {ACTIVE, SETTLED, Snapshot, allowsDraws, isIn} from "./Snapshot.sol";
+import {ACTIVE, SECOND, SETTLED, Snapshot, allowsDraws, isIn} from "./Snapshot.sol";
 import {bit, implies} from "./Symbolic.sol";
 
 /// @notice The referee's proofs of a step, on the dealer's bytecode, and four more.
@@ -68,7 +68,7 @@ contract DealerProofs is RefereeProofs {
     /// @dev A match starts with A's `Commit`, B's follows, and nothing leads back to either.
     function _eachPlayerCommitsOnceBeforeAnyLink(Step memory step) private pure returns (uint256 holds) {
         (Snapshot memory was, Snapshot memory next) = (step.was, step.next);
-        (uint256 first, uint256 second) = (uint256(Phase.Commit), uint256(Phase.Commit) + 8);
+        (uint256 first, uint256 second) = (uint256(Phase.Commit), uint256(Phase.Commit) + SECOND);
         uint256 starts = bit(was.status != ACTIVE) & bit(next.status == ACTIVE);
         uint256 firstCommits = _hasStepped(step) & bit(was.stage == first);
         holds = implies(starts, bit(next.stage == first) & bit(next.mover == 0));

@@ -2,6 +2,7 @@
 pragma solidity 0.8.28;
 
 import {Outcome} from "turngrid/Rules.sol";
+import {IAuditedDealer} from "turngrid/interfaces/IAuditedDealer.sol";
 import {IDealer, Phase} from "turngrid/interfaces/IDealer.sol";
 import {IGuardedWrites} from "turngrid/interfaces/IGuardedWrites.sol";
 import {ITurnGame, Reason} from "turngrid/interfaces/ITurnGame.sol";
@@ -85,7 +86,7 @@ contract RefereeProofs is AnyReferee {
     }
 
     /// @dev A state is either left as it was, with its board, or is the named match's and hashes to its new board.
-    function _theBoardIsTheHashOfTheStoredState(Step memory step) private pure returns (uint256) {
+    function _theBoardIsTheHashOfTheStoredState(Step memory step) internal pure returns (uint256) {
         (uint256 header, uint256 word) = (step.stored[0], step.stored[1]);
         uint256 isKept = bit(header == step.storedBefore[0]) & bit(word == step.storedBefore[1]);
         isKept &= bit(step.next.board == step.was.board) | (step.was.isCounted ^ 1);
@@ -103,7 +104,7 @@ contract RefereeProofs is AnyReferee {
         return _selector() == ITurnWrites.submitTurnAt.selector ? _argument(step.data, 5) : 1;
     }
 
-    function _anEndedMatchNeverChanges(Step memory step) private pure returns (uint256) {
+    function _anEndedMatchNeverChanges(Step memory step) internal pure returns (uint256) {
         (Snapshot memory was, Snapshot memory next) = (step.was, step.next);
         uint256 isSame = bit(next.word == was.word) & bit(next.playerA == was.playerA);
         return implies(bit(was.status >= SETTLED), isSame & bit(next.playerB == was.playerB));
@@ -116,7 +117,7 @@ contract RefereeProofs is AnyReferee {
     }
 
     /// @dev Only the match that a call names can settle, and it alone decides how any pair's results change.
-    function _aSettlementAddsOneResultToOnePair(Step memory step) private pure returns (uint256) {
+    function _aSettlementAddsOneResultToOnePair(Step memory step) internal pure returns (uint256) {
         (Snapshot memory was, Snapshot memory next) = (step.was, step.next);
         uint256 settles = bit(was.status != SETTLED) & bit(next.status == SETTLED);
         uint256 lowIsA = settles & bit(was.playerA == step.low) & bit(was.playerB == step.high);
@@ -168,7 +169,7 @@ contract RefereeProofs is AnyReferee {
     }
 
     /// @dev The call has succeeded, so the match had the creator, or the turn and the board, in its arguments.
-    function _aGuardedCallLandsOnlyWhereItSays(Step memory step) private view returns (uint256) {
+    function _aGuardedCallLandsOnlyWhereItSays(Step memory step) internal view returns (uint256) {
         (Snapshot memory was, bytes memory data) = (step.was, step.data);
         bytes4 selector = _selector();
         uint256 holds = 1;
@@ -177,7 +178,8 @@ contract RefereeProofs is AnyReferee {
             holds = (isB & bit(creator == was.playerB)) | ((isB ^ 1) & bit(creator == was.playerA));
         } else if (
             selector == IGuardedWrites.submitMoveAt.selector || selector == ITurnWrites.submitTurnAt.selector
-                || selector == IDealer.answerSeal.selector
+                || selector == IDealer.answerSeal.selector || selector == IAuditedDealer.hideMoves.selector
+                || selector == IAuditedDealer.dealCards.selector
         ) {
             holds = bit(_argument(data, 2) == was.turns) & bit(_argument(data, 3) == was.board);
         } else if (

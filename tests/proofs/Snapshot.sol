@@ -7,6 +7,8 @@ import {VM, bit} from "./Symbolic.sol";
 
 uint256 constant ACTIVE = uint256(Status.Active);
 uint256 constant SETTLED = uint256(Status.Settled);
+/// @dev The bit of a stage that marks the second half of a phase.
+uint256 constant SECOND = 16;
 
 /// @notice A match's slots, unpacked here without the library that packs them.
 struct Snapshot {
@@ -16,7 +18,7 @@ struct Snapshot {
     uint256 status;
     uint256 reason;
     uint256 result;
-    /// A dealer's: the `Phase`, and above it a bit for the second half and one for the opening.
+    /// A dealer's: the `Phase`, and above it a bit for the second half.
     uint256 stage;
     /// `creator`, `named` and `exists`.
     uint256 origin;
@@ -30,14 +32,19 @@ struct Snapshot {
     uint256 isCounted;
 }
 
-/// @notice Whether scripts/prove.mjs has put a `Dealer` or a `StateDealer` in the referee's place.
+/// @notice Whether scripts/prove.mjs has put any of the three dealers in the referee's place.
 function isDealt() view returns (bool) {
     return VM.envBool("IS_DEALT");
 }
 
-/// @notice Whether scripts/prove.mjs has put a `StateReferee` or a `StateDealer` in the referee's place.
+/// @notice Whether scripts/prove.mjs has put a referee of `StateRules` in the referee's place.
 function hasState() view returns (bool) {
     return VM.envBool("HAS_STATE");
+}
+
+/// @notice Whether scripts/prove.mjs has put an `AuditedDealer` in the referee's place.
+function isAudited() view returns (bool) {
+    return VM.envBool("IS_AUDITED");
 }
 
 function unpack(uint256 word) view returns (Snapshot memory m) {
@@ -61,10 +68,12 @@ function isWellFormed(Snapshot memory m) view returns (uint256 holds) {
     uint256 isNamed = (m.origin >> 1) & 1;
     holds = bit(m.origin >> 2 == m.isCounted) & (m.isCounted | bit(m.word == 0));
     uint256 limit = isDealt() ? 2047 : 1000;
-    holds &= bit(m.touchedAt <= block.timestamp) & (bit(m.turns < limit) | (isSettled & bit(m.turns == limit)));
+    uint256 isOver = isAudited() ? isSettled | isInAudit(m.stage) : isSettled;
+    holds &= bit(m.touchedAt <= block.timestamp) & (bit(m.turns < limit) | (isOver & bit(m.turns == limit)));
     if (isDealt()) holds &= _isAStage(m.stage) & (bit(m.drawOffers == 0) | allowsDraws(m.stage));
     holds &= bit(bit(m.reason != 0) == isSettled) & bit(bit(m.result != 0) == isSettled);
-    holds &= bit(m.reason <= uint256(Reason.Draw)) & (hasStarted | bit((m.turns | m.drawOffers | m.mover) == 0));
+    holds &= bit(m.reason <= uint256(isAudited() ? Reason.Cheating : Reason.Draw));
+    holds &= hasStarted | bit((m.turns | m.drawOffers | m.mover) == 0);
 
     uint256 seatsAgree = bit(m.playerA != 0) & bit(m.playerA != m.playerB);
     seatsAgree &= bit(bit(m.playerB != 0) == (isNamed | hasStarted)) & (isNamed | (~m.origin & 1));
@@ -72,14 +81,20 @@ function isWellFormed(Snapshot memory m) view returns (uint256 holds) {
 }
 
 function isIn(uint256 stage, Phase phase) pure returns (uint256) {
-    return bit(stage & 7 == uint256(phase));
+    return bit(stage & 15 == uint256(phase));
 }
 
 function allowsDraws(uint256 stage) pure returns (uint256) {
-    return isIn(stage, Phase.Move) | isIn(stage, Phase.Seal);
+    return isIn(stage, Phase.Move) | isIn(stage, Phase.Seal) | isIn(stage, Phase.Hide);
 }
 
-function _isAStage(uint256 stage) pure returns (uint256) {
-    uint256 hasHalves = isIn(stage, Phase.Commit) | isIn(stage, Phase.Show);
-    return bit(stage <= uint256(Phase.Show)) | (hasHalves & bit(stage < 16)) | isIn(stage, Phase.Reveal);
+/// @notice 1 if the hands are being revealed or audited.
+function isInAudit(uint256 stage) pure returns (uint256) {
+    return isIn(stage, Phase.Show) | isIn(stage, Phase.Audit);
+}
+
+function _isAStage(uint256 stage) view returns (uint256) {
+    uint256 hasHalves = isIn(stage, Phase.Commit) | isIn(stage, Phase.Reveal) | isIn(stage, Phase.Show);
+    if (!isAudited()) return bit(stage <= uint256(Phase.Show)) | hasHalves;
+    return bit(stage <= uint256(Phase.Audit)) | hasHalves | isIn(stage, Phase.Deal);
 }
