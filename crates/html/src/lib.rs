@@ -6,4 +6,5 @@ mod piece;
 pub use board::Board;
 
 /// The stylesheet of the gateway's pages and of reports.
-pub const STYLESHEET: &str = include_str!("../style.css");
+pub const STYLESHEET: &str =
+    concat!(include_str!("../style.css"), include_str!("../board.css"), include_str!("../match.css"));
