@@ -1,19 +1,20 @@
 // A minimal EVM that runs a game's rules in the browser, for calls whose arguments are secret. The rules are pure
 // functions, so it has no storage, external calls or gas.
 import { keccak_256 } from "../node_modules/@noble/hashes/sha3.js";
-import { bytesToHex, hexToBytes } from "../node_modules/@noble/hashes/utils.js";
+import { toNumber, toWord } from "./abi.js";
 
-/** Limits on steps and memory, in place of gas. */
-const MAX_STEPS = 2_000_000;
-const MAX_MEMORY = 1 << 20;
+/** Limits in place of gas. No call that stays within a transaction's 2^24 gas reaches either. */
+const MAX_STEPS = 1 << 24;
+const MAX_MEMORY = 3 << 20;
 const [JUMPDEST, PUSH0, DUP1, SWAP1, LOG0, RETURN] = [0x5b, 0x5f, 0x80, 0x90, 0xa0, 0xf3];
+
+/** The call reverted, or would have failed on chain in another way. */
+export class RulesFailure extends Error {
+  message = "the game's rules gave no answer";
+}
 
 /** @param {bigint} value */
 const signed = (value) => BigInt.asIntN(256, value);
-/** @param {Uint8Array} bytes */
-export const toNumber = (bytes) => BigInt(`0x0${bytesToHex(bytes)}`);
-/** @param {bigint} value */
-export const toWord = (value) => hexToBytes(value.toString(16).padStart(64, "0"));
 
 /** A slice, padded with zeros past the end. @param {Uint8Array} bytes @param {bigint} from @param {number} length */
 function padded(bytes, from, length) {
@@ -58,30 +59,74 @@ const ARITHMETIC = {
   0x1e: (value) => (value ? 256 - value.toString(2).length : 256),
 };
 
-/** The offsets that a jump may go to. @param {Uint8Array} code */
-function destinations(code) {
-  const found = new Set();
-  for (let offset = 0; offset < code.length; offset += 1 + (code[offset] > PUSH0 && code[offset] < DUP1 ? code[offset] - PUSH0 : 0)) {
-    if (code[offset] === JUMPDEST) found.add(offset);
+/** @typedef {{targets: Set<number>, constants: bigint[]}} Analysis */
+/** @type {WeakMap<Uint8Array, Analysis>} */
+const analyses = new WeakMap();
+
+/** The offsets that a jump may go to, and the word of each `PUSH` by its offset. @param {Uint8Array} code */
+function analyse(code) {
+  /** @type {Analysis} */
+  const found = { targets: new Set(), constants: new Array(code.length).fill(0n) };
+  for (let offset = 0; offset < code.length; offset++) {
+    const opcode = code[offset];
+    if (opcode === JUMPDEST) found.targets.add(offset);
+    if (opcode > PUSH0 && opcode < DUP1) {
+      found.constants[offset] = toNumber(padded(code, BigInt(offset + 1), opcode - PUSH0));
+      offset += opcode - PUSH0;
+    }
   }
+  analyses.set(code, found);
   return found;
 }
 
-/** What runtime code returns for some calldata. It throws if there is no answer. @param {Uint8Array} code @param {Uint8Array} input */
+/** All calls share one memory, and each clears the part that it used. */
+const memory = new Uint8Array(MAX_MEMORY);
+const memoryView = new DataView(memory.buffer);
+let memorySize = 0;
+
+/** @returns {never} */
+function fail() {
+  throw new RulesFailure();
+}
+
+/** Extends the memory over a range, and returns the range's start. @param {bigint} from @param {bigint} length */
+function reach(from, length) {
+  const end = Number(from) + Number(length);
+  if (end > MAX_MEMORY) fail();
+  memorySize = Math.max(memorySize, 32 * Math.ceil(end / 32));
+  return Number(from);
+}
+
+/** @param {bigint} from @param {bigint} length */
+function span(from, length) {
+  if (length === 0n) return new Uint8Array();
+  const start = reach(from, length);
+  return memory.subarray(start, start + Number(length));
+}
+
+/** @param {bigint} from */
+function load(from) {
+  const start = reach(from, 32n);
+  let word = 0n;
+  for (let part = 0; part < 32; part += 8) word = (word << 64n) | memoryView.getBigUint64(start + part);
+  return word;
+}
+
+/** @param {bigint} to @param {bigint} word */
+function store(to, word) {
+  const start = reach(to, 32n);
+  for (let part = 24; part >= 0; part -= 8, word >>= 64n) memoryView.setBigUint64(start + part, word);
+}
+
+/** What runtime code returns for some calldata. It throws a `RulesFailure` if there is no answer.
+ * @param {Uint8Array} code @param {Uint8Array} input */
 export function run(code, input) {
-  const [memory, targets, stack] = [new Uint8Array(MAX_MEMORY), destinations(code), /** @type {bigint[]} */ ([])];
-  let [next, memorySize] = [0, 0];
-  /** @returns {never} */
-  function fail() {
-    throw new Error("the game's rules gave no answer");
-  }
-  /** @param {bigint} from @param {bigint} length */
-  function span(from, length) {
-    if (length === 0n) return new Uint8Array();
-    if (from + length > MAX_MEMORY) fail();
-    memorySize = Math.max(memorySize, 32 * Math.ceil(Number(from + length) / 32));
-    return memory.subarray(Number(from), Number(from + length));
-  }
+  const { targets, constants } = analyses.get(code) ?? analyse(code);
+  /** @type {bigint[]} */
+  const stack = [];
+  let next = 0;
+  memory.fill(0, 0, memorySize);
+  memorySize = 0;
   /** @param {bigint} to */
   const jump = (to) => void (next = targets.has(Number(to)) ? Number(to) : fail());
   /** @type {Instructions} */
@@ -97,8 +142,8 @@ export function run(code, input) {
     0x3d: () => 0,
     0x3e: (_to, from, length) => void (from + length && fail()),
     0x50: (_word) => {},
-    0x51: (from) => toNumber(span(from, 32n)),
-    0x52: (to, value) => span(to, 32n).set(toWord(value)),
+    0x51: load,
+    0x52: store,
     0x53: (to, value) => void span(to, 1n).fill(Number(value & 0xffn)),
     0x56: jump,
     0x57: (to, condition) => (condition ? jump(to) : undefined),
@@ -111,18 +156,22 @@ export function run(code, input) {
 
   for (let steps = 0; steps < MAX_STEPS; steps++) {
     const opcode = code[next++];
-    if (opcode === RETURN) return span(pop(), pop());
+    if (opcode === RETURN) return span(pop(), pop()).slice();
     if (opcode >= PUSH0 && opcode < DUP1) {
-      stack.push(toNumber(padded(code, BigInt(next), opcode - PUSH0)));
+      stack.push(constants[next - 1]);
       next += opcode - PUSH0;
     } else if (opcode >= DUP1 && opcode < SWAP1) {
       stack.push(stack.at(DUP1 - opcode - 1) ?? fail());
     } else if (opcode >= SWAP1 && opcode < LOG0) {
-      const [top, other] = [stack.length - 1, stack.length - 2 - (opcode - SWAP1)];
-      [stack[top], stack[other]] = [stack[other] ?? fail(), stack[top]];
+      const top = stack.length - 1;
+      const other = top - 1 - (opcode - SWAP1);
+      const word = stack[other] ?? fail();
+      stack[other] = stack[top];
+      stack[top] = word;
     } else {
       const instruction = instructions[opcode] ?? fail();
-      const result = instruction(...Array.from({ length: instruction.length }, pop));
+      const count = instruction.length;
+      const result = instruction(count > 0 ? pop() : 0n, count > 1 ? pop() : 0n, count > 2 ? pop() : 0n);
       if (result !== undefined) stack.push(BigInt.asUintN(256, BigInt(result)));
     }
   }

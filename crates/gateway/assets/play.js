@@ -1,21 +1,17 @@
 // The entry point. It sends the call that each control's markup names, so no script needs to know any game.
 import { act, followActions } from "./actions.js";
 import { followChoices } from "./board.js";
+import { followDueSteps } from "./due-steps.js";
 import { followInbox } from "./inbox.js";
 import { decorate, onUpdate, refresh, showPlan } from "./live.js";
 import { Refusal, STORED, account, all, copy, main, onClick, one, request } from "./page.js";
 import "./replay.js";
 
 const NO_NOTE = `0x${"0".repeat(64)}`;
-/** A hidden tab gets no updates, so it polls: the opponent may be waiting for it to reveal a link. */
-const DEAL_INTERVAL_MS = 5000;
 const contract = main.dataset.app ?? "";
 
 /** @type {typeof import("./wallet.js") | undefined} */
 let wallet;
-/** @type {ReturnType<typeof import("./deal.js").dealerFor> | undefined} */
-let dealer;
-const dealing = { work: Promise.resolve(), isQueued: false, failures: 0 };
 
 /** The signing library is loaded, and a key is made, only for a visitor who acts. */
 async function openWallet() {
@@ -29,30 +25,18 @@ async function openWallet() {
 }
 
 /** For a visitor who is playing a match with dice or secrets on this page. */
-async function openDealer() {
-  const [seat] = all("[data-for]:not([hidden])[data-dealt]");
-  if (!seat) return undefined;
-  const { dealerFor } = await import("./deal.js");
-  return (dealer ??= dealerFor(JSON.parse(seat.dataset.dealt ?? "")));
+async function openSeat() {
+  const [controls] = all("[data-for]:not([hidden])[data-dealt]");
+  if (!controls) return undefined;
+  const { seatIn } = await import("./seat.js");
+  return seatIn({ contract, ...JSON.parse(controls.dataset.dealt ?? "") });
 }
 
-function keepDealing() {
-  if (dealing.isQueued) return;
-  dealing.isQueued = true;
-  dealing.work = dealing.work.then(async () => {
-    dealing.isQueued = false;
-    const notice = one("#undealt");
-    try {
-      const opened = await openDealer();
-      await Promise.all([opened?.showHand(), opened?.deal()]);
-      dealing.failures = 0;
-      notice.hidden = true;
-    } catch (error) {
-      // One failure may be a race with another tab.
-      notice.hidden = ++dealing.failures < 2;
-      notice.textContent = `Dealing is held up, and will be tried again: ${/** @type {Error} */ (error).message}`;
-    }
-  });
+async function showHand() {
+  const [output] = all("[data-for]:not([hidden]) [data-hand]");
+  if (!output) return;
+  const view = await (await openSeat())?.view();
+  if (view) output.textContent = view.handName;
 }
 
 function showOwnControls() {
@@ -76,8 +60,8 @@ function textOf({ name, value, required, maxLength }) {
 /** Sends a call, with any secret that it needs. @param {string} name @param {any[]} args */
 async function sendCall(name, args) {
   const { send } = await openWallet();
-  const dealerOfSeat = await openDealer();
-  return send({ contract, function: name, args: (await dealerOfSeat?.withSecret(name, args)) ?? args });
+  const seat = await openSeat();
+  return seat ? seat.send(name, args) : send({ contract, function: name, args });
 }
 
 /** Sends the moves of a turn. If they need more gas than the gateway pays for one call, sends the first half instead,
@@ -133,5 +117,5 @@ onUpdate(showOwnControls);
 followActions();
 followChoices();
 followInbox();
-onUpdate(keepDealing);
-setInterval(keepDealing, DEAL_INTERVAL_MS);
+onUpdate(() => showHand().catch(() => {}));
+followDueSteps();

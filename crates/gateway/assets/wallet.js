@@ -4,10 +4,14 @@ import { sha256 } from "../node_modules/@noble/hashes/sha2.js";
 import { keccak_256 } from "../node_modules/@noble/hashes/sha3.js";
 import { bytesToHex, hexToBytes } from "../node_modules/@noble/hashes/utils.js";
 import * as secp from "../node_modules/@noble/secp256k1/index.js";
-import { STORED, request } from "./page.js";
+import { exclusively } from "./locks.js";
+import { Refusal, STORED, request } from "./page.js";
 import { hashChain } from "./secrets.js";
 
 /** @typedef {{contract: string, function: string, args: unknown[]}} Call */
+/** @typedef {{block: number, events: {address: string, topics: string[], name: string | null, args: any}[]}} Receipt */
+
+const MAX_ATTEMPTS = 4;
 
 // WebCrypto is not available to a page that another host serves over plain HTTP.
 secp.hashes.hmacSha256 = (key, message) => hmac(sha256, key, message);
@@ -32,9 +36,23 @@ export async function sign(call) {
 /** @param {number} purpose @param {Parameters<typeof hashChain>[2]} match */
 export const chainOf = (purpose, match) => hashChain(key, purpose, match);
 
-/** @type {Promise<any>} */
-let lastCall = Promise.resolve();
-
-/** Calls go one after another, since each takes the account's next nonce.
- * @param {Call} call @returns {Promise<{block: number, events: {address: string, topics: string[], name: string | null, args: any}[]}>} */
-export const send = (call) => (lastCall = lastCall.catch(() => {}).then(async () => request("/v1/call", await sign(call))));
+/** Calls go one after another, from all tabs, since each takes the account's next nonce.
+ * @param {Call} call
+ * @param {() => Promise<void>} [check] throws if the call is no longer wanted. It runs once the nonce is chosen, so no
+ * call of another tab can come between the check and this call.
+ * @returns {Promise<Receipt>} */
+export function send(call, check) {
+  return exclusively("nonce", async () => {
+    for (let attempt = 1; ; attempt++) {
+      const signed = await sign(call);
+      await check?.();
+      try {
+        return await request("/v1/call", signed);
+      } catch (error) {
+        // Where tabs have no locks, another one may have taken the nonce. This call was then not made.
+        const isOvertaken = error instanceof Refusal && error.revert === "WrongNonce";
+        if (!isOvertaken || attempt === MAX_ATTEMPTS) throw error;
+      }
+    }
+  });
+}

@@ -152,10 +152,8 @@ impl SeatSecrets {
     ///
     /// If the dealer holds a link that is not from these secrets.
     pub fn round_key(&self, deal: &DealState) -> Result<RoundKey, ForeignSecret> {
-        let has_shown = deal.due.is_some_and(|due| {
-            due.phase == Phase::Audit || (due.phase == Phase::Show && due.is_second && due.seat != self.seat)
-        });
-        let link = if has_shown { deal.hand_links[self.seat as usize] } else { self.next_link(deal, Purpose::Hands)? };
+        let held = deal.hand_links[self.seat as usize];
+        let link = if deal.has_shown(self.seat) { held } else { self.next_link(deal, Purpose::Hands)? };
         Ok(RoundKey { link, word: deal.word })
     }
 

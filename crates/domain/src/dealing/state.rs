@@ -68,6 +68,18 @@ impl DealState {
         self.due.map_or(Phase::Move, |due| due.phase)
     }
 
+    /// Whether a seat has revealed its key for the present round, so that the dealer holds it as the seat's hand link.
+    pub fn has_shown(&self, seat: Seat) -> bool {
+        self.due.is_some_and(|due| {
+            due.phase == Phase::Audit || (due.phase == Phase::Show && due.is_second && due.seat != seat)
+        })
+    }
+
+    /// Whether a seat has sealed a move that still waits to be answered or opened.
+    pub fn has_sealed(&self, seat: Seat) -> bool {
+        self.due.is_some_and(|due| due.phase == if due.seat == seat { Phase::Open } else { Phase::Answer })
+    }
+
     /// Whether a draw can be offered or accepted now. It cannot once a secret is about to come out.
     pub fn allows_draw(&self) -> bool {
         matches!(self.phase(), Phase::Move | Phase::Seal | Phase::Hide)

@@ -2,6 +2,8 @@
 
 mod calls;
 mod contracts;
+mod deal;
+mod due;
 mod guide;
 mod lists;
 mod named_call;
@@ -32,6 +34,7 @@ pub(crate) fn routes() -> Router<Arc<Gateway>> {
         .routes(routes!(contracts::storage))
         .routes(routes!(contracts::verification))
         .routes(routes!(observation::one_match))
+        .routes(routes!(due::due))
         .routes(routes!(lists::lobby))
         .routes(routes!(player::player))
         .routes(routes!(lists::standings))

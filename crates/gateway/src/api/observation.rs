@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeMap, sync::Arc, time::Instant};
 
-use alloy_primitives::{Address, B256};
+use alloy_primitives::Address;
 use axum::{
     Json,
     extract::{Path, Query, State},
@@ -12,14 +12,14 @@ use turngrid_bindings::{IDealer::Phase, ITurnGame::Status};
 use turngrid_client::{
     NextStep,
     chain::call_account,
-    dealing::{SafeWait, UnsafeStep},
     observation::{About, MatchDetails, Observation, Past},
     wire::Failure,
 };
 use turngrid_domain::Move;
 use turngrid_evm::json::FieldError;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 
+use super::deal::DealJson;
 use crate::{
     apps::Listing,
     error::ApiError,
@@ -70,36 +70,18 @@ pub(super) struct ObservationJson {
     is_waiting: bool,
 }
 
-/// One seat's part of `dealOf`. All of it is public.
-#[derive(Serialize)]
-struct DealJson {
-    phase: String,
-    /// Whether this seat must act, and any secret that the phase reveals is safe to send.
-    is_due: bool,
-    /// Present while this seat's secret waits for a safe block: which step it waits for, and for about how long.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    wait: Option<WaitJson>,
-    roll_link: String,
-    hand_link: String,
-    word: B256,
-    seal: String,
-}
-
-#[derive(Serialize)]
-struct WaitJson {
-    /// `opponent` or `own_move`.
-    step: &'static str,
-    seconds: u64,
-}
-
-impl From<SafeWait> for WaitJson {
-    fn from(wait: SafeWait) -> Self {
-        let step = match wait.step {
-            UnsafeStep::Opponents => "opponent",
-            UnsafeStep::OwnMove => "own_move",
-        };
-        Self { step, seconds: wait.estimate.as_secs() }
-    }
+/// An observation. Only the fields that a dealing client needs are typed here, and /llms.txt lists the others.
+#[derive(ToSchema)]
+#[schema(as = Observation)]
+#[expect(dead_code, reason = "it only describes an answer")]
+struct ObservationSchema {
+    /// The `turn` argument of a call that names its position.
+    turn: u16,
+    /// The `board` argument of such a call, in decimal.
+    packed_board: Option<String>,
+    /// In a game that inherits `StateRules`, the state in hex.
+    state: Option<String>,
+    deal: Option<DealJson>,
 }
 
 /// A match as one player sees it: the observation that engines get, with its `status`, `expired`, `rematch_id`
@@ -109,7 +91,7 @@ impl From<SafeWait> for WaitJson {
 #[utoipa::path(get, path = "/v1/apps/{address}/matches/{id}",
     params(("address" = String, Path), ("id" = u64, Path), Viewpoint),
     responses(
-        (status = OK, body = Object, description = "The observation"),
+        (status = OK, body = ObservationSchema, description = "The observation"),
         (status = "default", body = Failure, description = "What went wrong")))]
 pub(super) async fn one_match(
     State(gateway): GatewayState,
@@ -165,7 +147,7 @@ impl ObservationJson {
         let now = snapshot.now;
         let address = snapshot.game.address;
         let state = found.state(&mut snapshot.rules, now)?;
-        let dealt = found.deal(&mut snapshot.rules)?;
+        let dealt = found.deal_state(&mut snapshot.rules)?;
         let shown = snapshot.rules.cells(&state.position).and_then(|_| snapshot.rules.legal_moves(&state));
         shown.map_err(|error| ApiError::rules_failed(id, error))?;
         let is_seated = |account: &Address| found.played.players.contains(account);
@@ -187,7 +169,7 @@ impl ObservationJson {
         let past = rivalry.map(|rivalry| Past::new(&rivalry, Some((address, planned.state()))));
 
         let draw_offered_by = found.draw_offered_by(&mut snapshot.rules, now)?.unwrap_or_default();
-        let has_draws = snapshot.game.edition().has_extras() && dealt.phase != Phase::Answer;
+        let has_draws = snapshot.game.edition().has_extras() && dealt.phase() != Phase::Answer;
         let draw_offered_by = has_draws.then_some(draw_offered_by);
         let fields = &listing.manifest.fields;
         let about = About::new(&fields.name, &fields.purpose, &mut snapshot.rules);
@@ -198,21 +180,13 @@ impl ObservationJson {
             position.turn = state.total_turns;
         }
         let step = NextStep::of(&state, you);
-        let seat = state.seat_of(you) as usize;
         let wait = match step {
-            NextStep::Move => snapshot.safe_wait(&found.played, &state, dealt.phase)?,
+            NextStep::Move => snapshot.safe_wait(&found.played, &state, dealt.phase())?,
             _ => None,
         };
         let is_due = step == NextStep::Move && wait.is_none();
-        let deal = (snapshot.rules.is_dealt() && state.status == Status::Active).then(|| DealJson {
-            phase: format!("{:?}", dealt.phase),
-            is_due,
-            wait: wait.map(WaitJson::from),
-            roll_link: dealt.rollLinks[seat].to_string(),
-            hand_link: dealt.handLinks[seat].to_string(),
-            word: dealt.word,
-            seal: dealt.seal.to_string(),
-        });
+        let deal = (snapshot.rules.is_dealt() && state.status == Status::Active)
+            .then(|| DealJson::new(&dealt, state.seat_of(you), &snapshot.rules, is_due, wait));
         Ok(Self {
             deal,
             observation: Observation { past, ..observation },

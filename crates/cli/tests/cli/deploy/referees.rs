@@ -1,7 +1,9 @@
 //! Each kind of game with its referee and its `MatchLists`, on the embedded chain.
 
 use alloy_primitives::{Address, U256};
-use turngrid_bindings::{Artifact, Auditor, Clocks, Draughts, Goofspiel, Holdem, MatchLists, TurnGrid, sol_types::SolValue};
+use turngrid_bindings::{
+    Artifact, Auditor, Clocks, Draughts, Goofspiel, Holdem, MatchLists, TurnGrid, sol_types::SolValue,
+};
 use turngrid_client::{
     chain::{Chain, Embedded, create2},
     deployment::{self, Difference, RefereeBuild, Untrusted, auditor_of, match_lists_of},
