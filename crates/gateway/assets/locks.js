@@ -33,7 +33,7 @@ export function exclusively(name, work) {
 }
 
 /** Runs a job in one tab only: the one that was last brought into view. When that tab closes, another takes over.
- * @param {string} name @param {(stop: AbortSignal) => Promise<void>} job runs until it is told to stop */
+ * @param {string} name @param {(stop: AbortSignal) => Promise<void>} job runs until the signal aborts */
 export function runInOneTab(name, job) {
   let current = new AbortController();
   /** @param {boolean} steal */

@@ -1,5 +1,5 @@
-// One seat's private knowledge of a match at one moment: its hand, what the hand allows, and the calls that follow from
-// it. Nothing here makes a request.
+// One seat's private knowledge of a match at one moment: its hand, what the hand allows, and the calls that it can
+// make. Nothing here makes a request.
 import { concatBytes } from "../node_modules/@noble/hashes/utils.js";
 import { fromHex, toHex } from "./abi.js";
 import { PLACE, RoundKey } from "./deck.js";
