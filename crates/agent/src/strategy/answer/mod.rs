@@ -49,7 +49,9 @@ pub fn decision(text: &str, turn: &mut AnswerContext) -> Result<Decision, String
     let state = turn.state;
     let fields = match Statement::ending(text) {
         Statement::Object(fields) => fields,
-        Statement::Text(text) if is_word(&text) || turn.read(vec![text.as_str().into()]).is_ok() => {
+        Statement::Text(text)
+            if is_word(&text) || (!has_fields(&text) && turn.read(vec![text.as_str().into()]).is_ok()) =>
+        {
             Fields(vec![("move".into(), text.into())])
         }
         Statement::Text(_) => return Err(format!(r#"{NOT_JSON} {{"move": "MOVE"}}"#)),
@@ -193,6 +195,11 @@ fn is_word(text: &str) -> bool {
     !text.is_empty() && !text.contains([' ', '{'])
 }
 
+/// Chess notation puts a comment in braces, so `e4 {"move": "d4"}` would otherwise be read as `e4`.
+fn has_fields(text: &str) -> bool {
+    text.split('{').skip(1).any(|inside| inside.trim_start().starts_with(['"', '\'']))
+}
+
 fn check_for_error(fields: &Fields) -> Result<(), String> {
     let has_error = fields.all("error").any(|error| *error != false && *error != "");
     if has_error { Err(r#"it has an "error""#.into()) } else { Ok(()) }
@@ -227,5 +234,7 @@ fn spelled(value: &Value) -> String {
     }
 }
 
+#[cfg(test)]
+mod fuzz;
 #[cfg(test)]
 pub mod tests;

@@ -250,3 +250,11 @@ fn silence_is_told_from_a_failure() {
         assert!(read(failed, true).is_err(), "{failed}");
     }
 }
+
+#[test]
+fn an_object_after_a_move_is_not_a_comment_on_that_move() {
+    assert_eq!(from_model("e2e4 {the best by test}", CHESS), Ok(Decision::Move(4.into())));
+    for text in [r#"e2e4 {"move": "g1f3"}"#, "e2e4 { 'move': 'g1f3' }", r#"e2e4 {"action": "resign"}"#] {
+        assert!(from_model(text, CHESS).unwrap_err().contains("not the JSON"), "{text}");
+    }
+}
