@@ -24,6 +24,7 @@ mod memory;
 mod memory_hooks;
 mod model;
 mod notation;
+mod notation_fuzz;
 mod referee;
 mod references;
 mod snapshots;
