@@ -2,8 +2,9 @@
 import { decorate, onUpdate } from "./live.js";
 import { Refusal, all, onClick, one } from "./page.js";
 
-/** After an update puts a control under a resting pointer, clicks on it are ignored for this long. */
-const SETTLING_MS = 1200;
+/** A person cannot stop a click sooner than this after seeing the button change. */
+const REACTION_MS = 600;
+const SWAPPED = "That button changed just as you clicked it, so nothing was done. Click again if you meant it.";
 const MOVED_ON = "The match moved on before that arrived, so nothing was done. Look at it, and decide again.";
 const GONE = "That is no longer open: somebody else was first, or its time ran out.";
 /** @type {Record<string, string>} */
@@ -17,8 +18,8 @@ const ADVICE = {
   WrongCreator: GONE,
   DeadlinePassed: GONE,
   RematchStarted: "The rematch has begun already. Follow the link to it at the top of the page.",
-  ChallengePending: "You have challenged this player already. Wait for the answer, or withdraw that offer: it is under “You”.",
-  TooManyMatches: "You have as many matches and offers as one player may. Finish or withdraw one: they are under “You”.",
+  ChallengePending: "You have challenged this player already. Wait for the answer, or withdraw that offer: it is under “Matches”.",
+  TooManyMatches: "You have as many matches and offers as one player may. Finish or withdraw one: they are under “Matches”.",
   AlreadyConcluded: "You have reflected on this match already.",
   DeadlineNotPassed: "The clock has not quite run out on the chain. Try again in a moment.",
   SelfPlay: "You cannot play yourself. Choose another opponent.",
@@ -28,7 +29,8 @@ const ADVICE = {
 /** The actions that are under way, by their keys. @type {Set<string>} */
 const pending = new Set();
 let queue = Promise.resolve();
-let pointer = { x: -1, y: -1, over: "", changedAt: -Infinity };
+/** Where the pointer rests, the label of the last button that was there, and when that replaced another label. */
+let pointer = { x: -1, y: -1, label: "", swappedAt: -Infinity };
 
 /** Identifies an action. All moves of one position share a key, so only one can be pending. @param {HTMLElement} control */
 const keyOf = ({ id, dataset }) => (dataset.clicks ? id.replace(/-\d+$/, "") : JSON.stringify({ ...dataset }));
@@ -49,6 +51,12 @@ function explain(error) {
   return ADVICE[error.revert ?? ""] ?? `The gateway refused that, and nothing was done: ${error.message}.`;
 }
 
+/** @param {string} text */
+function showProblem(text) {
+  one("#problem span").textContent = text;
+  one("#problem").hidden = false;
+}
+
 /** @param {HTMLElement} control @param {() => Promise<void>} action */
 export function act(control, action) {
   const key = keyOf(control);
@@ -56,46 +64,46 @@ export function act(control, action) {
   pending.add(key);
   one("#problem").hidden = true;
   decorate();
-  queue = queue.then(action).catch((error) => {
-    one("#problem span").textContent = explain(error);
-    one("#problem").hidden = false;
-  });
+  queue = queue.then(action).catch((error) => showProblem(explain(error)));
   queue = queue.then(() => {
     pending.delete(key);
     decorate();
   });
 }
 
-/** Identifies the button that is under the pointer. */
-function underPointer() {
-  const button = document.elementFromPoint(pointer.x, pointer.y)?.closest("button");
-  return button?.closest("[data-call]") ? `${button.id} ${button.textContent}` : "";
+function labelUnderPointer() {
+  const button = document.elementFromPoint(pointer.x, pointer.y)?.closest("button[data-call]");
+  return button?.textContent ?? "";
 }
 
-/** Notes when an update puts another button under the pointer, since a click on it would be an accident. */
+/** Notes when an update puts a different action where the visitor was about to click. Only a match's page can. */
 function watchPointer() {
-  const over = underPointer();
-  if (over !== pointer.over) pointer = { ...pointer, over, changedAt: performance.now() };
+  const label = labelUnderPointer();
+  if (!label || label === pointer.label) return;
+  pointer = { ...pointer, label, swappedAt: pointer.label ? performance.now() : -Infinity };
 }
 
 /** @param {PointerEvent} event */
 function notePointer({ clientX: x, clientY: y }) {
   if (Math.hypot(x - pointer.x, y - pointer.y) < 12) return;
-  pointer = { x, y, over: "", changedAt: -Infinity };
-  pointer.over = underPointer();
+  pointer = { x, y, label: "", swappedAt: -Infinity };
+  pointer.label = labelUnderPointer();
 }
 
 /** @param {MouseEvent} event */
-function refuseIfUnsettled(event) {
+function refuseIfSwapped(event) {
   const isByPointer = event.isTrusted && event.detail > 0;
-  if (!isByPointer || !pointer.over || performance.now() - pointer.changedAt > SETTLING_MS) return;
+  if (!isByPointer || performance.now() - pointer.swappedAt > REACTION_MS) return;
   event.preventDefault();
   event.stopImmediatePropagation();
+  showProblem(SWAPPED);
 }
 
 document.addEventListener("pointermove", notePointer);
 document.addEventListener("pointerdown", notePointer);
-document.addEventListener("click", refuseIfUnsettled, { capture: true });
+// Scrolling puts other buttons under the pointer, but the visitor does that.
+document.addEventListener("scroll", () => (pointer.label = labelUnderPointer()), { capture: true });
+document.addEventListener("click", refuseIfSwapped, { capture: true });
 onClick("#dismiss", () => (one("#problem").hidden = true));
 
 export function followActions() {
