@@ -44,6 +44,7 @@ test("a newcomer moves against a bot in three clicks, and the bots leave the lob
 test("a game that is deployed to a running devnet gets its page, its hexagons and its bots", async (t) => {
   const page = await open(t, "/");
   run(0, "deploy", fileURLToPath(new URL("games/Hex.sol", import.meta.url)));
+  await click(page, "1 new game");
   await page.getByRole("link", { name: /^Hex/ }).click();
   await click(page, "Play a bot");
   await page.waitForURL(/matches/);
@@ -144,7 +145,7 @@ test("a challenge is announced on any page and can be declined, and refusals are
   await summarySays(guest, /cancel|declin|withdr/i);
   for (const text of ["f1.bot", `${net.accounts[1].address.slice(0, 6)}…0000`]) {
     await host.goto(`${net.gateway_url}/search?q=${text}`);
-    await host.getByText("Nobody like that has played here.").waitFor();
+    await host.getByText("No player was found.").waitFor();
   }
 });
 
@@ -177,20 +178,6 @@ test("in a multiple jump the piece stays selected", async (t) => {
   await reaches(pages[1], 8);
 });
 
-test("the next page skips nothing when entries leave the first", async (t) => {
-  /** @type {number[]} */
-  const ids = [];
-  for (let count = 0; count < 30; count++) ids.push(await play([1 + (count % 2), 3 + (count % 2)], [], "ConnectFour"));
-  const page = await open(t, `${gamePath("ConnectFour")}/live`);
-  await page.getByText(`Match ${ids.at(-1)}`, { exact: true }).waitFor();
-  const shown = () => page.locator(".tile b", { hasText: "Match" }).allTextContents().then((all) => all.map((text) => Number(text.slice(6))));
-  const [first, next] = [await shown(), await page.getByRole("link", { name: "Next page" }).evaluate((/** @type {HTMLAnchorElement} */ link) => link.href)];
-  for (const id of first.filter((id) => ids.includes(id)).slice(0, 5)) await send(1 + (ids.indexOf(id) % 2), "resign", [id], "ConnectFour");
-  await page.goto(next);
-  const seen = [...first, ...(await shown())];
-  assert.deepEqual(ids.filter((id) => !seen.includes(id)), []);
-});
-
 test("stepping scrolls only the list, the board and the list are one stop each, and a pasted link opens", async (t) => {
   const id = await playNamed("Chess", "e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O Be7 Re1 b5 Bb3 d6".split(" "));
   const page = await open(t, `${gamePath("Chess")}/matches/${id}?move=2.`);
@@ -215,7 +202,7 @@ test("on a phone the first call's result is in view with its match, and a second
   assert.ok(box && box.y >= 0 && box.y + box.height <= PHONE.viewport.height);
   await idle(page);
   await click(page, "Make the first call");
-  await page.getByText(/first call already.* Verified/).waitFor();
+  await page.getByText("Nothing was sent").waitFor();
   assert.equal(sent.length, 1);
 
   const other = await open(t, gamePath("Goofspiel"));

@@ -158,6 +158,7 @@ fn measure(runtime: &Runtime, artifact: &'static Artifact, matches: u64) {
         ("rivalry", format!("{app}/rivalries/{a}/{b}")),
         ("oldest match", format!("{app}/matches/1")),
         ("search", "/search?q=0x0".to_owned()),
+        ("inbox", format!("/inbox/{a}")),
         ("match as JSON", format!("/v1{app}/matches/{matches}")),
         ("player as JSON", format!("/v1{app}/players/{a}")),
     ] {

@@ -1,30 +1,102 @@
-// Shows the challenges to the visitor on every page. The tab's title shows them too, and says when it is the visitor's
-// move.
-import { onUpdate } from "./live.js";
-import { account, all, one } from "./page.js";
+// Lists the visitor's matches on every page. A notice and the tab's title say when one of them needs the visitor.
+import { onUpdate, setChainTime, showClocks } from "./live.js";
+import { account, onClick, one } from "./page.js";
 
+/** @typedef {{page: string, need: "move" | "claim" | "challenge" | "nothing", text: string, deadline: number | null}} Entry */
+
+/** This is a short poll, since a browser allows only six connections to a server and hidden tabs must poll too. */
 const INTERVAL_MS = 3000;
-const MAX_SHOWN = 2;
-const title = document.title;
-/** @type {{page: string, text: string}[]} */
-let challenges = [];
+const MIN_INTERVAL_MS = 500;
+const TIMEOUT_MS = 10_000;
+const TITLES = { move: "Your move", claim: "Claim your win", challenge: "Challenge", nothing: "" };
+
+const plainTitle = document.title;
+const menu = /** @type {HTMLDetailsElement} */ (one("#my-matches"));
+/** The most urgent comes first. @type {Entry[]} */
+let entries = [];
+/** The entry that the notice shows. @type {Entry | undefined} */
+let announced;
+/** The keys of the entries whose notice the visitor has closed. @type {Set<string>} */
+let dismissed = new Set();
+let checkSoon = () => {};
+
+/** @param {number} ms */
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+/** It changes with each turn, so a closed notice returns for the next one. @param {Entry} entry */
+const keyOf = ({ page, need, deadline }) => `${page} ${need} ${deadline}`;
+const urgent = () => entries.filter(({ need }) => need !== "nothing");
+/** @param {Entry} entry */
+const isElsewhere = ({ page }) => !new RegExp(`^${page}(?!\\d)`, "i").test(location.pathname);
 
 function showTitle() {
-  const isToMove = all("[data-for]:not([hidden]) [data-clicks]").length > 0;
-  document.title = `${challenges.length > 0 ? `(${challenges.length}) Challenge · ` : ""}${isToMove ? "Your move · " : ""}${title}`;
+  const [first] = urgent();
+  document.title = first ? `(${urgent().length}) ${TITLES[first.need]} · ${plainTitle}` : plainTitle;
 }
 
-async function checkInbox() {
-  const response = account() ? await fetch(`/inbox/${account()}`).catch(() => undefined) : undefined;
-  const latest = response?.ok ? await response.json().catch(() => challenges) : challenges;
-  if (JSON.stringify(latest) === JSON.stringify(challenges)) return;
-  challenges = latest;
-  const elsewhere = challenges.filter(({ page }) => page.toLowerCase() !== location.pathname.toLowerCase()).slice(0, MAX_SHOWN);
-  one("#inbox").replaceChildren(...elsewhere.map(({ page, text }) => Object.assign(document.createElement("a"), { className: "notice", href: page, textContent: text })));
+function showNotice() {
+  const waiting = urgent().filter((entry) => isElsewhere(entry) && !dismissed.has(keyOf(entry)));
+  // The link keeps its target while that match waits, since the visitor may be about to click it.
+  const current = waiting.find(({ page }) => page === announced?.page);
+  announced = current && (current.need === waiting[0].need || one("#inbox").matches(":hover, :focus-within")) ? current : waiting[0];
+  one("#inbox").hidden = !announced;
+  if (!announced) return;
+  const link = one("#inbox a");
+  link.setAttribute("href", announced.page);
+  if (link.textContent !== announced.text) link.textContent = announced.text;
+}
+
+/** @param {Entry} entry */
+function linkTo({ page, need, text, deadline }) {
+  const link = Object.assign(document.createElement("a"), { href: page });
+  link.dataset.need = need;
+  link.append(Object.assign(document.createElement("span"), { textContent: text }));
+  if (deadline) {
+    const clock = Object.assign(document.createElement("time"), { className: "clock" });
+    clock.dataset.deadline = String(deadline);
+    link.append(clock);
+  }
+  return link;
+}
+
+function showMenu() {
+  // An open menu is a list that is being read.
+  if (menu.open) return;
+  menu.hidden = entries.length === 0;
+  const count = one(".tally", menu);
+  count.textContent = String(urgent().length || entries.length);
+  count.classList.toggle("urgent", urgent().length > 0);
+  one(".menu", menu).replaceChildren(...entries.map(linkTo));
+  showClocks();
+}
+
+async function check() {
+  const response = await fetch(`/inbox/${account()}`, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (!response.ok) return;
+  /** @type {{now: number, matches: Entry[]}} */
+  const { now, matches } = await response.json();
+  setChainTime(now);
+  entries = matches;
+  dismissed = new Set(entries.map(keyOf).filter((key) => dismissed.has(key)));
   showTitle();
+  showNotice();
+  showMenu();
 }
 
 export async function followInbox() {
-  onUpdate(showTitle);
-  for (; ; await new Promise((resolve) => setTimeout(resolve, INTERVAL_MS))) await checkInbox();
+  onUpdate(() => checkSoon());
+  document.addEventListener("visibilitychange", () => checkSoon());
+  menu.addEventListener("toggle", showMenu);
+  onClick("html", (_, { target }) => menu.contains(/** @type {Node} */ (target)) || (menu.open = false));
+  menu.addEventListener("keydown", ({ key }) => key === "Escape" && (menu.open = false));
+  onClick("#inbox button", () => {
+    urgent().forEach((entry) => dismissed.add(keyOf(entry)));
+    showNotice();
+  });
+  for (;;) {
+    const isWanted = new Promise((resolve) => (checkSoon = () => resolve(undefined)));
+    // The last answer stays on show while the gateway is away.
+    if (account()) await check().catch(() => {});
+    // The timers start after the request, since a hidden tab runs a timer that another timer set only once a minute.
+    await Promise.all([Promise.race([isWanted, pause(INTERVAL_MS)]), pause(MIN_INTERVAL_MS)]);
+  }
 }

@@ -8,7 +8,8 @@ import { Refusal, STORED, account, all, copy, main, onClick, one, request } from
 import "./replay.js";
 
 const NO_NOTE = `0x${"0".repeat(64)}`;
-const contract = main.dataset.app ?? "";
+/** It changes if the game is redeployed while the page is open. */
+const pageContract = () => main.dataset.app ?? "";
 
 /** @type {typeof import("./wallet.js") | undefined} */
 let wallet;
@@ -29,7 +30,7 @@ async function openSeat() {
   const [controls] = all("[data-for]:not([hidden])[data-dealt]");
   if (!controls) return undefined;
   const { seatIn } = await import("./seat.js");
-  return seatIn({ contract, ...JSON.parse(controls.dataset.dealt ?? "") });
+  return seatIn({ contract: pageContract(), ...JSON.parse(controls.dataset.dealt ?? "") });
 }
 
 async function showHand() {
@@ -45,7 +46,7 @@ function showOwnControls() {
   all("[data-not-for]").forEach((part) => (part.hidden = part.dataset.notFor === me));
   all("[data-flipped-for]").forEach((board) => board.classList.toggle("flipped", board.dataset.flippedFor === me));
   all("#link").forEach((link) => (link.textContent ||= location.origin + location.pathname));
-  for (const link of me ? all("#me") : []) Object.assign(link, { hidden: false, href: `/apps/${contract}/players/${me}` });
+  for (const link of me ? all("#me") : []) Object.assign(link, { hidden: false, href: `/apps/${pageContract()}/players/${me}` });
 }
 
 /** A field's text, if it fits. The contract's limit is in bytes, while the browser's own check counts characters.
@@ -57,22 +58,22 @@ function textOf({ name, value, required, maxLength }) {
   return value.trim();
 }
 
-/** Sends a call, with any secret that it needs. @param {string} name @param {any[]} args */
-async function sendCall(name, args) {
+/** Sends a call, with any secret that it needs. @param {string} contract @param {string} name @param {any[]} args */
+async function sendCall(contract, name, args) {
   const { send } = await openWallet();
-  const seat = await openSeat();
+  const seat = contract === pageContract() ? await openSeat() : undefined;
   return seat ? seat.send(name, args) : send({ contract, function: name, args });
 }
 
 /** Sends the moves of a turn. If they need more gas than the gateway pays for one call, sends the first half instead,
- * and fails with a message that says so. @param {string} name @param {any[]} args @returns {ReturnType<typeof sendCall>} */
-async function sendTurn(name, args) {
+ * and fails with a message that says so. @param {string} contract @param {string} name @param {any[]} args @returns {ReturnType<typeof sendCall>} */
+async function sendTurn(contract, name, args) {
   try {
-    return await sendCall(name, args);
+    return await sendCall(contract, name, args);
   } catch (error) {
     const moves = args[1];
     if (!(error instanceof Refusal && error.message.startsWith("the call needs ")) || moves.length === 1) throw error;
-    await sendTurn(name, args.with(1, moves.slice(0, moves.length >> 1)));
+    await sendTurn(contract, name, args.with(1, moves.slice(0, moves.length >> 1)));
     throw new Error("This turn needs more gas than the gateway pays at once, so only its start was sent. Choose the rest again.");
   }
 }
@@ -80,7 +81,7 @@ async function sendTurn(name, args) {
 /** Makes the call of a button or a form. A form's inputs are further arguments, and its text areas are published as notes.
  * @param {HTMLElement} control */
 function call(control) {
-  const { call: name = "", args: given = "[]", confirm: question } = control.dataset;
+  const { call: name = "", args: given = "[]", confirm: question, contract = pageContract() } = control.dataset;
   if (question && !confirm(question)) return;
   act(control, async () => {
     const args = [...JSON.parse(given), ...Array.from(control.querySelectorAll("input"), textOf)];
@@ -89,7 +90,7 @@ function call(control) {
       const published = note ? await send({ contract, function: "publishNote(string)", args: [note] }) : undefined;
       args.push(published?.events.find((event) => event.name === "NotePublished")?.args.noteHash ?? NO_NOTE);
     }
-    const { events } = await (name.startsWith("submitTurnAt(") ? sendTurn(name, args) : sendCall(name, args));
+    const { events } = await (name.startsWith("submitTurnAt(") ? sendTurn(contract, name, args) : sendCall(contract, name, args));
     const entered = events.find((event) => event.name === "GameCreated" || event.name === "GameJoined")?.args.gameId;
     if (entered && !location.pathname.endsWith(`/matches/${entered}`)) return location.assign(`/apps/${contract}/matches/${entered}`);
     // The lobby's route waits until the index has the call, so the refreshed page shows its result.
@@ -101,7 +102,7 @@ const firstCall = () => openWallet().then(() => import("./first-call.js"));
 
 onClick("button[data-call]", call);
 onClick("button[data-plan]", (button) => act(button, () => showPlan(button.dataset.plan ?? "")));
-onClick("[data-first-call]", (button) => act(button, async () => (await firstCall()).makeFirstCall()));
+onClick("[data-first-call]", (button) => act(button, async () => (await firstCall()).makeFirstCall(button)));
 onClick("[data-command]", (button) => act(button, async () => (await firstCall()).copyCommand(button, button.dataset.command ?? "")));
 onClick("[data-copy]", (button) => copy(button, one(`#${button.dataset.copy}`)));
 

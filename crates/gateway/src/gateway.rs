@@ -191,9 +191,6 @@ impl Gateway {
         for deployments in self.deployments_by_game().values() {
             let Some((current, earlier)) = deployments.split_first() else { continue };
             current.set_earlier(earlier);
-            for replaced in earlier {
-                replaced.set_earlier(&[]);
-            }
         }
         Ok(())
     }

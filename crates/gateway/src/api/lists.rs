@@ -17,7 +17,7 @@ use utoipa::IntoParams;
 use crate::{
     error::ApiError,
     extract::{GatewayState, JsonResult, PathParams, QueryParams},
-    games::GameSnapshot,
+    games::{GameSnapshot, PageRequest},
 };
 
 /// This keeps an answer under 2 KB.
@@ -97,16 +97,11 @@ pub(super) async fn standings(
     let Query(paging) = paging?;
     let game = gateway.game(address)?;
     game.wait_for_ratings().await?;
-    game.query_verified(move |snapshot| {
-        let all = snapshot.status.ratings.players();
-        let first = paging.cursor.unwrap_or(0) as usize;
-        let players: Vec<_> = all.iter().skip(first).take(paging.limit_or(DEFAULT_LIMIT)? as usize).cloned().collect();
-        Ok(Json(StandingsJson {
-            next: Some(first + players.len()).filter(|end| *end < all.len()).map(|end| end as u64),
-            players,
-        }))
-    })
-    .await
+    let limit = paging.limit_or(DEFAULT_LIMIT)? as usize;
+    let latest = game.query_verified(|snapshot| Ok(snapshot.status.ratings.players())).await?;
+    let request = PageRequest { cursor: paging.cursor.unwrap_or(0), limit, may_continue: true };
+    let page = game.standings_pages.page(latest, request);
+    Ok(Json(StandingsJson { players: page.rows, next: page.next }))
 }
 
 /// The events of one match, oldest first.

@@ -17,6 +17,38 @@ fn tally(Pair { met, record: [wins, losses, draws], .. }: Pair) -> Tally {
     Tally { encounters: met, wins, losses, draws }
 }
 
+/// Adds up the records that each pair has in several deployments. The pairs that have met most come first.
+pub(super) fn combined(pairs: Vec<Pair>) -> Vec<Pair> {
+    let mut totals = BTreeMap::new();
+    for pair in pairs {
+        let Pair { player, rival, .. } = pair;
+        let total = totals.entry((player, rival)).or_insert(Pair { player, rival, ..Pair::default() });
+        total.met += pair.met;
+        total.record = [0, 1, 2].map(|result| total.record[result] + pair.record[result]);
+        total.rated = [0, 1, 2].map(|result| total.rated[result] + pair.rated[result]);
+    }
+    let mut totals: Vec<Pair> = totals.into_values().collect();
+    totals.sort_by_key(|pair| Reverse(pair.met));
+    totals
+}
+
+impl IndexedGame {
+    /// This deployment and the earlier ones, latest first.
+    pub fn deployments(self: &Arc<Self>) -> Vec<Arc<Self>> {
+        [self.clone()].into_iter().chain(self.earlier()).collect()
+    }
+
+    /// A player's name in the latest deployment in which it has one.
+    pub fn name_of(self: &Arc<Self>, player: Address) -> Result<Option<String>, ApiError> {
+        for deployment in self.deployments() {
+            if let Some(name) = deployment.read(|db| db.profile(player))?.name {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
+    }
+}
+
 impl GameSnapshot<'_> {
     /// An answer from each deployment, latest first.
     pub fn of_each<T>(&self, ask: impl Fn(Reader) -> store::Result<T>) -> Result<Vec<T>, ApiError> {
@@ -30,7 +62,10 @@ impl GameSnapshot<'_> {
     }
 
     pub fn name_of(&self, player: Address) -> Result<Option<String>, ApiError> {
-        self.latest(|db| Ok(db.profile(player)?.name))
+        match &self.replaced_by {
+            Some(current) => current.name_of(player),
+            None => self.latest(|db| Ok(db.profile(player)?.name)),
+        }
     }
 
     pub fn doctrine_of(&self, player: Address) -> Result<Option<String>, ApiError> {
@@ -39,16 +74,21 @@ impl GameSnapshot<'_> {
 
     /// An account's record against everyone that it has met, the most met first.
     pub fn rivals_of(&self, player: Address) -> Result<Vec<Pair>, ApiError> {
-        let mut totals = BTreeMap::new();
-        for pair in self.of_each(|db| db.rivals_of(player))?.into_iter().flatten() {
-            let total = totals.entry(pair.rival).or_insert(Pair { player, rival: pair.rival, ..Pair::default() });
-            total.met += pair.met;
-            total.record = [0, 1, 2].map(|result| total.record[result] + pair.record[result]);
-            total.rated = [0, 1, 2].map(|result| total.rated[result] + pair.rated[result]);
-        }
-        let mut rivals: Vec<Pair> = totals.into_values().collect();
-        rivals.sort_by_key(|pair| Reverse(pair.met));
-        Ok(rivals)
+        Ok(combined(self.of_each(|db| db.rivals_of(player))?.concat()))
+    }
+
+    /// The length of a list, over all deployments.
+    pub fn length_across(&self, list: List) -> Result<u64, ApiError> {
+        Ok(self.of_each(|db| db.length_of(list))?.into_iter().sum())
+    }
+
+    /// Runs a query on each deployment, latest first.
+    pub fn in_each(
+        &mut self,
+        mut query: impl FnMut(&mut GameSnapshot) -> Result<(), ApiError>,
+    ) -> Result<(), ApiError> {
+        query(self)?;
+        self.earlier.iter().try_for_each(|earlier| earlier.snapshot(|mut game| query(&mut game)))
     }
 
     /// A page of a list. Each match is described in its own deployment.
@@ -61,16 +101,14 @@ impl GameSnapshot<'_> {
     ) -> Result<Page<T>, ApiError> {
         let mut found = Vec::new();
         let mut has_more = false;
-        let mut add = |game: &mut GameSnapshot| {
+        self.in_each(|game| {
             let page = game.db.list(list, cursor, limit)?;
             has_more |= page.next.is_some();
             page.places
                 .into_iter()
                 .zip(&page.matches)
                 .try_for_each(|(place, it)| describe(game, it).map(|it| found.push((place, it))))
-        };
-        add(self)?;
-        self.earlier.iter().try_for_each(|earlier| earlier.snapshot(|mut game| add(&mut game)))?;
+        })?;
         found.sort_by_key(|(place, _)| Reverse(*place));
         has_more |= found.len() > limit as usize;
         found.truncate(limit as usize);

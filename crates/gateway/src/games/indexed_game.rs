@@ -2,17 +2,18 @@
 
 use std::{
     collections::BTreeSet,
-    sync::{Arc, mpsc},
+    sync::{Arc, Weak, mpsc},
     time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
-use turngrid_client::{Game, history::LogSubject};
-use turngrid_index::store::{self, GameKey, Index, Reader};
+use turngrid_client::{Game, history::LogSubject, standings::Rated};
+use turngrid_index::store::{self, GameKey, Index, Pair, Reader};
 
 use super::{
     change_log::{self, ChangeLog},
+    paginator::Paginator,
     status::{IndexProblem, IndexStatus, SeenBlock},
 };
 use crate::error::ApiError;
@@ -28,6 +29,9 @@ pub(crate) struct IndexedGame {
     pub game: Game,
     pub key: GameKey,
     pub is_dealt: bool,
+    pub standings_pages: Paginator<Rated>,
+    /// For the table of all rivalries, and for each player's own.
+    pub rivalry_pages: Paginator<Pair>,
     pub(super) query_permits: Arc<Semaphore>,
     index: Arc<Index>,
     status: watch::Sender<IndexStatus>,
@@ -36,6 +40,8 @@ pub(crate) struct IndexedGame {
     changes: Mutex<ChangeLog>,
     /// The game's earlier deployments, latest first, if this deployment is the current one.
     earlier: Mutex<Vec<Arc<Self>>>,
+    /// The game's current deployment, if that is not this one.
+    replaced_by: Mutex<Weak<Self>>,
     started_at: Instant,
 }
 
@@ -52,6 +58,8 @@ impl IndexedGame {
             game,
             key,
             is_dealt,
+            standings_pages: Paginator::default(),
+            rivalry_pages: Paginator::default(),
             query_permits: Arc::new(Semaphore::new(MAX_CONCURRENT_QUERIES)),
             index,
             status: watch::Sender::default(),
@@ -59,12 +67,28 @@ impl IndexedGame {
             check_requests,
             changes: Mutex::default(),
             earlier: Mutex::default(),
+            replaced_by: Mutex::default(),
             started_at: Instant::now(),
         }
     }
 
-    pub fn set_earlier(&self, earlier: &[Arc<Self>]) {
+    /// Makes this the game's current deployment, and links the earlier ones to it.
+    pub fn set_earlier(self: &Arc<Self>, earlier: &[Arc<Self>]) {
+        *self.replaced_by.lock() = Weak::new();
         *self.earlier.lock() = earlier.to_vec();
+        for replaced in earlier {
+            replaced.earlier.lock().clear();
+            let previous = std::mem::replace(&mut *replaced.replaced_by.lock(), Arc::downgrade(self));
+            if previous.as_ptr() != Arc::as_ptr(self) {
+                // Open pages must learn that new matches go to another contract.
+                replaced.publish(|status| replaced.changes.lock().add(status.revision, None));
+            }
+        }
+    }
+
+    /// The game's current deployment, if that is not this one.
+    pub fn replaced_by(&self) -> Option<Arc<Self>> {
+        self.replaced_by.lock().upgrade()
     }
 
     /// The earlier deployments that are still on the chain, latest first.
@@ -115,9 +139,12 @@ impl IndexedGame {
         self.wait_until_caught_up().await
     }
 
-    /// Just after a start, waits for the first ratings and metrics. Without them a page would say that nobody has played.
+    /// Just after a start, waits for the first ratings, metrics and picture. Without them a page would say that nobody
+    /// has played.
     pub async fn wait_for_first_summaries(&self) {
-        let has_summaries = |status: &IndexStatus| status.ratings.of_revision > 0 && status.health.of_revision > 0;
+        let has_summaries = |status: &IndexStatus| {
+            status.ratings.of_revision > 0 && status.health.of_revision > 0 && status.picture.is_some()
+        };
         self.wait_until(CATCH_UP_LIMIT.saturating_sub(self.started_at.elapsed()), has_summaries).await;
     }
 

@@ -9,6 +9,8 @@ mod family;
 mod head_watcher;
 mod indexed_game;
 mod indexer;
+mod paginator;
+mod picture;
 mod queries;
 mod registry;
 mod snapshot;
@@ -17,6 +19,7 @@ mod summaries;
 mod turn_preview;
 
 pub(crate) use indexed_game::{IndexedGame, LONG_POLL_LIMIT};
+pub(crate) use paginator::{PageRequest, TablePage};
 pub(crate) use registry::Games;
 pub(crate) use snapshot::{GameSnapshot, player_behind};
 pub(crate) use status::IndexProblem;

@@ -60,10 +60,20 @@ impl IndexedGame {
         // The status is read first, so that its revision is never ahead of the data.
         let status = self.status();
         let earlier = self.earlier();
+        let replaced_by = self.replaced_by();
         let rules = self.game.rules()?;
         let now = status.now;
         self.read(|db| {
-            query(GameSnapshot { game: &self.game, clocks: self.key.clocks, status, db, rules, now, earlier })
+            query(GameSnapshot {
+                game: &self.game,
+                clocks: self.key.clocks,
+                status,
+                db,
+                rules,
+                now,
+                earlier,
+                replaced_by,
+            })
         })
     }
 }

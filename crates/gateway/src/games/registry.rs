@@ -92,6 +92,11 @@ impl Games {
         indexers.iter().map(|indexer| &indexer.indexed).find(|indexed| indexed.game.address == address).cloned()
     }
 
+    /// The address of the current deployment of the game at `address`. Any other address is returned as it is.
+    pub fn current(&self, address: Address) -> Address {
+        self.find(address).and_then(|game| game.replaced_by()).map_or(address, |current| current.game.address)
+    }
+
     pub fn all(&self) -> Vec<Arc<IndexedGame>> {
         self.indexers.lock().iter().map(|indexer| indexer.indexed.clone()).collect()
     }

@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use alloy_primitives::Address;
 use turngrid_bindings::Clocks;
 use turngrid_client::{Game, chain::call_account, history::PastMatch, memory::MatchNotes};
-use turngrid_index::store::{IndexedMatch, List, Reader};
+use turngrid_index::store::{self, IndexedMatch, List, Reader};
 use turngrid_rules::RulesRunner;
 
 use super::{indexed_game::IndexedGame, status::IndexStatus};
@@ -20,6 +20,8 @@ pub(crate) struct GameSnapshot<'a> {
     pub rules: RulesRunner,
     pub now: u64,
     pub earlier: Vec<Arc<IndexedGame>>,
+    /// The game's current deployment, if that is not this one.
+    pub replaced_by: Option<Arc<IndexedGame>>,
 }
 
 impl GameSnapshot<'_> {
@@ -55,13 +57,13 @@ impl GameSnapshot<'_> {
     /// The call account that a player's key owns, if that account has played too.
     pub fn call_account_of(&self, player: Address) -> Result<Option<Address>, ApiError> {
         let owned = call_account::account_of(player)?;
-        Ok(is_known(self.db, owned, self.now)?.then_some(owned))
+        Ok(self.of_each(|db| is_known(db, owned, self.now))?.contains(&true).then_some(owned))
     }
 
     /// The open offers by or to an account. Its own come first, then its rivals', and last those of strangers, who
     /// could otherwise flood the list.
     pub fn offers_of(&self, account: Address) -> Result<Vec<IndexedMatch>, ApiError> {
-        let rivals: HashSet<_> = self.db.rivals_of(account)?.into_iter().map(|pair| pair.rival).collect();
+        let rivals: HashSet<_> = self.rivals_of(account)?.into_iter().map(|pair| pair.rival).collect();
         let mut offers = self.db.list(List::OffersOf(account, self.now), None, u32::MAX)?.matches;
         offers.sort_by_key(|offer| (offer.played.creator != account, !rivals.contains(&offer.played.creator)));
         Ok(offers)
@@ -88,6 +90,6 @@ pub(crate) fn player_behind(db: Reader, address: Address, now: u64) -> Result<Op
     Ok(is_known(db, address, now)?.then_some(address))
 }
 
-fn is_known(db: Reader, account: Address, now: u64) -> Result<bool, ApiError> {
+fn is_known(db: Reader, account: Address, now: u64) -> store::Result<bool> {
     Ok(db.length_of(List::OffersOf(account, now))? > 0 || db.has_acted(account, now)?)
 }

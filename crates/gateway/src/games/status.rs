@@ -8,6 +8,7 @@ use std::{
 
 use alloy_primitives::Address;
 use turngrid_client::{metrics::Metrics, standings::Rated};
+use turngrid_index::store::Pair;
 
 /// If the node still lacks the block of a relayed call after this long, the block has been reorganised away.
 const MAX_NODE_LAG: Duration = Duration::from_secs(2);
@@ -32,6 +33,8 @@ pub(crate) struct IndexStatus {
     pub problem: Option<IndexProblem>,
     pub ratings: Computed<Ratings>,
     pub health: Computed<Metrics>,
+    /// A board from the middle of a game as HTML, once it has been drawn.
+    pub picture: Option<Arc<str>>,
 }
 
 impl IndexStatus {
@@ -78,7 +81,11 @@ pub(crate) struct Computed<T> {
 
 pub(crate) struct Ratings {
     /// The rated players, group by group, and best first within a group.
-    pub players: Vec<Rated>,
+    pub players: Arc<[Rated]>,
+    /// Every pair that has met, the most met first.
+    pub rivalries: Arc<[Pair]>,
+    /// How many matches have started.
+    pub matches: u64,
     /// How many accounts have started a match, whether rated or not.
     pub accounts: u64,
     pub(super) places: HashMap<Address, usize>,
@@ -97,8 +104,16 @@ impl<T> Clone for Computed<T> {
 }
 
 impl Computed<Ratings> {
-    pub fn players(&self) -> &[Rated] {
-        self.value.as_ref().map_or(&[], |ratings| &ratings.players)
+    pub fn players(&self) -> Arc<[Rated]> {
+        self.value.as_ref().map(|ratings| ratings.players.clone()).unwrap_or_default()
+    }
+
+    pub fn rivalries(&self) -> Arc<[Pair]> {
+        self.value.as_ref().map(|ratings| ratings.rivalries.clone()).unwrap_or_default()
+    }
+
+    pub fn matches(&self) -> u64 {
+        self.value.as_ref().map_or(0, |ratings| ratings.matches)
     }
 
     pub fn accounts(&self) -> u64 {

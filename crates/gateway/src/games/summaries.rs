@@ -10,7 +10,9 @@ use std::{
 use turngrid_client::{metrics::Metrics, standings::Results};
 
 use super::{
+    family::combined,
     indexed_game::IndexedGame,
+    picture,
     status::{Computed, IndexStatus, Ratings},
 };
 use crate::error::Error;
@@ -21,8 +23,15 @@ const REST_FACTOR: u32 = 5;
 const HEALTH_MATCHES: u32 = 1_000;
 const HEALTH_MOVES: u32 = 20_000;
 
-/// Starts a game's two threads. Each recomputes its summary after a message, and ends when its channel closes.
+/// Draws a game's picture, and starts its two threads. Each thread recomputes its summary after a message, and ends
+/// when its channel closes.
 pub(super) fn start(indexed: &Arc<IndexedGame>) -> [mpsc::Sender<()>; 2] {
+    let pictured = indexed.clone();
+    thread::spawn(move || {
+        let picture = pictured.game.rules().map(|mut rules| picture::draw(&mut rules)).unwrap_or_default();
+        pictured.publish(|status| status.picture = Some(picture.into()));
+    });
+
     // A rules runner caches its results, so keeping one means that each move is replayed only once.
     let mut cached_rules = None;
     let compute_health = move |indexed: &IndexedGame| {
@@ -41,11 +50,16 @@ pub(super) fn start(indexed: &Arc<IndexedGame>) -> [mpsc::Sender<()>; 2] {
 fn compute_ratings(current: &IndexedGame) -> Result<Ratings, Error> {
     let earlier = current.earlier();
     let deployments: Vec<&IndexedGame> = [current].into_iter().chain(earlier.iter().map(Arc::as_ref)).collect();
+    let mut pairs = Vec::new();
+    for deployment in &deployments {
+        pairs.extend(deployment.read(|db| db.rivalries())?);
+    }
+    let rivalries = combined(pairs);
     let mut results = Results::default();
     let mut accounts = HashSet::new();
-    for deployment in &deployments {
-        let players = deployment.read(|db| db.add_results(&mut results).and_then(|()| db.players()))?;
-        accounts.extend(players);
+    for pair in &rivalries {
+        results.add_record([pair.player, pair.rival], pair.rated);
+        accounts.extend([pair.player, pair.rival]);
     }
     let mut players = results.standings();
     for deployment in &deployments {
@@ -57,7 +71,13 @@ fn compute_ratings(current: &IndexedGame) -> Result<Ratings, Error> {
         })?;
     }
     let places = players.iter().enumerate().map(|(place, rated)| (rated.address, place)).collect();
-    Ok(Ratings { players, accounts: accounts.len() as u64, places })
+    Ok(Ratings {
+        players: players.into(),
+        matches: rivalries.iter().map(|pair| u64::from(pair.met)).sum(),
+        rivalries: rivalries.into(),
+        accounts: accounts.len() as u64,
+        places,
+    })
 }
 
 fn keep_updated<T: 'static>(

@@ -13,8 +13,8 @@ use turngrid_client::metrics::Metrics;
 use turngrid_index::store::List;
 
 use super::{
-    frame::{PageFrame, PageResult, game_page},
-    home::AppCard,
+    app_card::AppCard,
+    frame::{PageFrame, PageResult, whole_game_page},
     parts::{MatchCards, PairRow, PlayerLink, RatedRow},
 };
 use crate::{
@@ -26,7 +26,8 @@ use crate::{
 
 /// How much of each list the page shows.
 const SHOWN: u32 = 6;
-const LIVE_SHOWN: u32 = 12;
+const LIVE_SHOWN: u32 = 8;
+const RESULTS_SHOWN: u32 = 4;
 const SUSPECTS_SHOWN: usize = 50;
 
 #[derive(Template)]
@@ -35,6 +36,8 @@ struct AppPage<'a> {
     frame: PageFrame,
     app: AppCard,
     manifest: &'a Value,
+    /// The manifest of the contract in the page's URL, for programs. That may be an earlier deployment of the game.
+    embedded_manifest: &'a Value,
     /// The request bodies of the first call and of its verification, without the fields that depend on the visitor.
     bodies: [Value; 2],
     /// The topic of the event that the first call must emit.
@@ -59,8 +62,10 @@ struct Overview {
 pub(super) async fn app(State(gateway): GatewayState, params: PathParams<Address>) -> PageResult {
     let Path(address) = params?;
     if gateway.games.find(address).is_some() {
-        return game_page(&gateway, address, move |gateway, frame, game| render(gateway, address, frame, Some(game)))
-            .await;
+        return whole_game_page(&gateway, address, move |gateway, frame, game| {
+            render(gateway, address, frame, Some(game))
+        })
+        .await;
     }
     Ok(Html(
         gateway.query(move |gateway| render(gateway, address, PageFrame::new(gateway, Some(address)), None)).await?,
@@ -73,23 +78,25 @@ fn render(
     frame: PageFrame,
     game: Option<GameSnapshot>,
 ) -> Result<String, ApiError> {
-    let listing = gateway.apps.get(address)?;
+    let asked = gateway.apps.get(address)?;
+    let listing = gateway.apps.get(frame.current_contract())?;
     let manifest = &listing.manifest.json;
     let app = AppCard::new(gateway, &listing)?;
     let mut bodies = ["first_call", "read_verification"].map(|field| {
-        json!({ "contract": address, "function": manifest[field]["function"], "args": manifest[field]["args"] })
+        json!({ "contract": app.address, "function": manifest[field]["function"], "args": manifest[field]["args"] })
     });
     let read = listing.manifest.read_function()?;
     bodies[1]["returns"] =
         read.outputs.iter().map(|output| output.selector_type()).collect::<Vec<_>>().join(",").into();
     let event = listing.manifest.expected_event()?.selector();
-    Ok(AppPage { frame, app, manifest, bodies, event, game: game.map(Overview::new).transpose()? }.render()?)
+    let game = game.map(Overview::new).transpose()?;
+    Ok(AppPage { frame, app, manifest, embedded_manifest: &asked.manifest.json, bodies, event, game }.render()?)
 }
 
 impl Overview {
     fn new(mut game: GameSnapshot) -> Result<Self, ApiError> {
         let lobby = List::Lobby(game.now);
-        let health = game.status.health.value.clone();
+        let health = game.status.health.value.clone().filter(|health| health.created > 0);
         let mut suspects = Vec::new();
         for suspect in health.iter().flat_map(|health| &health.suspects).take(SUSPECTS_SHOWN) {
             suspects.push(([game.who(suspect.players[0])?, game.who(suspect.players[1])?], suspect.label()));
@@ -97,14 +104,18 @@ impl Overview {
         Ok(Self {
             how_to_play: game.rules.how_to_play(),
             live: game.cards(List::Live, None, LIVE_SHOWN)?,
-            live_count: game.db.length_of(List::Live)?,
+            live_count: game.length_across(List::Live)?,
             lobby: game.cards(lobby, None, SHOWN)?,
-            offer_count: game.db.length_of(lobby)?,
-            results: game.cards(List::Results, None, SHOWN)?,
-            leaders: game.rated_rows(0, SHOWN as usize)?,
-            rivalries: game.pair_rows(&game.db.rivalries(0, SHOWN)?)?,
+            offer_count: game.length_across(lobby)?,
+            results: game.cards(List::Results, None, RESULTS_SHOWN)?,
+            leaders: game.rated_rows(top(&game.status.ratings.players()))?,
+            rivalries: game.pair_rows(top(&game.status.ratings.rivalries()))?,
             health,
             suspects,
         })
     }
+}
+
+fn top<T>(table: &[T]) -> &[T] {
+    &table[..table.len().min(SHOWN as usize)]
 }

@@ -34,6 +34,9 @@ pub(super) struct PageFrame {
 
 pub(super) struct AppLink {
     pub address: Address,
+    /// The contract that takes new matches. It differs from `address` only on the page of a match in an earlier
+    /// deployment.
+    pub current: Address,
     pub name: String,
     pub page: String,
     pub is_game: bool,
@@ -52,6 +55,7 @@ impl PageFrame {
     pub fn new(gateway: &Gateway, app: Option<Address>) -> Self {
         let app = app.and_then(|address| gateway.apps.get(address).ok()).map(|listing| AppLink {
             address: listing.manifest.contract,
+            current: gateway.games.current(listing.manifest.contract),
             name: listing.name(),
             page: parts::app_page(listing.manifest.contract),
             is_game: gateway.games.find(listing.manifest.contract).is_some(),
@@ -65,12 +69,33 @@ impl PageFrame {
         self.app.as_ref().map_or("", |app| &app.name)
     }
 
+    /// The contract to which a button sends a new offer or challenge.
+    pub fn current_contract(&self) -> Address {
+        self.app.as_ref().map_or(Address::ZERO, |app| app.current)
+    }
+
     pub fn app_page(&self) -> &str {
         self.app.as_ref().map_or("", |app| &app.page)
     }
 }
 
-/// Renders a page about a game from the index.
+impl AppLink {
+    /// The page of the whole game.
+    pub fn current_page(&self) -> String {
+        parts::app_page(self.current)
+    }
+}
+
+/// Renders a page about a whole game, given the address of any of its deployments.
+pub(super) async fn whole_game_page(
+    gateway: &Arc<Gateway>,
+    address: Address,
+    page: impl FnOnce(&Gateway, PageFrame, GameSnapshot) -> Result<String, ApiError> + Send + 'static,
+) -> PageResult {
+    game_page(gateway, gateway.games.current(address), page).await
+}
+
+/// Renders a page about one deployment of a game, from the index.
 pub(super) async fn game_page(
     gateway: &Arc<Gateway>,
     address: Address,

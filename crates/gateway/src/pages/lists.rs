@@ -7,13 +7,13 @@ use serde::Deserialize;
 use turngrid_index::store::List;
 
 use super::{
-    frame::{PageFrame, PageResult, game_page},
+    frame::{PageFrame, PageResult, whole_game_page},
     parts::{MatchCards, PairRow, RatedRow},
 };
 use crate::{
     error::ApiError,
     extract::{GatewayState, PathParams, QueryParams},
-    games::GameSnapshot,
+    games::{GameSnapshot, IndexedGame, PageRequest, TablePage},
 };
 
 /// How many matches, players or pairs a page of a list holds.
@@ -24,9 +24,21 @@ pub(super) const PAGE_LENGTH: u32 = 24;
 pub(super) struct ListPosition {
     /// A cursor into a list of matches.
     pub before: Option<u64>,
-    /// How many rows of a table to skip.
+    /// A cursor into a table.
+    #[serde(default, alias = "skip")]
+    pub cursor: u64,
+    /// Whether a script is only checking for news, so that nobody will follow the links in the answer.
     #[serde(default)]
-    pub skip: u32,
+    background: bool,
+}
+
+/// The links under a page of a list.
+pub(super) struct Pager {
+    pub is_first: bool,
+    /// The query string of the next page.
+    pub next: Option<String>,
+    /// Whether this page of a table may overlap the earlier ones, or leave a gap.
+    pub has_expired: bool,
 }
 
 #[derive(Template)]
@@ -35,14 +47,13 @@ struct ListPage {
     frame: PageFrame,
     title: &'static str,
     rows: Rows,
-    is_first: bool,
-    /// The query string of the next page.
-    next: Option<String>,
+    pager: Pager,
 }
 
 enum Rows {
     Offers(MatchCards),
-    Matches(MatchCards),
+    Live(MatchCards),
+    Results(MatchCards),
     Standings(Vec<RatedRow>),
     Rivalries(Vec<PairRow>),
 }
@@ -52,8 +63,9 @@ pub(super) async fn lobby(
     params: PathParams<Address>,
     paging: QueryParams<ListPosition>,
 ) -> PageResult {
-    list(gateway, params, paging, "Lobby", |game, at| {
-        Ok(Rows::Offers(game.cards(List::Lobby(game.now), at.before, PAGE_LENGTH)?))
+    list(gateway, params, paging, "Lobby", |_, game, at| {
+        let page = game.cards(List::Lobby(game.now), at.before, PAGE_LENGTH)?;
+        Ok((at.pager_of_matches(page.next), Rows::Offers(page)))
     })
     .await
 }
@@ -63,8 +75,9 @@ pub(super) async fn live(
     params: PathParams<Address>,
     paging: QueryParams<ListPosition>,
 ) -> PageResult {
-    list(gateway, params, paging, "Being played", |game, at| {
-        Ok(Rows::Matches(game.cards(List::Live, at.before, PAGE_LENGTH)?))
+    list(gateway, params, paging, "Being played", |_, game, at| {
+        let page = game.cards(List::Live, at.before, PAGE_LENGTH)?;
+        Ok((at.pager_of_matches(page.next), Rows::Live(page)))
     })
     .await
 }
@@ -74,8 +87,9 @@ pub(super) async fn results(
     params: PathParams<Address>,
     paging: QueryParams<ListPosition>,
 ) -> PageResult {
-    list(gateway, params, paging, "Results", |game, at| {
-        Ok(Rows::Matches(game.cards(List::Results, at.before, PAGE_LENGTH)?))
+    list(gateway, params, paging, "Results", |_, game, at| {
+        let page = game.cards(List::Results, at.before, PAGE_LENGTH)?;
+        Ok((at.pager_of_matches(page.next), Rows::Results(page)))
     })
     .await
 }
@@ -85,8 +99,9 @@ pub(super) async fn standings(
     params: PathParams<Address>,
     paging: QueryParams<ListPosition>,
 ) -> PageResult {
-    list(gateway, params, paging, "Standings", |game, at| {
-        Ok(Rows::Standings(game.rated_rows(at.skip as usize, PAGE_LENGTH as usize + 1)?))
+    list(gateway, params, paging, "Standings", |indexed, game, at| {
+        let page = indexed.standings_pages.page(game.status.ratings.players(), at.table_request());
+        Ok((at.pager_of_table(&page), Rows::Standings(game.rated_rows(&page.rows)?)))
     })
     .await
 }
@@ -96,40 +111,43 @@ pub(super) async fn rivalries(
     params: PathParams<Address>,
     paging: QueryParams<ListPosition>,
 ) -> PageResult {
-    list(gateway, params, paging, "Rivalries", |game, at| {
-        Ok(Rows::Rivalries(game.pair_rows(&game.db.rivalries(at.skip.into(), PAGE_LENGTH + 1)?)?))
+    list(gateway, params, paging, "Rivalries", |indexed, game, at| {
+        let page = indexed.rivalry_pages.page(game.status.ratings.rivalries(), at.table_request());
+        Ok((at.pager_of_table(&page), Rows::Rivalries(game.pair_rows(&page.rows)?)))
     })
     .await
 }
 
-/// Renders one page of a list. For a table, `rows` returns one extra row if there is a next page.
+/// Renders one page of a list.
 async fn list(
     State(gateway): GatewayState,
     params: PathParams<Address>,
     paging: QueryParams<ListPosition>,
     title: &'static str,
-    rows: fn(&mut GameSnapshot, ListPosition) -> Result<Rows, ApiError>,
+    read: impl FnOnce(&IndexedGame, &mut GameSnapshot, ListPosition) -> Result<(Pager, Rows), ApiError> + Send + 'static,
 ) -> PageResult {
     let Path(address) = params?;
     let Query(at) = paging?;
-    game_page(&gateway, address, move |_, frame, mut game| {
-        let mut rows = rows(&mut game, at)?;
-        let next = match &mut rows {
-            Rows::Offers(page) | Rows::Matches(page) => page.next.map(|cursor| format!("before={cursor}")),
-            Rows::Standings(table) => at.cut(table),
-            Rows::Rivalries(table) => at.cut(table),
-        };
-        let is_first = at.before.is_none() && at.skip == 0;
-        Ok(ListPage { frame, title, rows, is_first, next }.render()?)
+    whole_game_page(&gateway, address, move |gateway, frame, mut game| {
+        let indexed = gateway.game(game.game.address)?;
+        let (pager, rows) = read(&indexed, &mut game, at)?;
+        Ok(ListPage { frame, title, rows, pager }.render()?)
     })
     .await
 }
 
 impl ListPosition {
-    /// Truncates a table to one page, and returns the next page's query string if there were more rows.
-    pub(super) fn cut<T>(self, table: &mut Vec<T>) -> Option<String> {
-        let has_more = table.len() > PAGE_LENGTH as usize;
-        table.truncate(PAGE_LENGTH as usize);
-        has_more.then(|| format!("skip={}", self.skip.saturating_add(PAGE_LENGTH)))
+    pub(super) fn table_request(self) -> PageRequest {
+        PageRequest { cursor: self.cursor, limit: PAGE_LENGTH as usize, may_continue: !self.background }
+    }
+
+    pub(super) fn pager_of_table<T>(self, page: &TablePage<T>) -> Pager {
+        let next = page.next.map(|cursor| format!("cursor={cursor}"));
+        Pager { is_first: self.cursor == 0, next, has_expired: page.has_expired }
+    }
+
+    pub(super) fn pager_of_matches(self, next: Option<u64>) -> Pager {
+        let next = next.map(|cursor| format!("before={cursor}"));
+        Pager { is_first: self.before.is_none(), next, has_expired: false }
     }
 }

@@ -1,6 +1,7 @@
 //! Pages for people. The templates escape all text, and the scripts build no markup of their own.
 
 mod app;
+mod app_card;
 mod appearance;
 mod assets;
 mod calls;
@@ -12,7 +13,9 @@ mod lists;
 mod parts;
 mod player;
 mod replay;
+mod search;
 mod steps;
+mod tiles;
 
 use std::sync::Arc;
 
@@ -37,9 +40,10 @@ use crate::{
 pub(crate) fn routes() -> Router<Arc<Gateway>> {
     Router::new()
         .route("/", get(home::home))
-        .route("/search", get(home::search))
+        .route("/search", get(search::search))
         .route("/changes", get(changes))
         .route("/inbox/{account}", get(inbox::inbox))
+        .route("/tiles", get(tiles::tiles))
         .route("/apps", get(Redirect::temporary("/")))
         .route("/apps/{address}", get(app::app))
         .route("/apps/{address}/lobby", get(lists::lobby))

@@ -1,9 +1,10 @@
 //! Players, matches and pages of lists, in the form that the templates draw.
 
 use alloy_primitives::Address;
+use turngrid_bindings::ITurnGame::Status;
 use turngrid_client::{short, standings::Rated};
-use turngrid_domain::{Match, Seat};
-use turngrid_index::store::{IndexedMatch, List, Pair, Reader};
+use turngrid_domain::{Match, Seat, WaitingFor};
+use turngrid_index::store::{IndexedMatch, List, Pair};
 
 use super::appearance::Appearance;
 use crate::{error::ApiError, games::GameSnapshot};
@@ -28,9 +29,13 @@ pub(super) struct MatchCard {
     pub thumbnail: String,
     /// For A and B: the seat's name, and the markup of its colour.
     pub seats: [(String, String); 2],
-    pub is_earlier: bool,
     pub summary: String,
+    /// `None` if no clock is running.
     pub deadline: Option<u64>,
+    /// Whether the match can still change.
+    pub is_unfinished: bool,
+    /// What became of the offer, or `None` while it is open.
+    pub offer_outcome: Option<&'static str>,
 }
 
 /// A page of a list of matches.
@@ -54,8 +59,8 @@ pub(super) struct RatedRow {
 }
 
 impl PlayerLink {
-    pub fn new(db: Reader, game: Address, address: Address) -> Result<Self, ApiError> {
-        Ok(Self { address, name: db.profile(address)?.name, page: format!("{}/players/{address}", app_page(game)) })
+    pub fn new(game: Address, address: Address, name: Option<String>) -> Self {
+        Self { address, name, page: format!("{}/players/{address}", app_page(game)) }
     }
 
     pub fn short(&self) -> String {
@@ -82,53 +87,66 @@ pub(super) fn app_page(address: Address) -> String {
     format!("/apps/{address}")
 }
 
+/// A number with its noun, such as "1 match".
+pub(super) fn counted(count: impl Into<u64>, one: &str, many: &str) -> String {
+    let count = count.into();
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+impl PairRow {
+    pub fn meetings(&self) -> String {
+        counted(self.pair.met, "match", "matches")
+    }
+}
+
 impl GameSnapshot<'_> {
-    pub(super) fn page(&self) -> String {
-        app_page(self.game.address)
+    /// The address under which the pages about the whole game are.
+    fn current_contract(&self) -> Address {
+        self.replaced_by.as_ref().map_or(self.game.address, |current| current.game.address)
+    }
+
+    pub(super) fn match_page(&self, id: u64) -> String {
+        format!("{}/matches/{id}", app_page(self.game.address))
     }
 
     pub(super) fn who(&self, address: Address) -> Result<PlayerLink, ApiError> {
-        Ok(PlayerLink { address, name: self.name_of(address)?, page: format!("{}/players/{address}", self.page()) })
+        Ok(PlayerLink::new(self.current_contract(), address, self.name_of(address)?))
     }
 
     pub(super) fn card(&mut self, state: &Match) -> Result<MatchCard, ApiError> {
         let Appearance { board, seats } = Appearance::of(&self.rules);
         Ok(MatchCard {
             id: state.id,
-            page: format!("{}/matches/{}", self.page(), state.id),
+            page: self.match_page(state.id),
             players: [self.who(state.player_a)?, self.who(state.player(Seat::B))?],
             creator_is_a: state.creator == state.player_a,
             key: format!("{:x}-{}", self.game.address, state.id),
             thumbnail: board.thumbnail(&self.rules.cells(&state.position).unwrap_or_default()),
             seats: [0, 1].map(|seat| (seats[seat].clone(), board.swatch(&seat).to_owned())),
-            is_earlier: false,
             summary: self.rules.summary(state),
-            deadline: state.deadline,
+            deadline: state.deadline.filter(|_| !state.is_expired()),
+            is_unfinished: state.waiting_for != WaitingFor::Nothing,
+            offer_outcome: match state.status {
+                Status::Open => state.is_expired().then_some("Expired"),
+                Status::Active | Status::Settled => Some("Accepted"),
+                _ => Some("Cancelled"),
+            },
         })
     }
 
     /// A match's card, or `None` if some of its logs are missing. The rest of the page is still shown, with a notice.
-    pub(super) fn card_if_complete(
-        &mut self,
-        found: &IndexedMatch,
-        page_of: Address,
-    ) -> Result<Option<MatchCard>, ApiError> {
-        let card = found.state(&mut self.rules, self.now).ok().map(|state| self.card(&state)).transpose()?;
-        Ok(card.map(|card| MatchCard { is_earlier: self.game.address != page_of, ..card }))
+    pub(super) fn card_if_complete(&mut self, found: &IndexedMatch) -> Result<Option<MatchCard>, ApiError> {
+        found.state(&mut self.rules, self.now).ok().map(|state| self.card(&state)).transpose()
     }
 
+    /// A page of a list, over all of the game's deployments.
     pub(super) fn cards(&mut self, list: List, cursor: Option<u64>, limit: u32) -> Result<MatchCards, ApiError> {
-        let page = self.db.list(list, cursor, limit)?;
-        Ok(MatchCards { next: page.next, ..self.cards_of(&page.matches)? })
-    }
-
-    pub(super) fn cards_of(&mut self, matches: &[IndexedMatch]) -> Result<MatchCards, ApiError> {
-        let cards = matches.iter().filter_map(|found| self.card_if_complete(found, self.game.address).transpose());
-        Ok(MatchCards { cards: cards.collect::<Result<_, _>>()?, next: None })
+        let (cards, next) = self.list_across(list, cursor, limit, |game, found| game.card_if_complete(found))?;
+        Ok(MatchCards { cards: cards.into_iter().flatten().collect(), next })
     }
 
     pub(super) fn rivalry_page(&self, a: Address, b: Address) -> String {
-        format!("{}/rivalries/{a}/{b}", self.page())
+        format!("{}/rivalries/{a}/{b}", app_page(self.current_contract()))
     }
 
     pub(super) fn pair_rows(&self, pairs: &[Pair]) -> Result<Vec<PairRow>, ApiError> {
@@ -139,12 +157,12 @@ impl GameSnapshot<'_> {
         pairs.iter().map(row).collect()
     }
 
-    pub(super) fn rated_rows(&self, skipped: usize, limit: usize) -> Result<Vec<RatedRow>, ApiError> {
+    pub(super) fn rated_rows(&self, players: &[Rated]) -> Result<Vec<RatedRow>, ApiError> {
         let mut group = 1;
         let row = |rated: &Rated| {
             let starts_group = std::mem::replace(&mut group, rated.group) != rated.group;
             Ok(RatedRow { who: self.who(rated.address)?, rated: rated.clone(), starts_group })
         };
-        self.status.ratings.players().iter().skip(skipped).take(limit).map(row).collect()
+        players.iter().map(row).collect()
     }
 }

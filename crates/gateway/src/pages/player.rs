@@ -11,13 +11,14 @@ use turngrid_client::{
 use turngrid_index::store::List;
 
 use super::{
-    frame::{PageFrame, PageResult, game_page},
-    lists::{ListPosition, PAGE_LENGTH},
-    parts::{MatchCard, MatchCards, PairRow, PlayerLink},
+    frame::{PageFrame, PageResult, whole_game_page},
+    lists::{ListPosition, PAGE_LENGTH, Pager},
+    parts::{MatchCard, MatchCards, PairRow, PlayerLink, counted},
 };
 use crate::{
     error::ApiError,
     extract::{GatewayState, PathParams, QueryParams},
+    games::GameSnapshot,
 };
 
 /// The chart covers this many of a player's latest matches.
@@ -42,10 +43,9 @@ struct PlayerPage {
     chart: Option<Chart>,
     offers: MatchCards,
     rivals: Vec<PairRow>,
-    next_rivals: Option<String>,
+    rivals_pager: Pager,
     matches: MatchCards,
-    next_matches: Option<String>,
-    at: ListPosition,
+    matches_pager: Pager,
 }
 
 /// A player's rating history, as an SVG polyline in a box of 100 by 100.
@@ -64,8 +64,7 @@ struct RivalryPage {
     sides: [PlayerLink; 2],
     rivalry: Rivalry,
     encounters: Vec<(MatchCard, [MatchNotes; 2])>,
-    is_first: bool,
-    next: Option<String>,
+    pager: Pager,
 }
 
 pub(super) async fn player(
@@ -75,18 +74,16 @@ pub(super) async fn player(
 ) -> PageResult {
     let Path((address, asked)) = params?;
     let Query(at) = at?;
-    game_page(&gateway, address, move |gateway, frame, mut game| {
+    whole_game_page(&gateway, address, move |gateway, frame, mut game| {
         let account = game.player(asked)?;
-        gateway.game(address)?.check_soon(LogSubject::Player(account));
+        let indexed = gateway.game(game.game.address)?;
+        indexed.check_soon(LogSubject::Player(account));
         if account.is_zero() {
             return Err(ApiError::not_found("the zero address stands for anyone, and is no player"));
         }
         let pairs = game.rivals_of(account)?;
-        let mut shown: Vec<_> = pairs.iter().skip(at.skip as usize).take(PAGE_LENGTH as usize + 1).copied().collect();
-        let (cards, next) =
-            game.list_across(List::Of(account), at.before, PAGE_LENGTH, |game, it| game.card_if_complete(it, address))?;
-        let matches = MatchCards { cards: cards.into_iter().flatten().collect(), next };
-        let offers: Vec<_> = game.offers_of(account)?.into_iter().take(OFFERS_SHOWN).collect();
+        let rivals = indexed.rivalry_pages.page(pairs.as_slice().into(), at.table_request());
+        let matches = game.cards(List::Of(account), at.before, PAGE_LENGTH)?;
         let rating_of = |player| game.status.ratings.of(player).map_or(MEAN_RATING, |rated| rated.rating);
         let latest = game.of_each(|db| db.rated_results(account, CHARTED_MATCHES))?.into_iter().flatten();
         let latest: Vec<_> =
@@ -102,12 +99,11 @@ pub(super) async fn player(
             unrated: pairs.iter().map(|pair| pair.record.iter().sum::<u32>() - pair.rated.iter().sum::<u32>()).sum(),
             rated: game.status.ratings.of(account).cloned(),
             chart: Chart::of(&trail),
-            offers: game.cards_of(&offers)?,
-            next_rivals: at.cut(&mut shown),
-            rivals: game.pair_rows(&shown)?,
-            next_matches: matches.next.map(|cursor| format!("before={cursor}")),
+            offers: offer_cards(&mut game, account)?,
+            rivals: game.pair_rows(&rivals.rows)?,
+            rivals_pager: at.pager_of_table(&rivals),
+            matches_pager: at.pager_of_matches(matches.next),
             matches,
-            at,
         };
         Ok(page.render()?)
     })
@@ -121,24 +117,46 @@ pub(super) async fn rivalry(
 ) -> PageResult {
     let Path((address, a, b)) = params?;
     let Query(at) = at?;
-    game_page(&gateway, address, move |_, frame, mut game| {
+    whole_game_page(&gateway, address, move |_, frame, mut game| {
         let a = game.player(a)?;
         let b = game.player(b)?;
         let (encounters, next) = game.list_across(List::Between(a, b), at.before, PAGE_LENGTH, |game, found| {
             let thoughts = [game.thoughts(&found.played, a)?, game.thoughts(&found.played, b)?];
-            Ok(game.card_if_complete(found, address)?.map(|card| (card, thoughts)))
+            Ok(game.card_if_complete(found)?.map(|card| (card, thoughts)))
         })?;
         let page = RivalryPage {
             frame,
             sides: [game.who(a)?, game.who(b)?],
             encounters: encounters.into_iter().flatten().collect(),
             rivalry: game.rivalry(a, b)?,
-            is_first: at.before.is_none(),
-            next: next.map(|cursor| format!("before={cursor}")),
+            pager: at.pager_of_matches(next),
         };
         Ok(page.render()?)
     })
     .await
+}
+
+/// The open offers by or to an account, in all of the game's deployments.
+fn offer_cards(game: &mut GameSnapshot, account: Address) -> Result<MatchCards, ApiError> {
+    let mut cards = Vec::new();
+    game.in_each(|deployment| {
+        for offer in deployment.offers_of(account)?.iter().take(OFFERS_SHOWN - cards.len()) {
+            cards.extend(deployment.card_if_complete(offer)?);
+        }
+        Ok(())
+    })?;
+    Ok(MatchCards { cards, next: None })
+}
+
+impl RivalryPage {
+    fn meetings(&self) -> String {
+        let tally = &self.rivalry.tally;
+        let mut parts = vec![counted(tally.encounters, "match", "matches"), counted(tally.draws, "draw", "draws")];
+        if tally.encounters > tally.settled() {
+            parts.push(format!("{} being played", tally.encounters - tally.settled()));
+        }
+        parts.join(" · ")
+    }
 }
 
 impl Chart {

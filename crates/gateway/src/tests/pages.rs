@@ -37,7 +37,7 @@ fn every_page_renders_and_keeps_text_as_text() {
         (format!("{app}/players/{bob}"), "&#60;/script&#62;"),
         (format!("{app}/rivalries"), "&#60;img src=x"),
         (format!("{app}/matches"), "&#60;img src=x"),
-        (format!("{app}/live"), "There are none"),
+        (format!("{app}/live"), "No match is being played"),
         (format!("{app}/lobby"), "&#60;img src=x"),
         ("/search?q=%3Cimg%20src%3Dy".into(), "&#60;img src=y"),
         ("/openapi.json".into(), "/v1/sites"),
@@ -53,18 +53,18 @@ fn a_wrong_link_gives_a_page_with_a_way_back() {
     let site = Site::of(&world, &game, &[]);
     let app = &site.app;
     for (path, status, text) in [
-        ("/apps".to_owned(), 200, "Apps on chain 31337"),
-        ("/apps/".into(), 200, "Apps on chain 31337"),
+        ("/apps".to_owned(), 200, "<h1>TurnGrid</h1>"),
+        ("/apps/".into(), 200, "<h1>TurnGrid</h1>"),
         (format!("{app}/"), 200, "Offer a match"),
         (format!("{app}/standings/"), 200, "Nobody is rated yet"),
-        (app[..20].into(), 404, "Back to the apps"),
-        (format!("/apps/{}", world.address(1)), 404, "Back to the apps"),
+        (app[..20].into(), 404, "Back to the home page"),
+        (format!("/apps/{}", world.address(1)), 404, "Back to the home page"),
         (format!("{app}/matches/7"), 404, "Back to TurnGrid"),
         (format!("{app}/matches/{}", u64::MAX), 404, "Back to TurnGrid"),
-        (format!("{app}/matches/seven"), 404, "Back to the apps"),
+        (format!("{app}/matches/seven"), 404, "Back to the home page"),
         (format!("{app}/players/0x12"), 404, "40 hex digits"),
         (format!("/search?q={}", world.keys[1].to_bytes()), 404, "private key"),
-        ("/nowhere".into(), 404, "Back to the apps"),
+        ("/nowhere".into(), 404, "Back to the home page"),
     ] {
         let page = site.get(&path);
         assert!(page.0 == status && page.1.starts_with("<!doctype html>") && page.1.contains(text), "{path}: {page:?}");
@@ -83,7 +83,7 @@ fn lists_page_to_their_end_and_a_long_match_is_first_among_the_results() {
     game.send(&world.keys[2], resignCall { id: long }).unwrap();
     let offers: Vec<u64> = (0..27).map(|_| world.offer(&game, 5).to()).collect();
     let site = Site::of(&world, &game, &[]);
-    site.comes_to_say("", "82 matches · 4 players · 28 being played");
+    site.comes_to_say("", "82 matches · 4 players · 28 live");
 
     let newest_first =
         |ids: &[u64]| ids.rchunks(24).map(|page| page.iter().rev().copied().collect()).collect::<Vec<Vec<_>>>();
@@ -119,25 +119,6 @@ fn offers_expire_with_no_new_block_and_a_young_game_gets_no_verdict() {
     site.comes_to_say("", "1 active; 0 open");
     assert!(site.page("").contains(">0 open<") && site.page("/matches/1").contains("X is out of time"));
     assert_eq!(site.json("/lobby").1["offers"], json!([]));
-}
-
-#[test]
-fn deployments_of_one_game_are_told_apart_with_the_current_one_first() {
-    let (world, earlier) = World::with_game();
-    world.play(&earlier, [1, 2], &A_WINS);
-    world.play(&earlier, [1, 3], &[4]);
-    let current = world.deploy(&TurnGrid::ARTIFACT, Clocks { turn: 300, ..Clocks::default() }).address;
-    let site = Site::listing(&world, &[current, earlier.address], Limits::DEFAULT);
-    site.wait_until(|| site.get("/").1.contains("2 matches · 3 players · 1 being played"));
-
-    let home = site.get("/").1;
-    let [_, first, second] = home.split(r#"<a class="card""#).collect::<Vec<_>>()[..] else { panic!("{home}") };
-    assert!(
-        first.contains(&current.to_string()) && first.contains("5m a move") && !first.contains("earlier deployment")
-    );
-    assert!(second.contains(&earlier.address.to_string()) && second.contains("earlier deployment"));
-    let guide = site.get("/llms.txt").1;
-    assert!(guide.contains(&format!("TurnGrid: {current}")) && !guide.contains(&earlier.address.to_string()));
 }
 
 #[test]
@@ -178,5 +159,25 @@ fn a_player_is_found_by_name_by_address_and_by_the_key_behind_its_call_account()
     assert_eq!(found(&format!("+{ada}+")), [ada].into());
     assert_eq!(found(&format!("{ada:#}")), [ada].into());
     assert_eq!(found(&owner.key.address().to_string()), [owner.account].into());
+    assert_eq!(found(&format!("Bold+Ada+{ada:#}")), [ada].into());
+    assert_eq!(found(&format!("Bold+Ada+{emile:#}")), [].into());
     assert_eq!(found("%25"), [].into());
+}
+
+#[test]
+fn the_standings_route_gives_each_player_once_while_the_order_changes() {
+    let (world, game) = World::with_game();
+    for players in [[1, 2], [2, 3], [3, 4]] {
+        world.play(&game, players, &A_WINS);
+    }
+    let site = Site::of(&world, &game, &[]);
+    let players = |query: &str| site.json(&format!("/standings?{query}")).1["players"].as_array().unwrap().clone();
+    let before = players("");
+    let next = site.json("/standings?limit=2").1["next"].take();
+
+    for _ in 0..4 {
+        world.play(&game, [4, 1], &A_WINS);
+    }
+    assert_eq!(players("")[0]["address"], before[3]["address"]);
+    assert_eq!(players(&format!("limit=2&cursor={next}")), before[2..]);
 }

@@ -10,6 +10,7 @@ mod error;
 mod logs;
 mod matches;
 mod players;
+mod search;
 mod updater;
 
 use std::path::{Path, PathBuf};
@@ -20,6 +21,7 @@ pub use matches::{IndexedMatch, List, MatchPage};
 use parking_lot::Mutex;
 pub use players::Pair;
 use rusqlite::{Connection, Params, Row, types::FromSql};
+pub use search::PlayerQuery;
 use turngrid_bindings::Clocks;
 pub use updater::{Freshness, IndexUpdater};
 

@@ -1,14 +1,11 @@
 //! Reading players, their rivals and their ratings.
 
-use alloy_primitives::{Address, B256, hex};
+use alloy_primitives::{Address, B256};
 use rusqlite::{Params, params};
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::{List, Reader, Result, address, signed};
-use crate::{history::Profile, standings::Results};
+use crate::history::Profile;
 
-/// Without `0x`, a shorter text is more likely a name.
-const FEWEST_BARE_DIGITS: usize = 4;
 const PAIR_COLUMNS: &str = "player, rival, met, wins, losses, draws, rated_wins, rated_losses, rated_draws";
 
 /// Two accounts' record, from the first one's side.
@@ -56,23 +53,9 @@ impl Reader<'_> {
         )
     }
 
-    /// Part of the list of all pairs, the most met first.
-    pub fn rivalries(&self, skipped: u64, limit: u32) -> Result<Vec<Pair>> {
-        let clause =
-            "INDEXED BY pairs_by_depth WHERE game = ?1 AND player < rival ORDER BY met DESC LIMIT ?2 OFFSET ?3";
-        self.pairs(clause, params![self.game.row, limit, signed(skipped)])
-    }
-
-    /// The accounts that have started a match. It takes time in proportion to the pairs.
-    pub fn players(&self) -> Result<Vec<Address>> {
-        self.all("SELECT DISTINCT player FROM pairs WHERE game = ?1", [self.game.row], |row| address(row, 0))
-    }
-
-    /// Adds every pair's results. It takes time in proportion to the pairs.
-    pub fn add_results(&self, results: &mut Results) -> Result<()> {
-        let pairs = self.pairs("WHERE game = ?1 AND player < rival", [self.game.row])?;
-        pairs.into_iter().for_each(|pair| results.add_record([pair.player, pair.rival], pair.rated));
-        Ok(())
+    /// Every pair that has met, once, with the lower address first. It takes time in proportion to the pairs.
+    pub fn rivalries(&self) -> Result<Vec<Pair>> {
+        self.pairs("WHERE game = ?1 AND player < rival", [self.game.row])
     }
 
     /// The rated ones of an account's `latest` matches, newest first: the rival, and an index into a record.
@@ -97,31 +80,6 @@ impl Reader<'_> {
         Ok(offers.iter().any(|offer| offer.played.creator == player))
     }
 
-    /// Up to `limit` accounts whose name holds a text, in any letter case and whatever the accents, or whose address
-    /// begins with it. An address may be typed as the pages shorten it: 0x1234…5678.
-    pub fn search(&self, text: &str, limit: u32) -> Result<Vec<Address>> {
-        let text = folded(text);
-        let sql = "SELECT player, lower_name FROM profiles WHERE game = ?1 AND lower_name NOT NULL";
-        let mut named =
-            self.all(sql, [self.game.row], |row| Ok((folded(row.get_ref(1)?.as_str()?), address(row, 0)?)))?;
-        named.retain(|(name, _)| name.contains(&text) && !text.is_empty());
-        named.sort_by(|a, b| (a.0 != text, a).cmp(&(b.0 != text, b)));
-        let mut found: Vec<Address> = named.into_iter().map(|(_, player)| player).collect();
-
-        let digits = text.strip_prefix("0x").or(Some(text.as_str()).filter(|text| text.len() >= FEWEST_BARE_DIGITS));
-        let (start, end) = digits.map(|digits| digits.split_once("...").unwrap_or((digits, ""))).unwrap_or_default();
-        if let (false, [Ok(first), Ok(last)]) =
-            (start.is_empty(), [format!("{start:0<40}"), format!("{start:f<40}")].map(hex::decode))
-        {
-            let sql = "SELECT DISTINCT player FROM pairs WHERE game = ?1 AND player BETWEEN ?2 AND ?3";
-            let mut by_address = self.all(sql, params![self.game.row, first, last], |row| address(row, 0))?;
-            by_address.retain(|player| hex::encode(player).ends_with(end) && !found.contains(player));
-            found.extend(by_address);
-        }
-        found.truncate(limit as usize);
-        Ok(found)
-    }
-
     fn pairs(&self, clause: &str, values: impl Params) -> Result<Vec<Pair>> {
         self.all(&format!("SELECT {PAIR_COLUMNS} FROM pairs {clause}"), values, |row| {
             Ok(Pair {
@@ -133,9 +91,4 @@ impl Reader<'_> {
             })
         })
     }
-}
-
-/// In lower case and without accents. An ellipsis becomes three dots.
-fn folded(text: &str) -> String {
-    text.nfkd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase).collect()
 }

@@ -79,7 +79,7 @@ fn viewers_ask_nothing_of_the_node() {
         Reply::Forward
     });
     let site = Site::of(&world, &game, &["--rpc-url", &node.url]);
-    site.comes_to_say("", "30 being played");
+    site.comes_to_say("", "30 live");
 
     // With the node held still, the indexer waits in one request. A viewer that asked anything would wait too.
     let held = gate.write().unwrap();
@@ -89,7 +89,7 @@ fn viewers_ask_nothing_of_the_node() {
     thread::scope(|scope| {
         for _ in 0..20 {
             scope.spawn(|| {
-                assert_eq!(ids(&site.page(""), "match").len(), 12);
+                assert_eq!(ids(&site.page(""), "match").len(), 8);
                 site.page("/matches/30");
                 site.page(&format!("/rivalries/{alice}/{bob}"));
                 assert_eq!(site.json(&format!("/players/{bob}")).1["to_move"].as_array().unwrap().len(), 30);

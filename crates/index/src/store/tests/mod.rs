@@ -153,7 +153,9 @@ fn it_says_what_the_contract_says() {
 
 fn standings_in(db: Reader) -> Result<Vec<Rated>> {
     let mut results = crate::standings::Results::default();
-    db.add_results(&mut results)?;
+    for pair in db.rivalries()? {
+        results.add_record([pair.player, pair.rival], pair.rated);
+    }
     let named = |rated: Rated| Ok(Rated { name: db.profile(rated.address)?.name, ..rated });
     results.standings().into_iter().map(named).collect()
 }
