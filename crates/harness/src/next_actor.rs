@@ -8,6 +8,7 @@ use turngrid_rules::{Position, RulesRunner, Step};
 pub(crate) enum NextActor {
     Seat(Seat),
     Roll,
+    Card,
     Show,
 }
 
@@ -16,6 +17,7 @@ impl NextActor {
     pub fn at(rules: &mut RulesRunner, position: &Position) -> Option<Self> {
         match rules.step(position).ok()? {
             Step::Roll => Some(Self::Roll),
+            Step::Deal | Step::Flip => Some(Self::Card),
             Step::Show => Some(Self::Show),
             _ => rules.seat(position).ok().map(Self::Seat),
         }
@@ -29,6 +31,7 @@ pub(crate) fn describe_state(rules: &RulesRunner, outcome: Outcome, due: Option<
         (Outcome::BWins, _) => format!("{} has won", rules.seat_name(Seat::B)),
         (Outcome::Draw, _) => "the match is drawn".into(),
         (_, Some(NextActor::Roll)) => "a roll is due".into(),
+        (_, Some(NextActor::Card)) => "a card is due".into(),
         (_, Some(NextActor::Show)) => "the hands are to be shown".into(),
         (_, Some(NextActor::Seat(seat))) => format!("{} is to move", rules.seat_name(seat)),
         (_, None) => "the match goes on".into(),

@@ -1,7 +1,8 @@
 //! Differential testing against a reference implementation of the rules, which runs as another program.
 //!
 //! The program first prints `{"protocol": 1}`. It then reads one line of JSON for each match, with the match's moves,
-//! and answers with one line that describes the positions along those moves.
+//! and answers with one line that describes the positions along those moves. The program sees every card and every
+//! hidden move.
 
 use std::{
     io::{self, BufRead, BufReader, Read, Write},
@@ -15,19 +16,20 @@ use std::{
     time::Duration,
 };
 
-use alloy_primitives::keccak256;
+use alloy_primitives::{U256, keccak256};
 use parking_lot::Mutex;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_rules::{Line, Position, RulesRunner, calls, labels::TEXT_LIMIT};
+use turngrid_rules::{Call, Counter, Line, Position, RulesRunner, Step, calls, labels::TEXT_LIMIT};
 
 use crate::{
     Fault,
-    checks::{Check, Finding, Flaw, literal},
+    checks::{Check, Dialect, Finding, Flaw, literal},
     fault::ensure,
     next_actor::{NextActor, describe_state},
     repetitions::Repetitions,
+    secrets::{Secrets, is_card, is_choice, words_of_round},
 };
 
 const PROTOCOL: u64 = 1;
@@ -71,6 +73,7 @@ struct ReportedPosition {
     outcome: Option<ReportedOutcome>,
     cells: Option<Vec<u8>>,
     status: Option<String>,
+    counters: Option<Vec<i64>>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -151,12 +154,13 @@ impl Reference {
         self
     }
 
-    /// Compares each position of a line, as far as the reference goes.
+    /// Compares each position of a line, as far as the reference goes. `words` are the random words of the line's last round.
     pub(crate) fn compare(
         &self,
         rules: &mut RulesRunner,
         line: &Line,
         outcome: Outcome,
+        words: [U256; 2],
     ) -> Result<ReferenceComparison, Fault> {
         let limit = rules.turn_limit();
         let steps = || line.steps().take(limit);
@@ -168,8 +172,7 @@ impl Reference {
             request["shows"] = json!(shows);
         }
         if self.greet()?.names {
-            let spellings = |(at, chosen)| [vec![rules.move_name(at, chosen)], rules.move_aliases(at, chosen)].concat();
-            request["names"] = steps().map(spellings).collect();
+            request["names"] = steps().map(|(at, chosen)| spellings(rules, at, chosen)).collect();
         }
         let ReferenceAnswer { positions } = self.ask(format!("{request}\n"))?;
         let given = positions.len();
@@ -178,6 +181,9 @@ impl Reference {
             (1..=most).contains(&given),
             "the reference gave {given} positions for a line of {most}, which starts with the one before any move"
         );
+        let described = line.up_to(given - 1);
+        let last_words = words_of_round(line, described.shows().len()).unwrap_or(words);
+        let all_secrets = Secrets::along(rules, &described, last_words);
         for (index, reported) in positions.iter().enumerate() {
             let outcome_here = if index + 1 == ours.len() { outcome } else { Outcome::Ongoing };
             let is_drawn_by_both = matches!(reported.outcome, Some(ReportedOutcome::Draw))
@@ -185,8 +191,10 @@ impl Reference {
                 && referee_draws(rules, &line.up_to(index));
             // A reference that stops may not know the moves of its last position, unless that is all that it gives.
             let needs_moves = index == 0 || index + 1 < given || given == most;
-            if !is_drawn_by_both && let Some(flaw) = reported.differs(rules, &ours[index], outcome_here, needs_moves)? {
-                let difference = Some(Finding::on(line, outcome, index, flaw));
+            if !is_drawn_by_both
+                && let Some(flaw) = reported.differs(rules, &ours[index], &all_secrets[index], outcome_here, needs_moves)?
+            {
+                let difference = Some(Finding::on(line, outcome, words, index, flaw));
                 return Ok(ReferenceComparison { agreed: Agreement::default(), difference });
             }
         }
@@ -248,6 +256,15 @@ fn shell(script: &str) -> Command {
     shell
 }
 
+/// A move's name and its aliases, or a card's name.
+fn spellings(rules: &mut RulesRunner, position: &Position, chosen: u8) -> Vec<String> {
+    let mut spellings = vec![rules.move_name(position, chosen)];
+    if !rules.step(position).is_ok_and(is_card) {
+        spellings.extend(rules.move_aliases(position, chosen));
+    }
+    spellings
+}
+
 /// The start of a text from the reference, with its control characters escaped.
 fn excerpt(text: &str) -> String {
     let mut start = String::new();
@@ -285,9 +302,15 @@ impl ReportedPosition {
         &self,
         rules: &mut RulesRunner,
         position: &Position,
+        secrets: &Secrets,
         outcome: Outcome,
         needs_moves: bool,
     ) -> Result<Option<Flaw>, Fault> {
+        let is_running = outcome == Outcome::Ongoing;
+        let ours = (outcome, if is_running { NextActor::at(rules, position) } else { None });
+        // The protocol has one word for rolls and cards.
+        let means_a_card = ours.1 == Some(NextActor::Card) || (ours.1 != Some(NextActor::Roll) && rules.deck_size() != 0);
+        let chance = if means_a_card { NextActor::Card } else { NextActor::Roll };
         let has_moves = self.moves.is_some() || !needs_moves;
         let theirs = match (self.outcome, self.seat) {
             (Some(ReportedOutcome::A), _) => (Outcome::AWins, None),
@@ -295,12 +318,10 @@ impl ReportedPosition {
             (Some(ReportedOutcome::Draw), _) => (Outcome::Draw, None),
             (None, Some(ReportedActor::A)) if has_moves => (Outcome::Ongoing, Some(NextActor::Seat(Seat::A))),
             (None, Some(ReportedActor::B)) if has_moves => (Outcome::Ongoing, Some(NextActor::Seat(Seat::B))),
-            (None, Some(ReportedActor::Chance)) if has_moves => (Outcome::Ongoing, Some(NextActor::Roll)),
+            (None, Some(ReportedActor::Chance)) if has_moves => (Outcome::Ongoing, Some(chance)),
             (None, Some(ReportedActor::Show)) => (Outcome::Ongoing, Some(NextActor::Show)),
             _ => return Err(Fault("the reference gave a position with no outcome, and no seat or no moves".into())),
         };
-        let is_running = outcome == Outcome::Ongoing;
-        let ours = (outcome, if is_running { NextActor::at(rules, position) } else { None });
         if is_running && ours.1.is_none() {
             return Ok(None);
         }
@@ -308,9 +329,10 @@ impl ReportedPosition {
             return Ok(Some(states_differ(rules, ours, theirs)));
         }
         let moves = self.moves.as_ref().filter(|_| is_running);
-        Ok((moves.and_then(|theirs| moves_differ(rules, position, theirs)))
+        Ok((moves.and_then(|theirs| moves_differ(rules, position, secrets, theirs)))
             .or_else(|| cells_differ(rules, position, self.cells.as_ref()?))
-            .or_else(|| statuses_differ(rules, position, self.status.as_ref()?)))
+            .or_else(|| statuses_differ(rules, position, self.status.as_ref()?))
+            .or_else(|| counters_differ(rules, position, self.counters.as_ref()?)))
     }
 }
 
@@ -323,12 +345,19 @@ fn states_differ(
     let mut assertion = format!("assert(outcome == Outcome.{:?});", theirs.0);
     match theirs.1 {
         Some(NextActor::Seat(seat)) => {
-            if rules.is_dealt() {
+            if rules.is_audited() {
+                assertion += "\nStep step = rules.stepOf(board);\n\
+                              assert(step == Step.Move || step == Step.Both || step == Step.Hide);";
+            } else if rules.is_dealt() {
                 assertion += "\nassert(rules.stepOf(board) == Step.Move || rules.stepOf(board) == Step.Both);";
             }
             assertion += &format!("\nassert(rules.seatToMove(board) == Seat.{seat:?});");
         }
         Some(NextActor::Roll) => assertion += "\nassert(rules.stepOf(board) == Step.Roll);",
+        Some(NextActor::Card) => {
+            assertion += "\nStep step = rules.stepOf(board);\n\
+                          assert(step == Step.Deal || step == Step.Flip || step == Step.Roll);";
+        }
         Some(NextActor::Show) => assertion += "\nassert(rules.stepOf(board) == Step.Show);",
         None => {}
     }
@@ -336,36 +365,59 @@ fn states_differ(
     Flaw::of_the_last_move(Check::Agreement, problem, assertion)
 }
 
-fn moves_differ(rules: &mut RulesRunner, position: &Position, theirs: &[Value]) -> Option<Flaw> {
-    let ours = rules.turn(position).ok()?.1;
-    let by_name = theirs.iter().any(Value::is_string);
+/// Compares the moves that the mover's hand allows, or the cards that are still in the deck.
+fn moves_differ(rules: &mut RulesRunner, position: &Position, secrets: &Secrets, theirs: &[Value]) -> Option<Flaw> {
+    let step = rules.step(position).ok()?;
+    let ours = secrets.options(rules, position).ok()?;
+    let by_name = theirs.iter().any(Value::is_string) && !is_card(step);
     let spellings = by_name.then(|| rules.spellings(position)).transpose().ok()?;
     let mut listed = [false; 256];
     let mut only_theirs = Vec::new();
     for given in theirs {
         let chosen = match given {
+            // A deck may have several cards with one name.
+            Value::String(text) if is_card(step) => {
+                ours.iter().copied().find(|card| !listed[usize::from(*card)] && rules.card_name(*card) == *text)
+            }
             Value::String(text) => spellings.as_ref()?.find(text),
-            number => number.as_u64().and_then(|number| number.try_into().ok()).filter(|chosen| ours.contains(chosen)),
+            number => number.as_u64().and_then(|number| number.try_into().ok()),
         };
-        match chosen {
+        match chosen.filter(|chosen| ours.contains(chosen)) {
             Some(chosen) => listed[usize::from(chosen)] = true,
             None => only_theirs.push(given.as_str().map_or_else(|| given.to_string(), str::to_owned)),
         }
     }
     let only_ours: Vec<u8> = ours.iter().copied().filter(|chosen| !listed[usize::from(*chosen)]).collect();
-    let assertion = match only_ours.first() {
-        Some(chosen) => format!("assert(!_lists(rules.legalMovesOf(board), {chosen}));"),
-        None if only_theirs.is_empty() => return None,
-        None => format!("assert(rules.legalMovesOf(board).length == {});", theirs.len()),
-    };
+    if only_ours.is_empty() && only_theirs.is_empty() {
+        return None;
+    }
     let names: Vec<String> = only_ours.iter().map(|chosen| rules.move_name(position, *chosen)).collect();
     let sides = [("the rules allow", names), ("the reference allows", only_theirs)];
     let description = sides
         .iter()
         .filter(|(_, moves)| !moves.is_empty())
         .map(|(who, moves)| format!("only {who} {}", list_moves(moves)));
-    let problem = format!("the legal moves differ: {}", description.collect::<Vec<_>>().join(", and "));
-    Some(Flaw::of(Check::Agreement, &calls::legal_moves_of(position), problem, assertion))
+    let description = description.collect::<Vec<_>>().join(", and ");
+    if is_card(step) {
+        let problem = format!("the cards that can come differ: {description}");
+        // The state does not hold the deck, so no call to the rules shows the difference.
+        return Some(Flaw::of(Check::Agreement, &calls::step_of(position), problem, String::new()));
+    }
+    let (call, expression) = listing_call(rules, position, step, secrets)?;
+    let assertion = match only_ours.first() {
+        Some(chosen) => format!("assert(!_lists({expression}, {chosen}));"),
+        None => format!("assert({expression}.length == {});", theirs.len()),
+    };
+    Some(Flaw::of(Check::Agreement, &call, format!("the legal moves differ: {description}"), assertion))
+}
+
+/// The call that lists the moves which are compared, and that call in Solidity.
+fn listing_call(rules: &mut RulesRunner, position: &Position, step: Step, secrets: &Secrets) -> Option<(Call<Vec<u8>>, String)> {
+    if !rules.is_audited() || !is_choice(step) {
+        return Some((calls::legal_moves_of(position), "rules.legalMovesOf(board)".into()));
+    }
+    let hand = secrets.hand(rules.seat(position).ok()?);
+    Some((calls::moves_for(position, hand), format!("rules.movesFor(board, {})", Dialect::State.whole_hand(hand))))
 }
 
 fn list_moves(names: &[String]) -> String {
@@ -399,4 +451,18 @@ fn statuses_differ(rules: &mut RulesRunner, position: &Position, theirs: &str) -
         format!("assert(keccak256(bytes(rules.statusText(board))) == {});", keccak256(theirs))
     };
     Some(Flaw::of(Check::Agreement, &calls::status_text(position), problem, assertion))
+}
+
+fn counters_differ(rules: &mut RulesRunner, position: &Position, theirs: &[i64]) -> Option<Flaw> {
+    let ours = rules.counters(position);
+    let (problem, assertion) = if ours.len() != theirs.len() {
+        let problem = format!("the rules have {}, and the reference has {}", ours.len(), theirs.len());
+        (problem, format!("assert(rules.countersOf(board).length == {});", theirs.len()))
+    } else {
+        let index = ours.iter().zip(theirs).position(|(ours, theirs)| ours.value != *theirs)?;
+        let Counter { name, value, .. } = &ours[index];
+        let problem = format!("counter {index}, {name:?}, is {value}, and the reference has {}", theirs[index]);
+        (problem, format!("assert(rules.countersOf(board)[{index}].value == {});", theirs[index]))
+    };
+    Some(Flaw::of(Check::Agreement, &calls::counters_of(position), format!("the counters differ: {problem}"), assertion))
 }

@@ -11,13 +11,13 @@ use super::{
 impl Checker {
     /// Returns a position's step. The referee of a `StateRules` game refuses a step that `features` does not declare.
     pub(super) fn declared_step(&mut self, position: &Position) -> Result<Step, CheckError> {
-        let Some(features) = self.rules.features() else { return Ok(self.rules.step(position)?) };
+        let Some(features) = self.rules.features() else { return self.packed_step(position) };
         let call = calls::step_of(position);
         let step = self.rules.call(&call)?;
         let (feature, results) = match step {
             Step::Roll if !features.rolls => ("rolls", "(bool isDeclared,,)"),
             Step::Both if !features.sealed_moves => ("sealedMoves", "(, bool isDeclared,)"),
-            Step::Show if !features.hands => ("hands", "(,, bool isDeclared)"),
+            Step::Show | Step::Hide | Step::Deal | Step::Flip if !features.hands => ("hands", "(,, bool isDeclared)"),
             _ => return Ok(step),
         };
         let problem = format!(
@@ -29,15 +29,25 @@ impl Checker {
         Err(Flaw::of(Check::Turn, &call, problem, assertion).into())
     }
 
-    /// Runs [`Check::Turn`] for a position in which the hands are to be shown.
-    pub(super) fn show_is_due(&mut self, position: &Position) -> Result<(), CheckError> {
+    fn packed_step(&mut self, position: &Position) -> Result<Step, CheckError> {
+        let step = self.rules.step(position)?;
+        if !matches!(step, Step::Hide | Step::Deal | Step::Flip) {
+            return Ok(step);
+        }
+        let problem = format!("stepOf gives Step.{step:?}, which DealtRules does not have: inherit StateRules instead");
+        let assertion = format!("assert(rules.stepOf(board) != Step.{step:?});");
+        Err(Flaw::of(Check::Turn, &calls::step_of(position), problem, assertion).into())
+    }
+
+    /// Runs [`Check::Turn`] for a show or a face-down card.
+    pub(super) fn no_move_is_due(&mut self, position: &Position, step: Step) -> Result<(), CheckError> {
         if self.rules.turn(position)?.1.is_empty() {
             return Ok(());
         }
-        let problem = "there are legal moves at a Show";
-        let call = calls::legal_moves_of(position);
-        let assertion = "assert(rules.stepOf(board) != Step.Show || rules.legalMovesOf(board).length == 0);";
-        fail(Check::Turn, &call, problem.into(), assertion.into())
+        let advice = if step == Step::Deal { ". The referee draws the card, so return an empty list" } else { "" };
+        let problem = format!("there are legal moves at a {step:?}{advice}");
+        let assertion = format!("assert(rules.stepOf(board) != Step.{step:?} || rules.legalMovesOf(board).length == 0);");
+        fail(Check::Turn, &calls::legal_moves_of(position), problem, assertion)
     }
 
     /// Checks a legal first move of a simultaneous round. The second seat seals its move before the first seat moves,

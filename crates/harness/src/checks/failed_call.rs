@@ -4,13 +4,14 @@ use alloy_primitives::U256;
 use alloy_sol_types::{Panic, Revert, SolError};
 use turngrid_bindings::{Artifact, limits::STATE_LIMIT};
 use turngrid_evm::{Decoder, Error as Cause};
-use turngrid_rules::{Error, gas_limit};
+use turngrid_rules::{Error, Hand, gas_limit};
 
 use super::{
     flaw::{Check, Flaw},
     padding::{PADDING_ADVICE, padded_run},
     solidity::Dialect,
 };
+use crate::secrets::holds_something;
 
 const MALFORMED_STATE: &str = "reverted with no reason, as abi.decode does when the state is malformed: initialState, \
                                applyMove and applyShow must abi.encode exactly the types that are decoded";
@@ -18,10 +19,13 @@ const MALFORMED_STATE: &str = "reverted with no reason, as abi.decode does when 
 pub(super) fn flaw_from_failed_call(game: &Artifact, check: Check, error: &Error) -> Flaw {
     let Error { function, calldata, .. } = error;
     let (arguments, about) = describe_arguments(Dialect::of(game), error);
-    let problem = format!("{function}{about} {}", describe_failure(game, error));
+    let mut problem = format!("{function}{about} {}", describe_failure(game, error));
+    if matches!(*function, "handName" | "cellsFor") && problem.contains("out-of-bounds") && game.has_state() {
+        problem += ". Clients call it in every state, also before a seat has all its cards and hidden moves";
+    }
     let call = format!("rules.{function}{{gas: {}}}({arguments})", gas_limit(calldata));
     let assertion = if error.invalid_state.is_some() {
-        let results = if *function == "initialState" { "bytes memory next" } else { "(bytes memory next,)" };
+        let results = if matches!(*function, "initialState" | "applySecret") { "bytes memory next" } else { "(bytes memory next,)" };
         format!("{results} = {call};\nassert(next.length != 0 && next.length <= {STATE_LIMIT});")
     } else {
         format!("{call};")
@@ -33,23 +37,40 @@ pub(super) fn flaw_from_failed_call(game: &Artifact, check: Check, error: &Error
 fn describe_arguments(dialect: Dialect, Error { function, calldata, .. }: &Error) -> (String, String) {
     let words: Vec<U256> = calldata[4..].chunks(32).map(U256::from_be_slice).collect();
     let hand = |index: usize| match dialect {
-        Dialect::Packed => words[index],
-        // The argument is the offset of a struct, which starts with the random word.
-        Dialect::State => words[words[index].to::<usize>() / 32],
+        Dialect::Packed => Hand::from(words[index]),
+        Dialect::State => decode_hand(&words[words[index].to::<usize>() / 32..]),
+    };
+    let argument = |index| dialect.whole_hand(&hand(index));
+    let name = |index| match hand(index) {
+        hand if holds_something(&hand) => format!("{{cards: {:?}, hidden: {:?}}}", hand.cards, hand.hidden),
+        hand => format!("{:#x}", hand.random),
     };
     match *function {
         _ if words.is_empty() => (String::new(), String::new()),
         "pieceStyle" => (words[0].to_string(), format!(" of cell value {}", words[0])),
-        "applyMove" | "moveName" | "moveAliases" => (format!("board, {}", words[1]), format!(" of move {}", words[1])),
-        "handName" => {
-            (format!("board, Seat({}), {}", words[1], dialect.hand(hand(2))), format!(" of the hand {:#x}", hand(2)))
+        "cardName" => (words[0].to_string(), format!(" of card {}", words[0])),
+        "applyMove" | "moveName" | "moveAliases" | "eventText" => {
+            (format!("board, {}", words[1]), format!(" of move {}", words[1]))
         }
-        "applyShow" => (
-            format!("board, {}, {}", dialect.hand(hand(1)), dialect.hand(hand(2))),
-            format!(" of the hands {:#x} and {:#x}", hand(1), hand(2)),
-        ),
+        "movesFor" => (format!("board, {}", argument(1)), format!(" of the hand {}", name(1))),
+        "handName" | "cellsFor" => {
+            (format!("board, Seat({}), {}", words[1], argument(2)), format!(" of the hand {}", name(2)))
+        }
+        "applyShow" | "showText" => {
+            (format!("board, {}, {}", argument(1), argument(2)), format!(" of the hands {} and {}", name(1), name(2)))
+        }
+        "guessHidden" => (format!("board, Seat({}), {}", words[1], words[2]), String::new()),
         _ => ("board".into(), String::new()),
     }
+}
+
+/// Reads a `Hand` from the words of its ABI encoding: the random word, and the offsets of two lists.
+fn decode_hand(words: &[U256]) -> Hand {
+    let list = |field: usize| {
+        let list = &words[words[field].to::<usize>() / 32..];
+        list[1..=list[0].to::<usize>()].iter().map(|item| item.to::<u8>()).collect()
+    };
+    Hand { random: words[0], cards: list(1), hidden: list(2) }
 }
 
 /// Describes how a call failed, as in "reverted with InvalidMove()".
@@ -58,7 +79,7 @@ pub(super) fn describe_failure(game: &Artifact, error: &Error) -> String {
         let is_mostly_padding = 32 * padded_run(state) > state.len() / 2;
         return if is_mostly_padding { format!("{}. {PADDING_ADVICE}", error.problem()) } else { error.problem() };
     }
-    let takes_a_state = game.has_state() && error.calldata.len() > 4 && error.function != "pieceStyle";
+    let takes_a_state = game.has_state() && error.calldata.len() > 4 && !matches!(error.function, "pieceStyle" | "cardName");
     match &error.cause {
         Cause::Reverted(data) if data.is_empty() && takes_a_state => MALFORMED_STATE.into(),
         Cause::Reverted(data) => match (Panic::abi_decode(data), Revert::abi_decode(data)) {

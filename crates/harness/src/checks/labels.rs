@@ -16,8 +16,9 @@ use turngrid_rules::{
 use super::{
     checker::{Checker, first_duplicate},
     flaw::{Check, CheckError, Flaw, fail},
-    solidity::{assert_list_changes, assert_text_changes, literal},
+    solidity::{assert_value_changes, assert_text_changes, literal},
 };
+use crate::secrets::is_card;
 
 impl Checker {
     pub(super) fn declarations(&mut self) -> Result<(), CheckError> {
@@ -41,7 +42,7 @@ impl Checker {
             None => None,
         };
         if let Some(problem) = problem {
-            return fail(check, &Call::of(&legendCall), problem, assert_list_changes("rules.legend()", &legend));
+            return fail(check, &Call::of(&legendCall), problem, assert_value_changes("rules.legend()", &legend));
         }
 
         self.call_if_implemented(&Call::of(&boardStyleCall))?;
@@ -57,7 +58,7 @@ impl Checker {
                 names.len(),
                 describe_first_invalid(&names, |name| name.is_empty() || is_label(name, SYMBOL_LIMIT))
             );
-            return fail(check, &Call::of(&cellNamesCall), problem, assert_list_changes("rules.cellNames()", &names));
+            return fail(check, &Call::of(&cellNamesCall), problem, assert_value_changes("rules.cellNames()", &names));
         }
 
         let [a, b] =
@@ -74,29 +75,18 @@ impl Checker {
             );
             return fail(check, &Call::of(&seatNamesCall), problem, assertion);
         }
-        Ok(())
+        self.areas()?;
+        self.deck_declarations()
     }
 
     pub(super) fn cells(&mut self, position: &Position) -> Result<(), CheckError> {
-        let cells = self.rules.cells(position)?;
-        let call = calls::cells_of(position);
-        if cells.len() != self.cell_count() {
-            let found = cells.len();
-            let columns = self.rules.columns;
-            let rows = self.rules.rows;
-            let assertion = "(uint256 columns, uint256 rows) = rules.boardShape();\n\
-                             assert(rules.cellsOf(board).length == columns * rows);";
-            let problem = format!("cellsOf gives {found} cells, but boardShape is {columns} by {rows}");
-            return fail(Check::Cells, &call, problem, assertion.into());
-        }
-        let Some(cell) = cells.iter().position(|value| usize::from(*value) >= self.rules.legend().len()) else {
-            return Ok(());
-        };
-        let problem = format!("cellsOf gives {} for cell {cell}, for which legend has no symbol", cells[cell]);
-        fail(Check::Cells, &call, problem, format!("assert(rules.cellsOf(board)[{cell}] < rules.legend().length);"))
+        self.cells_of_call(Check::Cells, &calls::cells_of(position), "rules.cellsOf(board)")
     }
 
     pub(super) fn names(&mut self, position: &Position) -> Result<(), CheckError> {
+        if self.is_at_a_card(position)? {
+            return Ok(());
+        }
         let check = Check::Names;
         let moves = self.rules.turn(position)?.1;
         let names = self.rules.call(&calls::move_names(position))?;
@@ -138,6 +128,9 @@ impl Checker {
     }
 
     pub(super) fn aliases(&mut self, position: &Position) -> Result<(), CheckError> {
+        if self.is_at_a_card(position)? {
+            return Ok(());
+        }
         let call = |chosen| calls::move_aliases(position, chosen);
         let moves = self.rules.turn(position)?.1;
         let mut lists = Vec::new();
@@ -159,7 +152,7 @@ impl Checker {
             if let Some(problem) =
                 aliases.iter().find_map(&mut unfit).or((aliases.len() > ALIAS_LIMIT).then_some(too_many))
             {
-                let assertion = assert_list_changes(&format!("rules.moveAliases(board, {chosen})"), &aliases);
+                let assertion = assert_value_changes(&format!("rules.moveAliases(board, {chosen})"), &aliases);
                 return fail(Check::Aliases, &call(chosen), problem, assertion);
             }
         }
@@ -195,11 +188,13 @@ impl Checker {
     }
 
     pub(super) fn texts(&mut self, position: &Position) -> Result<(), CheckError> {
-        self.text(&calls::status_text(position))?;
-        self.text(&calls::position_name(position))
+        self.text(Check::Texts, &calls::status_text(position), "rules.statusText(board)")?;
+        self.text(Check::Texts, &calls::position_name(position), "rules.positionName(board)")?;
+        self.counters(position)
     }
 
-    fn text(&mut self, call: &Call<String>) -> Result<(), CheckError> {
+    /// Checks an optional line of text. `expression` is the call in Solidity.
+    pub(super) fn text(&mut self, check: Check, call: &Call<String>, expression: &str) -> Result<(), CheckError> {
         let function = call.function;
         let text = self.call_if_implemented(call)?.unwrap_or_default();
         if text.is_empty() || is_label(&text, TEXT_LIMIT) {
@@ -208,7 +203,12 @@ impl Checker {
         let problem = format!(
             "{function} is {text:?}, but must be one line of up to {TEXT_LIMIT} visible characters, with no space at its ends"
         );
-        fail(Check::Texts, call, problem, assert_text_changes(&format!("rules.{function}(board)"), &text))
+        fail(check, call, problem, assert_text_changes(expression, &text))
+    }
+
+    /// Cards go by `cardName`, and a deck may have several with one name.
+    fn is_at_a_card(&mut self, position: &Position) -> Result<bool, CheckError> {
+        Ok(self.rules.is_audited() && is_card(self.rules.step(position)?))
     }
 
     pub fn cell_count(&self) -> usize {

@@ -2,10 +2,13 @@
 
 mod checker;
 mod dealt;
+mod deck;
 mod dispatch;
+mod display;
 mod failed_call;
 mod flaw;
 mod hands;
+mod hidden;
 mod labels;
 mod padding;
 mod play;

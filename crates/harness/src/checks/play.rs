@@ -12,6 +12,7 @@ use super::{
     failed_call::{describe_failure, flaw_from_failed_call},
     flaw::{Check, CheckError, Flaw},
 };
+use crate::secrets::is_choice;
 
 impl Checker {
     /// Returns a position's `repetitionKey`, or zero if the game has none or its referee counts no repetitions.
@@ -34,9 +35,9 @@ impl Checker {
     pub(super) fn mover_and_moves(&mut self, position: &Position) -> Result<(Step, Seat, Vec<u8>), CheckError> {
         let step = self.declared_step(position)?;
         let (seat, moves) = self.rules.turn(position)?;
-        let flaw = if step == Step::Show {
-            return self.show_is_due(position).map(|()| (step, seat, moves));
-        } else if *position == self.rules.initial() && step != Step::Roll && seat != Seat::A {
+        let flaw = if matches!(step, Step::Show | Step::Deal) {
+            return self.no_move_is_due(position, step).map(|()| (step, seat, moves));
+        } else if *position == self.rules.initial() && is_choice(step) && seat != Seat::A {
             let problem = "seatToMove gives the first move to B, but A moves first".into();
             Flaw::of(
                 Check::Turn,
@@ -44,6 +45,10 @@ impl Checker {
                 problem,
                 "assert(rules.seatToMove(board) == Seat.A);".into(),
             )
+        } else if moves.is_empty() && step == Step::Flip {
+            let problem = "there is no legal move at a Flip, where legalMovesOf must list the cards that could come";
+            let assertion = "assert(rules.legalMovesOf(board).length != 0);";
+            Flaw::of(Check::Turn, &calls::legal_moves_of(position), problem.into(), assertion.into())
         } else if moves.is_empty() {
             let problem = "there is no legal move and no outcome".into();
             let assertion = "assert(rules.legalMovesOf(board).length != 0);".into();
@@ -68,6 +73,10 @@ impl Checker {
     }
 
     pub(super) fn any_move(&mut self, position: &Position, chosen: u8) -> Result<(), CheckError> {
+        // A hidden move never reaches `applyMove`.
+        if self.rules.is_audited() && self.rules.step(position)? == Step::Hide {
+            return Ok(());
+        }
         let is_listed = self.rules.turn(position)?.1.contains(&chosen);
         Ok(self.try_move(position, chosen, is_listed)?)
     }
@@ -105,6 +114,12 @@ impl Checker {
         );
         let call = calls::apply_move(position, chosen);
         Err(Flaw::of(Check::Move(chosen), &call, problem, assertion))
+    }
+
+    pub(super) fn readable(&mut self, position: &Position) -> Result<(), CheckError> {
+        self.rules.turn(position)?;
+        self.rules.cells(position)?;
+        Ok(())
     }
 
     pub(super) fn evaluation(&mut self, position: &Position) -> Result<(), CheckError> {

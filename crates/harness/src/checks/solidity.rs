@@ -5,6 +5,9 @@ use std::fmt::Display;
 use alloy_primitives::{hex, keccak256};
 use alloy_sol_types::SolValue;
 use turngrid_bindings::Artifact;
+use turngrid_rules::Hand;
+
+use crate::secrets::holds_something;
 
 /// How Solidity writes positions and hands, which differs between the two kinds of rules.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,9 +43,17 @@ impl Dialect {
         }
     }
 
+    /// The argument for a hand, with its cards and hidden moves.
+    pub fn whole_hand(self, hand: &Hand) -> String {
+        if !holds_something(hand) {
+            return self.hand(hand.random);
+        }
+        format!("_handOf({}, hex\"{}\", hex\"{}\")", hand.random, hex::encode(&hand.cards), hex::encode(&hand.hidden))
+    }
+
     /// The call that shows A's and B's hands in `board`.
-    pub fn apply_show(self, [a, b]: [impl Display; 2]) -> String {
-        format!("rules.applyShow(board, {}, {})", self.hand(a), self.hand(b))
+    pub fn apply_show(self, [a, b]: &[Hand; 2]) -> String {
+        format!("rules.applyShow(board, {}, {})", self.whole_hand(a), self.whole_hand(b))
     }
 
     /// An assertion that `call` gives the same result after either move. In `call`, `#` stands for the board.
@@ -69,8 +80,8 @@ pub(crate) fn literal(text: &str) -> String {
     if is_plain { format!("\"{text}\"") } else { format!("hex\"{}\"", hex::encode(text)) }
 }
 
-/// Returns an assertion that fails for as long as `expression` evaluates to `texts`.
-pub(super) fn assert_list_changes(expression: &str, texts: &[String]) -> String {
-    let hash = keccak256(texts.abi_encode());
+/// Returns an assertion that fails for as long as `expression` evaluates to `value`.
+pub(super) fn assert_value_changes(expression: &str, value: &impl SolValue) -> String {
+    let hash = keccak256(value.abi_encode());
     format!("assert(keccak256(abi.encode({expression})) != {hash});")
 }

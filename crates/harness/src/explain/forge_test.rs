@@ -23,6 +23,22 @@ const HAND: &str = "
         hand.random = random;
     }
 ";
+const WHOLE_HAND: &str = "
+    function _handOf(uint256 random, bytes memory cards, bytes memory hidden) private pure returns (Hand memory) {
+        return Hand(random, _numbers(cards), _numbers(hidden));
+    }
+
+    function _numbers(bytes memory packed) private pure returns (uint8[] memory numbers) {
+        numbers = new uint8[](packed.length);
+        for (uint256 i; i < packed.length; ++i) {
+            numbers[i] = uint8(packed[i]);
+        }
+    }
+";
+const MOVE: &str = "(board, outcome) = rules.applyMove(board, uint8(line[i]));";
+const MOVE_OR_SECRET: &str = "Step step = rules.stepOf(board);
+            if (step == Step.Hide || step == Step.Deal) board = rules.applySecret(board);
+            else (board, outcome) = rules.applyMove(board, uint8(line[i]));";
 const COUNTS: &str = "
     mapping(uint192 key => uint256 times) private _stood;
 ";
@@ -43,7 +59,7 @@ pub(super) fn write(game: &Artifact, line: Option<(&Line, &str)>, flaw: &Flaw) -
             body += &play(&line.moves()[played..show.turn]);
             body += &format!(
                 "if (outcome == Outcome.Ongoing) (board, outcome) = {};\n",
-                dialect.apply_show(show.hands.each_ref().map(|hand| hand.random))
+                dialect.apply_show(&show.hands)
             );
             played = show.turn;
         }
@@ -54,6 +70,8 @@ pub(super) fn write(game: &Artifact, line: Option<(&Line, &str)>, flaw: &Flaw) -
     }
     body += &flaw.assertion;
     let body: String = body.lines().map(|line| format!("        {line}\n")).collect();
+    let has_secrets = line.is_some_and(|(line, _)| !line.secrets().is_empty());
+    let turn = if has_secrets { MOVE_OR_SECRET } else { MOVE };
     let plays = format!(
         "
     function _play({name} rules, {position} board, bytes memory line)
@@ -62,7 +80,7 @@ pub(super) fn write(game: &Artifact, line: Option<(&Line, &str)>, flaw: &Flaw) -
         returns ({position}, Outcome outcome)
     {{
         for (uint256 i; i < line.length && outcome == Outcome.Ongoing; ++i) {{
-            (board, outcome) = rules.applyMove(board, uint8(line[i]));
+            {turn}
         }}
         return (board, outcome);
     }}
@@ -76,7 +94,7 @@ pub(super) fn write(game: &Artifact, line: Option<(&Line, &str)>, flaw: &Flaw) -
         Dialect::Packed => "import {Outcome, Seat} from \"turngrid/Rules.sol\";",
     };
     let helpers =
-        [("_play(", plays.as_str()), ("_lists(", LISTS), ("_same(", SAME), ("_hand(", HAND), ("_stood[", COUNTS)];
+        [("_play(", plays.as_str()), ("_lists(", LISTS), ("_same(", SAME), ("_hand(", HAND), ("_handOf(", WHOLE_HAND), ("_stood[", COUNTS)];
     let helpers: String = helpers.iter().filter(|(used, _)| body.contains(used)).map(|(_, helper)| *helper).collect();
     format!(
         "// SPDX-License-Identifier: MIT\n\

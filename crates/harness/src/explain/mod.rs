@@ -62,7 +62,7 @@ pub struct Scene {
     pub seat_names: [String; 2],
     /// Who is to move or who has won, in words.
     pub state: String,
-    /// The moves from the start, with any rolls.
+    /// The moves from the start, with any rolls, cards and hidden moves.
     pub moves: Vec<u8>,
     /// The moves by name, and any shows, as [`Line::text`] writes them.
     pub line: String,
@@ -74,12 +74,13 @@ impl Failure {
         let mut checker = Checker::of(subject).expect("the rules that had the flaw can be run again");
         if found.flaw.check.can_be_repeated() {
             found = shorten::shorten(&mut checker, reference, found);
-        } else if found.line.shows().is_empty() {
+        } else if found.line.shows().is_empty() && !checker.rules.is_audited() {
             found.line = shorten::without_loops(&checker.rules, &found.line);
         }
-        let Finding { flaw, line, outcome } = &found;
+        let Finding { flaw, line, outcome, .. } = &found;
         let scene = Scene::of(&mut checker.rules, line, *outcome);
-        let forge_test = Some(forge_test::write(subject.game, Some((line, &scene.line)), flaw));
+        let forge_test =
+            (!flaw.assertion.is_empty()).then(|| forge_test::write(subject.game, Some((line, &scene.line)), flaw));
         let traced = Self::traced(subject, calls_along(line), flaw);
         Self { scene: Some(scene), forge_test, ..traced }
     }
@@ -132,8 +133,11 @@ impl Scene {
 
 /// The calldata of each move and show.
 fn calls_along(line: &Line) -> Vec<Bytes> {
-    let mut calldata: Vec<Bytes> =
-        line.steps().map(|(position, chosen)| calls::apply_move(position, chosen).calldata).collect();
+    let call = |(turn, (position, chosen))| match line.secret_at(turn) {
+        Some(_) => calls::apply_secret(position).calldata,
+        None => calls::apply_move(position, chosen).calldata,
+    };
+    let mut calldata: Vec<Bytes> = line.steps().enumerate().map(call).collect();
     for show in line.shows().iter().rev() {
         calldata.insert(show.turn, calls::apply_show(&show.position, &show.hands).calldata);
     }

@@ -12,6 +12,7 @@ use crate::{
     hands::random_hands,
     reference::Reference,
     repetitions::Repetitions,
+    secrets::{Secrets, words_of_round},
 };
 
 /// Each of the three searches stops after `MAX_LINES` lines or `MAX_GAS` gas.
@@ -22,9 +23,17 @@ struct LineSearch<'a> {
     checker: &'a mut Checker,
     reference: Option<&'a Reference>,
     best: Finding,
-    passed: HashSet<Position>,
+    passed: HashSet<(Position, Secrets)>,
     lines_left: usize,
     gas_limit: u64,
+}
+
+/// A line that a search has played.
+struct Walk {
+    line: Line,
+    outcome: Outcome,
+    /// The secrets at the line's end.
+    secrets: Secrets,
 }
 
 /// Returns the shortest line that the searches find on which the same check fails.
@@ -61,13 +70,14 @@ impl LineSearch<'_> {
             if !self.has_budget() {
                 return false;
             }
-            let (line, outcome) = self.walk(following(&moves));
-            if self.improves(&line, outcome) {
+            let walk = self.walk(following(&moves));
+            if self.improves(&walk) {
                 return true;
             }
-            if outcome == Outcome::Ongoing && seen.insert(line.end().clone()) {
-                let legal = self.checker.rules.turn(line.end()).map(|(_, legal)| legal).unwrap_or_default();
-                waiting.extend(legal.into_iter().map(|chosen| [&moves[..], &[chosen]].concat()));
+            let end = walk.line.end();
+            if walk.outcome == Outcome::Ongoing && seen.insert((end.clone(), self.what_matters(&walk.secrets))) {
+                let options = walk.secrets.options(&mut self.checker.rules, end).unwrap_or_default();
+                waiting.extend(options.into_iter().map(|chosen| [&moves[..], &[chosen]].concat()));
             }
         }
         true
@@ -77,8 +87,8 @@ impl LineSearch<'_> {
         self.renew_budget();
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         while self.has_budget() {
-            let (line, outcome) = self.walk(|legal| legal.choose(&mut rng).copied());
-            self.improves(&line, outcome);
+            let walk = self.walk(|legal| legal.choose(&mut rng).copied());
+            self.improves(&walk);
         }
     }
 
@@ -92,8 +102,8 @@ impl LineSearch<'_> {
             while from + run <= self.length() && self.has_budget() {
                 let moves = self.best.line.moves();
                 let fewer = [&moves[..from], &moves[from + run..]].concat();
-                let (line, outcome) = self.walk(following(&fewer));
-                if !self.improves(&line, outcome) {
+                let walk = self.walk(following(&fewer));
+                if !self.improves(&walk) {
                     from += run;
                 }
             }
@@ -101,59 +111,76 @@ impl LineSearch<'_> {
         }
     }
 
-    /// Plays a legal line that is shorter than the best one. It stops early if the match ends or the rules fail.
-    fn walk(&mut self, mut choose: impl FnMut(&[u8]) -> Option<u8>) -> (Line, Outcome) {
+    /// Plays an honest line that is shorter than the best one. It stops early if the match ends or the rules fail.
+    fn walk(&mut self, mut choose: impl FnMut(&[u8]) -> Option<u8>) -> Walk {
         let length = self.length();
         let rules = &mut self.checker.rules;
-        let mut line = Line::start(rules);
-        let mut outcome = Outcome::Ongoing;
-        let mut repetitions = Repetitions::default();
-        let shows = self.best.line.shows();
+        let best = &self.best;
+        let is_audited = rules.is_audited();
         let mut rng = ChaCha8Rng::seed_from_u64(0);
-        let mut step = |rules: &mut RulesRunner, line: &mut Line| {
-            if rules.step(line.end()).ok()? == Step::Show {
-                let hands = shows
-                    .get(line.shows().len())
-                    .map_or_else(|| random_hands(&mut rng), |show| show.hands.each_ref().map(|hand| hand.random));
-                let follows_a_show = line.shows().last().is_some_and(|show| show.turn == line.moves().len());
-                return if follows_a_show { None } else { line.show(rules, hands.map(Into::into)).ok() };
-            }
-            let key = rules.repetition_key(line.end());
-            let may_move = line.moves().len() + 1 < length && repetitions.count(key) < Repetitions::DRAW;
-            let legal = may_move.then(|| rules.turn(line.end()))?.ok()?.1;
-            line.play(rules, choose(&legal)?).ok()
+        let mut new_round = |round| {
+            let last_words = || if is_audited { best.words } else { random_hands(&mut rng) };
+            Secrets::new(words_of_round(&best.line, round).unwrap_or_else(last_words))
         };
-        while outcome == Outcome::Ongoing {
-            let Some(next) = step(rules, &mut line) else { break };
-            outcome = next;
+        let mut walk = Walk { line: Line::start(rules), outcome: Outcome::Ongoing, secrets: new_round(0) };
+        let mut repetitions = Repetitions::default();
+        let mut step = |Walk { line, secrets, .. }: &mut Walk| {
+            let position = &line.end().clone();
+            if rules.step(position).ok()? == Step::Show {
+                if line.shows().last().is_some_and(|show| show.turn == line.moves().len()) {
+                    return None;
+                }
+                let outcome = line.show(rules, secrets.hands.clone()).ok()?;
+                *secrets = new_round(line.shows().len());
+                return Some(outcome);
+            }
+            let key = rules.repetition_key(position);
+            let may_move = line.moves().len() + 1 < length && repetitions.count(key) < Repetitions::DRAW;
+            let chosen = choose(&may_move.then(|| secrets.options(rules, position))?.ok()?)?;
+            let outcome = line.play_openly(rules, chosen).ok()?;
+            secrets.follow(rules, position, chosen).expect("the turn has just been played");
+            Some(outcome)
+        };
+        while walk.outcome == Outcome::Ongoing {
+            let Some(next) = step(&mut walk) else { break };
+            walk.outcome = next;
         }
-        (line, outcome)
+        walk
     }
 
-    fn improves(&mut self, line: &Line, outcome: Outcome) -> bool {
+    fn improves(&mut self, walk: &Walk) -> bool {
         self.lines_left -= 1;
         let found = match (self.best.flaw.check, self.reference) {
             // If the reference breaks down now, the difference that it has shown still stands.
-            (Check::Agreement, Some(reference)) => {
-                reference.compare(&mut self.checker.rules, line, outcome).ok().and_then(|compared| compared.difference)
-            }
-            (check, _) => self.first_failure(check, line, outcome),
+            (Check::Agreement, Some(reference)) => reference
+                .compare(&mut self.checker.rules, &walk.line, walk.outcome, walk.secrets.words())
+                .ok()
+                .and_then(|compared| compared.difference),
+            (check, _) => self.first_failure(check, walk),
         };
         found.map(|found| self.best = found).is_some()
     }
 
-    fn first_failure(&mut self, check: Check, line: &Line, outcome: Outcome) -> Option<Finding> {
+    fn first_failure(&mut self, check: Check, Walk { line, outcome, secrets }: &Walk) -> Option<Finding> {
+        let words = secrets.words();
         let mut positions = line.all_positions();
-        positions.pop_if(|_| outcome != Outcome::Ongoing && !check.holds_after_the_end());
-        for (index, position) in positions.into_iter().enumerate() {
-            if !self.passed.contains(&position)
-                && let Err(flaw) = self.checker.check(check, &position)
+        positions.pop_if(|_| *outcome != Outcome::Ongoing && !check.holds_after_the_end());
+        let all_secrets = Secrets::along(&mut self.checker.rules, line, words);
+        for (index, (position, secrets)) in positions.into_iter().zip(all_secrets).enumerate() {
+            let key = (position, if check.reads_secrets() { self.what_matters(&secrets) } else { Secrets::default() });
+            if !self.passed.contains(&key)
+                && let Err(flaw) = self.checker.check_with(check, &key.0, &secrets)
             {
-                return Some(Finding::on(line, outcome, index, flaw));
+                return Some(Finding::on(line, *outcome, words, index, flaw));
             }
-            self.passed.insert(position);
+            self.passed.insert(key);
         }
         None
+    }
+
+    /// The secrets that tell two visits of a position apart. Without an audit, the checks choose their own hands.
+    fn what_matters(&self, secrets: &Secrets) -> Secrets {
+        if self.checker.rules.is_audited() { secrets.clone() } else { Secrets::default() }
     }
 
     fn length(&self) -> usize {

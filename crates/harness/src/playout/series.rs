@@ -1,19 +1,25 @@
 //! Plays a series of playouts, and checks each position.
 
+use std::mem;
+
 use alloy_primitives::map::HashSet;
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
-use turngrid_bindings::ITurnGame::{Outcome, Seat};
+use turngrid_bindings::{
+    ITurnGame::{Outcome, Seat},
+    limits::AUDIT_GAS_LIMIT,
+};
 use turngrid_rules::{Line, Position, Step};
 
 use super::steering::{PlayoutStyle, Steering};
 use crate::{
     Fault,
-    checks::{Check, Checker, Dialect, Finding, Flaw, Subject},
+    checks::{Check, Checker, Finding, Flaw, Subject},
     explain::{Failure, console},
     hands::random_hands,
     reference::{Agreement, Reference},
     repetitions::Repetitions,
+    secrets::{Secrets, is_choice, is_secret},
 };
 
 /// A playout continues past the referee's turn limit to this many moves, to distinguish a long game from one that
@@ -33,6 +39,8 @@ pub(crate) struct StepCounts {
     pub rolls: u64,
     pub sealed_rounds: u64,
     pub shows: u64,
+    pub hidden_moves: u64,
+    pub cards: u64,
 }
 
 impl StepCounts {
@@ -41,6 +49,8 @@ impl StepCounts {
             Step::Roll => self.rolls += 1,
             Step::Both => self.sealed_rounds += 1,
             Step::Show => self.shows += 1,
+            Step::Hide => self.hidden_moves += 1,
+            Step::Deal | Step::Flip => self.cards += 1,
             _ => {}
         }
     }
@@ -55,7 +65,7 @@ pub(crate) struct PlayoutMove {
 }
 
 pub(crate) struct Playout {
-    /// The moves and rolls, up to the referee's turn limit.
+    /// The moves, rolls and cards, up to the referee's turn limit.
     pub turns: Vec<PlayoutMove>,
     pub steps: StepCounts,
     /// The whole line of play, in the first few playouts.
@@ -65,6 +75,8 @@ pub(crate) struct Playout {
     pub cut_short: bool,
     /// The gas of the most expensive `legalMovesOf` call, and the turn of that call.
     pub costliest_move_list: (u64, usize),
+    /// The most gas that the rules used for one step, or for a show.
+    pub costliest_step: u64,
 }
 
 /// Why a playout stopped.
@@ -90,9 +102,16 @@ pub(crate) struct PlayoutSeries<'a> {
     pub agreed: Agreement,
     reference: Option<&'a Reference>,
     steering: Steering,
-    /// The remaining gas budget of each of [`Check::OF_DISPLAY_AND_BOTS`], and lastly of trying other moves.
-    allowances: [i64; Check::OF_DISPLAY_AND_BOTS.len() + 1],
+    /// The remaining gas budget of each of [`Check::OF_DISPLAY_AND_BOTS`], of [`Check::Run`], and of trying other moves.
+    allowances: [i64; Check::OF_DISPLAY_AND_BOTS.len() + 2],
     passed: HashSet<(Check, Position)>,
+}
+
+/// A playout in progress.
+struct Progress {
+    line: Line,
+    secrets: Secrets,
+    outcome: Outcome,
 }
 
 impl<'a> PlayoutSeries<'a> {
@@ -114,16 +133,18 @@ impl<'a> PlayoutSeries<'a> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream((style as u64) << 32 | u64::from(number));
         self.steering.start(style, &mut rng);
-        let mut line = Line::start(&self.checker.rules);
-        let mut outcome = Outcome::Ongoing;
-        let played = self.play_on(&mut line, &mut outcome, &mut rng);
+        let line = Line::start(&self.checker.rules);
+        let mut progress = Progress { line, secrets: self.new_round(&mut rng), outcome: Outcome::Ongoing };
+        let played = self.play_on(&mut progress, &mut rng);
+        let Progress { line, secrets, outcome } = progress;
+        let words = secrets.words();
         self.console.extend(self.checker.rules.take_logs().iter().map(|log| console::message(log)));
 
         // A difference from the reference is reported in preference to a later flaw, which the difference may have
         // caused.
         if let Some(reference) = self.reference {
             let compared =
-                reference.compare(&mut self.checker.rules, &line, outcome).map_err(PlayoutError::Reference)?;
+                reference.compare(&mut self.checker.rules, &line, outcome, words).map_err(PlayoutError::Reference)?;
             self.agreed.add(compared.agreed);
             if let Some(difference) = compared.difference.filter(|found| played.is_ok() || found.line != line) {
                 return Err(PlayoutError::Flaw(difference.into()));
@@ -135,14 +156,15 @@ impl<'a> PlayoutSeries<'a> {
                 let positions = line.all_positions();
                 let turn = match flaw.check {
                     Check::Ending => start_of_endless_loop(&positions, self.checker.rules.turn_limit()),
+                    Check::AuditGas => positions.len() - 2,
                     _ => positions.len() - 1,
                 };
-                Err(PlayoutError::Flaw(Finding::on(&line, outcome, turn, flaw).into()))
+                Err(PlayoutError::Flaw(Finding::on(&line, outcome, words, turn, flaw).into()))
             }
         }
     }
 
-    fn play_on(&mut self, line: &mut Line, outcome: &mut Outcome, rng: &mut ChaCha8Rng) -> Result<Playout, Flaw> {
+    fn play_on(&mut self, progress: &mut Progress, rng: &mut ChaCha8Rng) -> Result<Playout, Flaw> {
         let mut playout = Playout {
             turns: Vec::new(),
             steps: StepCounts::default(),
@@ -150,12 +172,14 @@ impl<'a> PlayoutSeries<'a> {
             outcome: Outcome::Draw,
             cut_short: false,
             costliest_move_list: (0, 0),
+            costliest_step: 0,
         };
         let mut repetitions = Repetitions::default();
         let limit = self.checker.rules.turn_limit();
-        while line.moves().len() < MAX_PLAYOUT_MOVES {
-            let position = line.end();
-            let turn = line.moves().len();
+        let is_audited = self.checker.rules.is_audited();
+        while progress.line.moves().len() < MAX_PLAYOUT_MOVES {
+            let position = &progress.line.end().clone();
+            let turn = progress.line.moves().len();
             self.checker.check(Check::Consistency, position)?;
             let (key, key_gas) = self.metered(|checker| checker.key(position))?;
             let times = repetitions.count(key);
@@ -169,52 +193,96 @@ impl<'a> PlayoutSeries<'a> {
             playout.cut_short = turn >= limit;
 
             let ((step, seat, moves), list_gas) = self.metered(|checker| checker.turn(position))?;
+            let (options, options_gas) = match is_audited {
+                true => self.metered(|checker| checker.options(position, &progress.secrets))?,
+                false => (moves.clone(), 0),
+            };
             if !playout.cut_short {
-                self.spot_check(line, &moves, rng)?;
+                self.spot_check(progress, &moves, rng)?;
             }
-            let gas;
-            (*outcome, gas) =
-                if step == Step::Show { self.show(line, rng)? } else { self.make_move(line, seat, &moves, rng)? };
+            let secrets = progress.secrets.clone();
+            let gas = match step {
+                Step::Show => self.show(progress, rng)?,
+                _ => self.take_turn(progress, step, seat, &options, rng)?,
+            };
+            let chosen = progress.line.moves().get(turn).copied();
+            if is_audited && gas > AUDIT_GAS_LIMIT {
+                return Err(self.checker.unauditable(position, &secrets, chosen, gas));
+            }
             if !playout.cut_short {
                 playout.steps.count(step);
-                if step != Step::Show {
-                    playout.turns.push(PlayoutMove { seat, chosen: line.moves()[turn], gas: gas as u32 });
+                playout.costliest_step = playout.costliest_step.max(gas);
+                if let Some(chosen) = chosen {
+                    playout.turns.push(PlayoutMove { seat, chosen, gas: gas as u32 });
                     playout.costliest_move_list = playout.costliest_move_list.max((list_gas, turn));
                 }
-                let earned = (list_gas + gas) / SPOT_CHECK_SHARE + SPOT_CHECK_FLOOR;
+                let earned = (list_gas + options_gas + gas) / SPOT_CHECK_SHARE + SPOT_CHECK_FLOOR;
                 self.allowances.iter_mut().for_each(|allowance| *allowance += earned as i64);
             }
-            if *outcome != Outcome::Ongoing {
-                for check in [Check::Consistency, Check::Cells, Check::Texts] {
-                    self.checker.check(check, line.end())?;
+            if progress.outcome != Outcome::Ongoing {
+                let checks = [Check::Consistency, Check::Cells, Check::Texts];
+                for check in checks.into_iter().chain(is_audited.then_some(Check::LastHands)) {
+                    self.checker.check_with(check, progress.line.end(), &progress.secrets)?;
                 }
-                return Ok(Playout { outcome: if playout.cut_short { Outcome::Draw } else { *outcome }, ..playout });
+                let outcome = if playout.cut_short { Outcome::Draw } else { progress.outcome };
+                return Ok(Playout { outcome, ..playout });
             }
         }
-        Err(endless(self.checker.rules.is_dealt(), self.checker.dialect()))
+        Err(endless(&self.checker, &progress.line))
     }
 
-    /// Makes a move or a roll, and gives its outcome and its gas.
-    fn make_move(
+    /// In an audited game a random word can narrow the moves, so the words are drawn when a round starts. In any other
+    /// game, they are drawn at the show.
+    fn new_round(&self, rng: &mut ChaCha8Rng) -> Secrets {
+        if self.checker.rules.is_audited() { Secrets::new(random_hands(rng)) } else { Secrets::default() }
+    }
+
+    /// Makes a move or a roll, or draws a card. Returns the gas of the rules, with that of an audit's `movesFor`.
+    fn take_turn(
         &mut self,
-        line: &mut Line,
+        progress: &mut Progress,
+        step: Step,
         seat: Seat,
-        moves: &[u8],
+        options: &[u8],
         rng: &mut ChaCha8Rng,
-    ) -> Result<(Outcome, u64), Flaw> {
-        let chosen = self.steering.choose(&mut self.checker, line, seat, moves, rng)?;
-        self.checker.try_move(line.end(), chosen, true)?;
-        self.metered(|checker| Ok(line.play(&mut checker.rules, chosen).expect("it was checked")))
+    ) -> Result<u64, Flaw> {
+        let Progress { line, secrets, outcome } = progress;
+        let position = &line.end().clone();
+        let chosen;
+        if is_secret(step) {
+            chosen = *options.choose(rng).expect("it was checked");
+            self.checker.check(Check::Secret, position)?;
+        } else {
+            chosen = self.steering.choose(&mut self.checker, line, seat, options, rng)?;
+            self.checker.try_move(position, chosen, true)?;
+        }
+        let rules = &mut self.checker.rules;
+        let before = rules.work();
+        if rules.is_audited() && is_choice(step) {
+            rules.moves_for(position, secrets.hand(seat)).expect("it was checked");
+        }
+        *outcome = line.play_openly(rules, chosen).expect("it was checked");
+        let gas = rules.work() - before;
+        secrets.follow(rules, position, chosen).expect("it was checked");
+        Ok(gas)
     }
 
-    fn show(&mut self, line: &mut Line, rng: &mut ChaCha8Rng) -> Result<(Outcome, u64), Flaw> {
-        let hands = random_hands(rng);
-        self.checker.check(Check::Show(hands), line.end())?;
-        self.metered(|checker| Ok(line.show(&mut checker.rules, hands.map(Into::into)).expect("it was checked")))
+    /// Shows the hands, and returns the gas of the rules.
+    fn show(&mut self, progress: &mut Progress, rng: &mut ChaCha8Rng) -> Result<u64, Flaw> {
+        let Progress { line, secrets, outcome } = progress;
+        if !self.checker.rules.is_audited() {
+            *secrets = Secrets::new(random_hands(rng));
+        }
+        self.checker.check_with(Check::Show(secrets.words()), line.end(), secrets)?;
+        let hands = mem::replace(secrets, self.new_round(rng)).hands;
+        let gas;
+        (*outcome, gas) = self.metered(|checker| Ok(line.show(&mut checker.rules, hands).expect("it was checked")))?;
+        Ok(gas)
     }
 
     /// Runs the optional checks: a cheap one in every position, and an expensive one as often as its budget allows.
-    fn spot_check(&mut self, line: &Line, moves: &[u8], rng: &mut ChaCha8Rng) -> Result<(), Flaw> {
+    fn spot_check(&mut self, progress: &Progress, moves: &[u8], rng: &mut ChaCha8Rng) -> Result<(), Flaw> {
+        let Progress { line, secrets, .. } = progress;
         // The moves that are most often wrongly accepted have been legal before, or lie beside legal ones.
         let near = moves.choose(rng).copied().unwrap_or_default();
         let earlier = line.moves().choose(rng).copied().unwrap_or(near);
@@ -222,9 +290,11 @@ impl<'a> PlayoutSeries<'a> {
         let other = Check::Move(*others.choose(rng).expect("there are six"));
 
         let position = line.end();
-        for (index, check) in Check::OF_DISPLAY_AND_BOTS.into_iter().chain([other]).enumerate() {
-            if self.allowances[index] >= 0 && self.passed.insert((check, position.clone())) {
-                self.allowances[index] -= self.metered(|checker| checker.check(check, position))?.1 as i64;
+        for (index, check) in Check::OF_DISPLAY_AND_BOTS.into_iter().chain([Check::Run, other]).enumerate() {
+            let has_other_secrets = self.checker.rules.is_audited() && check.reads_secrets();
+            if self.allowances[index] >= 0 && (has_other_secrets || self.passed.insert((check, position.clone()))) {
+                let gas = self.metered(|checker| checker.check_with(check, position, secrets))?.1;
+                self.allowances[index] -= gas as i64;
             }
         }
         Ok(())
@@ -236,18 +306,25 @@ impl<'a> PlayoutSeries<'a> {
     }
 }
 
-fn endless(is_dealt: bool, dialect: Dialect) -> Flaw {
+fn endless(checker: &Checker, line: &Line) -> Flaw {
+    let is_dealt = checker.rules.is_dealt();
+    let dialect = checker.dialect();
     let problem = format!(
         "play cannot end: after {MAX_PLAYOUT_MOVES} random moves, applyMove has given no outcome{}",
         if is_dealt { "" } else { " and no repetitionKey has drawn the match" }
     );
+    // Random play in Solidity would have to keep the hands and the deck.
+    if !line.secrets().is_empty() || checker.rules.deck_size() != 0 {
+        return Flaw::of_the_last_move(Check::Ending, problem, String::new());
+    }
     let beside_moves = if is_dealt {
         format!(
             "if (rules.stepOf(board) == Step.Show) {{\n        \
-                 (board, outcome) = {};\n        \
+                 (board, outcome) = rules.applyShow(board, {}, {});\n        \
                  continue;\n    \
              }}",
-            dialect.apply_show(["luck", "~luck"])
+            dialect.hand("luck"),
+            dialect.hand("~luck")
         )
     } else {
         "uint192 key = rules.repetitionKey(board);\n    \

@@ -1,0 +1,187 @@
+//! The hands and the drawn cards of a round, as a tester who sees everything knows them.
+
+use alloy_primitives::U256;
+use turngrid_bindings::ITurnGame::Seat;
+use turngrid_domain::Card;
+use turngrid_rules::{Hand, Line, Move, Position, Result, RulesRunner, Step};
+
+/// What a position does not hold: both hands, and the cards that have left the deck since the last show.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Secrets {
+    pub hands: [Hand; 2],
+    pub drawn: Vec<Card>,
+}
+
+impl Secrets {
+    /// The start of a round in which A's and B's hands have these random words.
+    pub fn new(words: [U256; 2]) -> Self {
+        Self { hands: words.map(Hand::from), drawn: Vec::new() }
+    }
+
+    /// The secrets at each of [`Line::all_positions`]. `last_words` are the random words after the line's last show.
+    pub fn along(rules: &mut RulesRunner, line: &Line, last_words: [U256; 2]) -> Vec<Self> {
+        let start_of = |round| Self::new(words_of_round(line, round).unwrap_or(last_words));
+        let mut round = 0;
+        let mut secrets = start_of(round);
+        let mut all = Vec::new();
+        for turn in 0..=line.moves().len() {
+            while line.shows().get(round).is_some_and(|show| show.turn == turn) {
+                all.push(secrets);
+                round += 1;
+                secrets = start_of(round);
+            }
+            all.push(secrets.clone());
+            if let Some(&chosen) = line.moves().get(turn) {
+                secrets.follow(rules, &line.positions()[turn], chosen).expect("the line was played before");
+            }
+        }
+        all
+    }
+
+    pub fn words(&self) -> [U256; 2] {
+        self.hands.each_ref().map(|hand| hand.random)
+    }
+
+    pub fn hand(&self, seat: Seat) -> &Hand {
+        &self.hands[seat as usize]
+    }
+
+    /// Both hands, with other random words.
+    pub fn hands_with(&self, words: [U256; 2]) -> [Hand; 2] {
+        [0, 1].map(|seat| Hand { random: words[seat], ..self.hands[seat].clone() })
+    }
+
+    pub fn cards_left(&self, rules: &RulesRunner) -> Vec<Card> {
+        (0..rules.deck_size()).filter(|card| !self.drawn.contains(card)).collect()
+    }
+
+    /// What can come next in honest play: the moves that the mover's hand allows, the rolls, or the cards in the deck.
+    pub fn options(&self, rules: &mut RulesRunner, position: &Position) -> Result<Vec<Move>> {
+        let step = if rules.is_audited() { rules.step(position)? } else { Step::Move };
+        if is_card(step) {
+            return Ok(self.cards_left(rules));
+        }
+        let (seat, legal) = rules.turn(position)?;
+        if rules.is_audited() && is_choice(step) { rules.moves_for(position, self.hand(seat)) } else { Ok(legal) }
+    }
+
+    /// Takes in the move or the card that comes in a position.
+    pub fn follow(&mut self, rules: &mut RulesRunner, position: &Position, chosen: Move) -> Result<()> {
+        if !rules.is_audited() {
+            return Ok(());
+        }
+        let step = rules.step(position)?;
+        if is_card(step) {
+            self.drawn.push(chosen);
+        }
+        if is_secret(step) {
+            let hand = &mut self.hands[rules.seat(position)? as usize];
+            let list = if step == Step::Deal { &mut hand.cards } else { &mut hand.hidden };
+            list.push(chosen);
+        }
+        Ok(())
+    }
+}
+
+/// The random words of a round of a line, if the line goes on to that round's show.
+pub(crate) fn words_of_round(line: &Line, round: usize) -> Option<[U256; 2]> {
+    line.shows().get(round).map(|show| show.hands.each_ref().map(|hand| hand.random))
+}
+
+/// Whether a hand has a card or a hidden move.
+pub(crate) fn holds_something(hand: &Hand) -> bool {
+    !hand.cards.is_empty() || !hand.hidden.is_empty()
+}
+
+/// Whether a seat chooses the step's move.
+pub(crate) fn is_choice(step: Step) -> bool {
+    matches!(step, Step::Move | Step::Both | Step::Hide)
+}
+
+/// Whether the step takes a card from the deck.
+pub(crate) fn is_card(step: Step) -> bool {
+    matches!(step, Step::Deal | Step::Flip)
+}
+
+/// Whether the step goes into a hand, and through `applySecret`.
+pub(crate) fn is_secret(step: Step) -> bool {
+    matches!(step, Step::Hide | Step::Deal)
+}
+
+/// The choices that a seat has made in one round. They decide which other hands the seat could have held.
+pub(crate) struct SeatChoices {
+    choices: Vec<Choice>,
+}
+
+struct Choice {
+    position: Position,
+    /// The move, unless it was hidden.
+    open_move: Option<Move>,
+    /// How many cards and hidden moves the hand had before it.
+    cards: usize,
+    hidden: usize,
+}
+
+impl SeatChoices {
+    /// The seat's choices in the line's last round.
+    pub fn of(rules: &mut RulesRunner, line: &Line, seat: Seat) -> Result<Self> {
+        let mut choices = Vec::new();
+        let mut cards = 0;
+        let mut hidden = 0;
+        for (position, chosen) in line.steps().skip(line.round_start()) {
+            let step = rules.step(position)?;
+            if !(is_choice(step) || step == Step::Deal) || rules.seat(position)? != seat {
+                continue;
+            }
+            if is_choice(step) {
+                let open_move = (step != Step::Hide).then_some(chosen);
+                choices.push(Choice { position: position.clone(), open_move, cards, hidden });
+            }
+            cards += usize::from(step == Step::Deal);
+            hidden += usize::from(step == Step::Hide);
+        }
+        Ok(Self { choices })
+    }
+
+    /// Whether an audit would accept the choices from a seat with this hand, which must be as long as the true one.
+    pub fn allow(&self, rules: &mut RulesRunner, hand: &Hand) -> bool {
+        self.choices.iter().all(|choice| {
+            let then = Hand {
+                random: hand.random,
+                cards: hand.cards[..choice.cards].to_vec(),
+                hidden: hand.hidden[..choice.hidden].to_vec(),
+            };
+            let chosen = choice.open_move.unwrap_or_else(|| hand.hidden[choice.hidden]);
+            rules.moves_for(&choice.position, &then).is_ok_and(|allowed| allowed.contains(&chosen))
+        })
+    }
+
+    /// Hands that differ from the seat's in one card or one hidden move, and with which it could have made the same
+    /// choices. `spare_cards` are the cards that nobody has drawn. Each secret is replaced in up to `tries` ways.
+    pub fn other_hands(&self, rules: &mut RulesRunner, hand: &Hand, spare_cards: &[Card], tries: usize) -> Vec<Hand> {
+        let mut others = Vec::new();
+        for index in 0..hand.cards.len() {
+            for card in spread(spare_cards, tries) {
+                let mut other = hand.clone();
+                other.cards[index] = card;
+                others.push(other);
+            }
+        }
+        for choice in self.choices.iter().filter(|choice| choice.open_move.is_none()) {
+            let mut moves = rules.turn(&choice.position).map(|(_, legal)| legal).unwrap_or_default();
+            moves.retain(|other| *other != hand.hidden[choice.hidden]);
+            for chosen in spread(&moves, tries) {
+                let mut other = hand.clone();
+                other.hidden[choice.hidden] = chosen;
+                others.push(other);
+            }
+        }
+        others.retain(|other| self.allow(rules, other));
+        others
+    }
+}
+
+/// Up to `count` of the items, at even distances.
+fn spread(items: &[u8], count: usize) -> impl Iterator<Item = u8> {
+    items.iter().copied().step_by(items.len().div_ceil(count).max(1))
+}
