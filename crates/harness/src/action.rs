@@ -29,7 +29,8 @@ pub enum Action {
     /// steps are sent first, up to the next choice, which may be a seal or an answer. With note 2, only the one step
     /// that is due is sent.
     Move { on: u8, by: Who, choice: u8, note: u8 },
-    /// `playMove` with exactly this move number, whether or not it is legal.
+    /// `playMove` with exactly this move number, whether or not it is legal. In an audited game the move may be hidden,
+    /// and if the mover's hand does not allow it, the opponent then resigns.
     AnyMove { on: u8, number: u8 },
     /// A legal move through `submitMove`, for the wrong turn.
     StaleMove { on: u8 },

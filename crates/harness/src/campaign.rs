@@ -32,6 +32,8 @@ pub enum Milestone {
     Cancellation,
     /// A rematch started.
     Rematch,
+    /// An audit found a move that the player's hand did not allow.
+    Cheating,
 }
 
 /// How many matches reached each milestone.
@@ -55,9 +57,10 @@ impl Coverage {
             (Milestone::PlayedOut, matches!(state.reason, Reason::Win | Reason::Draw) && !state.agreed),
             (Milestone::Win, state.reason == Reason::Win),
             (Milestone::Draw, state.reason == Reason::Draw && !state.agreed),
-            (Milestone::AgreedDraw, state.agreed),
+            (Milestone::AgreedDraw, state.reason == Reason::Draw && state.agreed),
             (Milestone::Timeout, state.reason == Reason::Timeout),
             (Milestone::Resignation, state.reason == Reason::Resignation),
+            (Milestone::Cheating, state.reason == Reason::Cheating),
             (Milestone::Cancellation, state.status == Status::Cancelled),
             (Milestone::Rematch, state.rematch_of != 0 && matches!(state.status, Status::Active | Status::Settled)),
         ];

@@ -5,8 +5,8 @@
 //! ```
 
 use alloy_primitives::{U256, aliases::U192};
-use turngrid_bindings::{Artifact, Clocks, GAS_CAP, ITurnGame::Outcome};
-use turngrid_rules::{Line, Step};
+use turngrid_bindings::{Artifact, Clocks, GAS_CAP};
+use turngrid_rules::{Hand, Line, Step};
 
 use crate::{
     Action, Campaign, ContractRules, Failure, Fault, Milestone,
@@ -14,8 +14,9 @@ use crate::{
     ModelPosition, RulesModel, Seating, Table, actions,
     checks::{Check, Checker, Finding, Subject},
     fault::ensure,
+    liars::{self, Liars},
     manifest,
-    playout::{PlayoutSeries, PlayoutStyle},
+    playout::{PlayoutSeries, PlayoutStyle, check_after_lies},
     zero_value,
 };
 
@@ -35,7 +36,7 @@ const PLAYOUT_ROUNDS: u32 = 50;
 pub(crate) const SHOW_GAS: u64 = 100_000_000;
 
 /// Runs the whole suite. It checks the code's size and purity, checks the rules in random playouts, fuzzes the referee
-/// with them, and checks that the game refuses ether and that its manifest is correct.
+/// with them, checks that the game refuses ether and that its manifest is correct, and plays liars against an audit.
 ///
 /// # Errors
 ///
@@ -44,7 +45,19 @@ pub(crate) const SHOW_GAS: u64 = 100_000_000;
 pub fn check(game: &'static Artifact) -> Result<(), Fault> {
     let subject = check_start(game)?;
     check_playouts(&subject)?;
-    Ok(check_with_referee(&subject, FULL_FUZZ, &|| false)?)
+    check_with_referee(&subject, FULL_FUZZ, &|| false)?;
+    check_liars(game).map(drop)
+}
+
+/// Plays liars against a game with an audit, through its referee, and returns how many played. Each seat makes moves
+/// and hidden moves that its hand does not allow, and sends false deck messages. Any other game gets no liars.
+///
+/// # Errors
+///
+/// Fails if the game cannot be deployed, if an honest step is refused, or if a liar does not lose for cheating.
+pub fn check_liars(game: &'static Artifact) -> Result<Liars, Fault> {
+    check_deployment(game)?;
+    if game.is_audited() { liars::play(game, 0) } else { Ok(Liars::default()) }
 }
 
 /// Runs the part of [`check`] that takes about a second, for a game that is about to be deployed.
@@ -115,12 +128,14 @@ pub(crate) fn check_start(game: &'static Artifact) -> Result<Subject, Box<Failur
         turngrid_evm::check_pure_but_for_console(&subject.code).map_err(Fault::of)?;
     }
     let mut checker = Checker::with_declarations(&subject).map_err(|flaw| Failure::before_play(&subject, &flaw))?;
-    let checks = [Check::Consistency, Check::Turn, Check::RepetitionKey].into_iter().chain(Check::OF_DISPLAY_AND_BOTS);
+    let checks = [Check::Consistency, Check::Turn, Check::RepetitionKey, Check::Secret]
+        .into_iter()
+        .chain(Check::OF_DISPLAY_AND_BOTS);
     let line = Line::start(&checker.rules);
     if let Err(flaw) =
         checks.chain((0..=u8::MAX).map(Check::Move)).try_for_each(|check| checker.check(check, line.end()))
     {
-        return Err(Failure::of(&subject, None, Finding { flaw, line, outcome: Outcome::Ongoing }).into());
+        return Err(Failure::of(&subject, None, Finding::at_the_end(line, flaw)).into());
     }
     check_deployment(game)?;
     zero_value::check_abi(game)?;
@@ -137,7 +152,8 @@ fn check_playouts(subject: &Subject) -> Result<(), Box<Failure>> {
             }
         }
     }
-    series.checker.check_shows(&lines, SHOW_GAS).map_err(|found| Failure::of(subject, None, *found).into())
+    let checked = series.checker.check_shows(&lines, SHOW_GAS).and_then(|()| check_after_lies(&mut series.checker, 0));
+    checked.map_err(|found| Failure::of(subject, None, *found).into())
 }
 
 /// Fuzzes the referee until it meets `goal`, and then checks the refusal of ether and the manifest. Once `is_cancelled`
@@ -191,6 +207,22 @@ impl RulesModel for FailFastRules<'_> {
 
     fn after_show(&mut self, position: &ModelPosition, hands: [U256; 2]) -> Result<ModelPosition, Fault> {
         self.rules.after_show(position, hands)
+    }
+
+    fn after_whole_hands(&mut self, position: &ModelPosition, hands: &[Hand; 2]) -> Result<ModelPosition, Fault> {
+        self.rules.after_whole_hands(position, hands)
+    }
+
+    fn after_secret(&mut self, position: &ModelPosition) -> Result<ModelPosition, Fault> {
+        self.rules.after_secret(position)
+    }
+
+    fn moves_for(&mut self, position: &ModelPosition, hand: &Hand) -> Result<Vec<u8>, Fault> {
+        self.rules.moves_for(position, hand)
+    }
+
+    fn deck_size(&mut self) -> u8 {
+        self.rules.deck_size()
     }
 
     fn repetition_key(&mut self, position: &ModelPosition) -> Result<U192, Fault> {

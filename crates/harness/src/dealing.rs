@@ -4,6 +4,8 @@
 
 use alloy_primitives::{Address, U256, keccak256};
 use alloy_sol_types::{SolCall, SolEvent, SolEventInterface};
+use rand::seq::IndexedRandom;
+use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::{
     IAuditedDealer::{IAuditedDealerEvents, endingOfCall},
     IDealer::{HandsShown, Phase, dealOfCall},
@@ -17,7 +19,7 @@ use turngrid_domain::{
 use turngrid_evm::{Error, Receipt};
 use turngrid_rules::RulesRunner;
 
-use crate::{Table, call_log};
+use crate::{Fault, Table, call_log, fault::ensure};
 
 impl Table {
     /// Commits, reveals, opens, deals, shows and audits for both players, until a player has a move to choose or the
@@ -77,10 +79,7 @@ impl Table {
     /// Panics as [`Table::due_message`] does.
     #[track_caller]
     pub fn due_step(&mut self, id: U256) -> Option<(Address, Vec<u8>)> {
-        let (state, deal) = self.read_deal(id);
-        let seat = deal.due?.seat;
-        let message = self.honest_message(&state, deal)?;
-        Some((state.player(seat), message.to_abi(&state).1.into()))
+        or_panic(self.try_due_step(id))
     }
 
     /// Returns the seat that is due and the message that an honest player sends, or `None` if a move is due or the match
@@ -88,11 +87,10 @@ impl Table {
     ///
     /// # Panics
     ///
-    /// Panics if the game has no dealer, if `cardsDue` fails, or if a seal is to be opened that this table did not make.
+    /// Panics if the game has no dealer, if `cardsDue` fails or the deck is empty, or if a seal is to be opened that this table did not make.
     #[track_caller]
     pub fn due_message(&mut self, id: U256) -> Option<(Seat, Message)> {
-        let (state, deal) = self.read_deal(id);
-        Some((deal.due?.seat, self.honest_message(&state, deal)?))
+        or_panic(self.try_due_message(id))
     }
 
     /// Returns the seat that is due, and the message that makes a move, hides it, seals it, or answers a seal with it.
@@ -145,16 +143,7 @@ impl Table {
     /// Panics if the game has no dealer, if `movesFor` fails, or as [`Table::hand_of`] does.
     #[track_caller]
     pub fn allowed_moves(&mut self, id: U256) -> Vec<Move> {
-        let legal = self.read(getLegalMovesCall { id });
-        if legal.is_empty() || !self.is_audited {
-            return legal;
-        }
-        let (state, deal) = self.read_deal(id);
-        let seat = deal.due.expect("a move is due").seat;
-        let hand = self.hand_of(id, seat);
-        let rules = self.loaded_rules();
-        let allowed = rules.position_for(&state.position, seat).and_then(|own| rules.moves_for(&own, &hand));
-        allowed.unwrap_or_else(|error| panic!("{error}"))
+        or_panic(self.try_allowed_moves(id))
     }
 
     /// Returns what the dealer holds for a match, with the messages since the last show and any pending result.
@@ -220,23 +209,68 @@ impl Table {
         self.secrets_of(&state, seat).hand(&deal, deck_size)
     }
 
+    pub(crate) fn try_due_step(&mut self, id: U256) -> Result<Option<(Address, Vec<u8>)>, Fault> {
+        let (state, deal) = self.read_deal(id);
+        let Some(due) = deal.due else { return Ok(None) };
+        let message = self.honest_message(&state, deal)?;
+        Ok(message.map(|message| (state.player(due.seat), message.to_abi(&state).1.into())))
+    }
+
+    pub(crate) fn try_due_message(&mut self, id: U256) -> Result<Option<(Seat, Message)>, Fault> {
+        let (state, deal) = self.read_deal(id);
+        let seat = deal.due.map(|due| due.seat);
+        Ok(seat.zip(self.honest_message(&state, deal)?))
+    }
+
+    pub(crate) fn try_allowed_moves(&mut self, id: U256) -> Result<Vec<Move>, Fault> {
+        let legal = self.try_read(getLegalMovesCall { id })?;
+        if legal.is_empty() || !self.is_audited {
+            return Ok(legal);
+        }
+        let (state, deal) = self.read_deal(id);
+        let seat = deal.due.expect("a move is due").seat;
+        let hand = self.try_hand_of(id, seat).map_err(no_hand)?.expect("a move is due");
+        let rules = self.runner()?;
+        let own = rules.position_for(&state.position, seat)?;
+        Ok(rules.moves_for(&own, &hand)?)
+    }
+
+    /// Returns the next call of honest players who choose at random, or `None` if the match is over.
+    pub(crate) fn random_call(&mut self, id: U256, rng: &mut ChaCha8Rng) -> Result<Option<(Address, Vec<u8>)>, Fault> {
+        if let Some(step) = self.try_due_step(id)? {
+            return Ok(Some(step));
+        }
+        let Some(&chosen) = self.try_allowed_moves(id)?.choose(rng) else {
+            let is_active = self.try_read(getBareMatchCall { id })?.status == Status::Active;
+            ensure!(!is_active, "a move is due, and the mover's hand allows none");
+            return Ok(None);
+        };
+        Ok(Some(self.choice(id, chosen)))
+    }
+
+    /// Sends a call that should succeed.
+    pub(crate) fn send_or_explain(&mut self, from: Address, call: &[u8]) -> Result<Receipt, Fault> {
+        self.send_data(from, call.to_vec().into()).map_err(|error| {
+            Fault(format!("the last call {}", self.with_names(call_log::explain(&error, &self.decoder()))))
+        })
+    }
+
     #[track_caller]
-    fn honest_message(&mut self, state: &Match, deal: DealState) -> Option<Message> {
-        let due = deal.due?;
+    fn honest_message(&mut self, state: &Match, deal: DealState) -> Result<Option<Message>, Fault> {
+        let Some(due) = deal.due else { return Ok(None) };
         let deal = match due.phase {
             Phase::Reveal | Phase::Open => self.with_known_link(state, deal, due.seat, Purpose::Rolls),
             Phase::Show | Phase::Deal => self.with_known_key(state, deal, due.seat),
             _ => deal,
         };
         if due.phase != Phase::Deal {
-            return self.secrets_of(state, due.seat).next_message(&deal).expect("the table sealed this move");
+            return Ok(self.secrets_of(state, due.seat).next_message(&deal).expect("the table sealed this move"));
         }
-        let rules = self.loaded_rules();
+        let rules = self.runner()?;
         let deck_size = rules.deck_size();
-        let cards_due = rules.cards_due(&state.position, state.total_turns.into(), deal.round.dealt.len());
-        let cards_due = cards_due.unwrap_or_else(|error| panic!("{error}"));
-        let message = self.secrets_of(state, due.seat).deck_message(&deal, &cards_due, deck_size);
-        Some(message.expect("the dealer has taken in the earlier messages"))
+        let cards_due = rules.cards_due(&state.position, state.total_turns.into(), deal.round.dealt.len())?;
+        ensure!(!cards_due.is_empty(), "a card is due, and the deck has none left");
+        self.secrets_of(state, due.seat).deck_message(&deal, &cards_due, deck_size).map(Some).map_err(no_hand)
     }
 
     #[track_caller]
@@ -299,8 +333,18 @@ impl Table {
 
     #[track_caller]
     fn send_to_dealer(&mut self, from: Address, call: &[u8]) {
-        if let Err(error) = self.send_data(from, call.to_vec().into()) {
-            panic!("the last call {}", self.with_names(call_log::explain(&error, &self.decoder())));
-        }
+        or_panic(self.send_or_explain(from, call));
+    }
+}
+
+fn no_hand(error: HandError) -> Fault {
+    Fault(format!("a false message has left a player with no hand: {error:?}"))
+}
+
+#[track_caller]
+fn or_panic<T>(result: Result<T, Fault>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(fault) => panic!("{fault}"),
     }
 }

@@ -4,22 +4,26 @@ use alloy_primitives::{Address, B256, LogData, U256, aliases::U192, keccak256};
 use alloy_sol_types::{SolCall, SolInterface};
 use turngrid_bindings::{
     Clocks,
+    IAuditedDealer::{AuditPaused, DeckMessage},
     IDealer::Phase,
     ITurnGame::{ITurnGameCalls as Call, *},
 };
-use turngrid_evm::Error;
+use turngrid_evm::{Error, Receipt};
+use turngrid_rules::Step;
 
 use crate::{
     Action, Fault, RulesModel, Table, Who,
     call_log::explain,
     fault::{agree, ensure},
     ledger,
-    model::{CallError, ModelMatch, RefereeModel},
+    model::{CallError, ModelMatch, Observed, RefereeModel},
     views::ViewChecker,
 };
 
 /// From this value upwards, an action's `on` selects among all match ids.
 const ANY_MATCH: u8 = 200;
+/// No sound match has this many steps without a choice: each turn takes at most two, or a share of an audit.
+const MOST_STEPS_IN_A_ROW: usize = 10_000;
 
 pub(crate) struct Driver<'a> {
     table: &'a mut Table,
@@ -31,7 +35,7 @@ pub(crate) struct Driver<'a> {
 
 impl<'a> Driver<'a> {
     pub fn new(table: &'a mut Table, rules: &'a mut dyn RulesModel, accounts: [Address; 4]) -> Self {
-        let model = RefereeModel::new(Clocks::default(), table.artifact.is_dealt(), table.evm.time());
+        let model = RefereeModel::new(Clocks::default(), table.is_dealt, table.is_audited, table.evm.time());
         Self { table, rules, accounts, forced_ether: U256::ZERO, model }
     }
 
@@ -39,6 +43,12 @@ impl<'a> Driver<'a> {
         for action in sequence {
             self.perform(*action)?;
             ViewChecker { table: self.table, model: &self.model }.check_all(&self.accounts)?;
+        }
+        let closing = self.model.matches.iter().filter(|state| state.ending().is_some());
+        for id in closing.map(|state| state.id).collect::<Vec<_>>() {
+            self.deal(id)?;
+            ViewChecker { table: self.table, model: &self.model }
+                .check_match(self.model.get(id).expect("it exists"))?;
         }
         ViewChecker { table: self.table, model: &self.model }.check_bare(&self.accounts)?;
         agree("the game's balance", &self.table.evm.account(self.table.address).balance, &self.forced_ether)?;
@@ -68,7 +78,7 @@ impl<'a> Driver<'a> {
             }
             Action::Guarded { on, by, call, stale } => {
                 let (id, from) = self.pick(on, by, Status::Active, ModelMatch::mover);
-                let (r#move, _) = self.legal_move(id, call / 3);
+                let (r#move, _) = self.honest_move(id, call / 3)?;
                 let (turn, board) = self.guards(id, stale);
                 let call = match call % 3 {
                     0 => Call::submitMoveAt(submitMoveAtCall { id, r#move, turn, board, tag: hash(call % 2) }),
@@ -98,7 +108,7 @@ impl<'a> Driver<'a> {
                 }
                 self.deal(id)?;
                 let from = if by == Who::Fitting { self.running(id).map_or(from, ModelMatch::mover) } else { from };
-                let (r#move, turn) = self.legal_move(id, choice);
+                let (r#move, turn) = self.honest_move(id, choice)?;
                 if self.is_at_a_seal(id) {
                     let (_, calldata) = self.table.choice(id, r#move);
                     return self.call(from, calldata);
@@ -108,11 +118,14 @@ impl<'a> Driver<'a> {
             }
             Action::AnyMove { on, number } => {
                 let (id, from) = self.pick(on, Who::Fitting, Status::Active, ModelMatch::mover);
+                if self.model.is_audited {
+                    return self.move_on_trust(id, number);
+                }
                 (from, Call::playMove(playMoveCall { id, r#move: number }))
             }
             Action::StaleMove { on } => {
                 let (id, from) = self.pick(on, Who::Fitting, Status::Active, ModelMatch::mover);
-                let (r#move, turn) = self.legal_move(id, 0);
+                let (r#move, turn) = self.honest_move(id, 0)?;
                 (from, Call::submitMove(submitMoveCall { id, r#move, turn: turn ^ 1, tag: B256::ZERO }))
             }
             Action::OfferDraw { on, by, stale } => {
@@ -123,7 +136,13 @@ impl<'a> Driver<'a> {
                 if by == Who::Fitting {
                     self.deal(id)?;
                 }
-                (from, Call::offerDraw(offerDrawCall { id, turn: self.legal_move(id, 0).1 ^ u16::from(stale) }))
+                (
+                    from,
+                    Call::offerDraw(offerDrawCall {
+                        id,
+                        turn: self.model.get(id).map_or(0, |state| state.turns) ^ u16::from(stale),
+                    }),
+                )
             }
             Action::Resign { on, by } => {
                 let (id, from) = self.pick(on, by, Status::Active, |state| state.players[usize::from(on / 7 % 2)]);
@@ -157,7 +176,8 @@ impl<'a> Driver<'a> {
             Action::WaitForDeadline { on, offset } => {
                 let status = if on % 4 == 3 { Status::Open } else { Status::Active };
                 let (id, _) = self.pick(on, Who::Fitting, status, ModelMatch::mover);
-                let deadline = self.model.get(id).map_or(0, |state| state.deadline);
+                // No clock runs during an audit.
+                let deadline = self.model.get(id).map(|state| state.deadline).filter(|it| *it != u64::MAX).unwrap_or(0);
                 return self.wait_until(deadline.saturating_add_signed(offset.into()));
             }
             Action::ForceEther => {
@@ -192,11 +212,13 @@ impl<'a> Driver<'a> {
         })
     }
 
-    fn legal_move(&self, id: U256, choice: u8) -> (u8, u16) {
-        self.model.get(id).map_or((0, 0), |state| {
-            let moves = state.choices();
-            (moves.get(usize::from(choice) % moves.len().max(1)).copied().unwrap_or(0), state.turns)
-        })
+    /// Returns a legal move that the mover's hand allows, and the match's turn.
+    fn honest_move(&mut self, id: U256, choice: u8) -> Result<(u8, u16), Fault> {
+        let Some(state) = self.model.get(id) else { return Ok((0, 0)) };
+        let has_a_hand = self.model.is_audited && self.model.can_move(state) && !state.choices().is_empty();
+        let moves = if has_a_hand { self.table.try_allowed_moves(id)? } else { state.choices().to_vec() };
+        ensure!(!has_a_hand || !moves.is_empty(), "a move is due, and the mover's hand allows none");
+        Ok((nth(&moves, choice), state.turns))
     }
 
     /// Returns a match's turn and board for a guarded call. Bit 0 of `stale` makes the turn wrong, and bit 1 the board.
@@ -214,7 +236,16 @@ impl<'a> Driver<'a> {
             if position.outcome != Outcome::Ongoing || position.moves.is_empty() {
                 break;
             }
-            *chosen = position.moves[usize::from(choice) % position.moves.len()];
+            let mut allowed = position.moves.clone();
+            if self.model.is_audited {
+                let hand = self.table.try_hand_of(id, position.to_move).ok().flatten();
+                let Some(hand) = hand.filter(|_| self.is_in(id, Phase::Move)) else { break };
+                if self.rules.step(&position)? != Step::Move {
+                    break;
+                }
+                allowed = self.rules.moves_for(&position, &hand)?;
+            }
+            *chosen = nth(&allowed, choice);
             position = self.rules.after(&position, *chosen)?;
         }
         Ok(moves)
@@ -225,13 +256,14 @@ impl<'a> Driver<'a> {
         self.deal(id)?;
         while let Some(state) = self.model.get(id).filter(|state| self.model.can_move(state)) {
             ViewChecker { table: self.table, model: &self.model }.check_match(state)?;
-            let (r#move, _) =
-                self.legal_move(id, keccak256([seed.to_be_bytes(), state.turns.to_be_bytes()].concat())[0]);
+            let mover = state.mover();
+            let choice = keccak256([seed.to_be_bytes(), state.turns.to_be_bytes()].concat())[0];
+            let (r#move, _) = self.honest_move(id, choice)?;
             let (from, calldata) = match self.is_at_a_seal(id) {
                 true => self.table.choice(id, r#move),
-                false => (state.mover(), playMoveCall { id, r#move }.abi_encode()),
+                false => (mover, playMoveCall { id, r#move }.abi_encode()),
             };
-            self.call(from, calldata)?;
+            self.call_as_honest_player(from, calldata)?;
             self.deal(id)?;
         }
         Ok(())
@@ -241,28 +273,63 @@ impl<'a> Driver<'a> {
         self.model.get(id).filter(|state| self.model.can_move(state))
     }
 
+    /// Whether the move that is due is sealed, hidden, or the answer to a seal.
     fn is_at_a_seal(&self, id: U256) -> bool {
-        let deal = self.running(id).and_then(|state| state.deal.as_ref());
-        deal.is_some_and(|deal| matches!(deal.phase, Phase::Seal | Phase::Answer))
+        [Phase::Seal, Phase::Answer, Phase::Hide].into_iter().any(|phase| self.is_in(id, phase))
+    }
+
+    fn is_in(&self, id: U256, phase: Phase) -> bool {
+        self.running(id).and_then(|state| state.deal.as_ref()).is_some_and(|deal| deal.phase == phase)
+    }
+
+    /// Makes or hides a move in an audited game, whether or not the mover's hand allows it. After a lie the opponent
+    /// resigns, because rules need not make sense of what would follow.
+    fn move_on_trust(&mut self, id: U256, number: u8) -> Result<(), Fault> {
+        self.deal(id)?;
+        let Some(state) = self.running(id) else { return Ok(()) };
+        let liar = state.mover();
+        let victim = state.other_than(liar);
+        let turns = state.turns;
+        let is_allowed = self.table.try_allowed_moves(id)?.contains(&number);
+        let calldata = match self.is_in(id, Phase::Hide) {
+            true => self.table.choice(id, number).1,
+            false => playMoveCall { id, r#move: number }.abi_encode(),
+        };
+        self.call(liar, calldata)?;
+        if !is_allowed && self.running(id).is_some_and(|state| state.turns != turns) {
+            self.call(victim, resignCall { id }.abi_encode())?;
+        }
+        Ok(())
     }
 
     /// Sends the commit-reveal steps of a dealt match until a player has a choice to make.
     fn deal(&mut self, id: U256) -> Result<(), Fault> {
-        while let Some(due) = self.running(id).map(ModelMatch::mover) {
-            let block = self.table.evm.block();
-            if !self.deal_step(id, due)? {
-                break;
-            }
-            ensure!(self.table.evm.block() > block, "an honest player's step was refused");
+        for _ in 0..MOST_STEPS_IN_A_ROW {
+            let Some(due) = self.running(id).map(ModelMatch::mover) else { return Ok(()) };
+            let Some(calldata) = self.due_step(id)? else { return Ok(()) };
+            self.call_as_honest_player(due, calldata)?;
         }
+        Err(Fault(format!("match {id} has taken {MOST_STEPS_IN_A_ROW} steps, and no player has had a choice")))
+    }
+
+    fn call_as_honest_player(&mut self, from: Address, calldata: Vec<u8>) -> Result<(), Fault> {
+        let block = self.table.evm.block();
+        self.call(from, calldata)?;
+        ensure!(self.table.evm.block() > block, "an honest player's step was refused");
         Ok(())
     }
 
     /// Sends the commit-reveal step that is due from the account `from`, and returns whether there was one.
     fn deal_step(&mut self, id: U256, from: Address) -> Result<bool, Fault> {
-        let is_dealt = self.model.get(id).is_some_and(|state| state.deal.is_some());
-        let Some((_, calldata)) = is_dealt.then(|| self.table.due_step(id)).flatten() else { return Ok(false) };
+        let Some(calldata) = self.due_step(id)? else { return Ok(false) };
         self.call(from, calldata).map(|()| true)
+    }
+
+    fn due_step(&mut self, id: U256) -> Result<Option<Vec<u8>>, Fault> {
+        if self.model.get(id).is_none_or(|state| state.deal.is_none()) {
+            return Ok(None);
+        }
+        Ok(self.table.try_due_step(id)?.map(|(_, calldata)| calldata))
     }
 
     fn wait_until(&mut self, time: u64) -> Result<(), Fault> {
@@ -273,6 +340,7 @@ impl<'a> Driver<'a> {
 
     fn call(&mut self, from: Address, calldata: Vec<u8>) -> Result<(), Fault> {
         let found = self.table.send_data(from, calldata.clone().into());
+        self.model.observed = found.as_ref().map(observe).unwrap_or_default();
         let found = found.map(|receipt| (receipt.output.to_vec(), receipt.logs.into_iter().map(|l| l.data).collect()));
         let expected = match self.model.apply(self.rules, from, &calldata) {
             Ok(effects) => Ok(effects),
@@ -292,5 +360,17 @@ impl<'a> Driver<'a> {
             }
         };
         Err(Fault(format!("the last call {},\n  but should have {}", describe(found), describe(expected))))
+    }
+}
+
+/// Selects one of the moves, or zero if there are none.
+fn nth(moves: &[u8], choice: u8) -> u8 {
+    moves.get(usize::from(choice) % moves.len().max(1)).copied().unwrap_or(0)
+}
+
+fn observe(receipt: &Receipt) -> Observed {
+    Observed {
+        has_paused: !receipt.events::<AuditPaused>().is_empty(),
+        run_length: receipt.events::<DeckMessage>().first().map(|event| event.places.len()),
     }
 }

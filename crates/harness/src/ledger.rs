@@ -3,12 +3,21 @@
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolEventInterface;
 use turngrid_bindings::{
+    IAuditedDealer::IAuditedDealerEvents,
     IDealer::IDealerEvents,
     ITurnGame::{ITurnGameEvents as Event, *},
 };
+use turngrid_domain::dealing::{DealEvent, DealLog};
 use turngrid_rules::{Position, RulesRunner};
 
 use crate::{Fault, Table, fault::agree, model::reason_name};
+
+/// What the logs say of a match's dealing.
+struct Dealing {
+    log: DealLog,
+    /// Whether a player has revealed its hand link since the last show.
+    is_revealing: bool,
+}
 
 pub(crate) fn check_replay(table: &mut Table) -> Result<(), Fault> {
     for replayed in replay(table)? {
@@ -25,6 +34,7 @@ fn replay(table: &mut Table) -> Result<Vec<MatchView>, Fault> {
     let logs: Vec<_> = table.evm.logs().iter().filter(|entry| entry.log.address == table.address).cloned().collect();
     let mut matches: Vec<MatchView> = Vec::new();
     let mut positions: Vec<Position> = Vec::new();
+    let mut dealings: Vec<Dealing> = Vec::new();
     let is_dealt = table.artifact.is_dealt();
     let rules = table.runner()?;
     let mut turn_timeout = 0;
@@ -35,13 +45,23 @@ fn replay(table: &mut Table) -> Result<Vec<MatchView>, Fault> {
         if is_dealt && let Ok(step) = IDealerEvents::decode_raw_log(entry.log.topics(), &entry.log.data.data) {
             let index = index(entry.log.topics()[1].into());
             matches[index].deadline = next_deadline;
-            replay_step(rules, &mut matches[index], &mut positions[index], step)?;
+            replay_step(rules, &mut matches[index], &mut positions[index], &mut dealings[index], step)?;
+        }
+        if is_dealt && let Ok(step) = IAuditedDealerEvents::decode_raw_log(entry.log.topics(), &entry.log.data.data) {
+            let index = index(entry.log.topics()[1].into());
+            matches[index].deadline = match step {
+                IAuditedDealerEvents::AuditPaused(_) => U256::from(u64::MAX),
+                IAuditedDealerEvents::MatchEnding(_) if dealings[index].is_revealing => matches[index].deadline,
+                _ => next_deadline,
+            };
+            replay_secret_step(rules, &mut matches[index], &mut positions[index], &mut dealings[index], step)?;
         }
         let Ok(event) = Event::decode_raw_log(entry.log.topics(), &entry.log.data.data) else { continue };
         match event {
             Event::GameDeployed(e) => (turn_timeout, offer_timeout) = (e.turnTimeout, e.offerTimeout),
             Event::GameCreated(e) => {
                 positions.push(rules.initial());
+                dealings.push(Dealing { log: DealLog::new(e.gameId.to()), is_revealing: false });
                 matches.push(MatchView {
                     matchId: e.gameId,
                     playerA: e.creator,
@@ -89,12 +109,14 @@ fn replay(table: &mut Table) -> Result<Vec<MatchView>, Fault> {
                 let state = &mut matches[index(e.gameId)];
                 let position = &mut positions[index(e.gameId)];
                 *position = rules.apply(position, e.cell)?.0;
+                let seat = if e.player == state.playerA { Seat::A } else { Seat::B };
+                dealings[index(e.gameId)].log.apply(DealEvent::Moved(seat, e.cell));
                 state.totalTurns += 1;
                 state.deadline = next_deadline;
             }
             Event::GameFinished(e) => {
                 let state = &mut matches[index(e.gameId)];
-                let reasons = [Reason::Win, Reason::Draw, Reason::Timeout, Reason::Resignation];
+                let reasons = [Reason::Win, Reason::Draw, Reason::Timeout, Reason::Resignation, Reason::Cheating];
                 state.reason =
                     reasons.into_iter().find(|reason| reason_name(*reason) == e.reason).unwrap_or(Reason::None);
                 state.status = Status::Settled;
@@ -118,15 +140,44 @@ fn replay_step(
     rules: &mut RulesRunner,
     state: &mut MatchView,
     position: &mut Position,
+    dealing: &mut Dealing,
     step: IDealerEvents,
 ) -> Result<(), Fault> {
+    dealing.log.apply(DealEvent::from_abi(&step, state.playerA));
     match step {
         IDealerEvents::Rolled(e) => {
             *position = rules.apply(position, e.r#move)?.0;
             state.totalTurns += 1;
         }
-        IDealerEvents::HandsShown(e) => *position = rules.apply_show(position, &[e.handA, e.handB].map(Into::into))?.0,
+        IDealerEvents::HandRevealed(_) => dealing.is_revealing = true,
+        IDealerEvents::HandsShown(_) => {
+            let hands = dealing.log.shows(rules.deck_size()).pop();
+            let hands = hands.ok_or_else(|| Fault("the logs have a show, and not the links for it".into()))?;
+            *position = rules.apply_show(position, &hands)?.0;
+            dealing.is_revealing = false;
+        }
         _ => {}
+    }
+    Ok(())
+}
+
+fn replay_secret_step(
+    rules: &mut RulesRunner,
+    state: &mut MatchView,
+    position: &mut Position,
+    dealing: &mut Dealing,
+    step: IAuditedDealerEvents,
+) -> Result<(), Fault> {
+    let event = DealEvent::from_audited_abi(&step, state.playerA);
+    dealing.log.apply(event.ok_or_else(|| Fault(format!("the dealer logged {step:?}, which is not valid")))?);
+    let turns = match step {
+        IAuditedDealerEvents::MoveHidden(_) => vec![0],
+        IAuditedDealerEvents::DeckMessage(e) => e.cards.to_vec(),
+        _ => Vec::new(),
+    };
+    for chosen in turns {
+        *position = rules.apply_turn(position, chosen)?.0;
+        state.totalTurns += 1;
     }
     Ok(())
 }

@@ -1,7 +1,11 @@
 //! Perft counts the lines of play of each length, for comparison with published numbers or with another program.
 
 use rayon::prelude::*;
-use turngrid_bindings::{Artifact, ITurnGame::{Outcome, Seat}, limits::TURN_LIMIT};
+use turngrid_bindings::{
+    Artifact,
+    ITurnGame::{Outcome, Seat},
+    limits::TURN_LIMIT,
+};
 use turngrid_rules::{Line, Position, RulesRunner, Step};
 
 use crate::{Fault, checks::Subject, conformance, fault::ensure, next_actor::describe_position, secrets::Secrets};
@@ -55,7 +59,12 @@ struct Node {
 }
 
 /// Returns `None` where the line ends.
-fn node(rules: &mut RulesRunner, position: Position, secrets: Secrets, outcome: Outcome) -> Result<Option<Node>, Fault> {
+fn node(
+    rules: &mut RulesRunner,
+    position: Position,
+    secrets: Secrets,
+    outcome: Outcome,
+) -> Result<Option<Node>, Fault> {
     if outcome != Outcome::Ongoing {
         return Ok(None);
     }
@@ -97,7 +106,9 @@ fn steps(rules: &mut RulesRunner, start: Node) -> Result<Vec<Option<Node>>, Faul
             let mut secrets = secrets.clone();
             secrets.follow(rules, &position, chosen)?;
             match node(rules, next, secrets, outcome)? {
-                Some(next) if open_mover.is_some() && next.open_mover == open_mover => unfinished.push((next, turns + 1)),
+                Some(next) if open_mover.is_some() && next.open_mover == open_mover => {
+                    unfinished.push((next, turns + 1))
+                }
                 other => found.push(other),
             }
         }

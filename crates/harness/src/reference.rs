@@ -192,7 +192,8 @@ impl Reference {
             // A reference that stops may not know the moves of its last position, unless that is all that it gives.
             let needs_moves = index == 0 || index + 1 < given || given == most;
             if !is_drawn_by_both
-                && let Some(flaw) = reported.differs(rules, &ours[index], &all_secrets[index], outcome_here, needs_moves)?
+                && let Some(flaw) =
+                    reported.differs(rules, &ours[index], &all_secrets[index], outcome_here, needs_moves)?
             {
                 let difference = Some(Finding::on(line, outcome, words, index, flaw));
                 return Ok(ReferenceComparison { agreed: Agreement::default(), difference });
@@ -309,7 +310,8 @@ impl ReportedPosition {
         let is_running = outcome == Outcome::Ongoing;
         let ours = (outcome, if is_running { NextActor::at(rules, position) } else { None });
         // The protocol has one word for rolls and cards.
-        let means_a_card = ours.1 == Some(NextActor::Card) || (ours.1 != Some(NextActor::Roll) && rules.deck_size() != 0);
+        let means_a_card =
+            ours.1 == Some(NextActor::Card) || (ours.1 != Some(NextActor::Roll) && rules.deck_size() != 0);
         let chance = if means_a_card { NextActor::Card } else { NextActor::Roll };
         let has_moves = self.moves.is_some() || !needs_moves;
         let theirs = match (self.outcome, self.seat) {
@@ -412,7 +414,12 @@ fn moves_differ(rules: &mut RulesRunner, position: &Position, secrets: &Secrets,
 }
 
 /// The call that lists the moves which are compared, and that call in Solidity.
-fn listing_call(rules: &mut RulesRunner, position: &Position, step: Step, secrets: &Secrets) -> Option<(Call<Vec<u8>>, String)> {
+fn listing_call(
+    rules: &mut RulesRunner,
+    position: &Position,
+    step: Step,
+    secrets: &Secrets,
+) -> Option<(Call<Vec<u8>>, String)> {
     if !rules.is_audited() || !is_choice(step) {
         return Some((calls::legal_moves_of(position), "rules.legalMovesOf(board)".into()));
     }
@@ -464,5 +471,10 @@ fn counters_differ(rules: &mut RulesRunner, position: &Position, theirs: &[i64])
         let problem = format!("counter {index}, {name:?}, is {value}, and the reference has {}", theirs[index]);
         (problem, format!("assert(rules.countersOf(board)[{index}].value == {});", theirs[index]))
     };
-    Some(Flaw::of(Check::Agreement, &calls::counters_of(position), format!("the counters differ: {problem}"), assertion))
+    Some(Flaw::of(
+        Check::Agreement,
+        &calls::counters_of(position),
+        format!("the counters differ: {problem}"),
+        assertion,
+    ))
 }

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use alloy_primitives::{U256, aliases::U192, keccak256};
 use turngrid_bindings::{Artifact, ITurnGame::*};
-use turngrid_rules::{Line, Position, Step};
+use turngrid_rules::{Hand, Line, Position, Step};
 
 use crate::{
     Fault,
     checks::{Check, Checker, Finding, Flaw, Subject},
     next_actor::describe_position,
+    secrets::{Secrets, holds_something},
 };
 
 /// In most positions, moves are tried only until they have cost this much gas. That is all 256 in a small game.
@@ -28,9 +29,9 @@ pub struct ModelPosition {
     pub board: Option<Position>,
     /// Row by row from the top, as indexes into the game's legend.
     pub cells: Vec<u8>,
-    /// Who moves, if the outcome is `Ongoing` and no roll or show is due.
+    /// Who moves, or gets a face-down card, if the outcome is `Ongoing` and no roll, flip or show is due.
     pub to_move: Seat,
-    /// The legal moves or rolls, if the outcome is `Ongoing`.
+    /// The legal moves, rolls or flipped cards, if the outcome is `Ongoing`.
     pub moves: Vec<u8>,
     /// What the last move did.
     pub outcome: Outcome,
@@ -65,17 +66,34 @@ pub trait RulesModel {
     fn after_show(&mut self, _position: &ModelPosition, _hands: [U256; 2]) -> Result<ModelPosition, Fault> {
         Err(Fault("a show is due, and the model has no after_show".into()))
     }
+    /// For a game with cards or hidden moves: like `after_show`, with all that the hands hold.
+    fn after_whole_hands(&mut self, position: &ModelPosition, hands: &[Hand; 2]) -> Result<ModelPosition, Fault> {
+        self.after_show(position, hands.each_ref().map(|hand| hand.random))
+    }
+    /// For a game with cards or hidden moves: the position after a face-down card or a hidden move, whatever it was.
+    fn after_secret(&mut self, _position: &ModelPosition) -> Result<ModelPosition, Fault> {
+        Err(Fault("a secret step is due, and the model has no after_secret".into()))
+    }
+    /// For an audited game: those of `position.moves` that the mover's hand allows.
+    fn moves_for(&mut self, position: &ModelPosition, _hand: &Hand) -> Result<Vec<u8>, Fault> {
+        Ok(position.moves.clone())
+    }
+    /// For a game with cards: how many the deck has.
+    fn deck_size(&mut self) -> u8 {
+        0
+    }
 }
 
 /// The move or show that leads from one position to the next.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Transition {
     Move(u8),
-    Show([U256; 2]),
+    Secret,
+    Show(Box<[Hand; 2]>),
 }
 
 /// A [`RulesModel`] that calls the game's own pure functions. Each new position is checked against the referee's
-/// requirements.
+/// requirements. In an audited game a lie may have led to the position, so only what a lie must leave working is checked.
 pub struct ContractRules {
     checker: Checker,
     checked: HashMap<Position, ModelPosition>,
@@ -135,6 +153,9 @@ impl ContractRules {
 
     fn check(&mut self, position: &Position, outcome: Outcome) -> Result<(), Flaw> {
         let is_running = outcome == Outcome::Ongoing;
+        if self.checker.rules.is_audited() {
+            return self.checker.check(if is_running { Check::Readable } else { Check::Cells }, position);
+        }
         let applies = |check: &Check| is_running || check.holds_after_the_end();
         for check in [Check::Consistency, Check::Turn, Check::Cells].into_iter().filter(applies) {
             self.checker.check(check, position)?;
@@ -182,19 +203,16 @@ impl ContractRules {
         let mut shows = Vec::new();
         let mut after = position;
         while let Some((before, transition)) = self.came_from.get(after) {
-            match *transition {
-                Transition::Move(chosen) => moves.push(chosen),
-                Transition::Show(hands) => shows.push(hands),
+            match transition {
+                Transition::Move(chosen) => moves.push(*chosen),
+                Transition::Secret => moves.push(0),
+                Transition::Show(hands) => shows.push((**hands).clone()),
             }
             after = before;
         }
-        let line = Line::replay_dealt(
-            &mut self.checker.rules,
-            moves.into_iter().rev(),
-            shows.into_iter().rev().map(|hands| hands.map(Into::into)),
-        );
+        let line = Line::replay_dealt(&mut self.checker.rules, moves.into_iter().rev(), shows.into_iter().rev());
         let line = line.expect("it was played before");
-        self.first_finding.get_or_insert(Finding { flaw, line, outcome });
+        self.first_finding.get_or_insert(Finding { outcome, ..Finding::at_the_end(line, flaw) });
         fault
     }
 }
@@ -216,10 +234,38 @@ impl RulesModel for ContractRules {
     }
 
     fn after_show(&mut self, position: &ModelPosition, hands: [U256; 2]) -> Result<ModelPosition, Fault> {
+        self.after_whole_hands(position, &hands.map(Hand::from))
+    }
+
+    fn after_whole_hands(&mut self, position: &ModelPosition, hands: &[Hand; 2]) -> Result<ModelPosition, Fault> {
         let from = own_form(position)?;
-        self.checker.check(Check::Show(hands), &from).map_err(|flaw| self.keep(flaw, &from, Outcome::Ongoing))?;
-        let reached = self.checker.rules.apply_show(&from, &hands.map(Into::into))?;
-        self.arrive(&from, Transition::Show(hands), reached)
+        let secrets = Secrets { hands: hands.clone(), drawn: Vec::new() };
+        if let Err(flaw) = self.checker.check_with(Check::Show(secrets.words()), &from, &secrets) {
+            // The line that is kept knows no cards, so a flaw that depends on them is reported with its calls instead.
+            let depends_on_secrets = hands.iter().any(holds_something);
+            return Err(if depends_on_secrets {
+                Fault(flaw.problem.into())
+            } else {
+                self.keep(flaw, &from, Outcome::Ongoing)
+            });
+        }
+        let reached = self.checker.rules.apply_show(&from, hands)?;
+        self.arrive(&from, Transition::Show(hands.clone().into()), reached)
+    }
+
+    fn after_secret(&mut self, position: &ModelPosition) -> Result<ModelPosition, Fault> {
+        let from = own_form(position)?;
+        self.checker.check(Check::Secret, &from).map_err(|flaw| self.keep(flaw, &from, Outcome::Ongoing))?;
+        let next = self.checker.rules.apply_secret(&from)?;
+        self.arrive(&from, Transition::Secret, (next, Outcome::Ongoing))
+    }
+
+    fn moves_for(&mut self, position: &ModelPosition, hand: &Hand) -> Result<Vec<u8>, Fault> {
+        Ok(self.checker.rules.moves_for(&own_form(position)?, hand)?)
+    }
+
+    fn deck_size(&mut self) -> u8 {
+        self.checker.rules.deck_size()
     }
 
     fn repetition_key(&mut self, position: &ModelPosition) -> Result<U192, Fault> {

@@ -3,6 +3,7 @@
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{
+    IAuditedDealer::endingOfCall,
     IDealer::dealOfCall,
     IStateGame::{stateOfCall, statesOfCall},
     ITurnGame::*,
@@ -63,6 +64,16 @@ impl ViewChecker<'_> {
         )?;
         if let Some(deal) = &state.deal {
             agree(format_args!("dealOf({id})"), &self.table.try_read(dealOfCall { id })?, &deal.view(state.status))?;
+        }
+        if self.model.is_audited {
+            let found = self.table.try_read(endingOfCall { id })?;
+            let expected = state.ending().map(|(winner, reason)| (state.outcome_for(winner), reason));
+            let (outcome, reason) = expected.unwrap_or((Outcome::Ongoing, Reason::None));
+            agree(
+                format_args!("endingOf({id})"),
+                &(found.outcome as u8, found.reason as u8),
+                &(outcome as u8, reason as u8),
+            )?;
         }
         let offer = state.draw_offered_by.filter(|_| self.model.can_move(state)).unwrap_or_default();
         agree(format_args!("drawOfferedBy({id})"), &self.table.try_read(drawOfferedByCall { id })?, &offer)?;

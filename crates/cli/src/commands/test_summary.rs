@@ -1,7 +1,10 @@
 //! The text that `turngrid test` prints for a game that passes.
 
-use turngrid_bindings::{GAS_CAP, limits::STATE_LIMIT};
-use turngrid_harness::survey::{Dealing, HandCount, HandOdds, Range, Survey, Warning};
+use turngrid_bindings::{
+    GAS_CAP,
+    limits::{AUDIT_GAS_LIMIT, STATE_LIMIT},
+};
+use turngrid_harness::survey::{Audit, Dealing, HandCount, HandOdds, Liars, Range, Survey, Warning};
 
 use crate::output;
 
@@ -24,6 +27,9 @@ pub(super) fn describe(name: &str, survey: &Survey) -> String {
     rows.extend([
         (if survey.is_dealt { "Gas for a step" } else { "Gas for a move" }, range(&gas.r#move) + &sample),
         ("Gas for a match", range(&gas.whole_match) + &sample),
+    ]);
+    rows.extend(survey.audit.iter().flat_map(audit_rows));
+    rows.extend([
         ("Gas to deploy", format!("{} in the most expensive transaction", gas.deployment)),
         ("Costliest view", format!("{} gas of {GAS_CAP}: {}", dearest_view.gas, dearest_view.function)),
         ("Code", format!("{code_bytes} bytes, with {code_bytes_left} left")),
@@ -65,10 +71,39 @@ fn dealing_rows(dealing: &Dealing) -> Vec<(&'static str, String)> {
         ("Sealed rounds", in_a_match(&dealing.sealed_rounds)),
         ("Shows", in_a_match(&dealing.shows)),
     ];
+    if dealing.hidden_moves.most > 0 {
+        rows.push(("Hidden moves", in_a_match(&dealing.hidden_moves)));
+    }
+    if dealing.deck_size > 0 {
+        rows.push(("Cards", format!("{}, from a deck of {}", in_a_match(&dealing.cards), dealing.deck_size)));
+    }
     if let Some([a, b]) = &dealing.hands {
         rows.extend([("Hands of A", describe_hands(a)), ("Hands of B", describe_hands(b))]);
     }
     rows
+}
+
+fn audit_rows(audit: &Audit) -> Vec<(&'static str, String)> {
+    let calls = match audit.most_calls {
+        1 => "Each audit took one call".into(),
+        most => format!("An audit took up to {most} calls"),
+    };
+    let gas = audit.call_gas.map(|gas| format!("up to {} in a call, of {AUDIT_GAS_LIMIT}. {calls}", gas.most));
+    vec![("Gas for an audit", gas.unwrap_or_else(|| "none was needed".into())), ("Liars", describe_liars(&audit.liars))]
+}
+
+fn describe_liars(liars: &Liars) -> String {
+    let kinds = [
+        (liars.forbidden_moves, "with a forbidden move"),
+        (liars.forbidden_hidden_moves, "with a forbidden hidden move"),
+        (liars.false_deck_messages, "with a false deck message"),
+    ];
+    let played: Vec<String> =
+        kinds.iter().filter(|(count, _)| *count > 0).map(|(count, how)| format!("{count} {how}")).collect();
+    match played[..] {
+        [] => "none had a chance to lie".into(),
+        _ => format!("all lost: {}", played.join(", ")),
+    }
 }
 
 fn describe_hands(HandOdds { deals, names }: &HandOdds) -> String {

@@ -46,7 +46,8 @@ impl Checker {
         }
         let advice = if step == Step::Deal { ". The referee draws the card, so return an empty list" } else { "" };
         let problem = format!("there are legal moves at a {step:?}{advice}");
-        let assertion = format!("assert(rules.stepOf(board) != Step.{step:?} || rules.legalMovesOf(board).length == 0);");
+        let assertion =
+            format!("assert(rules.stepOf(board) != Step.{step:?} || rules.legalMovesOf(board).length == 0);");
         fail(Check::Turn, &calls::legal_moves_of(position), problem, assertion)
     }
 

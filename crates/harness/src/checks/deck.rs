@@ -37,7 +37,8 @@ impl Checker {
             let call = Call::of(&cardNameCall { card });
             let name = self.rules.call(&call)?;
             if !is_label(&name, LABEL_LIMIT) {
-                let problem = format!("card {card} is named {name:?}, but a name is 1 to {LABEL_LIMIT} visible characters");
+                let problem =
+                    format!("card {card} is named {name:?}, but a name is 1 to {LABEL_LIMIT} visible characters");
                 return fail(check, &call, problem, assert_text_changes(&format!("rules.cardName({card})"), &name));
             }
         }
@@ -79,21 +80,21 @@ impl Checker {
         Err(Flaw::of(Check::Options, &calls::legal_moves_of(position), problem, assertion).into())
     }
 
-    /// B sends its part for a whole run of cards before any is turned up. `cardsDue` plans that run as if each flip
-    /// showed its first legal card, so every other card must lead to the same places.
+    /// B sends its part for a whole run of cards before any is turned up, so the places that `cardsDue` gives must be
+    /// right whichever cards come.
     pub(super) fn even_run(&mut self, position: &Position, secrets: &Secrets) -> Result<(), CheckError> {
-        if !self.rules.is_audited() || self.rules.step(position)? != Step::Flip {
+        let step = self.rules.step(position)?;
+        if !is_card(step) {
             return Ok(());
         }
-        let cards = self.cards_that_can_come(position, Step::Flip, secrets)?;
-        let usual = self.rules.turn(position)?.1[0];
-        let limit = RUN_LIMIT.min(cards.len()) - 1;
-        let (planned, _) = self.run_after(position, usual, limit)?;
-        if planned.is_empty() {
-            return Ok(());
-        }
+        let mut cards = self.cards_that_can_come(position, step, secrets)?;
+        let limit = RUN_LIMIT.min(cards.len());
+        let usual = self.rules.turn(position)?.1.first().copied().unwrap_or(0);
+        self.planned_run(position, usual, 1)?;
+        let planned = self.planned_run(position, usual, limit)?;
+        cards.retain(|_| step == Step::Flip && planned.len() > 1);
         for card in cards {
-            let (places, has_ended) = self.run_after(position, card, planned.len())?;
+            let (places, has_ended) = self.run_from(position, card, planned.len())?;
             if places == planned || (has_ended && planned.starts_with(&places)) {
                 continue;
             }
@@ -102,25 +103,36 @@ impl Checker {
                  Cards that follow each other are dealt in one message, so put a move between the flip and the next \
                  card, even a forced one",
                 self.rules.card_name(usual),
-                describe_run(&planned),
+                describe_run(&planned[1..]),
                 self.rules.card_name(card),
-                describe_run(&places),
+                describe_run(&places[1..]),
             );
-            let assertion = format!(
-                "(bytes memory one,) = rules.applyMove(board, {usual});\n\
-                 (bytes memory other,) = rules.applyMove(board, {card});\n\
-                 bytes memory planned = rules.cardsDue(one, {limit});\n\
-                 assert(keccak256(planned) == keccak256(rules.cardsDue(other, planned.length)));"
-            );
-            return fail(Check::Run, &calls::apply_move(position, card), problem, assertion);
+            return fail(Check::Run, &calls::apply_move(position, card), problem, assert_run_is_dealt(card, limit));
         }
         Ok(())
     }
 
-    /// The places of up to `limit` cards that follow a flipped card, and whether the match ends with the last.
-    fn run_after(&mut self, flip: &Position, card: Card, limit: usize) -> Result<(Vec<Place>, bool), CheckError> {
-        self.try_move(flip, card, true)?;
-        let (mut position, mut outcome) = self.rules.apply(flip, card)?;
+    /// Returns what `cardsDue` gives, which must be a start of the run in which each flip shows its first legal card.
+    fn planned_run(&mut self, position: &Position, usual: Card, limit: usize) -> Result<Vec<Place>, CheckError> {
+        let (places, _) = self.run_from(position, usual, limit)?;
+        let call = calls::cards_due(position, limit);
+        let planned: Vec<Place> = self.rules.call(&call)?.iter().copied().map_while(Place::from_byte).collect();
+        if !planned.is_empty() && places.starts_with(&planned) {
+            return Ok(planned);
+        }
+        let problem = format!(
+            "cardsDue gives {} for a limit of {limit}, but stepOf and seatToMove give {}",
+            describe_run(&planned),
+            describe_run(&places)
+        );
+        Err(Flaw::of(Check::Run, &call, problem, assert_run_is_dealt(usual, limit)).into())
+    }
+
+    /// The places of up to `limit` cards from a position on, and whether the match ends with the last. The first card
+    /// is `first`, and each later flip shows its first legal card.
+    fn run_from(&mut self, start: &Position, first: Card, limit: usize) -> Result<(Vec<Place>, bool), CheckError> {
+        let mut position = start.clone();
+        let mut outcome = Outcome::Ongoing;
         let mut places = Vec::new();
         while outcome == Outcome::Ongoing && places.len() < limit {
             let step = self.rules.step(&position)?;
@@ -128,11 +140,34 @@ impl Checker {
                 break;
             }
             let (seat, legal) = self.rules.turn(&position)?;
+            let card = if places.is_empty() { first } else { legal.first().copied().unwrap_or(0) };
+            if places.is_empty() && step == Step::Flip {
+                self.try_move(start, first, true)?;
+            } else if places.is_empty() {
+                self.secret_step(start)?;
+            }
             places.push(if step == Step::Flip { Place::Table } else { Place::Hand(seat) });
-            (position, outcome) = self.rules.apply_turn(&position, legal.first().copied().unwrap_or(0))?;
+            (position, outcome) = self.rules.apply_turn(&position, card).map_err(|error| {
+                let flaw = self.flaw(Check::Run, error.into());
+                let problem = format!("{}, at card {} of the cards that are due", flaw.problem, places.len());
+                Flaw { problem: problem.into(), assertion: assert_run_is_dealt(first, limit).into(), ..flaw }
+            })?;
         }
         Ok((places, outcome != Outcome::Ongoing))
     }
+}
+
+/// An assertion that deals the run as the referee does, with `first` as its first card.
+fn assert_run_is_dealt(first: Card, limit: usize) -> String {
+    format!(
+        "bytes memory places = rules.cardsDue(board, {limit});\n\
+         assert(places.length != 0 && places.length <= {limit});\n\
+         for (uint256 i; i < places.length && outcome == Outcome.Ongoing; ++i) {{\n    \
+             uint8 card = i == 0 || rules.stepOf(board) != Step.Flip ? {first} : rules.legalMovesOf(board)[0];\n    \
+             StepResult memory result = rules.resolveCard(board, Place(uint8(places[i])), card);\n    \
+             (board, outcome) = (result.state, result.outcome);\n\
+         }}"
+    )
 }
 
 fn exhausted(position: &Position, step: Step, size: u8) -> Flaw {
@@ -152,5 +187,9 @@ fn describe_run(places: &[Place]) -> String {
         Place::Table => "a flip".to_owned(),
         Place::Hand(seat) => format!("a card for {seat:?}"),
     };
-    if places.is_empty() { "no card".into() } else { places.iter().map(describe).collect::<Vec<_>>().join(" and then ") }
+    if places.is_empty() {
+        "no card".into()
+    } else {
+        places.iter().map(describe).collect::<Vec<_>>().join(" and then ")
+    }
 }

@@ -27,7 +27,9 @@ impl Checker {
             Check::Declarations => self.declarations(),
             Check::Consistency => self.consistency(position),
             Check::Turn => self.mover_and_moves(position).map(drop),
-            Check::Options => self.mover_and_moves(position).and_then(|_| self.honest_options(position, secrets)).map(drop),
+            Check::Options => {
+                self.mover_and_moves(position).and_then(|_| self.honest_options(position, secrets)).map(drop)
+            }
             Check::Secret => self.secret_step(position),
             Check::Run => self.even_run(position, secrets),
             Check::DeclaredHands => self.undeclared_moves_for(position),
@@ -47,7 +49,9 @@ impl Checker {
             Check::Hand(word) => self.hand_names(check, position, &secrets.hands_with([word, word])),
             Check::ShowFollowsNames => self.show_follows_names(position, secrets),
             Check::SecondNames => self.second_names(position),
-            Check::Ending | Check::AuditGas | Check::SecretsFollowNames | Check::Agreement => unreachable!("{check:?} is about a whole line"),
+            Check::Ending | Check::AuditGas | Check::SecretsFollowNames | Check::Agreement => {
+                unreachable!("{check:?} is about a whole line")
+            }
         };
         checked.map_err(|stop| self.flaw(check, stop))
     }

@@ -40,12 +40,19 @@ impl Checker {
             ));
         }
         (!name.is_empty() && !is_label(name, LABEL_LIMIT)).then(|| {
-            format!("area {index} of boardAreas is named {name:?}, but a name has up to {LABEL_LIMIT} visible characters")
+            format!(
+                "area {index} of boardAreas is named {name:?}, but a name has up to {LABEL_LIMIT} visible characters"
+            )
         })
     }
 
     /// Checks what `cellsOf` or `cellsFor` returns. `expression` is that call in Solidity.
-    pub(super) fn cells_of_call(&mut self, check: Check, call: &Call<Vec<u8>>, expression: &str) -> Result<(), CheckError> {
+    pub(super) fn cells_of_call(
+        &mut self,
+        check: Check,
+        call: &Call<Vec<u8>>,
+        expression: &str,
+    ) -> Result<(), CheckError> {
         let Some(cells) = self.call_if_implemented(call)? else { return Ok(()) };
         let function = call.function;
         if cells.len() != self.cell_count() {

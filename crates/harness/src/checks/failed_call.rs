@@ -25,7 +25,11 @@ pub(super) fn flaw_from_failed_call(game: &Artifact, check: Check, error: &Error
     }
     let call = format!("rules.{function}{{gas: {}}}({arguments})", gas_limit(calldata));
     let assertion = if error.invalid_state.is_some() {
-        let results = if matches!(*function, "initialState" | "applySecret") { "bytes memory next" } else { "(bytes memory next,)" };
+        let results = if matches!(*function, "initialState" | "applySecret") {
+            "bytes memory next"
+        } else {
+            "(bytes memory next,)"
+        };
         format!("{results} = {call};\nassert(next.length != 0 && next.length <= {STATE_LIMIT});")
     } else {
         format!("{call};")
@@ -79,7 +83,8 @@ pub(super) fn describe_failure(game: &Artifact, error: &Error) -> String {
         let is_mostly_padding = 32 * padded_run(state) > state.len() / 2;
         return if is_mostly_padding { format!("{}. {PADDING_ADVICE}", error.problem()) } else { error.problem() };
     }
-    let takes_a_state = game.has_state() && error.calldata.len() > 4 && !matches!(error.function, "pieceStyle" | "cardName");
+    let takes_a_state =
+        game.has_state() && error.calldata.len() > 4 && !matches!(error.function, "pieceStyle" | "cardName");
     match &error.cause {
         Cause::Reverted(data) if data.is_empty() && takes_a_state => MALFORMED_STATE.into(),
         Cause::Reverted(data) => match (Panic::abi_decode(data), Revert::abi_decode(data)) {

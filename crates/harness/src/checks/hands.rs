@@ -125,7 +125,12 @@ impl Checker {
     }
 
     /// Checks the name and the cells that each seat sees.
-    pub(super) fn hands_as_seen(&mut self, check: Check, position: &Position, hands: &[Hand; 2]) -> Result<(), CheckError> {
+    pub(super) fn hands_as_seen(
+        &mut self,
+        check: Check,
+        position: &Position,
+        hands: &[Hand; 2],
+    ) -> Result<(), CheckError> {
         self.hand_names(check, position, hands)?;
         for (seat, hand) in [Seat::A, Seat::B].into_iter().zip(hands) {
             let expression = format!("rules.cellsFor(board, Seat.{seat:?}, {})", self.dialect().whole_hand(hand));
@@ -134,7 +139,12 @@ impl Checker {
         Ok(())
     }
 
-    pub(super) fn hand_names(&mut self, check: Check, position: &Position, hands: &[Hand; 2]) -> Result<(), CheckError> {
+    pub(super) fn hand_names(
+        &mut self,
+        check: Check,
+        position: &Position,
+        hands: &[Hand; 2],
+    ) -> Result<(), CheckError> {
         self.hand_name(check, position, Seat::A, &hands[0])?;
         self.hand_name(check, position, Seat::B, &hands[1])?;
         Ok(())
@@ -226,7 +236,14 @@ impl Checker {
         Ok(found)
     }
 
-    fn namesakes_differ(&mut self, check: Check, position: &Position, seat: Seat, name: &str, shows: &[[Hand; 2]; 2]) -> Flaw {
+    fn namesakes_differ(
+        &mut self,
+        check: Check,
+        position: &Position,
+        seat: Seat,
+        name: &str,
+        shows: &[[Hand; 2]; 2],
+    ) -> Flaw {
         let [first, second] = shows.each_ref().map(|hands| &hands[seat as usize]);
         let advice = if first.random == second.random {
             let [first, second] = [first, second].map(|hand| self.describe_hand(hand));

@@ -7,13 +7,17 @@ use turngrid_bindings::{
     limits::AUDIT_GAS_LIMIT,
 };
 use turngrid_evm::Error as Cause;
-use turngrid_rules::{Hand, Move, Position, Step, calls};
+use turngrid_rules::{Call, Hand, Move, Position, Step, calls};
 
 use super::{
     checker::{Checker, first_duplicate},
     flaw::{Check, CheckError, Flaw, fail},
 };
 use crate::secrets::{Secrets, is_card, is_choice, is_secret};
+
+alloy_sol_types::sol! {
+    function movesDependOnHands() returns (bool);
+}
 
 impl Checker {
     /// Runs [`Check::Options`], and returns what [`Secrets::options`] does.
@@ -27,6 +31,9 @@ impl Checker {
             return Ok(legal);
         }
         let allowed = self.allowed_moves(position, secrets.hand(seat), &legal)?;
+        if step == Step::Hide || allowed.len() < legal.len() {
+            self.moves_are_audited(step, secrets.hand(seat))?;
+        }
         self.forced_move(position, secrets.hand(seat), &allowed)?;
         if step == Step::Both {
             self.second_seat_is_free(position, &secrets.hands[1 - seat as usize], legal[0], &allowed)?;
@@ -58,6 +65,23 @@ impl Checker {
         Err(Flaw::of(Check::Options, &call, problem, assertion).into())
     }
 
+    /// Checks a step in which the mover's hand matters. The audit replays moves only if the rules ask it to.
+    fn moves_are_audited(&mut self, step: Step, hand: &Hand) -> Result<(), CheckError> {
+        let call = Call::of(&movesDependOnHandsCall {});
+        if self.call_if_implemented(&call)? != Some(false) {
+            return Ok(());
+        }
+        let why = if step == Step::Hide { "the game has Step.Hide" } else { "movesFor narrows the legal moves" };
+        let problem =
+            format!("movesDependOnHands is false, but {why}, and the audit would not check that: return true");
+        let assertion = format!(
+            "if (rules.movesDependOnHands()) return;\nassert(rules.stepOf(board) != Step.Hide);\n\
+             assert({}.length == rules.legalMovesOf(board).length);",
+            self.moves_for_expression(hand)
+        );
+        fail(Check::Options, &call, problem, assertion)
+    }
+
     fn forced_move(&mut self, position: &Position, hand: &Hand, allowed: &[Move]) -> Result<(), CheckError> {
         let call = calls::is_forced(position);
         if !self.rules.call(&call)? || allowed.len() == 1 {
@@ -69,8 +93,7 @@ impl Checker {
             allowed.len(),
             self.describe_hand(hand)
         );
-        let assertion =
-            format!("assert(!rules.isForced(board) || {}.length == 1);", self.moves_for_expression(hand));
+        let assertion = format!("assert(!rules.isForced(board) || {}.length == 1);", self.moves_for_expression(hand));
         fail(Check::Options, &call, problem, assertion)
     }
 
@@ -176,7 +199,10 @@ impl Checker {
             None => ("applyShow", format!("rules.resolveShow{limit}(board, {a}, {b});")),
             Some(chosen) => (
                 if is_secret(step) { "movesFor and applySecret" } else { "movesFor and applyMove" },
-                format!("rules.replayStep{limit}(board, Step.{step:?}, {chosen}, {});", if seat == Seat::A { a } else { b }),
+                format!(
+                    "rules.replayStep{limit}(board, Step.{step:?}, {chosen}, {});",
+                    if seat == Seat::A { a } else { b }
+                ),
             ),
         };
         let problem = format!(

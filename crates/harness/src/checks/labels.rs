@@ -16,7 +16,7 @@ use turngrid_rules::{
 use super::{
     checker::{Checker, first_duplicate},
     flaw::{Check, CheckError, Flaw, fail},
-    solidity::{assert_value_changes, assert_text_changes, literal},
+    solidity::{assert_text_changes, assert_value_changes, literal},
 };
 use crate::secrets::is_card;
 

@@ -57,10 +57,8 @@ pub(super) fn write(game: &Artifact, line: Option<(&Line, &str)>, flaw: &Flaw) -
         let mut played = 0;
         for show in line.shows() {
             body += &play(&line.moves()[played..show.turn]);
-            body += &format!(
-                "if (outcome == Outcome.Ongoing) (board, outcome) = {};\n",
-                dialect.apply_show(&show.hands)
-            );
+            body +=
+                &format!("if (outcome == Outcome.Ongoing) (board, outcome) = {};\n", dialect.apply_show(&show.hands));
             played = show.turn;
         }
         body += &play(&line.moves()[played..]);
@@ -87,14 +85,23 @@ pub(super) fn write(game: &Artifact, line: Option<(&Line, &str)>, flaw: &Flaw) -
 "
     );
     let imports = match dialect {
+        Dialect::State if body.contains("StepResult") => {
+            "import {Hand, Outcome, Place, Seat, Step, StepResult} from \"turngrid/StateRules.sol\";"
+        }
         Dialect::State => "import {Hand, Outcome, Seat, Step} from \"turngrid/StateRules.sol\";",
         Dialect::Packed if game.is_dealt() => {
             "import {Step} from \"turngrid/DealtRules.sol\";\nimport {Outcome, Seat} from \"turngrid/Rules.sol\";"
         }
         Dialect::Packed => "import {Outcome, Seat} from \"turngrid/Rules.sol\";",
     };
-    let helpers =
-        [("_play(", plays.as_str()), ("_lists(", LISTS), ("_same(", SAME), ("_hand(", HAND), ("_handOf(", WHOLE_HAND), ("_stood[", COUNTS)];
+    let helpers = [
+        ("_play(", plays.as_str()),
+        ("_lists(", LISTS),
+        ("_same(", SAME),
+        ("_hand(", HAND),
+        ("_handOf(", WHOLE_HAND),
+        ("_stood[", COUNTS),
+    ];
     let helpers: String = helpers.iter().filter(|(used, _)| body.contains(used)).map(|(_, helper)| *helper).collect();
     format!(
         "// SPDX-License-Identifier: MIT\n\

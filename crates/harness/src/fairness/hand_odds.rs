@@ -2,34 +2,51 @@
 
 use std::collections::BTreeMap;
 
-use alloy_primitives::U256;
+use alloy_primitives::{U256, keccak256};
 use rand_chacha::ChaCha8Rng;
-use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_rules::Line;
+use turngrid_bindings::ITurnGame::Seat;
+use turngrid_rules::{Hand, Line, Position, RulesRunner};
 
 use super::report::{HandCount, HandOdds, Warning, WarningKind};
 use crate::{
     checks::{Check, Checker, Finding},
     hands::many_hands,
+    secrets::Secrets,
 };
 
 /// Hands are dealt in batches, until there are this many or they have used this much gas.
 const BATCH: usize = 500;
 const MOST_DEALS: usize = 10_000;
 const DEAL_GAS: u64 = 120_000_000;
+const WORDS_TRIED: u8 = 64;
 /// The most that the chance of a warning about the odds may be, if both seats have the same odds.
 const FALSE_ALARM: f64 = 1e-9;
 
+/// Whether the random word changes the name of either hand. A game with cards or hidden moves often leaves it unused.
+pub(super) fn names_read_the_word(rules: &mut RulesRunner, position: &Position, secrets: &Secrets) -> bool {
+    [Seat::A, Seat::B].into_iter().any(|seat| {
+        let hand = secrets.hand(seat);
+        let name = rules.hand_name(position, seat, hand);
+        let mut others = (0..WORDS_TRIED).map(|index| Hand { random: keccak256([index]).into(), ..hand.clone() });
+        others.any(|other| rules.hand_name(position, seat, &other) != name)
+    })
+}
+
 /// Names random hands at the end of `line`. Both seats get the same words, so rules that treat the seats alike give
 /// equal counts.
-pub(super) fn measure(checker: &mut Checker, line: &Line, rng: &mut ChaCha8Rng) -> Result<[HandOdds; 2], Box<Finding>> {
+pub(super) fn measure(
+    checker: &mut Checker,
+    line: &Line,
+    secrets: &Secrets,
+    rng: &mut ChaCha8Rng,
+) -> Result<[HandOdds; 2], Box<Finding>> {
     let gas_limit = checker.rules.work() + DEAL_GAS;
     let mut counts: [BTreeMap<String, usize>; 2] = Default::default();
     let mut deals = 0;
     while deals < MOST_DEALS && checker.rules.work() < gas_limit {
         for hand in many_hands(rng, BATCH) {
             for seat in [Seat::A, Seat::B] {
-                *counts[seat as usize].entry(name_of(checker, line, seat, hand)?).or_default() += 1;
+                *counts[seat as usize].entry(name_of(checker, line, secrets, seat, hand)?).or_default() += 1;
             }
         }
         deals += BATCH;
@@ -40,11 +57,19 @@ pub(super) fn measure(checker: &mut Checker, line: &Line, rng: &mut ChaCha8Rng) 
     }))
 }
 
-fn name_of(checker: &mut Checker, line: &Line, seat: Seat, hand: U256) -> Result<String, Box<Finding>> {
-    checker.rules.hand_name(line.end(), seat, &hand.into()).ok_or_else(|| {
-        let flaw = checker.check(Check::Hand(hand), line.end()).expect_err("the hand has no valid name");
-        Box::new(Finding { flaw, line: line.clone(), outcome: Outcome::Ongoing })
-    })
+/// A hand that needs no name, and has none, is counted under the empty name.
+fn name_of(
+    checker: &mut Checker,
+    line: &Line,
+    secrets: &Secrets,
+    seat: Seat,
+    random: U256,
+) -> Result<String, Box<Finding>> {
+    if let Some(name) = checker.rules.hand_name(line.end(), seat, &Hand { random, ..secrets.hand(seat).clone() }) {
+        return Ok(name);
+    }
+    let checked = checker.check_with(Check::Hand(random), line.end(), secrets);
+    checked.map(|()| String::new()).map_err(|flaw| Finding::at_the_end(line.clone(), flaw).into())
 }
 
 pub(super) fn warnings(odds: &[HandOdds; 2]) -> Vec<Warning> {

@@ -8,10 +8,10 @@
 use alloy_primitives::U256;
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::Seat;
-use turngrid_rules::{Position, RulesRunner};
+use turngrid_rules::{Hand, Position, RulesRunner};
 
 use super::report::{Warning, WarningKind};
-use crate::hands::many_hands;
+use crate::{hands::many_hands, secrets::Secrets};
 
 const MOST_SIDES: usize = 128;
 /// A wider field has no bias that a player could use.
@@ -32,12 +32,20 @@ struct HandNames<'a> {
     rules: &'a mut RulesRunner,
     position: &'a Position,
     seat: Seat,
+    /// The hand whose random word is varied.
+    held: &'a Hand,
 }
 
-pub(super) fn warning(rules: &mut RulesRunner, position: &Position, rng: &mut ChaCha8Rng) -> Option<Warning> {
+pub(super) fn warning(
+    rules: &mut RulesRunner,
+    position: &Position,
+    secrets: &Secrets,
+    rng: &mut ChaCha8Rng,
+) -> Option<Warning> {
     let hands = many_hands(rng, CONFIRMATIONS);
     [Seat::A, Seat::B].into_iter().find_map(|seat| {
-        let Field { start, width, sides } = HandNames { rules, position, seat }.find_biased_field(&hands)?;
+        let Field { start, width, sides } =
+            HandNames { rules, position, seat, held: secrets.hand(seat) }.find_biased_field(&hands)?;
         let values = 1usize << width;
         let message = format!(
             "Seat {seat:?}'s hand is biased: handName takes {width} bits of the random word, from bit {start}, modulo \
@@ -119,7 +127,7 @@ impl HandNames<'_> {
     }
 
     fn name(&mut self, hand: U256) -> Option<String> {
-        self.rules.hand_name(self.position, self.seat, &hand.into())
+        self.rules.hand_name(self.position, self.seat, &Hand { random: hand, ..self.held.clone() })
     }
 }
 

@@ -24,11 +24,17 @@ pub(super) fn warning(rules: &mut RulesRunner, sample: &Sample) -> Option<Warnin
     }
     let example = examples.into_iter().min_by_key(|decision| decision.turn)?;
     let moves = example.describe_moves(rules);
+    let hiding = if rules.has_state() { " If only this seat should know it, return Step.Hide." } else { "" };
     let message = match example.decider.seat() {
         Some(seat) => format!(
             "Seat {seat:?} chooses among {moves}, and the board hides the choice until the opponent has moved. But it \
              is an ordinary move, so the opponent can read it on chain. If both should choose at once, return \
-             Step.Both here. If the move is no secret, show it in cellsOf or statusText."
+             Step.Both here.{hiding} If the move is no secret, show it in cellsOf or statusText."
+        ),
+        None if example.decider == Decider::FaceUp => format!(
+            "A flip turns up one of {moves}, and the board hides the card until a player has moved. But anyone can \
+             read a flipped card on chain. If only one seat should know it, return Step.Deal. If the card is no \
+             secret, show it in cellsOf or statusText."
         ),
         None => format!(
             "Chance picks one of {moves}, and the board hides the result until a player has moved. But anyone can \
@@ -42,7 +48,9 @@ pub(super) fn warning(rules: &mut RulesRunner, sample: &Sample) -> Option<Warnin
 /// Whether nothing shows the first of these decisions while another player makes a choice, and something does later.
 fn is_secret(rules: &mut RulesRunner, decisions: &[Decision]) -> Result<bool> {
     let [first, later @ ..] = decisions else { return Ok(false) };
-    if matches!(first.decider, Decider::Sealed(_)) || first.outcome != Outcome::Ongoing {
+    if matches!(first.decider, Decider::Sealed(_) | Decider::Hidden(_) | Decider::FaceDown)
+        || first.outcome != Outcome::Ongoing
+    {
         return Ok(false);
     }
     let mut alternative = None;
@@ -65,7 +73,7 @@ fn is_secret(rules: &mut RulesRunner, decisions: &[Decision]) -> Result<bool> {
         let is_blind_choice =
             decision.has_choice() && decision.decider.seat().is_some_and(|seat| Some(seat) != first.decider.seat());
         has_chosen_blindly |= is_blind_choice;
-        let (next, outcome) = rules.apply(&alternative, decision.chosen)?;
+        let (next, outcome) = rules.apply_turn(&alternative, decision.chosen)?;
         if outcome != Outcome::Ongoing || decision.outcome != Outcome::Ongoing {
             // Any earlier move may change the outcome. That says something only if the reply itself decides the match.
             let is_decided_by_reply = is_blind_choice && decision.turn == first.turn + 1 && outcome != decision.outcome;

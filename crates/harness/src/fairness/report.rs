@@ -15,8 +15,14 @@ pub struct Dealing {
     pub sealed_rounds: Range,
     /// The shows in a match.
     pub shows: Range,
-    /// How often each hand comes for A and for B, at a match's first show.
+    /// How often each hand comes for A and for B, at a match's first show, if the hands use their random words.
     pub hands: Option<[HandOdds; 2]>,
+    /// The hidden moves in a match.
+    pub hidden_moves: Range,
+    /// The cards that are dealt or turned up in a match.
+    pub cards: Range,
+    /// How many cards the deck has.
+    pub deck_size: u8,
 }
 
 /// The names of a sample of random hands.
@@ -59,7 +65,7 @@ impl Warning {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum WarningKind {
-    /// The game declares or describes a roll, a sealed round or a show, and no match had one.
+    /// The game declares or describes a roll, a sealed round, a card or a show, and no match had one.
     UnusedStep,
     /// The board hides a move or a roll that anyone can read on chain.
     PublicSecret,
@@ -83,6 +89,14 @@ pub enum WarningKind {
     IdleHand,
     /// A round ends with no show, so the next is played with the same hands.
     SkippedShow,
+    /// Cards come from random words or from rolls, so one card can be in two places.
+    RepeatedCard,
+    /// A player can say anything about its hand, and no audit would object.
+    UncheckedMove,
+    /// A player is asked for moves that its hand always decides.
+    UnforcedMove,
+    /// Most guesses of `guessHidden` contradict the match.
+    WrongGuess,
     /// The state has 32 bytes for each cell.
     PaddedGrid,
     /// The reference never followed a move.

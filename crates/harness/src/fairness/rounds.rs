@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use alloy_primitives::U256;
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_rules::{Position, RulesRunner, Show, Step};
+use turngrid_rules::{Hand, Position, RulesRunner, Show, Step};
 
 use super::{
     report::{HandOdds, Warning, WarningKind},
-    sample::{Decision, Sample, look_alike},
+    sample::{Decider, Decision, Sample, look_alike},
 };
-use crate::hands::{in_seat_order, many_hands};
+use crate::hands::many_hands;
 
 /// How many hands are compared in a position.
 const HANDS: usize = 64;
@@ -19,10 +19,11 @@ const HANDS: usize = 64;
 const FEWEST_CASES: usize = 20;
 const MOST_CASES: usize = 100;
 
+/// `odds` is `None` in a game whose hands do not use their random words.
 pub(super) fn warnings(
     rules: &mut RulesRunner,
     sample: &Sample,
-    odds: &[HandOdds; 2],
+    odds: Option<&[HandOdds; 2]>,
     rng: &mut ChaCha8Rng,
 ) -> Vec<Warning> {
     let hands = many_hands(rng, HANDS);
@@ -36,8 +37,10 @@ pub(super) fn warnings(
     shows.truncate(MOST_CASES);
     let found = [
         skipped_show(rules, sample, &round_starts),
-        changing_hand(rules, sample, &hands),
-        idle_hand(rules, &shows, odds, &hands),
+        odds.and_then(|_| changing_hand(rules, sample, &hands)),
+        // A hand that limits its player's moves counts, even if no show reads it.
+        odds.filter(|_| !sample.open_moves().any(Decision::is_narrowed))
+            .and_then(|odds| idle_hand(rules, &shows, odds, &hands)),
     ];
     found.into_iter().flatten().collect()
 }
@@ -46,7 +49,8 @@ pub(super) fn warnings(
 /// show.
 fn skipped_show(rules: &mut RulesRunner, sample: &Sample, round_starts: &HashSet<&Position>) -> Option<Warning> {
     let mut skips_the_show = |decision: &&Decision| {
-        if decision.outcome != Outcome::Ongoing || rules.step(&decision.next) == Ok(Step::Show) {
+        let is_secret = matches!(decision.decider, Decider::Hidden(_) | Decider::FaceDown);
+        if is_secret || decision.outcome != Outcome::Ongoing || rules.step(&decision.next) == Ok(Step::Show) {
             return false;
         }
         // A pass can lead to such a position too, but changes nothing on the board.
@@ -83,7 +87,8 @@ fn changing_hand(rules: &mut RulesRunner, sample: &Sample, hands: &[U256]) -> Op
 /// details does not do both.
 fn deals_again(rules: &mut RulesRunner, decision: &Decision, seat: Seat, hands: &[U256]) -> bool {
     let names = |hand: &U256| {
-        [decision.position, &decision.next].map(|position| rules.hand_name(position, seat, &(*hand).into()))
+        let hand = Hand { random: *hand, ..decision.secrets.hand(seat).clone() };
+        [decision.position, &decision.next].map(|position| rules.hand_name(position, seat, &hand))
     };
     let pairs: HashSet<[Option<String>; 2]> = hands.iter().map(names).collect();
     [0, 1].into_iter().all(|side| pairs.iter().map(|pair| &pair[side]).collect::<HashSet<_>>().len() < pairs.len())
@@ -112,8 +117,9 @@ fn idle_hand(rules: &mut RulesRunner, shows: &[&Show], odds: &[HandOdds; 2], han
 
 fn hand_matters(rules: &mut RulesRunner, show: &Show, seat: Seat, hands: &[U256]) -> bool {
     let actual = rules.apply_show(&show.position, &show.hands);
-    let opposing = &show.hands[1 - seat as usize];
-    hands.iter().any(|hand| {
-        rules.apply_show(&show.position, &in_seat_order(seat, *hand, opposing.random).map(Into::into)) != actual
+    hands.iter().any(|word| {
+        let mut other = show.hands.clone();
+        other[seat as usize].random = *word;
+        rules.apply_show(&show.position, &other) != actual
     })
 }

@@ -3,6 +3,7 @@
 use alloy_primitives::{Address, B256, LogData, U256, keccak256};
 use alloy_sol_types::{SolError, SolInterface, SolValue};
 use turngrid_bindings::{
+    IAuditedDealer::IAuditedDealerCalls,
     IDealer::{IDealerCalls, WrongPhase},
     ITurnGame::*,
     limits::{LIVE_LIMIT, NAME_LIMIT, NOTE_LIMIT, TURN_LIMIT},
@@ -25,9 +26,12 @@ impl RefereeModel {
     ) -> Result<(Vec<u8>, Vec<LogData>), CallError> {
         let before = self.matches.clone();
         let mut run = Execution { model: self, rules, sender, events: Vec::new() };
-        let output = match IDealerCalls::abi_decode(calldata) {
-            Ok(call) => run.dispatch_dealer(&call).map(|()| Vec::new()),
-            Err(_) => run.dispatch(&ITurnGameCalls::abi_decode(calldata).expect("it is a game's call")),
+        let output = if let Ok(call) = IDealerCalls::abi_decode(calldata) {
+            run.dispatch_dealer(&call).map(|()| Vec::new())
+        } else if let Ok(call) = IAuditedDealerCalls::abi_decode(calldata) {
+            run.dispatch_audited(&call).map(|()| Vec::new())
+        } else {
+            run.dispatch(&ITurnGameCalls::abi_decode(calldata).expect("it is a game's call"))
         };
         let result = output.map(|output| (output, run.events));
         if result.is_err() {
@@ -197,7 +201,7 @@ impl Execution<'_> {
         *self.at(id) =
             ModelMatch { position, turns, keys, draw_offered_by, deadline, changed_at: self.model.now, ..state };
         self.emit(MovePlayed { gameId: id, player: self.sender, cell: chosen });
-        self.settle_if_over(id, turns == TURN_LIMIT || repeated);
+        self.end_if_over(id, turns == TURN_LIMIT || repeated);
         Ok(())
     }
 
@@ -212,7 +216,7 @@ impl Execution<'_> {
         require(self.model.can_move(&state), DeadlinePassed { id, deadline: U256::from(state.deadline) })?;
         if state.draw_offered_by == Some(state.other_than(player)) {
             self.at(id).agreed = true;
-            self.settle(id, Address::ZERO, Reason::Draw);
+            self.end(id, Address::ZERO, Reason::Draw);
         } else {
             self.at(id).draw_offered_by = Some(player);
             self.emit(DrawOffered { id, player, turn });
@@ -234,6 +238,9 @@ impl Execution<'_> {
         let state = self.find_in(id, Status::Active)?;
         let account = self.sender;
         require(state.seat_of(account).is_some(), NotAPlayer { id, account })?;
+        if self.model.is_audited {
+            return self.resign_audited(id);
+        }
         self.settle(id, state.other_than(account), Reason::Resignation);
         Ok(())
     }

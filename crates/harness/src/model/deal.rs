@@ -1,11 +1,48 @@
 //! The model's record of the commit-reveal protocol in one match.
 
-use alloy_primitives::B256;
+use std::rc::Rc;
+
+use alloy_primitives::{Address, B256};
 use turngrid_bindings::{
     IDealer::{DealView, Phase},
-    ITurnGame::Status,
+    ITurnGame::{Reason, Status},
     dealing::Link,
 };
+
+use crate::ModelPosition;
+
+/// What an audited dealer has been sent since the last show.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ModelRound {
+    pub steps: Vec<RoundStep>,
+    /// The places of the cards in B's latest deck message.
+    pub requested: Vec<u8>,
+    /// The winner and the reason, if the match waits for its closing audit.
+    pub ending: Option<(Address, Reason)>,
+}
+
+/// A step that an audit replays. A choice comes with the position in which it was made.
+#[derive(Clone, Debug)]
+pub(crate) enum RoundStep {
+    Move(Rc<ModelPosition>, u8),
+    Hidden(Rc<ModelPosition>, u64),
+    Roll,
+    /// `face` is the card if it was turned face up.
+    Card {
+        place: u8,
+        face: u8,
+    },
+}
+
+impl ModelRound {
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty() && self.requested.is_empty()
+    }
+
+    pub fn cards_dealt(&self) -> usize {
+        self.steps.iter().filter(|step| matches!(step, RoundStep::Card { .. })).count()
+    }
+}
 
 /// Where the dealing of a started match stands.
 #[derive(Clone, Debug)]
@@ -20,6 +57,8 @@ pub(crate) struct ModelDeal {
     pub links: [[Link; 2]; 2],
     pub word: B256,
     pub seal: u64,
+    /// It stays empty unless the game is audited.
+    pub round: ModelRound,
 }
 
 impl ModelDeal {
@@ -32,11 +71,12 @@ impl ModelDeal {
             links: [[Link::ZERO; 2]; 2],
             word: B256::ZERO,
             seal: 0,
+            round: ModelRound::default(),
         }
     }
 
     pub fn allows_draws(&self) -> bool {
-        matches!(self.phase, Phase::Move | Phase::Seal)
+        matches!(self.phase, Phase::Move | Phase::Seal | Phase::Hide)
     }
 
     pub fn view(&self, status: Status) -> DealView {

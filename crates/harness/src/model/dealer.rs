@@ -1,18 +1,20 @@
 //! The expected effect of each commit-reveal step.
 
+use std::rc::Rc;
+
 use alloy_primitives::U256;
 use turngrid_bindings::{
     DealtRules::Step,
     IDealer::*,
-    ITurnGame::{InvalidMove, MovePlayed, Seat, Status},
+    ITurnGame::{InvalidMove, MovePlayed, Seat},
     dealing::{self, Link, Purpose},
 };
 
 use super::{
-    deal::ModelDeal,
+    deal::{ModelDeal, ModelRound, RoundStep},
     execution::{CallError, Execution, require},
 };
-use crate::ModelPosition;
+use crate::{Hand, ModelPosition};
 
 impl Execution<'_> {
     pub(super) fn dispatch_dealer(&mut self, call: &IDealerCalls) -> Result<(), CallError> {
@@ -65,7 +67,15 @@ impl Execution<'_> {
             IDealerCalls::showHand(showHandCall { id, link }) => {
                 let is_second = self.take_turn(id, Phase::Show)?.is_second;
                 self.take_link(id, Purpose::Hands, link)?;
-                if is_second { self.show(id)? } else { self.await_other_player(id) }
+                if !is_second {
+                    self.await_other_player(id);
+                } else if self.model.is_audited {
+                    self.audit(id)?;
+                } else {
+                    let deal = self.deal(id);
+                    let hands = deal.links[1].map(|link| dealing::hand(link, deal.word).into());
+                    self.show(id, &hands)?;
+                }
             }
             IDealerCalls::dealOf(_) => unreachable!("dealOf is not a write"),
         }
@@ -81,14 +91,10 @@ impl Execution<'_> {
     }
 
     /// Checks that the sender is due for `phase`, and restarts the clock.
-    fn take_turn(&mut self, id: U256, phase: Phase) -> Result<ModelDeal, CallError> {
+    pub(super) fn take_turn(&mut self, id: U256, phase: Phase) -> Result<ModelDeal, CallError> {
         let deal = self.require_due(id)?.deal.expect("the game is dealt");
         require(deal.phase == phase, WrongPhase { id, phase: deal.phase })?;
-        let now = self.model.now;
-        let turn = self.model.clocks.turn;
-        let state = self.at(id);
-        state.changed_at = now;
-        state.deadline = now + turn;
+        self.restart_clock(id);
         Ok(deal)
     }
 
@@ -105,49 +111,58 @@ impl Execution<'_> {
         Ok(())
     }
 
-    /// Makes a move, and returns whether the match is still active.
+    /// Makes a move, and returns whether play goes on.
     fn make_move(&mut self, id: U256, chosen: u8) -> Result<bool, CallError> {
         let position = self.at(id).position.clone();
         require(position.moves.contains(&chosen), InvalidMove)?;
         self.emit(MovePlayed { gameId: id, player: self.sender, cell: chosen });
         let next = self.rules.after(&position, chosen)?;
+        self.record(id, RoundStep::Move(Rc::new(position), chosen));
         Ok(self.reach(id, next, 1))
     }
 
-    fn show(&mut self, id: U256) -> Result<(), CallError> {
+    fn record(&mut self, id: U256, step: RoundStep) {
+        if self.model.is_audited {
+            self.round(id).steps.push(step);
+        }
+    }
+
+    pub(super) fn show(&mut self, id: U256, hands: &[Hand; 2]) -> Result<(), CallError> {
         let position = self.at(id).position.clone();
         let deal = self.deal(id);
-        let hands = deal.links[1].map(|link| dealing::hand(link, deal.word));
         deal.word = dealing::word(deal.links[1]);
-        self.emit(HandsShown { id, handA: hands[0], handB: hands[1] });
-        let next = self.rules.after_show(&position, hands)?;
+        deal.round = ModelRound::default();
+        self.emit(HandsShown { id, handA: hands[0].random, handB: hands[1].random });
+        let next = self.rules.after_whole_hands(&position, hands)?;
         if self.reach(id, next, 0) { self.begin_step(id, false) } else { Ok(()) }
     }
 
-    /// Moves the match to `position`, and returns whether the match is still active.
-    fn reach(&mut self, id: U256, position: ModelPosition, turns: u16) -> bool {
+    /// Moves the match to `position`, and returns whether play goes on.
+    pub(super) fn reach(&mut self, id: U256, position: ModelPosition, turns: u16) -> bool {
         let state = self.at(id);
         state.position = position;
         state.turns += turns;
         let is_at_limit = state.turns == dealing::TURN_LIMIT;
-        self.settle_if_over(id, is_at_limit);
-        self.at(id).status == Status::Active
+        !self.end_if_over(id, is_at_limit)
     }
 
     /// Begins the next step. If that step is a roll and both players have just revealed links (`has_links`), the roll
     /// is made at once.
-    fn begin_step(&mut self, id: U256, has_links: bool) -> Result<(), CallError> {
+    pub(super) fn begin_step(&mut self, id: U256, has_links: bool) -> Result<(), CallError> {
         let position = self.at(id).position.clone();
         let actor = self.deal(id).due;
         match self.rules.step(&position)? {
             Step::Roll if has_links => {
                 let r#move = dealing::roll(self.deal(id).links[0], &position.moves).expect("there is a roll to make");
                 self.emit(Rolled { id, r#move });
+                self.record(id, RoundStep::Roll);
                 let next = self.rules.after(&position, r#move)?;
                 return if self.reach(id, next, 1) { self.begin_step(id, false) } else { Ok(()) };
             }
             Step::Roll => self.enter(id, Phase::Reveal, actor),
             Step::Show => self.enter(id, Phase::Show, actor),
+            Step::Hide => self.enter(id, Phase::Hide, position.to_move as usize),
+            Step::Deal | Step::Flip => self.enter(id, Phase::Deal, 1),
             Step::Both => {
                 self.enter(id, Phase::Seal, 1 - position.to_move as usize);
                 self.deal(id).choices = self.rules.after(&position, position.moves[0])?.moves;
@@ -157,9 +172,9 @@ impl Execution<'_> {
         Ok(())
     }
 
-    fn enter(&mut self, id: U256, phase: Phase, due: usize) {
+    pub(super) fn enter(&mut self, id: U256, phase: Phase, due: usize) {
         let mut choices = self.at(id).position.moves.clone();
-        choices.retain(|_| matches!(phase, Phase::Move | Phase::Answer));
+        choices.retain(|_| matches!(phase, Phase::Move | Phase::Answer | Phase::Hide));
         let deal = self.deal(id);
         deal.phase = phase;
         deal.is_second = false;
@@ -171,13 +186,13 @@ impl Execution<'_> {
     }
 
     /// Leaves the second half of a phase to the other player.
-    fn await_other_player(&mut self, id: U256) {
+    pub(super) fn await_other_player(&mut self, id: U256) {
         let deal = self.deal(id);
         deal.is_second = true;
         deal.due = 1 - deal.due;
     }
 
-    fn deal(&mut self, id: U256) -> &mut ModelDeal {
+    pub(super) fn deal(&mut self, id: U256) -> &mut ModelDeal {
         self.at(id).deal.as_mut().expect("the match has started, and is dealt")
     }
 }

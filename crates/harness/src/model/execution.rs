@@ -40,14 +40,24 @@ impl Execution<'_> {
         Ok(state)
     }
 
-    pub fn settle_if_over(&mut self, id: U256, is_cut_short: bool) {
+    /// Ends the match if its position or a limit says so, and returns whether that has happened.
+    pub fn end_if_over(&mut self, id: U256, is_cut_short: bool) -> bool {
         let [a, b] = self.at(id).players;
         match self.at(id).position.outcome {
-            Outcome::AWins => self.settle(id, a, Reason::Win),
-            Outcome::BWins => self.settle(id, b, Reason::Win),
-            Outcome::Ongoing if !is_cut_short => {}
-            _ => self.settle(id, Address::ZERO, Reason::Draw),
+            Outcome::AWins => self.end(id, a, Reason::Win),
+            Outcome::BWins => self.end(id, b, Reason::Win),
+            Outcome::Ongoing if !is_cut_short => return false,
+            _ => self.end(id, Address::ZERO, Reason::Draw),
         }
+        true
+    }
+
+    pub fn restart_clock(&mut self, id: U256) {
+        let now = self.model.now;
+        let turn = self.model.clocks.turn;
+        let state = self.at(id);
+        state.changed_at = now;
+        state.deadline = now + turn;
     }
 
     pub fn settle(&mut self, id: U256, winner: Address, reason: Reason) {

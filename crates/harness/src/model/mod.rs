@@ -3,6 +3,7 @@
 //! It deliberately shares no state machine with the client or the indexer, so that a mistake there cannot hide one in
 //! the contracts.
 
+mod audit;
 mod calls;
 mod deal;
 mod dealer;
@@ -10,4 +11,4 @@ mod execution;
 mod state;
 
 pub(crate) use execution::CallError;
-pub(crate) use state::{ModelMatch, RefereeModel, reason_name};
+pub(crate) use state::{ModelMatch, Observed, RefereeModel, reason_name};

@@ -17,6 +17,7 @@ pub(crate) fn reason_name(reason: Reason) -> &'static str {
         Reason::Draw => "Draw",
         Reason::Timeout => "Timeout",
         Reason::Resignation => "Resignation",
+        Reason::Cheating => "Cheating",
         _ => "",
     }
 }
@@ -72,14 +73,35 @@ impl ModelMatch {
         self.deal.as_ref().map_or(&self.position.moves, |deal| &deal.choices)
     }
 
+    /// The outcome in which `winner` wins. The zero address stands for a draw.
+    pub fn outcome_for(&self, winner: Address) -> Outcome {
+        self.seat_of(winner).map_or(Outcome::Draw, |seat| [Outcome::AWins, Outcome::BWins][seat])
+    }
+
+    /// The winner and the reason, if the match has been left to a closing audit.
+    pub fn ending(&self) -> Option<(Address, Reason)> {
+        self.deal.as_ref()?.round.ending
+    }
+
     pub fn other_than(&self, player: Address) -> Address {
         self.players[usize::from(self.players[0] == player)]
     }
 }
 
+/// What the contract did in a call, where the model cannot predict it and any answer is right.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Observed {
+    /// Whether an audit paused.
+    pub has_paused: bool,
+    /// How many cards a deck message was for.
+    pub run_length: Option<usize>,
+}
+
 pub(crate) struct RefereeModel {
     pub clocks: Clocks,
     pub is_dealt: bool,
+    pub is_audited: bool,
+    pub observed: Observed,
     pub now: u64,
     pub matches: Vec<ModelMatch>,
     /// Ids in the order in which their matches started.
@@ -93,10 +115,12 @@ pub(crate) struct RefereeModel {
 }
 
 impl RefereeModel {
-    pub fn new(clocks: Clocks, is_dealt: bool, now: u64) -> Self {
+    pub fn new(clocks: Clocks, is_dealt: bool, is_audited: bool, now: u64) -> Self {
         Self {
             clocks,
             is_dealt,
+            is_audited,
+            observed: Observed::default(),
             now,
             matches: Vec::new(),
             started: Vec::new(),

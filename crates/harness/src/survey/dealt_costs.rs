@@ -3,9 +3,14 @@
 //! Hands are hashes, so a playout's hands cannot be dealt again on chain. These figures come from separate matches.
 
 use alloy_primitives::U256;
-use rand::{SeedableRng, seq::IndexedRandom};
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use turngrid_bindings::{GAS_CAP, ITurnGame::*};
+use turngrid_bindings::{
+    GAS_CAP,
+    IDealer::{Phase, dealOfCall},
+    ITurnGame::*,
+    limits::AUDIT_GAS_LIMIT,
+};
 
 use super::{
     costs::GasMeter,
@@ -13,16 +18,24 @@ use super::{
 };
 use crate::{Fault, fault::ensure};
 
+pub(super) struct DealtCosts {
+    pub gas: Gas,
+    pub view: View,
+    /// The gas of each call of each audit.
+    pub audits: Vec<Vec<u64>>,
+}
+
 impl GasMeter {
     /// Plays `matches` through the dealer, with honest players who choose at random.
-    pub(super) fn dealt(&mut self, matches: usize, seed: u64) -> Result<(Gas, View), Fault> {
+    pub(super) fn dealt(&mut self, matches: usize, seed: u64) -> Result<DealtCosts, Fault> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let mut steps = Vec::new();
         let mut totals = Vec::new();
         let mut view = View { function: "getMatch", gas: 0 };
+        let mut audits = Vec::new();
         for _ in 0..matches {
             let (id, opening) = self.open()?;
-            let gas = self.play_out(id, &mut rng, &mut view)?;
+            let gas = self.play_out(id, &mut rng, &mut view, &mut audits)?;
             totals.push(opening + gas.iter().sum::<u64>());
             steps.extend(gas);
         }
@@ -33,23 +46,42 @@ impl GasMeter {
             "the most expensive step needs {} gas, and a transaction may have {GAS_CAP}",
             r#move.most
         );
-        Ok((Gas { deployment: self.table.deployment_gas, matches, r#move, whole_match }, view))
+        let worst = audits.iter().flatten().copied().max().unwrap_or(0);
+        ensure!(
+            worst < AUDIT_GAS_LIMIT,
+            "a call of the audit needs {worst} gas, and must stay below {AUDIT_GAS_LIMIT}. An audit pauses between \
+             steps and then stores the state, so make the costliest of movesFor, applyMove and applyShow cheaper, or \
+             the state smaller"
+        );
+        let gas = Gas { deployment: self.table.deployment_gas, matches, r#move, whole_match };
+        Ok(DealtCosts { gas, view, audits })
     }
 
     /// Plays a match to its end, and returns the gas of each transaction.
-    fn play_out(&mut self, id: U256, rng: &mut ChaCha8Rng, costliest: &mut View) -> Result<Vec<u64>, Fault> {
+    fn play_out(
+        &mut self,
+        id: U256,
+        rng: &mut ChaCha8Rng,
+        costliest: &mut View,
+        audits: &mut Vec<Vec<u64>>,
+    ) -> Result<Vec<u64>, Fault> {
         let mut gas = Vec::new();
         loop {
-            let (from, call) = match self.table.due_step(id) {
-                Some(step) => step,
-                None => {
-                    let (game, view) = self.view("getMatch", getMatchCall { id })?;
-                    costliest.gas = costliest.gas.max(view.gas);
-                    let Some(&chosen) = game.legalMoves.choose(rng) else { return Ok(gas) };
-                    self.table.choice(id, chosen)
-                }
-            };
-            gas.push(self.table.send_data(from, call.into())?.gas_used);
+            let deal = self.table.try_read(dealOfCall { id })?;
+            if matches!(deal.phase, Phase::Move | Phase::Seal | Phase::Answer | Phase::Hide) {
+                costliest.gas = costliest.gas.max(self.view("getMatch", getMatchCall { id })?.1.gas);
+            }
+            let Some((from, call)) = self.table.random_call(id, rng)? else { break };
+            let receipt = self.table.send_or_explain(from, &call)?;
+            gas.push(receipt.gas_used);
+            match (deal.phase, audits.last_mut()) {
+                (Phase::Show, _) if deal.isSecond && self.table.is_audited => audits.push(vec![receipt.gas_spent]),
+                (Phase::Audit, Some(calls)) => calls.push(receipt.gas_spent),
+                _ => {}
+            }
         }
+        let has_cheated = self.table.try_read(getBareMatchCall { id })?.reason == Reason::Cheating;
+        ensure!(!has_cheated, "an honest player failed the audit\n\nThe calls:\n{}", self.table.story());
+        Ok(gas)
     }
 }

@@ -12,19 +12,22 @@ use std::{
 };
 
 use rayon::prelude::*;
-pub use report::{Gas, Range, Results, Survey, View};
+pub use report::{Audit, Gas, Range, Results, Survey, View};
 use turngrid_bindings::{Artifact, ITurnGame::Outcome, limits::CODE_SIZE_LIMIT};
 use turngrid_rules::Line;
 
-pub use crate::fairness::{Dealing, HandCount, HandOdds, Warning, WarningKind};
 use crate::{
     Failure, Fault, Milestone,
     checks::{Checker, Finding, PADDING_ADVICE, Subject, padded_run},
     conformance::{self, FuzzGoal},
     explain::{Sources, console},
-    fairness,
-    playout::{Playout, PlayoutError, PlayoutSeries, PlayoutStyle},
+    fairness, liars,
+    playout::{Playout, PlayoutError, PlayoutSeries, PlayoutStyle, check_after_lies},
     reference::{Agreement, Reference},
+};
+pub use crate::{
+    fairness::{Dealing, HandCount, HandOdds, Warning, WarningKind},
+    liars::Liars,
 };
 
 /// The number of random matches, unless the user asks for another or they are [expensive](default_playouts).
@@ -95,7 +98,8 @@ pub fn run(game: &'static Artifact, count: NonZeroU32, progress: &(dyn Fn() + Sy
 ///
 /// # Errors
 ///
-/// Fails if the game does not conform, disagrees with the reference, or has a move or a read that needs too much gas.
+/// Fails if the game does not conform, disagrees with the reference, lets a liar escape, or has a move, an audit or a
+/// read that needs too much gas.
 pub fn run_plan(game: &'static Artifact, plan: &Plan, progress: &(dyn Fn() + Sync)) -> Result<Survey, Box<Failure>> {
     let subject = conformance::check_start(game)?;
     let first_failed = AtomicUsize::new(usize::MAX);
@@ -128,8 +132,20 @@ pub fn run_plan(game: &'static Artifact, plan: &Plan, progress: &(dyn Fn() + Syn
     let ended = |outcome| playouts.iter().filter(|playout| playout.outcome == outcome).count();
     let mut meter = costs::GasMeter::new(game)?;
     let sources = Sources::of(game);
+    let mut audit = None;
     let (gas, dearest_view) = if game.is_dealt() {
-        meter.dealt(playouts.len().min(DEALT_MATCHES), plan.seed)?
+        let (costs, liars) = rayon::join(
+            || meter.dealt(playouts.len().min(DEALT_MATCHES), plan.seed),
+            || game.is_audited().then(|| liars::play(game, plan.seed)).transpose(),
+        );
+        let costs = costs?;
+        audit = liars?.map(|liars| Audit {
+            call_gas: (!costs.audits.is_empty()).then(|| Range::of(costs.audits.concat())),
+            most_calls: costs.audits.iter().map(Vec::len).max().unwrap_or(0),
+            costliest_step: playouts.iter().map(|playout| playout.costliest_step).max().unwrap_or(0),
+            liars,
+        });
+        (costs.gas, costs.view)
     } else {
         (meter.gas(&playouts)?, meter.costliest_view(&playouts)?)
     };
@@ -145,6 +161,7 @@ pub fn run_plan(game: &'static Artifact, plan: &Plan, progress: &(dyn Fn() + Syn
             cut_short: playouts.iter().filter(|playout| playout.cut_short).count(),
         },
         dealing,
+        audit,
         warnings,
         gas,
         code_bytes: game.runtime_code.len(),
@@ -170,6 +187,7 @@ fn examine(subject: &Subject, playouts: &[Playout], seed: u64) -> Result<Examine
     let mut checker = Checker::of(subject).expect("the rules have been run before");
     let lines: Vec<Line> = playouts.iter().filter_map(|playout| playout.line.clone()).collect();
     checker.check_shows(&lines, conformance::SHOW_GAS)?;
+    check_after_lies(&mut checker, seed)?;
 
     let steps: Vec<_> = playouts.iter().map(|playout| playout.steps).collect();
     let (dealing, mut warnings) = fairness::examine(&mut checker, &steps, &lines, seed)?;

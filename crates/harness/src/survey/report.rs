@@ -5,12 +5,13 @@ use serde::Serialize;
 use crate::{
     SourceLine,
     fairness::{Dealing, Warning},
+    liars::Liars,
 };
 
 /// What [`run`](super::run) found.
 #[derive(Clone, Debug, Serialize)]
 pub struct Survey {
-    /// Whether the game has a dealer. Its rolls then count as moves.
+    /// Whether the game has a dealer. Its rolls, cards and hidden moves then count as moves.
     pub is_dealt: bool,
     /// The number of random matches. `length` and `results` cover only these.
     pub playouts: usize,
@@ -22,6 +23,8 @@ pub struct Survey {
     pub results: Results,
     /// The rolls, sealed rounds, shows and hands of a game that has a dealer.
     pub dealing: Option<Dealing>,
+    /// The audits of a game that has them.
+    pub audit: Option<Audit>,
     /// What the rules do that is allowed, but is very unlikely to be meant.
     pub warnings: Vec<Warning>,
     /// Gas for whole transactions.
@@ -44,6 +47,20 @@ pub struct Survey {
     pub calls_console: bool,
     /// The first `console.log` messages of each kind.
     pub console: Vec<String>,
+}
+
+/// What the audits of a game cost, and whom they caught.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Audit {
+    /// The gas of a transaction that runs an audit or a part of one, in the matches of [`Gas::matches`]. It is `None`
+    /// if none of those had an audit.
+    pub call_gas: Option<Range>,
+    /// The most transactions that one of those audits took.
+    pub most_calls: usize,
+    /// The most gas that the rules used for one step or one show, in all the random matches.
+    pub costliest_step: u64,
+    /// The liars who played, all of whom lost.
+    pub liars: Liars,
 }
 
 /// The minimum, median and maximum of a list of numbers.
