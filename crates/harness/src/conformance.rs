@@ -16,7 +16,7 @@ use crate::{
     fault::ensure,
     liars::{self, Liars},
     manifest,
-    playout::{PlayoutSeries, PlayoutStyle, check_after_lies},
+    playout::{PlayoutSeries, PlayoutStyle, check_after_lies, check_secrets_matter},
     zero_value,
 };
 
@@ -33,7 +33,7 @@ pub(crate) const FULL_FUZZ: FuzzGoal =
 const PLAYOUT_GAS: u64 = 400_000_000;
 const PLAYOUT_ROUNDS: u32 = 50;
 /// The gas budget for trying other hands at the playouts' shows.
-pub(crate) const SHOW_GAS: u64 = 100_000_000;
+const SHOW_GAS: u64 = 100_000_000;
 
 /// Runs the whole suite. It checks the code's size and purity, checks the rules in random playouts, fuzzes the referee
 /// with them, checks that the game refuses ether and that its manifest is correct, and plays liars against an audit.
@@ -152,8 +152,14 @@ fn check_playouts(subject: &Subject) -> Result<(), Box<Failure>> {
             }
         }
     }
-    let checked = series.checker.check_shows(&lines, SHOW_GAS).and_then(|()| check_after_lies(&mut series.checker, 0));
-    checked.map_err(|found| Failure::of(subject, None, *found).into())
+    check_hands(&mut series.checker, &lines, 0).map_err(|found| Failure::of(subject, None, *found).into())
+}
+
+/// Tries what honest playouts do not reach: other hands at the shows of their `lines`, other secrets, and lies.
+pub(crate) fn check_hands(checker: &mut Checker, lines: &[Line], seed: u64) -> Result<(), Box<Finding>> {
+    checker.check_shows(lines, SHOW_GAS)?;
+    check_secrets_matter(&mut checker.rules, seed)?;
+    check_after_lies(checker, seed)
 }
 
 /// Fuzzes the referee until it meets `goal`, and then checks the refusal of ether and the manifest. Once `is_cancelled`

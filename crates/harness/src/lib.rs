@@ -73,6 +73,7 @@ pub mod memory;
 mod model;
 mod mutant;
 mod next_actor;
+mod other_hands;
 pub mod perft;
 mod play;
 mod playout;

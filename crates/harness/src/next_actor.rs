@@ -1,7 +1,7 @@
 //! Who acts next in a position, and how messages say so.
 
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_rules::{Position, RulesRunner, Step};
+use turngrid_rules::{Move, Position, RulesRunner, Step};
 
 /// Who acts next in an unfinished position: a player, chance, or both players by showing their hands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,5 +43,15 @@ pub(crate) fn describe_position(position: &Position) -> String {
     match position.state() {
         Some(state) => format!("a state of {} bytes", state.len()),
         None => format!("position {position}"),
+    }
+}
+
+/// The names of the first few of some moves, as in `"1", "2", "3" and 3 more`.
+pub(crate) fn describe_moves(rules: &mut RulesRunner, position: &Position, moves: &[Move]) -> String {
+    let names: Vec<String> =
+        moves.iter().take(3).map(|chosen| format!("{:?}", rules.move_name(position, *chosen))).collect();
+    match moves.len() - names.len() {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names.join(", ")),
     }
 }

@@ -4,7 +4,9 @@ use turngrid_bindings::{
     GAS_CAP,
     limits::{AUDIT_GAS_LIMIT, STATE_LIMIT},
 };
-use turngrid_harness::survey::{Audit, Dealing, HandCount, HandOdds, Liars, Range, Survey, Warning};
+use turngrid_harness::survey::{
+    AUDIT_STEP_LIMIT, Audit, Dealing, HandCount, HandOdds, Liars, Range, Survey, Warning, WarningKind,
+};
 
 use crate::output;
 
@@ -46,9 +48,12 @@ pub(super) fn describe(name: &str, survey: &Survey) -> String {
         1 => " There is a warning below.".into(),
         count => format!(" There are {count} warnings below."),
     };
-    format!(
-        "{name} conforms, and ended each of {playouts} random matches.{caveat}\n\n{rows}\n{unreached}{console}{warnings}"
-    )
+    let verdict = if survey.warnings.iter().any(|warning| warning.kind == WarningKind::UncheckedMove) {
+        format!("{name} ended each of {playouts} random matches, but may let a player lie.")
+    } else {
+        format!("{name} conforms, and ended each of {playouts} random matches.")
+    };
+    format!("{verdict}{caveat}\n\n{rows}\n{unreached}{console}{warnings}")
 }
 
 fn range(range: &Range) -> String {
@@ -89,7 +94,11 @@ fn audit_rows(audit: &Audit) -> Vec<(&'static str, String)> {
         most => format!("An audit took up to {most} calls"),
     };
     let gas = audit.call_gas.map(|gas| format!("up to {} in a call, of {AUDIT_GAS_LIMIT}. {calls}", gas.most));
-    vec![("Gas for an audit", gas.unwrap_or_else(|| "none was needed".into())), ("Liars", describe_liars(&audit.liars))]
+    vec![
+        ("Gas for an audit", gas.unwrap_or_else(|| "none was needed".into())),
+        ("Costliest rule", format!("{} gas of {AUDIT_STEP_LIMIT}, for one step or show", audit.costliest_step)),
+        ("Liars", describe_liars(&audit.liars)),
+    ]
 }
 
 fn describe_liars(liars: &Liars) -> String {

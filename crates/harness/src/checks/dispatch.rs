@@ -32,6 +32,7 @@ impl Checker {
             }
             Check::Secret => self.secret_step(position),
             Check::Run => self.even_run(position, secrets),
+            Check::Answer => self.one_answer(position, secrets),
             Check::DeclaredHands => self.undeclared_moves_for(position),
             Check::Guesses => self.guesses(position, secrets),
             Check::Readable => self.readable(position),
@@ -49,7 +50,7 @@ impl Checker {
             Check::Hand(word) => self.hand_names(check, position, &secrets.hands_with([word, word])),
             Check::ShowFollowsNames => self.show_follows_names(position, secrets),
             Check::SecondNames => self.second_names(position),
-            Check::Ending | Check::AuditGas | Check::SecretsFollowNames | Check::Agreement => {
+            Check::Ending | Check::AuditGas | Check::SecretsFollowNames | Check::IdleSecrets | Check::Agreement => {
                 unreachable!("{check:?} is about a whole line")
             }
         };

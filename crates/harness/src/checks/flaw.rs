@@ -22,13 +22,17 @@ pub(crate) enum Check {
     Secret,
     /// The cards that are dealt together with a flip go to the same places, whichever card is flipped.
     Run,
+    /// A seat that must say "hit" or "miss" is allowed only one answer.
+    Answer,
+    /// Each seat's cards and hidden moves decide something. This check needs many matches.
+    IdleSecrets,
     /// Rules that override `movesFor` declare hands.
     DeclaredHands,
     /// `guessHidden` gives as many moves as the seat has hidden, or none.
     Guesses,
     /// `getMatch` works in an unfinished position. After a lie, nothing else has to.
     Readable,
-    /// No single step costs more gas than a call of the audit may have. A playout checks this.
+    /// No single step takes more than its share of the gas for a call of the audit. A playout checks this.
     AuditGas,
     /// `repetitionKey` does not revert.
     RepetitionKey,
@@ -84,7 +88,7 @@ impl Check {
     /// Whether the check reads the hands or the deck, besides the position.
     pub fn reads_secrets(self) -> bool {
         use Check::*;
-        matches!(self, Options | Run | Guesses | Show(_) | Hands | LastHands | Hand(_) | ShowFollowsNames)
+        matches!(self, Options | Run | Answer | Guesses | Show(_) | Hands | LastHands | Hand(_) | ShowFollowsNames)
     }
 
     pub fn holds_after_the_end(self) -> bool {
@@ -93,7 +97,8 @@ impl Check {
 
     /// Whether the check applies to a single position, and so can be repeated along a line of play.
     pub fn can_be_repeated(self) -> bool {
-        !matches!(self, Self::Declarations | Self::Ending | Self::AuditGas | Self::Readable | Self::SecretsFollowNames)
+        use Check::*;
+        !matches!(self, Declarations | Ending | AuditGas | Readable | SecretsFollowNames | IdleSecrets)
     }
 }
 

@@ -19,7 +19,8 @@ use super::{
 };
 use crate::{
     hands::{in_seat_order, random_hands},
-    secrets::{SeatChoices, Secrets, holds_something},
+    other_hands::{SeatChoices, with_another_card, with_another_hidden_move},
+    secrets::{Secrets, holds_something},
 };
 
 /// The search for a seat's hands that share a name stops at this many pairs, hands or gas. With 2,048 hands, it usually
@@ -69,7 +70,10 @@ impl Checker {
 
         let spare_cards = secrets.cards_left(&self.rules);
         for (seat, choices) in [Seat::A, Seat::B].into_iter().zip(choices) {
-            for other in choices.other_hands(&mut self.rules, secrets.hand(seat), &spare_cards, REPLACEMENTS) {
+            let mut others = with_another_card(secrets.hand(seat), &spare_cards, REPLACEMENTS);
+            others.extend(with_another_hidden_move(&mut self.rules, line, seat, secrets.hand(seat), REPLACEMENTS));
+            others.retain(|other| choices.allow(&mut self.rules, other));
+            for other in others {
                 let compared = self.replacement_follows_name(position, seat, &secrets.hands, other);
                 compared.map_err(|stop| self.flaw(Check::SecretsFollowNames, stop))?;
             }

@@ -7,13 +7,22 @@ use turngrid_bindings::{
     limits::AUDIT_GAS_LIMIT,
 };
 use turngrid_evm::Error as Cause;
-use turngrid_rules::{Call, Hand, Move, Position, Step, calls};
+use turngrid_rules::{Call, Hand, Move, Position, RulesRunner, Step, calls};
 
 use super::{
     checker::{Checker, first_duplicate},
     flaw::{Check, CheckError, Flaw, fail},
 };
-use crate::secrets::{Secrets, is_card, is_choice, is_secret};
+use crate::{
+    next_actor::describe_moves,
+    secrets::{Secrets, is_card, is_choice, is_secret},
+};
+
+/// The most gas that the rules may use for one step of an audit. A call of the audit starts another step until it has
+/// used 800,000 gas, and then needs some more to store its progress.
+pub const AUDIT_STEP_LIMIT: u64 = AUDIT_GAS_LIMIT / 2;
+/// A longer list of moves is not taken for the answers to a shot.
+const MOST_ANSWERS: usize = 16;
 
 alloy_sol_types::sol! {
     function movesDependOnHands() returns (bool);
@@ -95,6 +104,31 @@ impl Checker {
         );
         let assertion = format!("assert(!rules.isForced(board) || {}.length == 1);", self.moves_for_expression(hand));
         fail(Check::Options, &call, problem, assertion)
+    }
+
+    /// The audit catches only what `movesFor` forbids, so it must forbid every answer but the true one.
+    pub(super) fn one_answer(&mut self, position: &Position, secrets: &Secrets) -> Result<(), CheckError> {
+        if !self.rules.is_audited() || self.rules.step(position)? != Step::Move {
+            return Ok(());
+        }
+        let (seat, legal) = self.rules.turn(position)?;
+        if !asks_hit_or_miss(&mut self.rules, position, &legal) {
+            return Ok(());
+        }
+        let hand = secrets.hand(seat);
+        let call = calls::moves_for(position, hand);
+        let allowed = self.rules.call(&call)?;
+        if allowed.len() <= 1 {
+            return Ok(());
+        }
+        let problem = format!(
+            "seat {seat:?} can lie about a hit, and still pass every audit: movesFor lets it choose among {}. \
+             Override movesFor to allow only the answer that is true of the hand. If a false answer is part of the \
+             game, name the moves as claims, such as \"claim hit\". The mover holds {}",
+            describe_moves(&mut self.rules, position, &allowed),
+            self.describe_hand(hand)
+        );
+        fail(Check::Answer, &call, problem, format!("assert({}.length == 1);", self.moves_for_expression(hand)))
     }
 
     /// The second seat of a simultaneous round seals its move first, but the audit checks it after the first seat's.
@@ -194,7 +228,7 @@ impl Checker {
         let step = self.rules.step(position).expect("it was checked");
         let seat = self.rules.turn(position).expect("it was checked").0;
         let [a, b] = secrets.hands.each_ref().map(|hand| self.dialect().whole_hand(hand));
-        let limit = format!("{{gas: {AUDIT_GAS_LIMIT}}}");
+        let limit = format!("{{gas: {AUDIT_STEP_LIMIT}}}");
         let (functions, assertion) = match chosen {
             None => ("applyShow", format!("rules.resolveShow{limit}(board, {a}, {b});")),
             Some(chosen) => (
@@ -206,8 +240,8 @@ impl Checker {
             ),
         };
         let problem = format!(
-            "the audit needs {gas} gas for this one step, and a call of the audit must stay below \
-             {AUDIT_GAS_LIMIT}. Make {functions} cheaper"
+            "the audit needs {gas} gas for this one step, which may have {AUDIT_STEP_LIMIT} of the {AUDIT_GAS_LIMIT} \
+             for a call of the audit. Make {functions} cheaper"
         );
         match chosen {
             None => Flaw::of(Check::AuditGas, &calls::apply_show(position, &secrets.hands), problem, assertion),
@@ -230,4 +264,14 @@ impl Checker {
     fn moves_for_expression(&self, hand: &Hand) -> String {
         format!("rules.movesFor(board, {})", self.dialect().whole_hand(hand))
     }
+}
+
+/// Whether a position's legal moves include one that is named "hit" and one that is named "miss".
+pub(crate) fn asks_hit_or_miss(rules: &mut RulesRunner, position: &Position, legal: &[Move]) -> bool {
+    if !(2..=MOST_ANSWERS).contains(&legal.len()) {
+        return false;
+    }
+    let names = rules.move_names(position).unwrap_or_default();
+    let is_listed = |answer: &&str| names.iter().any(|name| name.trim_end_matches('!').eq_ignore_ascii_case(answer));
+    ["hit", "miss"].iter().all(is_listed)
 }

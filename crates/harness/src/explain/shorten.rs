@@ -10,6 +10,7 @@ use turngrid_rules::{Line, Position, RulesRunner, Step};
 use crate::{
     checks::{Check, Checker, Finding},
     hands::random_hands,
+    playout::Walk,
     reference::Reference,
     repetitions::Repetitions,
     secrets::{Secrets, words_of_round},
@@ -26,14 +27,6 @@ struct LineSearch<'a> {
     passed: HashSet<(Position, Secrets)>,
     lines_left: usize,
     gas_limit: u64,
-}
-
-/// A line that a search has played.
-struct Walk {
-    line: Line,
-    outcome: Outcome,
-    /// The secrets at the line's end.
-    secrets: Secrets,
 }
 
 /// Returns the shortest line that the searches find on which the same check fails.
@@ -122,29 +115,22 @@ impl LineSearch<'_> {
             let last_words = || if is_audited { best.words } else { random_hands(&mut rng) };
             Secrets::new(words_of_round(&best.line, round).unwrap_or_else(last_words))
         };
-        let mut walk = Walk { line: Line::start(rules), outcome: Outcome::Ongoing, secrets: new_round(0) };
+        let mut walk = Walk::start(rules, new_round(0));
         let mut repetitions = Repetitions::default();
-        let mut step = |Walk { line, secrets, .. }: &mut Walk| {
-            let position = &line.end().clone();
+        let mut step = |walk: &mut Walk| {
+            let position = &walk.position();
             if rules.step(position).ok()? == Step::Show {
-                if line.shows().last().is_some_and(|show| show.turn == line.moves().len()) {
+                if walk.has_just_shown() {
                     return None;
                 }
-                let outcome = line.show(rules, secrets.hands.clone()).ok()?;
-                *secrets = new_round(line.shows().len());
-                return Some(outcome);
+                return walk.show(rules, new_round(walk.line.shows().len() + 1)).ok();
             }
             let key = rules.repetition_key(position);
-            let may_move = line.moves().len() + 1 < length && repetitions.count(key) < Repetitions::DRAW;
-            let chosen = choose(&may_move.then(|| secrets.options(rules, position))?.ok()?)?;
-            let outcome = line.play_openly(rules, chosen).ok()?;
-            secrets.follow(rules, position, chosen).expect("the turn has just been played");
-            Some(outcome)
+            let may_move = walk.line.moves().len() + 1 < length && repetitions.count(key) < Repetitions::DRAW;
+            let chosen = choose(&may_move.then(|| walk.secrets.options(rules, position))?.ok()?)?;
+            walk.play(rules, chosen).ok()
         };
-        while walk.outcome == Outcome::Ongoing {
-            let Some(next) = step(&mut walk) else { break };
-            walk.outcome = next;
-        }
+        while walk.outcome == Outcome::Ongoing && step(&mut walk).is_some() {}
         walk
     }
 

@@ -40,7 +40,7 @@ pub(crate) fn examine(
     let has_narrowed_moves = sample.open_moves().any(Decision::is_narrowed);
     let mut warnings = unused_steps::warnings(&mut checker.rules, steps, has_narrowed_moves);
     warnings.extend(public_secrets::warning(&mut checker.rules, &sample));
-    warnings.extend(trusted_moves::warnings(&mut checker.rules, &sample, lines));
+    warnings.extend(trusted_moves::warnings(&mut checker.rules, &sample));
     if !checker.rules.is_dealt() {
         return Ok((None, warnings));
     }

@@ -1,6 +1,6 @@
-//! Finds a move or a roll that the board hides until later, although anyone can read it on chain.
+//! Finds a move, a roll or a flipped card that the board hides, although anyone can read it on chain.
 
-use turngrid_bindings::ITurnGame::Outcome;
+use turngrid_bindings::ITurnGame::{Outcome, Seat};
 use turngrid_rules::{Position, Result, RulesRunner};
 
 use super::{
@@ -12,8 +12,57 @@ use super::{
 const HORIZON: usize = 8;
 /// A coarse board can hide a move by accident, so a warning needs at least two matches, and one in this many.
 const RAREST_SHARE: usize = 4;
+/// How many decisions are searched for one that only one seat is shown.
+const VIEWED_DECISIONS: usize = 100;
 
 pub(super) fn warning(rules: &mut RulesRunner, sample: &Sample) -> Option<Warning> {
+    shown_to_one_seat(rules, sample).or_else(|| hidden_until_later(rules, sample))
+}
+
+/// Finds a public decision that `cellsFor` or `handName` shows to one seat, and that nothing shows to the other.
+fn shown_to_one_seat(rules: &mut RulesRunner, sample: &Sample) -> Option<Warning> {
+    if !rules.has_state() || !rules.has_hands() {
+        return None;
+    }
+    let is_public = |it: &&Decision| matches!(it.decider, Decider::Open(_) | Decider::Chance | Decider::FaceUp);
+    let mut decisions = sample.decisions().filter(is_public).take(VIEWED_DECISIONS);
+    let (example, seat) = decisions.find_map(|decision| Some((decision, only_viewer(rules, decision)?)))?;
+    let advice = match example.decider {
+        Decider::Chance => "derive it from that seat's hand",
+        Decider::FaceUp => "return Step.Deal here",
+        _ => "return Step.Hide here, and read it from hand.hidden",
+    };
+    let message = format!(
+        "cellsFor or handName shows only seat {seat:?} which of {} came. But the result is in the state, so the \
+         opponent can read it on chain. If only seat {seat:?} should know it, {advice}. If it is no secret, show it \
+         in cellsOf or statusText.",
+        example.describe_moves(rules)
+    );
+    Some(example.warning(rules, WarningKind::PublicSecret, message))
+}
+
+/// The one seat that can tell a decision from the next possible one, if spectators cannot.
+fn only_viewer(rules: &mut RulesRunner, decision: &Decision) -> Option<Seat> {
+    let other = decision.allowed.iter().find(|other| **other != decision.chosen)?;
+    let (alternative, outcome) = rules.apply(decision.position, *other).ok()?;
+    let goes_on = outcome == Outcome::Ongoing && decision.outcome == Outcome::Ongoing;
+    if !goes_on || !look_alike(rules, &decision.next, &alternative) {
+        return None;
+    }
+    let can_tell = [Seat::A, Seat::B].map(|seat| {
+        let hand = decision.secrets.hand(seat);
+        let [actual, possible] = [&decision.next, &alternative]
+            .map(|position| (rules.cells_for(position, seat, hand).ok(), rules.hand_name(position, seat, hand)));
+        actual != possible
+    });
+    match can_tell {
+        [true, false] => Some(Seat::A),
+        [false, true] => Some(Seat::B),
+        _ => None,
+    }
+}
+
+fn hidden_until_later(rules: &mut RulesRunner, sample: &Sample) -> Option<Warning> {
     let mut examples = Vec::new();
     for decisions in &sample.matches {
         let hidden = (0..decisions.len()).find(|turn| is_secret(rules, &decisions[*turn..]).unwrap_or(false));

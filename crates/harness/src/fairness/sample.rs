@@ -4,7 +4,10 @@ use turngrid_bindings::ITurnGame::{Outcome, Seat};
 use turngrid_rules::{Line, Move, Position, RulesRunner, Step};
 
 use super::report::{Warning, WarningKind};
-use crate::secrets::{Secrets, words_of_round};
+use crate::{
+    next_actor::describe_moves,
+    secrets::{Secrets, words_of_round},
+};
 
 /// Matches are added to a sample until it has two, and has used this much gas.
 const SAMPLE_GAS: u64 = 40_000_000;
@@ -82,7 +85,7 @@ impl<'a> Sample<'a> {
         self.decisions().filter(|decision| decision.is_open())
     }
 
-    pub fn decisions_of(rules: &mut RulesRunner, line: &'a Line) -> turngrid_rules::Result<Vec<Decision<'a>>> {
+    fn decisions_of(rules: &mut RulesRunner, line: &'a Line) -> turngrid_rules::Result<Vec<Decision<'a>>> {
         let mut found = Vec::new();
         let mut previous_step = Step::Move;
         let mut secrets = Secrets::default();
@@ -151,20 +154,16 @@ impl Decision<'_> {
         Warning { kind, message, line: Some(self.line_before().text(rules)) }
     }
 
-    /// The names of the first few legal moves, as in `"1", "2", "3" and 3 more`.
+    /// The names of the first few legal moves.
     pub fn describe_moves(&self, rules: &mut RulesRunner) -> String {
-        let names: Vec<String> =
-            self.moves.iter().take(3).map(|chosen| format!("{:?}", rules.move_name(self.position, *chosen))).collect();
-        match self.moves.len() - names.len() {
-            0 => names.join(", "),
-            more => format!("{} and {more} more", names.join(", ")),
-        }
+        describe_moves(rules, self.position, &self.moves)
     }
 }
 
-/// Whether the cells, `statusText` and `positionName` of two positions are the same.
+/// Whether the cells, the counters, `statusText` and `positionName` of two positions are the same.
 pub(super) fn look_alike(rules: &mut RulesRunner, one: &Position, other: &Position) -> bool {
     rules.status_text(one) == rules.status_text(other)
         && rules.cells(one).ok() == rules.cells(other).ok()
         && rules.position_name(one) == rules.position_name(other)
+        && rules.counters(one) == rules.counters(other)
 }

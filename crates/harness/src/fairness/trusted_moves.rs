@@ -1,45 +1,33 @@
-//! Finds secrets that nothing holds a player to. The audit can only catch a lie that `movesFor` forbids, and a secret
-//! counts only through `movesFor` and `applyShow`.
+//! Finds likely mistakes in the moves that the referee takes on trust, and in the functions that describe them.
 
 use std::collections::HashSet;
 
 use alloy_primitives::keccak256;
-use turngrid_bindings::ITurnGame::Seat;
-use turngrid_rules::{Line, RulesRunner};
+use turngrid_rules::RulesRunner;
 
 use super::{
     report::{Warning, WarningKind},
-    sample::{Decider, Decision, Sample},
+    sample::{Decision, Sample},
 };
-use crate::secrets::{SeatChoices, Secrets, holds_something};
+use crate::{checks::asks_hit_or_miss, other_hands::SeatChoices, secrets::holds_something};
 
 /// A claim that something always or never happens needs this many cases.
 const FEWEST_CASES: usize = 20;
-/// Naming every allowed move is expensive, so it is done only for short lists, and for this many of them.
-const MOST_ANSWERS: usize = 16;
+/// Naming moves is expensive, so it is done for this many decisions.
 const NAMED_DECISIONS: usize = 300;
-/// In how many ways each card and each hidden move is replaced, to see whether it matters.
-const REPLACEMENTS: usize = 8;
-/// The gas for each search through whole lines.
-const SEARCH_GAS: u64 = 100_000_000;
 
-pub(super) fn warnings(rules: &mut RulesRunner, sample: &Sample, lines: &[Line]) -> Vec<Warning> {
-    let unchecked = free_answer(rules, sample)
-        .or_else(|| unheld_card(rules, sample))
-        .or_else(|| [Seat::A, Seat::B].into_iter().find_map(|seat| idle_secrets(rules, sample, lines, seat)));
+pub(super) fn warnings(rules: &mut RulesRunner, sample: &Sample) -> Vec<Warning> {
+    let unchecked = if rules.is_audited() { unheld_card(rules, sample) } else { free_answer(rules, sample) };
     [unchecked, unforced_answers(rules, sample), wrong_guesses(rules, sample)].into_iter().flatten().collect()
 }
 
-/// Finds a player who may answer both "hit" and "miss".
+/// Finds a player who may answer both "hit" and "miss" in a game with no audit, where only a show could catch a lie.
 fn free_answer(rules: &mut RulesRunner, sample: &Sample) -> Option<Warning> {
-    let short_lists = sample.open_moves().filter(|decision| (2..=MOST_ANSWERS).contains(&decision.allowed.len()));
-    let example = short_lists.take(NAMED_DECISIONS).find(|decision| {
-        let names: Vec<String> = decision.allowed.iter().map(|it| rules.move_name(decision.position, *it)).collect();
-        ["hit", "miss"].iter().all(|answer| names.iter().any(|name| name.eq_ignore_ascii_case(answer)))
-    })?;
+    let mut decisions = sample.open_moves().take(NAMED_DECISIONS);
+    let example = decisions.find(|decision| asks_hit_or_miss(rules, decision.position, &decision.moves))?;
     let message = format!(
-        "Seat {:?} may answer both \"hit\" and \"miss\", so it can lie and still pass every audit. In a StateRules \
-         game that declares hands, override movesFor, and allow only the answer that is true of the mover's hand.",
+        "Seat {:?} may answer both \"hit\" and \"miss\", and this game has no audit that would catch a lie. Inherit \
+         StateRules, declare hands in features(), and override movesFor to allow only the true answer.",
         example.decider.seat()?
     );
     Some(example.warning(rules, WarningKind::UncheckedMove, message))
@@ -64,56 +52,6 @@ fn unheld_card(rules: &mut RulesRunner, sample: &Sample) -> Option<Warning> {
         example.decider.seat()?
     );
     Some(example.warning(rules, WarningKind::UncheckedMove, message))
-}
-
-/// Finds a seat whose cards and hidden moves never limit its open moves, and never change a show.
-fn idle_secrets(rules: &mut RulesRunner, sample: &Sample, lines: &[Line], seat: Seat) -> Option<Warning> {
-    let has_secrets = |line: &&Line| line.secrets().iter().any(|secret| secret.seat == seat);
-    let lines: Vec<&Line> = lines.iter().filter(has_secrets).collect();
-    let is_narrowed = sample.open_moves().any(|it| it.decider.seat() == Some(seat) && it.is_narrowed());
-    if is_narrowed || lines.len() < FEWEST_CASES {
-        return None;
-    }
-    let gas_limit = rules.work() + SEARCH_GAS;
-    let mut matches = 0;
-    for line in lines {
-        if matches >= FEWEST_CASES && rules.work() > gas_limit {
-            break;
-        }
-        if secrets_matter(rules, line, seat).unwrap_or(true) {
-            return None;
-        }
-        matches += 1;
-    }
-    let message = format!(
-        "Seat {seat:?}'s cards and hidden moves made no difference in {matches} matches: movesFor allowed it every \
-         legal open move, and no show depended on them. So the seat can claim anything about them, and still pass \
-         every audit. Override movesFor to allow only what is true of the hand, or read the hand in applyShow."
-    );
-    Some(Warning::new(WarningKind::UncheckedMove, message))
-}
-
-fn secrets_matter(rules: &mut RulesRunner, line: &Line, seat: Seat) -> turngrid_rules::Result<bool> {
-    for (earlier_shows, show) in line.shows().iter().enumerate() {
-        let round = line.up_to(show.turn + earlier_shows);
-        let secrets = Secrets { hands: show.hands.clone(), drawn: round.cards_drawn(rules)? };
-        let spare_cards = secrets.cards_left(rules);
-        let actual = rules.apply_show(&show.position, &show.hands)?;
-        let choices = SeatChoices::of(rules, &round, seat)?;
-        let mut others = choices.other_hands(rules, secrets.hand(seat), &spare_cards, REPLACEMENTS);
-        // With the whole deck dealt there is no spare card, so the opponent's cards are tried too.
-        let opposing = &show.hands[1 - seat as usize].cards;
-        others.extend(choices.other_hands(rules, secrets.hand(seat), opposing, 1));
-        for other in others {
-            let mut hands = show.hands.clone();
-            hands[seat as usize] = other;
-            if rules.apply_show(&show.position, &hands)? != actual {
-                return Ok(true);
-            }
-        }
-    }
-    let decisions = Sample::decisions_of(rules, line)?;
-    Ok(decisions.iter().any(|it| it.is_open() && it.decider.seat() == Some(seat) && it.is_narrowed()))
 }
 
 /// Finds rules whose hands, wherever they narrow an open move, leave exactly one, and which never say so.

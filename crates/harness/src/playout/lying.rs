@@ -5,9 +5,10 @@
 
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
-use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_rules::{Line, Step};
+use turngrid_bindings::ITurnGame::Seat;
+use turngrid_rules::{RulesRunner, Step};
 
+use super::Walk;
 use crate::{
     checks::{Check, Checker, Finding, Flaw},
     hands::random_hands,
@@ -29,17 +30,13 @@ pub(crate) fn check_after_lies(checker: &mut Checker, seed: u64) -> Result<(), B
         if checker.rules.work() > gas_limit {
             break;
         }
-        let mut playout = LyingPlayout {
-            line: Line::start(&checker.rules),
-            secrets: Secrets::new(random_hands(&mut rng)),
-            liar,
-            first_lie: None,
-        };
-        while playout.advance(checker, &mut rng).is_some() {
+        let walk = Walk::start(&checker.rules, Secrets::new(random_hands(&mut rng)));
+        let mut playout = LyingPlayout { walk, liar, first_lie: None };
+        while playout.advance(&mut checker.rules, &mut rng).is_some() && playout.walk.goes_on(&checker.rules) {
             if let Some(turn) = playout.first_lie
-                && let Err(flaw) = checker.check(Check::Readable, playout.line.end())
+                && let Err(flaw) = checker.check(Check::Readable, playout.walk.line.end())
             {
-                return Err(Finding::at_the_end(playout.line, after_a_lie(flaw, liar, turn)).into());
+                return Err(playout.walk.finding(after_a_lie(flaw, liar, turn)));
             }
         }
     }
@@ -47,40 +44,33 @@ pub(crate) fn check_after_lies(checker: &mut Checker, seed: u64) -> Result<(), B
 }
 
 struct LyingPlayout {
-    line: Line,
-    secrets: Secrets,
+    walk: Walk,
     liar: Seat,
     /// The turn of the first move that the liar's hand did not allow.
     first_lie: Option<usize>,
 }
 
 impl LyingPlayout {
-    /// Takes one step, or returns `None` if the match ends, reaches the audit of a lie, or cannot go on. After a lie a
-    /// match may be stuck, since the honest player can then resign and still win.
-    fn advance(&mut self, checker: &mut Checker, rng: &mut ChaCha8Rng) -> Option<()> {
-        let rules = &mut checker.rules;
-        let position = &self.line.end().clone();
-        let turn = self.line.moves().len();
+    /// Takes one step, or returns `None` if the match reaches the audit of a lie, or cannot go on. After a lie a match
+    /// may be stuck, since the honest player can then resign and still win.
+    fn advance(&mut self, rules: &mut RulesRunner, rng: &mut ChaCha8Rng) -> Option<()> {
+        let walk = &mut self.walk;
+        let position = &walk.position();
         let step = rules.step(position).ok()?;
-        let outcome = if step == Step::Show {
-            if self.first_lie.is_some() || self.line.shows().last().is_some_and(|show| show.turn == turn) {
+        if step == Step::Show {
+            if self.first_lie.is_some() || walk.has_just_shown() {
                 return None;
             }
-            let hands = self.secrets.hands.clone();
-            self.secrets = Secrets::new(random_hands(rng));
-            self.line.show(rules, hands)
-        } else {
-            let (seat, legal) = rules.turn(position).ok()?;
-            let honest = self.secrets.options(rules, position).unwrap_or_default();
-            let may_lie = seat == self.liar && is_choice(step) && step != Step::Hide;
-            let chosen = *if may_lie { &legal } else { &honest }.choose(rng)?;
-            if !honest.contains(&chosen) {
-                self.first_lie.get_or_insert(turn);
-            }
-            self.secrets.follow(rules, position, chosen).ok()?;
-            self.line.play_openly(rules, chosen)
-        };
-        (outcome == Ok(Outcome::Ongoing) && self.line.moves().len() < rules.turn_limit()).then_some(())
+            return walk.show(rules, Secrets::new(random_hands(rng))).ok();
+        }
+        let (seat, legal) = rules.turn(position).ok()?;
+        let honest = walk.secrets.options(rules, position).unwrap_or_default();
+        let may_lie = seat == self.liar && is_choice(step) && step != Step::Hide;
+        let chosen = *if may_lie { &legal } else { &honest }.choose(rng)?;
+        if !honest.contains(&chosen) {
+            self.first_lie.get_or_insert(walk.line.moves().len());
+        }
+        walk.play(rules, chosen).ok()
     }
 }
 

@@ -1,20 +1,18 @@
 //! Plays a series of playouts, and checks each position.
 
-use std::mem;
-
 use alloy_primitives::map::HashSet;
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
-use turngrid_bindings::{
-    ITurnGame::{Outcome, Seat},
-    limits::AUDIT_GAS_LIMIT,
-};
+use turngrid_bindings::ITurnGame::{Outcome, Seat};
 use turngrid_rules::{Line, Position, Step};
 
-use super::steering::{PlayoutStyle, Steering};
+use super::{
+    Walk,
+    steering::{PlayoutStyle, Steering},
+};
 use crate::{
     Fault,
-    checks::{Check, Checker, Finding, Flaw, Subject},
+    checks::{AUDIT_STEP_LIMIT, Check, Checker, Finding, Flaw, Subject},
     explain::{Failure, console},
     hands::random_hands,
     reference::{Agreement, Reference},
@@ -102,16 +100,10 @@ pub(crate) struct PlayoutSeries<'a> {
     pub agreed: Agreement,
     reference: Option<&'a Reference>,
     steering: Steering,
-    /// The remaining gas budget of each of [`Check::OF_DISPLAY_AND_BOTS`], of [`Check::Run`], and of trying other moves.
-    allowances: [i64; Check::OF_DISPLAY_AND_BOTS.len() + 2],
+    /// The remaining gas budget of each of [`Check::OF_DISPLAY_AND_BOTS`], of [`Check::Run`] and [`Check::Answer`], and
+    /// of trying other moves.
+    allowances: [i64; Check::OF_DISPLAY_AND_BOTS.len() + 3],
     passed: HashSet<(Check, Position)>,
-}
-
-/// A playout in progress.
-struct Progress {
-    line: Line,
-    secrets: Secrets,
-    outcome: Outcome,
 }
 
 impl<'a> PlayoutSeries<'a> {
@@ -133,10 +125,9 @@ impl<'a> PlayoutSeries<'a> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream((style as u64) << 32 | u64::from(number));
         self.steering.start(style, &mut rng);
-        let line = Line::start(&self.checker.rules);
-        let mut progress = Progress { line, secrets: self.new_round(&mut rng), outcome: Outcome::Ongoing };
-        let played = self.play_on(&mut progress, &mut rng);
-        let Progress { line, secrets, outcome } = progress;
+        let mut walk = Walk::start(&self.checker.rules, self.new_round(&mut rng));
+        let played = self.play_on(&mut walk, &mut rng);
+        let Walk { line, secrets, outcome } = walk;
         let words = secrets.words();
         self.console.extend(self.checker.rules.take_logs().iter().map(|log| console::message(log)));
 
@@ -164,7 +155,7 @@ impl<'a> PlayoutSeries<'a> {
         }
     }
 
-    fn play_on(&mut self, progress: &mut Progress, rng: &mut ChaCha8Rng) -> Result<Playout, Flaw> {
+    fn play_on(&mut self, walk: &mut Walk, rng: &mut ChaCha8Rng) -> Result<Playout, Flaw> {
         let mut playout = Playout {
             turns: Vec::new(),
             steps: StepCounts::default(),
@@ -177,9 +168,9 @@ impl<'a> PlayoutSeries<'a> {
         let mut repetitions = Repetitions::default();
         let limit = self.checker.rules.turn_limit();
         let is_audited = self.checker.rules.is_audited();
-        while progress.line.moves().len() < MAX_PLAYOUT_MOVES {
-            let position = &progress.line.end().clone();
-            let turn = progress.line.moves().len();
+        while walk.line.moves().len() < MAX_PLAYOUT_MOVES {
+            let position = &walk.line.end().clone();
+            let turn = walk.line.moves().len();
             self.checker.check(Check::Consistency, position)?;
             let (key, key_gas) = self.metered(|checker| checker.key(position))?;
             let times = repetitions.count(key);
@@ -194,19 +185,19 @@ impl<'a> PlayoutSeries<'a> {
 
             let ((step, seat, moves), list_gas) = self.metered(|checker| checker.turn(position))?;
             let (options, options_gas) = match is_audited {
-                true => self.metered(|checker| checker.options(position, &progress.secrets))?,
+                true => self.metered(|checker| checker.options(position, &walk.secrets))?,
                 false => (moves.clone(), 0),
             };
             if !playout.cut_short {
-                self.spot_check(progress, &moves, rng)?;
+                self.spot_check(walk, &moves, rng)?;
             }
-            let secrets = progress.secrets.clone();
+            let secrets = walk.secrets.clone();
             let gas = match step {
-                Step::Show => self.show(progress, rng)?,
-                _ => self.take_turn(progress, step, seat, &options, rng)?,
+                Step::Show => self.show(walk, rng)?,
+                _ => self.take_turn(walk, step, seat, &options, rng)?,
             };
-            let chosen = progress.line.moves().get(turn).copied();
-            if is_audited && gas > AUDIT_GAS_LIMIT {
+            let chosen = walk.line.moves().get(turn).copied();
+            if is_audited && gas > AUDIT_STEP_LIMIT {
                 return Err(self.checker.unauditable(position, &secrets, chosen, gas));
             }
             if !playout.cut_short {
@@ -219,16 +210,16 @@ impl<'a> PlayoutSeries<'a> {
                 let earned = (list_gas + options_gas + gas) / SPOT_CHECK_SHARE + SPOT_CHECK_FLOOR;
                 self.allowances.iter_mut().for_each(|allowance| *allowance += earned as i64);
             }
-            if progress.outcome != Outcome::Ongoing {
+            if walk.outcome != Outcome::Ongoing {
                 let checks = [Check::Consistency, Check::Cells, Check::Texts];
                 for check in checks.into_iter().chain(is_audited.then_some(Check::LastHands)) {
-                    self.checker.check_with(check, progress.line.end(), &progress.secrets)?;
+                    self.checker.check_with(check, walk.line.end(), &walk.secrets)?;
                 }
-                let outcome = if playout.cut_short { Outcome::Draw } else { progress.outcome };
+                let outcome = if playout.cut_short { Outcome::Draw } else { walk.outcome };
                 return Ok(Playout { outcome, ..playout });
             }
         }
-        Err(endless(&self.checker, &progress.line))
+        Err(endless(&self.checker, &walk.line))
     }
 
     /// In an audited game a random word can narrow the moves, so the words are drawn when a round starts. In any other
@@ -240,49 +231,46 @@ impl<'a> PlayoutSeries<'a> {
     /// Makes a move or a roll, or draws a card. Returns the gas of the rules, with that of an audit's `movesFor`.
     fn take_turn(
         &mut self,
-        progress: &mut Progress,
+        walk: &mut Walk,
         step: Step,
         seat: Seat,
         options: &[u8],
         rng: &mut ChaCha8Rng,
     ) -> Result<u64, Flaw> {
-        let Progress { line, secrets, outcome } = progress;
-        let position = &line.end().clone();
+        let position = &walk.position();
         let chosen;
         if is_secret(step) {
             chosen = *options.choose(rng).expect("it was checked");
             self.checker.check(Check::Secret, position)?;
         } else {
-            chosen = self.steering.choose(&mut self.checker, line, seat, options, rng)?;
+            chosen = self.steering.choose(&mut self.checker, &walk.line, seat, options, rng)?;
             self.checker.try_move(position, chosen, true)?;
         }
         let rules = &mut self.checker.rules;
         let before = rules.work();
         if rules.is_audited() && is_choice(step) {
-            rules.moves_for(position, secrets.hand(seat)).expect("it was checked");
+            rules.moves_for(position, walk.secrets.hand(seat)).expect("it was checked");
         }
-        *outcome = line.play_openly(rules, chosen).expect("it was checked");
-        let gas = rules.work() - before;
-        secrets.follow(rules, position, chosen).expect("it was checked");
-        Ok(gas)
+        walk.play(rules, chosen).expect("it was checked");
+        Ok(rules.work() - before)
     }
 
     /// Shows the hands, and returns the gas of the rules.
-    fn show(&mut self, progress: &mut Progress, rng: &mut ChaCha8Rng) -> Result<u64, Flaw> {
-        let Progress { line, secrets, outcome } = progress;
+    fn show(&mut self, walk: &mut Walk, rng: &mut ChaCha8Rng) -> Result<u64, Flaw> {
         if !self.checker.rules.is_audited() {
-            *secrets = Secrets::new(random_hands(rng));
+            walk.secrets = Secrets::new(random_hands(rng));
         }
-        self.checker.check_with(Check::Show(secrets.words()), line.end(), secrets)?;
-        let hands = mem::replace(secrets, self.new_round(rng)).hands;
-        let gas;
-        (*outcome, gas) = self.metered(|checker| Ok(line.show(&mut checker.rules, hands).expect("it was checked")))?;
-        Ok(gas)
+        self.checker.check_with(Check::Show(walk.secrets.words()), walk.line.end(), &walk.secrets)?;
+        let next_round = self.new_round(rng);
+        let rules = &mut self.checker.rules;
+        let before = rules.work();
+        walk.show(rules, next_round).expect("it was checked");
+        Ok(rules.work() - before)
     }
 
     /// Runs the optional checks: a cheap one in every position, and an expensive one as often as its budget allows.
-    fn spot_check(&mut self, progress: &Progress, moves: &[u8], rng: &mut ChaCha8Rng) -> Result<(), Flaw> {
-        let Progress { line, secrets, .. } = progress;
+    fn spot_check(&mut self, walk: &Walk, moves: &[u8], rng: &mut ChaCha8Rng) -> Result<(), Flaw> {
+        let Walk { line, secrets, .. } = walk;
         // The moves that are most often wrongly accepted have been legal before, or lie beside legal ones.
         let near = moves.choose(rng).copied().unwrap_or_default();
         let earlier = line.moves().choose(rng).copied().unwrap_or(near);
@@ -290,7 +278,9 @@ impl<'a> PlayoutSeries<'a> {
         let other = Check::Move(*others.choose(rng).expect("there are six"));
 
         let position = line.end();
-        for (index, check) in Check::OF_DISPLAY_AND_BOTS.into_iter().chain([Check::Run, other]).enumerate() {
+        for (index, check) in
+            Check::OF_DISPLAY_AND_BOTS.into_iter().chain([Check::Run, Check::Answer, other]).enumerate()
+        {
             let has_other_secrets = self.checker.rules.is_audited() && check.reads_secrets();
             if self.allowances[index] >= 0 && (has_other_secrets || self.passed.insert((check, position.clone()))) {
                 let gas = self.metered(|checker| checker.check_with(check, position, secrets))?.1;

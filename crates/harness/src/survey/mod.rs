@@ -22,10 +22,11 @@ use crate::{
     conformance::{self, FuzzGoal},
     explain::{Sources, console},
     fairness, liars,
-    playout::{Playout, PlayoutError, PlayoutSeries, PlayoutStyle, check_after_lies},
+    playout::{Playout, PlayoutError, PlayoutSeries, PlayoutStyle},
     reference::{Agreement, Reference},
 };
 pub use crate::{
+    checks::AUDIT_STEP_LIMIT,
     fairness::{Dealing, HandCount, HandOdds, Warning, WarningKind},
     liars::Liars,
 };
@@ -186,8 +187,7 @@ struct Examined {
 fn examine(subject: &Subject, playouts: &[Playout], seed: u64) -> Result<Examined, Box<Finding>> {
     let mut checker = Checker::of(subject).expect("the rules have been run before");
     let lines: Vec<Line> = playouts.iter().filter_map(|playout| playout.line.clone()).collect();
-    checker.check_shows(&lines, conformance::SHOW_GAS)?;
-    check_after_lies(&mut checker, seed)?;
+    conformance::check_hands(&mut checker, &lines, seed)?;
 
     let steps: Vec<_> = playouts.iter().map(|playout| playout.steps).collect();
     let (dealing, mut warnings) = fairness::examine(&mut checker, &steps, &lines, seed)?;
