@@ -120,6 +120,7 @@ impl Decider {
             opponent,
             seat,
             hand: None,
+            line: None,
             planned: None,
             secret: keys::derive(&submitter.key, "habits").to_bytes(),
             time_left,

@@ -91,8 +91,8 @@ fn move_in(agent: &mut Participant, mut states: Vec<Match>, tried: &mut Tried) {
     }
 }
 
-/// Sends each match's commitments and reveals in parallel, since each waits for a block. Returns the choices that are
-/// then due.
+/// Sends each match's steps that need no decision, in parallel, since each waits for a block. Returns the choices that
+/// are then due.
 fn send_secrets(submitter: &Submitter, states: Vec<Match>) -> Vec<SeatView> {
     let deal = |state: &Match| match submitter.ok_or_report(submitter.subject_of(state), submitter.deal(state))? {
         DealOutcome::Choice(turn) => Some(*turn),
@@ -103,7 +103,7 @@ fn send_secrets(submitter: &Submitter, states: Vec<Match>) -> Vec<SeatView> {
         DealOutcome::Nothing => None,
     };
     if !submitter.game.is_dealt() {
-        return states.into_iter().map(|state| SeatView { state, hand: None }).collect();
+        return states.into_iter().map(SeatView::public).collect();
     }
     thread::scope(|scope| {
         let dealing: Vec<_> = states.iter().map(|state| scope.spawn(move || deal(state))).collect();
@@ -160,7 +160,7 @@ fn think<'t>(decider: &mut Decider, submitter: &Submitter, turn: &'t TimedTurn, 
     let consequence = if needs_fallback { "; time is short, so the fallback bot moves" } else { "; the move waits" };
     submitter.fail(submitter.subject_of(state), &error, consequence);
     let stand_in = needs_fallback.then(|| {
-        submitter.ok_or_report(submitter.subject_of(state), decider.fallback_turn(submitter, state, budget()))
+        submitter.ok_or_report(submitter.subject_of(state), decider.fallback_turn(submitter, &turn.choice, budget()))
     });
     DecidedTurn { turn, steps: stand_in.flatten().into_iter().collect() }
 }

@@ -28,6 +28,10 @@ pub enum ActionKind {
     Open,
     /// Showed its hand.
     ShowHand,
+    /// Sent its part of the cards that were due.
+    Deal,
+    /// Continued an audit.
+    Audit,
     /// Offered a draw, or accepted one.
     Draw,
     /// Gave a match up.
@@ -86,10 +90,9 @@ pub struct Action {
 /// A move that was made.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct MoveMade {
-    /// The move's number, unless the move is sealed. A reader of the log must not learn a sealed move before it is
-    /// opened.
+    /// The move's number, unless the move is sealed or hidden. A reader of the log must not learn such a move early.
     pub r#move: Option<u8>,
-    /// The move's name, or "sealed".
+    /// The move's name, "sealed" or "hidden".
     pub move_name: String,
     /// Whether the fallback bot chose the move.
     pub stand_in: bool,
@@ -98,6 +101,10 @@ pub struct MoveMade {
 impl MoveMade {
     pub(crate) fn sealed(stand_in: bool) -> Self {
         Self { r#move: None, move_name: "sealed".into(), stand_in }
+    }
+
+    pub(crate) fn hidden(stand_in: bool) -> Self {
+        Self { r#move: None, move_name: "hidden".into(), stand_in }
     }
 }
 

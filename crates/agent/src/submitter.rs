@@ -9,6 +9,7 @@ use std::{
 
 use alloy_primitives::Address;
 use turngrid_bindings::{
+    IAuditedDealer::{IAuditedDealerErrors, MoveHidden},
     IDealer::{IDealerErrors, Phase},
     ITurnGame::{GameFinished, ITurnGameErrors as Refusal, MovePlayed},
     limits::NOTE_LIMIT,
@@ -16,6 +17,8 @@ use turngrid_bindings::{
 use turngrid_client::{
     DealOutcome, Error as ClientError, Game, GuardedWrite, Key, Note, Secrets, Write, WriteReceipt,
     chain::Mined,
+    dealing::is_resignation,
+    moves_made_in,
     observation::{result_for, result_word},
 };
 use turngrid_domain::Match;
@@ -23,6 +26,9 @@ use turngrid_domain::Match;
 use crate::{
     Action, ActionKind, Error, Journal, JournalEntry, MoveMade, Remark, Result, Subject, turn_planner::PostponedAnswers,
 };
+
+const NO_STEP_LEFT: &str = "the opponent's steps leave no possible step, so the agent resigned: \
+    if the opponent cheated, the closing audit gives the agent the match";
 
 #[derive(Clone)]
 pub(crate) struct Submitter<'a> {
@@ -69,7 +75,9 @@ impl Submitter<'_> {
 
     pub fn plan_write(&self, kind: ActionKind, state: &Match, write: Write) -> PlannedWrite {
         let result = result_for(state, self.address).filter(|_| kind == ActionKind::Conclude);
-        PlannedWrite { result, ..PlannedWrite::new(write.on(state), kind, self.subject_of(state)) }
+        // The player who ends a match is the first to reveal its hand for the closing audit.
+        let may_be_due_again = self.game.is_audited() && matches!(kind, ActionKind::Resign | ActionKind::Draw);
+        PlannedWrite { result, may_be_due_again, ..PlannedWrite::new(write.on(state), kind, self.subject_of(state)) }
     }
 
     pub fn turn_clock(&self) -> Result<Duration> {
@@ -93,22 +101,28 @@ impl Submitter<'_> {
         Ok(Note::text(&text)?)
     }
 
-    /// Sends the commitments and reveals that a match needs, and returns what remains to be done.
+    /// Sends the steps of a match that need no decision, and returns what remains to be done.
     pub fn deal(&self, state: &Match) -> Result<DealOutcome> {
         if self.journal.is_halted() {
             return Err(Error::Halted);
         }
         let due = self.game.deal(&self.key, state, &mut |phase, mined| {
             let kind = match phase {
+                _ if is_resignation(&mined) => ActionKind::Resign,
                 Phase::Commit => ActionKind::Commit,
+                Phase::Deal => ActionKind::Deal,
+                Phase::Audit => ActionKind::Audit,
                 Phase::Open => ActionKind::Open,
                 Phase::Show => ActionKind::ShowHand,
                 Phase::Reveal => ActionKind::Reveal,
                 _ => ActionKind::Move,
             };
-            let played = (kind == ActionKind::Move).then(|| self.move_sent_again(state, &mined));
+            let played = (kind == ActionKind::Move).then(|| self.move_without_choice(state, &mined));
             self.journal
                 .add(JournalEntry::Action(Action { played, ..self.action(kind, self.subject_of(state), &mined) }));
+            if kind == ActionKind::Resign {
+                self.warn(self.subject_of(state), NO_STEP_LEFT.into());
+            }
             if phase == Phase::Commit {
                 // The commitment is made, and the next read reports a chain that has stopped answering.
                 let warnings = self.game.dealing_warnings(&self.key).unwrap_or_default();
@@ -118,11 +132,25 @@ impl Submitter<'_> {
         due.map_err(Error::from).inspect_err(|error| self.halt_if(error))
     }
 
-    /// Describes a move that an earlier attempt chose, from the transaction that has now made the move.
-    fn move_sent_again(&self, state: &Match, mined: &Mined) -> MoveMade {
+    /// Describes a move that was forced, or that an earlier attempt chose, from the transaction that made the move.
+    fn move_without_choice(&self, state: &Match, mined: &Mined) -> MoveMade {
+        if mined.event::<MoveHidden>().is_some() {
+            return MoveMade::hidden(false);
+        }
         let Some(MovePlayed { cell: chosen, .. }) = mined.event() else { return MoveMade::sealed(false) };
-        let name = self.game.rules().map(|mut rules| rules.move_name(&state.position, chosen));
-        MoveMade { r#move: Some(chosen), move_name: name.unwrap_or_else(|_| chosen.to_string()), stand_in: false }
+        let move_name = self.name_of_last_move(state, chosen).unwrap_or_else(|| chosen.to_string());
+        MoveMade { r#move: Some(chosen), move_name, stand_in: false }
+    }
+
+    /// Under an audit, cards and other forced moves may have changed the position since `state` was read.
+    fn name_of_last_move(&self, state: &Match, chosen: u8) -> Option<String> {
+        let mut rules = self.game.rules().ok()?;
+        if !rules.is_audited() {
+            return Some(rules.move_name(&state.position, chosen));
+        }
+        let (played, line) = self.game.replayed_match(&mut rules, state.id).ok()?;
+        let turn = played.moves.iter().rposition(|made| played.maker_of(made) == Some(self.address))?;
+        (played.moves[turn].chosen == chosen).then(|| rules.move_name(&line.positions()[turn], chosen))
     }
 
     /// Sends one write, and returns its match's id. With `known`, the write is sent only if the account has no other
@@ -210,7 +238,7 @@ impl Submitter<'_> {
             let whole = self.action(step.kind, step.subject.clone(), mined);
             let mut gas_used = mined.gas_used + mem::take(&mut gas_of_notes);
             // A sealed move, like any write that is no turn, logs no move.
-            let count = mined.events::<MovePlayed>().count().max(1);
+            let count = moves_made_in(mined).max(1);
             for number in 1..=count {
                 let result = whole.result.or(step.result).filter(|_| number == count);
                 actions.push(Action {
@@ -262,9 +290,17 @@ pub(crate) fn is_lost_race(error: &Error) -> bool {
         )
     );
     let is_dealt_on = matches!(cause, ClientError::Chain(error)
-        if matches!(error.decoded(), Some(IDealerErrors::WrongPhase(_) | IDealerErrors::WrongLink(_))));
+        if matches!(error.decoded(), Some(IDealerErrors::WrongPhase(_) | IDealerErrors::WrongLink(_)))
+            || matches!(error.decoded(), Some(IAuditedDealerErrors::AlreadyEnding(_))));
     overtaken
         || is_dealt_on
         || is_outdated(error)
-        || matches!(cause, ClientError::Reorganised(_) | ClientError::NotYetSafe(_) | ClientError::OtherMoveSent(_))
+        || matches!(
+            cause,
+            ClientError::Reorganised(_)
+                | ClientError::NotYetSafe(_)
+                | ClientError::OtherMoveSent(_)
+                | ClientError::NoMoveDue(_)
+                | ClientError::AlreadyEnding(_)
+        )
 }

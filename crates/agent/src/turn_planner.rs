@@ -8,7 +8,7 @@ use std::{
 use parking_lot::Mutex;
 use rand::seq::IndexedRandom;
 use turngrid_client::{Error as ClientError, Note, PlannedTurn, SeatView, Write};
-use turngrid_domain::{Match, Position, Step, WaitingFor};
+use turngrid_domain::{Match, Move, Outcome, Position, Seat, Step, WaitingFor};
 use turngrid_rules::RulesRunner;
 
 use crate::{
@@ -79,12 +79,12 @@ impl Decider {
         let state = &seen.state;
         let id = state.id;
         let clock = TurnClock { started: Instant::now(), time_left, budget };
-        let mut planned = PlannedTurn::new(submitter.game, state);
+        let mut planned = PlannedTurn::of(submitter.game, seen);
         let draw = || submitter.plan_write(ActionKind::Draw, state, Write::OfferDraw { id, turn: state.total_turns });
 
         let first_decision = match submitter.postponed.take(state) {
             Some(answer) => answer?,
-            None => self.ask_for_move(submitter, seen, &planned, clock)?,
+            None => self.ask_for_move(submitter, &planned, clock)?,
         };
         let mut writes = Vec::new();
         let choices = match first_decision {
@@ -98,7 +98,7 @@ impl Decider {
             Decision::Resign => return Ok(vec![submitter.plan_write(ActionKind::Resign, state, Write::Resign { id })]),
         };
 
-        match self.complete_turn(submitter, seen, &mut planned, choices, clock).transpose() {
+        match self.complete_turn(submitter, &mut planned, choices, clock).transpose() {
             Some(Err(error)) if planned.moves().is_empty() => return Err(error),
             Some(answer) => submitter.postponed.put(planned.state(), answer),
             None => {}
@@ -109,17 +109,24 @@ impl Decider {
     }
 
     /// The fallback bot's turn, which takes a win or blocks a loss, and is tagged as not the strategy's own. If both
-    /// players move at once, the move is random, since an opponent who could predict the move could beat it.
-    pub fn fallback_turn(&mut self, submitter: &Submitter, state: &Match, budget: Duration) -> Result<PlannedWrite> {
+    /// players move at once, or if moves can be hidden, the move is random, since an opponent who could predict the
+    /// move could beat it.
+    pub fn fallback_turn(&mut self, submitter: &Submitter, seen: &SeatView, budget: Duration) -> Result<PlannedWrite> {
         let clock = TurnClock { started: Instant::now(), time_left: budget, budget };
         let rules = self.rules(submitter)?;
         // The fallback bot needs no cells, so it can move even where the rules cannot draw the board.
-        let state = Match { waiting_for: WaitingFor::Move(state.seat_of(submitter.address)), ..state.clone() };
-        let is_simultaneous = rules.step(&state.position)? == Step::Both;
-        let mut planned = PlannedTurn::new(submitter.game, &state);
+        let seat = seen.state.seat_of(submitter.address);
+        let mut seen = seen.clone();
+        seen.state.waiting_for = WaitingFor::Move(seat);
+        let is_random = rules.is_audited() || rules.step(&seen.state.position)? == Step::Both;
+        let mut planned = PlannedTurn::of(submitter.game, &seen);
         loop {
-            let sound = strategy::best_moves(rules, planned.state(), strategy::TACTICAL_DEPTH, clock.budget())?;
-            let chosen = if is_simultaneous { sound.choose(&mut rand::rng()) } else { sound.first() };
+            let sound = if rules.is_audited() {
+                best_moves_for_hand(planned.seen(), seat, rules)?
+            } else {
+                strategy::best_moves(rules, planned.state(), strategy::TACTICAL_DEPTH, clock.budget())?
+            };
+            let chosen = if is_random { sound.choose(&mut rand::rng()) } else { sound.first() };
             planned.add(rules, *chosen.ok_or(Error::NoMove)?)?;
             if planned.is_ready() || !clock.allows_another_move() {
                 return self.turn_write(submitter, &planned, Note::text(STAND_IN_TAG)?, true);
@@ -132,7 +139,6 @@ impl Decider {
     fn complete_turn(
         &mut self,
         submitter: &Submitter,
-        seen: &SeatView,
         planned: &mut PlannedTurn,
         mut choices: Vec<Choice>,
         clock: TurnClock,
@@ -142,7 +148,7 @@ impl Decider {
             if planned.is_ready() || !clock.allows_another_move() {
                 return Ok(None);
             }
-            choices = match self.ask_for_move(submitter, seen, planned, clock)? {
+            choices = match self.ask_for_move(submitter, planned, clock)? {
                 Decision::Move(choice) => vec![choice],
                 Decision::Moves(choices) => choices,
                 other => return Ok(Some(other)),
@@ -150,22 +156,17 @@ impl Decider {
         }
     }
 
-    fn ask_for_move(
-        &mut self,
-        submitter: &Submitter,
-        seen: &SeatView,
-        planned: &PlannedTurn,
-        clock: TurnClock,
-    ) -> Result<Decision> {
+    fn ask_for_move(&mut self, submitter: &Submitter, planned: &PlannedTurn, clock: TurnClock) -> Result<Decision> {
         let me = submitter.address;
         let state = planned.state();
         let rules = self.rules(submitter)?;
         // No strategy is asked about a position that the rules cannot draw.
         rules.cells(&state.position)?;
-        let turn = rules.turn_in(state)?;
+        let turn = planned.seen().turn(rules)?;
         self.consult(submitter, state.opponent_of(me), state.seat_of(me), clock.budget(), |strategy, context| {
             context.time_left = clock.time_left();
-            context.hand = seen.hand;
+            context.hand = planned.seen().hand.clone();
+            context.line = planned.seen().line.clone();
             context.planned = Some(planned.clone()).filter(|planned| !planned.moves().is_empty());
             strategy.decide(context, &turn)
         })
@@ -202,6 +203,24 @@ impl Decider {
     }
 }
 
+/// The moves that a hand allows and that do best at once: a win if there is one, and no loss that can be avoided.
+fn best_moves_for_hand(seen: &SeatView, seat: Seat, rules: &mut RulesRunner) -> Result<Vec<Move>> {
+    let position = rules.position_for(&seen.state.position, seat)?;
+    let win = if seat == Seat::A { Outcome::AWins } else { Outcome::BWins };
+    let mut valued = Vec::new();
+    for chosen in seen.legal_moves(rules)? {
+        let Ok((_, outcome)) = rules.apply_turn(&position, chosen) else { continue };
+        let value = match outcome {
+            Outcome::Ongoing | Outcome::Draw => 0,
+            _ if outcome == win => 1,
+            _ => -1,
+        };
+        valued.push((chosen, value));
+    }
+    let best = valued.iter().map(|(_, value)| *value).max();
+    Ok(valued.into_iter().filter(|(_, value)| Some(*value) == best).map(|(chosen, _)| chosen).collect())
+}
+
 /// Adds choices up to the end of the turn.
 fn add_choices(planned: &mut PlannedTurn, rules: &mut RulesRunner, choices: Vec<Choice>) -> Result<()> {
     if choices.is_empty() {
@@ -229,6 +248,9 @@ fn describe_moves(
     let seat = planned.start().seat_of(submitter.address);
     if rules.step(start)? == Step::Both && rules.seat(start)? != seat {
         return Ok(vec![MoveMade::sealed(stand_in)]);
+    }
+    if rules.step(start)? == Step::Hide {
+        return Ok(vec![MoveMade::hidden(stand_in); planned.moves().len()]);
     }
     let named = planned.moves().iter().zip(planned.move_names(rules));
     Ok(named.map(|(chosen, move_name)| MoveMade { r#move: Some(*chosen), move_name, stand_in }).collect())

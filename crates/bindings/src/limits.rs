@@ -2,9 +2,12 @@
 
 use alloy_sol_types::SolCall;
 
-use crate::ITurnGame::{
-    acceptChallengeCall, acceptChallengeFromCall, concludeAndRematchCall, createMatchCall, issueChallengeCall,
-    joinMatchCall, rematchCall,
+use crate::{
+    IAuditedDealer::auditCall,
+    ITurnGame::{
+        acceptChallengeCall, acceptChallengeFromCall, concludeAndRematchCall, createMatchCall, issueChallengeCall,
+        joinMatchCall, rematchCall,
+    },
 };
 
 /// The most bytes that a note can hold.
@@ -60,6 +63,8 @@ pub fn headroom(calldata: &[u8]) -> u64 {
         | joinMatchCall::SELECTOR
         | acceptChallengeCall::SELECTOR
         | acceptChallengeFromCall::SELECTOR => 60_000,
+        // If the opponent's call lands first, this one does the audit's next part, and may settle the match too.
+        auditCall::SELECTOR => 400_000,
         _ => 0,
     }
 }

@@ -12,12 +12,14 @@ use turngrid_rules::RulesRunner;
 use crate::{
     Key, Result,
     chain::{self, BlockId, Call, Chain, Mined},
+    followed::FollowedMatches,
     game_code::GameCode,
     kind::ContractKind,
     replay::ReplayCache,
 };
 
-/// One deployment of a game, which this build may never have seen. It caches only what cannot change.
+/// One deployment of a game, which this build may never have seen. It caches only what cannot change, or
+/// what it checks again before each use.
 pub struct GameContract {
     /// The chain that it is on.
     pub chain: Arc<dyn Chain>,
@@ -28,6 +30,7 @@ pub struct GameContract {
     edition: Option<Edition>,
     kind: OnceLock<ContractKind>,
     is_dealt: bool,
+    is_audited: bool,
     has_turn_writes: bool,
     /// `None` unless the game inherits `StateRules`.
     states: Option<StateCache>,
@@ -38,6 +41,7 @@ pub struct GameContract {
     first_runner: OnceLock<Mutex<RulesRunner>>,
     app_info: OnceLock<String>,
     pub(crate) replays: ReplayCache,
+    pub(crate) followed: FollowedMatches,
 }
 
 impl GameContract {
@@ -50,6 +54,7 @@ impl GameContract {
             edition: Edition::of(&code.code),
             kind: OnceLock::new(),
             is_dealt: code.is_dealt(),
+            is_audited: code.is_audited(),
             has_turn_writes: code.supports(interface_ids::TURN_WRITES),
             states: code.supports(interface_ids::STATE_GAME).then(StateCache::default),
             code,
@@ -59,6 +64,7 @@ impl GameContract {
             first_runner: OnceLock::new(),
             app_info: OnceLock::new(),
             replays: ReplayCache::default(),
+            followed: FollowedMatches::default(),
         })
     }
 
@@ -86,6 +92,7 @@ impl GameContract {
             address: self.address,
             edition: self.edition(),
             is_dealt: self.is_dealt,
+            is_audited: self.is_audited,
             states: self.states.as_ref(),
             block: None,
         }
@@ -121,6 +128,11 @@ impl GameContract {
     /// Whether it has dice, sealed moves or hidden hands, and so a dealer for its referee.
     pub fn is_dealt(&self) -> bool {
         self.is_dealt
+    }
+
+    /// Whether its referee is an `AuditedDealer`, which has hidden moves, a deck and an audit at each show.
+    pub fn is_audited(&self) -> bool {
+        self.is_audited
     }
 
     /// Whether its rules inherit `StateRules`, so that its positions are states and not packed boards.

@@ -114,7 +114,20 @@ pub enum Error {
     /// A move was not sent, because the rules do not list it.
     #[error("{0} is not a legal move")]
     NotALegalMove(u8),
-    /// Moves were not sent, because they are not consecutive, open moves of one player.
+    /// A legal move was not sent, because it would lose the match at the audit. The move is not named, since that would
+    /// tell a reader about the hand.
+    #[error("the player's hand does not allow that move, which would lose match {0} at the audit")]
+    NotAllowedByHand(u64),
+    /// A move was not sent, because the player has none to make in this match.
+    #[error("the player has no move to make in match {0} now")]
+    NoMoveDue(u64),
+    /// The rules leave the player no step in this match, although nothing has been sent that could be a cheat.
+    #[error("the rules leave the player no possible step in match {0}")]
+    NoPossibleStep(u64),
+    /// A resignation was not sent, because this match waits only for its closing audit.
+    #[error("match {0} has ended, and waits for its closing audit: run `play` or `tick` to reveal your hand")]
+    AlreadyEnding(u64),
+    /// Moves were not sent, because they are not consecutive moves of one player, all open or all hidden.
     #[error("these moves are not one turn of match {0}")]
     NotOneTurn(u64),
     /// A match's logs do not lead to the position that was read just before.

@@ -1,15 +1,15 @@
 use std::{collections::BTreeSet, ops::Deref, sync::Arc};
 
-use alloy_primitives::{Address, B256, Bytes, U256};
+use alloy_primitives::{Address, B256, Bytes};
 use turngrid_bindings::{Artifact, Clocks};
-use turngrid_domain::{Match, Move, Phase, Position};
+use turngrid_domain::{Hand, Match, Move, Phase, Position};
 use turngrid_rules::RulesRunner;
 
 use crate::{
     Key, Result,
     chain::{BlockId, Chain, Mined},
     contract::GameContract,
-    dealing::{DealOutcome, DealingPlayer, SecretStore},
+    dealing::{DealOutcome, DealingPlayer, SeatView, SecretStore},
     deployment,
     related::RelatedGames,
     writes::{GuardedWrite, Note, Write, WriteReceipt, Writer},
@@ -114,9 +114,12 @@ impl Game {
         self.writer(key).write_all(writes)
     }
 
-    /// Commits, reveals, opens and shows in a match for as long as that is due and safe, and calls `sent` after each
-    /// step. A move that was sent before, and not mined, is sent again in place of a new choice. In a game with no
-    /// dealer it makes no request.
+    /// Sends every step that needs no decision, for as long as one is due and safe, and calls `sent` after each: commits,
+    /// reveals, openings, shows, deck messages, forced moves and calls of an audit. A move that was sent before, and not
+    /// mined, is sent again in place of a new choice. If a cheat leaves no possible step, the player
+    /// [resigns](crate::dealing::is_resignation). In a game with no dealer it makes no request.
+    ///
+    /// Call it again after a move, a resignation or an agreed draw, since a closing audit needs the player's hand link.
     ///
     /// # Errors
     ///
@@ -127,8 +130,14 @@ impl Game {
     }
 
     /// A player's present hand in a match, if the game has hands and they have been dealt.
-    pub fn hand(&self, key: &Key, rules: &mut RulesRunner, id: u64) -> Result<Option<U256>> {
-        self.participant(key).hand(rules, id)
+    pub fn hand(&self, key: &Key, rules: &mut RulesRunner, id: u64) -> Result<Option<Hand>> {
+        if rules.has_hands() { Ok(self.seat_view(key, rules, id)?.hand) } else { Ok(None) }
+    }
+
+    /// A match as a player sees it now, from its key and the chain alone. The view has no hand if the key has no seat,
+    /// or if the opponent has dealt the player an impossible card.
+    pub fn seat_view(&self, key: &Key, rules: &mut RulesRunner, id: u64) -> Result<SeatView> {
+        self.participant(key).view(rules, id)
     }
 
     /// What weakens the secrets of a key in this game, in sentences for its user. Show them when the key commits.

@@ -4,6 +4,7 @@ use alloy_primitives::{Address, Bytes, FixedBytes};
 use alloy_sol_types::{SolCall, SolEvent};
 use turngrid_bindings::{
     Clocks,
+    IAuditedDealer::auditorCall,
     ITurnGame::{GameCreated, MovePlayed, OFFER_TIMEOUTCall, TURN_TIMEOUTCall, rulesCall, supportsInterfaceCall},
     interface_ids,
 };
@@ -23,7 +24,16 @@ impl GameCode {
     }
 
     pub fn is_dealt(&self) -> bool {
-        self.supports(interface_ids::DEALER)
+        self.supports(interface_ids::DEALER) || self.is_audited()
+    }
+
+    pub fn is_audited(&self) -> bool {
+        self.supports(interface_ids::AUDITED_DEALER)
+    }
+
+    /// The shared `Auditor` that an `AuditedDealer` calls.
+    pub fn auditor(&self) -> Option<Address> {
+        self.ask(auditorCall).filter(|_| self.is_audited())
     }
 
     /// Whether it claims an ERC-165 interface.

@@ -1,18 +1,19 @@
 //! The moves of a turn that a player has chosen, and has not sent yet.
 
-use alloy_primitives::{Address, U256};
-use turngrid_domain::{Match, Move, Position};
+use alloy_primitives::Address;
+use turngrid_domain::{Hand, Match, Move, Position};
 use turngrid_rules::{Line, RulesRunner, SeatTurn};
 
-use crate::{Error, Game, GameContract, GuardedWrite, Note, Result, Write, observation::MatchDetails};
+use crate::{Error, Game, GameContract, GuardedWrite, Note, Result, SeatView, Write, observation::MatchDetails};
 
 /// Collects a turn move by move, so that the whole turn can be sent in one transaction.
 ///
-/// A turn is the moves that one player makes in a row, with no roll, sealed move or show of hands between them.
+/// A turn is the moves that one player makes in a row, all open or all hidden, with no roll, card, sealed move,
+/// forced move or show of hands between them.
 #[derive(Clone, Debug)]
 pub struct PlannedTurn {
     start: Match,
-    state: Match,
+    seen: SeatView,
     moves: Vec<Move>,
     /// The position in which each move was chosen.
     positions: Vec<Position>,
@@ -22,11 +23,16 @@ pub struct PlannedTurn {
 }
 
 impl PlannedTurn {
-    /// Begins a turn in a match that is waiting for a move.
+    /// Begins a turn in a match that is waiting for a move, without the player's hand. A player uses [`of`](Self::of).
     pub fn new(game: &GameContract, start: &Match) -> Self {
+        Self::of(game, &SeatView::public(start.clone()))
+    }
+
+    /// Begins a turn that takes only the moves which the player's hand allows.
+    pub fn of(game: &GameContract, seen: &SeatView) -> Self {
         Self {
-            start: start.clone(),
-            state: start.clone(),
+            start: seen.state.clone(),
+            seen: seen.clone(),
             moves: Vec::new(),
             positions: Vec::new(),
             tags: Vec::new(),
@@ -43,7 +49,12 @@ impl PlannedTurn {
     /// The match as it stands when the player chooses the next move. Once the turn is over, it is the match in which
     /// the last move was chosen.
     pub fn state(&self) -> &Match {
-        &self.state
+        &self.seen.state
+    }
+
+    /// That [`state`](Self::state) as the player sees it. Its hand and its line have the earlier moves of this turn.
+    pub fn seen(&self) -> &SeatView {
+        &self.seen
     }
 
     /// The moves so far.
@@ -70,19 +81,17 @@ impl PlannedTurn {
     ///
     /// # Errors
     ///
-    /// Fails if the turn is over, if the move is not legal, or if the rules cannot list the legal moves.
+    /// Fails if the turn is over, if the move is not legal or the hand does not allow it, or if the rules cannot list the legal moves.
     pub fn add(&mut self, rules: &mut RulesRunner, chosen: Move) -> Result<()> {
-        if !self.goes_on || !rules.legal_moves(&self.state)?.contains(&chosen) {
+        if !self.goes_on {
             return Err(Error::NotALegalMove(chosen));
         }
+        self.seen.check_move(rules, chosen)?;
         self.moves.push(chosen);
-        self.positions.push(self.state.position.clone());
-        match self.continuation(rules, chosen) {
-            Some(position) => {
-                self.state.position = position;
-                self.state.total_turns += 1;
-            }
-            None => self.goes_on = false,
+        self.positions.push(self.state().position.clone());
+        self.goes_on = self.continuation(rules, chosen).is_some();
+        if self.goes_on {
+            self.seen.play(rules, chosen)?;
         }
         Ok(())
     }
@@ -105,12 +114,12 @@ impl PlannedTurn {
     /// The position in which the player would choose again after a legal move, or `None` if that move ends the turn.
     /// A move on which the rules fail ends the turn too, so that the contract reports the failure.
     pub fn continuation(&self, rules: &mut RulesRunner, chosen: Move) -> Option<Position> {
-        let is_last_allowed = usize::from(self.state.total_turns) + 1 >= rules.turn_limit();
-        let mut turn = SeatTurn::new(rules, &self.state.position, self.start.due_seat()?);
+        let is_last_allowed = usize::from(self.state().total_turns) + 1 >= rules.turn_limit();
+        let mut turn = SeatTurn::new(rules, &self.state().position, self.start.due_seat()?);
         if is_last_allowed || !turn.goes_on_after(&[chosen]).ok()? {
             return None;
         }
-        let (next, _) = rules.apply(&self.state.position, chosen).ok()?;
+        let (next, _) = rules.apply_turn(&self.state().position, chosen).ok()?;
         rules.turn(&next).is_ok().then_some(next)
     }
 
@@ -143,19 +152,23 @@ impl PlannedTurn {
             return Err(Error::Reorganised(self.start.id));
         }
         for chosen in &self.moves {
-            line.play(rules, *chosen)?;
+            line.play_openly(rules, *chosen)?;
         }
         Ok(())
     }
 
-    /// What an observation of [`state`](Self::state) needs, as if the planned moves were on chain.
+    /// What an observation of [`state`](Self::state) needs, as if the planned moves were on chain. `hand` is the
+    /// player's, and is needed only if the turn did not begin with a [view](Self::of) that has it.
     ///
     /// # Errors
     ///
     /// Fails if the chain cannot be read, or if the match has changed since the turn began.
-    pub fn details(&self, game: &Game, rules: &mut RulesRunner, hand: Option<U256>) -> Result<MatchDetails> {
+    pub fn details(&self, game: &Game, rules: &mut RulesRunner, hand: Option<Hand>) -> Result<MatchDetails> {
         let mut details = MatchDetails::read(game, rules, &self.start, hand)?;
         self.extend(rules, &mut details.line)?;
+        if let Some(hand) = self.seen.hand.clone() {
+            details.hand = Some(hand);
+        }
         // A move declines the opponent's offer of a draw.
         if !self.moves.is_empty() && details.draw_offered_by != self.start.due_player() {
             details.draw_offered_by = details.draw_offered_by.and(Some(Address::ZERO));

@@ -29,6 +29,10 @@ impl GameContract {
             chain.evm().set_code(LISTS_ADDRESS, lists_code);
             chain.evm().set_storage(address, slot, LISTS_ADDRESS.into_word().into());
         }
+        if let Some(auditor) = game.auditor() {
+            let auditor_code = self.chain.contract_code(auditor)?;
+            chain.evm().set_code(auditor, auditor_code);
+        }
         Ok(chain)
     }
 

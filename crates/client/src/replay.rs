@@ -11,7 +11,7 @@ const REPLAYS_KEPT: usize = 256;
 /// A match's line of play, with its names.
 #[derive(Debug)]
 pub struct Replay {
-    /// Its moves, rolls and shows.
+    /// Its moves, rolls, cards and shows.
     pub line: Line,
     /// The moves' names.
     pub names: Vec<String>,
@@ -19,6 +19,8 @@ pub struct Replay {
     pub movers: Vec<Mover>,
     /// What A and B held at each show.
     pub hands: Vec<[String; 2]>,
+    /// What they held at the end, if a closing audit revealed that.
+    pub closing_hands: Option<[String; 2]>,
 }
 
 /// The replays that were last read, by match id.
@@ -29,7 +31,8 @@ impl Replay {
     /// Names a line.
     pub fn of(line: Line, rules: &mut RulesRunner) -> turngrid_rules::Result<Self> {
         let hands = line.shows().iter().map(|show| show.names(rules)).collect();
-        Ok(Self { names: line.names(rules), movers: line.movers(rules)?, hands, line })
+        let closing_hands = line.closing_names(rules);
+        Ok(Self { names: line.names(rules), movers: line.movers(rules)?, hands, closing_hands, line })
     }
 
     /// Whether it ends where a match stands. After a reorganisation, the same id may be another match.

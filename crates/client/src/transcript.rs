@@ -4,14 +4,15 @@ use alloy_primitives::{Address, B256};
 use serde::{Deserialize, Serialize};
 use turngrid_bindings::ITurnGame::{Outcome, Reason, Status};
 use turngrid_domain::{Match, Seat, WaitingFor};
-use turngrid_rules::{Line, RulesRunner, Step};
+use turngrid_rules::{Line, RulesRunner};
 
 use crate::{
     GameContract, MatchJson, Result,
     history::{NoteHashes, PastMatch},
     memory::{MatchNotes, Notes},
     observation::About,
-    reason_name,
+    reason_named,
+    strict_replay::replay_strictly,
 };
 
 /// The version of the format.
@@ -111,13 +112,15 @@ impl Transcript {
         let (line, outcome) = replay_strictly(told, rules)?;
         let a = told.player_a;
         let b = told.player_b.filter(|b| *b != told.player_a).ok_or("it lacks two players")?;
-        let reasons = [Reason::Win, Reason::Draw, Reason::Timeout, Reason::Resignation];
-        let reason = reasons.into_iter().find(|it| reason_name(*it) == told.reason).ok_or("its reason is unknown")?;
+        let reason = reason_named(&told.reason).ok_or("its reason is unknown")?;
+        let has_winner = [Some(a), Some(b)].contains(&told.winner);
         let holds = match (outcome, reason) {
             (Outcome::AWins, Reason::Win) => told.winner == Some(a),
             (Outcome::BWins, Reason::Win) => told.winner == Some(b),
             (Outcome::Draw | Outcome::Ongoing, Reason::Draw) => told.winner.is_none(),
-            (Outcome::Ongoing, Reason::Timeout | Reason::Resignation) => [Some(a), Some(b)].contains(&told.winner),
+            (Outcome::Ongoing, Reason::Timeout | Reason::Resignation) => has_winner,
+            // The closing audit can override what the rules decided.
+            (_, Reason::Timeout | Reason::Cheating) => has_winner && rules.is_audited(),
             _ => false,
         };
         if !holds {
@@ -145,6 +148,7 @@ impl Transcript {
             ("move_names", told.move_names.is_some() && told.move_names != found.move_names),
             ("movers", told.movers.is_some() && told.movers != found.movers),
             ("shows", told.shows.is_some() && told.shows != found.shows),
+            ("closing_show", told.closing_show.is_some() && told.closing_show != found.closing_show),
             ("cells", told.cells != found.cells),
             ("summary", told.summary != found.summary),
         ];
@@ -153,34 +157,4 @@ impl Transcript {
             None => Ok((state, line)),
         }
     }
-}
-
-/// Every move must be listed where it is made, and nothing may follow the end.
-fn replay_strictly(told: &MatchJson, rules: &mut RulesRunner) -> Result<(Line, Outcome), String> {
-    let mut line = Line::start(rules);
-    let mut outcome = Outcome::Ongoing;
-    let mut moves = told.moves.as_ref().ok_or("it has no moves")?.iter();
-    let mut hands = told.hands.iter();
-    while moves.len() + hands.len() > 0 {
-        let number = line.moves().len() + 1;
-        let position = line.end();
-        let failed = |error: turngrid_rules::Error| format!("at move {number}, {error}");
-        if outcome != Outcome::Ongoing || number > rules.turn_limit() + 1 {
-            return Err(format!("move {number} comes after its end"));
-        }
-        outcome = if rules.step(position).map_err(failed)? == Step::Show {
-            line.show(
-                rules,
-                (*hands.next().ok_or(format!("the hands before move {number} are missing"))?).map(Into::into),
-            )
-        } else {
-            let legal = rules.turn(position).map_err(failed)?.1;
-            line.play(
-                rules,
-                *moves.next().filter(|it| legal.contains(it)).ok_or(format!("move {number} is not legal"))?,
-            )
-        }
-        .map_err(failed)?;
-    }
-    Ok((line, outcome))
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use alloy_primitives::{Address, U256};
 use serde::{Deserialize, Serialize};
 use turngrid_bindings::ITurnGame::{Reason, Seat, Status};
-use turngrid_domain::Match;
+use turngrid_domain::{Hand, Match};
 use turngrid_rules::{Line, Mover, RulesRunner, summary};
 
 /// A match in JSON. What the contract gives as zero is null here.
@@ -31,7 +31,7 @@ pub struct MatchJson {
     pub expired: bool,
     /// Who won.
     pub winner: Option<Address>,
-    /// `None`, `Win`, `Resignation`, `Timeout` or `Draw`.
+    /// `None`, `Win`, `Resignation`, `Timeout`, `Draw` or `Cheating`.
     pub reason: Cow<'static, str>,
     /// The moves made so far.
     pub total_turns: u16,
@@ -43,9 +43,9 @@ pub struct MatchJson {
     pub rematch_of: Option<u64>,
     /// The latest rematch offered.
     pub rematch_id: Option<u64>,
-    /// Its moves, where the logs were read.
+    /// Its moves, where the logs were read. A hidden move or a dealt card is null until its hand has been revealed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub moves: Option<Vec<u8>>,
+    pub moves: Option<Vec<Option<u8>>>,
     /// The names of `legal_moves`, where the rules were asked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub legal_move_names: Option<Vec<String>>,
@@ -58,9 +58,15 @@ pub struct MatchJson {
     /// The names of A's and B's hands at each show, where the logs were read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shows: Option<Vec<[String; 2]>>,
-    /// The numbers behind those names, with which the shows can be replayed.
+    /// The random words of those hands. With the cards and the hidden moves in `moves`, they give the whole hands.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hands: Vec<[U256; 2]>,
+    /// The names of A's and B's last hands, if a closing audit revealed them and the rules name them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closing_show: Option<[String; 2]>,
+    /// The random words of the hands that a closing audit revealed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closing_hands: Option<[U256; 2]>,
     /// From an arena: whether the loser lost because it kept failing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forfeit: Option<bool>,
@@ -94,14 +100,12 @@ impl MatchJson {
             cells,
             legal_moves,
             move_names: line.map(|line| line.names(rules)),
-            moves: line.map(|line| line.moves().to_vec()),
+            moves: line.map(Line::visible_moves),
             movers: movers.map(|movers| movers.into_iter().map(|mover| mover_name(mover).into()).collect()),
             shows: line.map(|line| line.shows().iter().map(|show| show.names(rules)).collect()),
-            hands: line
-                .iter()
-                .flat_map(|line| line.shows())
-                .map(|show| show.hands.each_ref().map(|hand| hand.random))
-                .collect(),
+            hands: line.iter().flat_map(|line| line.shows()).map(|show| random_words(&show.hands)).collect(),
+            closing_show: line.and_then(|line| line.closing_names(rules)),
+            closing_hands: line.and_then(Line::closing_hands).map(random_words),
             ..Self::from(state)
         })
     }
@@ -133,9 +137,15 @@ impl From<&Match> for MatchJson {
             movers: None,
             shows: None,
             hands: Vec::new(),
+            closing_show: None,
+            closing_hands: None,
             forfeit: None,
         }
     }
+}
+
+fn random_words(hands: &[Hand; 2]) -> [U256; 2] {
+    hands.each_ref().map(|hand| hand.random)
 }
 
 /// `A`, `B` or `chance`.
@@ -163,6 +173,13 @@ pub fn reason_name(reason: Reason) -> &'static str {
         Reason::Resignation => "Resignation",
         Reason::Timeout => "Timeout",
         Reason::Draw => "Draw",
+        Reason::Cheating => "Cheating",
         _ => "None",
     }
+}
+
+/// The reason for a settlement that has this [name](reason_name).
+pub fn reason_named(name: &str) -> Option<Reason> {
+    let reasons = [Reason::Win, Reason::Draw, Reason::Timeout, Reason::Resignation, Reason::Cheating];
+    reasons.into_iter().find(|reason| reason_name(*reason) == name)
 }

@@ -14,7 +14,7 @@ pub mod store;
 
 pub use edition::Edition;
 pub use error::{Error, Result};
-pub use json::{MatchJson, mover_name, reason_name};
-pub use logs::{GrowingHistory, Since};
+pub use json::{MatchJson, mover_name, reason_name, reason_named};
+pub use logs::{FollowedMatch, GrowingHistory, Since};
 pub use reader::{GameReader, Page, PageQuery};
 pub use states::StateCache;

@@ -6,7 +6,7 @@ use alloy_primitives::{Address, Bytes, U256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{Clocks, IDealer::dealOfCall, IStateGame::stateOfCall, ITurnGame::*};
 use turngrid_chain::{BlockId, Call, Chain, Result};
-use turngrid_domain::{Match, dealing::DealState};
+use turngrid_domain::{Match, WaitingFor, dealing::DealState};
 
 use crate::{edition::Edition, states::StateCache};
 
@@ -21,6 +21,8 @@ pub struct GameReader<'a> {
     pub edition: Edition,
     /// Whether its referee is a dealer.
     pub is_dealt: bool,
+    /// Whether that dealer is an `AuditedDealer`, which has hidden moves and a deck.
+    pub is_audited: bool,
     /// The states that have been read, if the game inherits `StateRules`.
     pub states: Option<&'a StateCache>,
     /// The block whose state is read, or `None` for the latest.
@@ -165,7 +167,10 @@ impl GameReader<'_> {
         let mut found = Match::from_abi(&view, self.is_dealt);
         let mut deal = DealState::default();
         if self.is_dealt {
-            deal = DealState::from_abi(&dealOfCall::abi_decode_returns(answers.next()?).ok()?, found.due_seat());
+            // No clock runs during an audit, but the dealer still has a phase and a seat.
+            let audited_seat = (found.waiting_for == WaitingFor::Audit).then(|| found.seat_of(view.currentTurn));
+            let held = dealOfCall::abi_decode_returns(answers.next()?).ok()?;
+            deal = DealState::from_abi(&held, found.due_seat().or(audited_seat));
             found.set_phase(deal.phase());
         }
         if let Some(cache) = self.states {

@@ -15,6 +15,7 @@ pub struct Line {
     positions: Vec<Position>,
     shows: Vec<Show>,
     secrets: Vec<SecretTurn>,
+    closing_hands: Option<[Hand; 2]>,
 }
 
 /// A hidden move, or a card that was dealt face down.
@@ -54,7 +55,7 @@ impl Show {
 impl Line {
     /// The line with no moves.
     pub fn start(rules: &RulesRunner) -> Self {
-        Self { moves: Vec::new(), positions: vec![rules.initial()], shows: Vec::new(), secrets: Vec::new() }
+        Self::recall(rules, [])
     }
 
     /// Plays `moves` from the start.
@@ -76,7 +77,21 @@ impl Line {
         moves: impl IntoIterator<Item = Move>,
         shows: impl IntoIterator<Item = [Hand; 2]>,
     ) -> Result<Self> {
-        let mut line = Self::start(rules);
+        Self::start(rules).continued(rules, moves, shows)
+    }
+
+    /// Like [`replay_dealt`](Self::replay_dealt), from the end of this line.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the rules refuse one of the moves or shows.
+    pub fn continued(
+        self,
+        rules: &mut RulesRunner,
+        moves: impl IntoIterator<Item = Move>,
+        shows: impl IntoIterator<Item = [Hand; 2]>,
+    ) -> Result<Self> {
+        let mut line = self;
         let mut moves = moves.into_iter();
         let mut shows = shows.into_iter().peekable();
         let mut outcome = Outcome::Ongoing;
@@ -95,7 +110,8 @@ impl Line {
     /// Rebuilds a line with no shows and no secrets from each move and the position after it, without calling the rules.
     pub fn recall(rules: &RulesRunner, steps: impl IntoIterator<Item = (Move, Position)>) -> Self {
         let (moves, after): (_, Vec<_>) = steps.into_iter().unzip();
-        Self { moves, positions: [vec![rules.initial()], after].concat(), shows: Vec::new(), secrets: Vec::new() }
+        let positions = [vec![rules.initial()], after].concat();
+        Self { moves, positions, shows: Vec::new(), secrets: Vec::new(), closing_hands: None }
     }
 
     /// Adds a move, and returns its outcome. At `Hide` and `Deal`, `chosen` is dropped, and the turn stays secret until
@@ -171,6 +187,24 @@ impl Line {
             self.moves[secret.turn] = *value;
             secret.is_known = true;
         }
+    }
+
+    /// Ends the line with the hands that a closing audit revealed. They are public, but the rules are not shown them.
+    pub fn close(&mut self, hands: [Hand; 2]) {
+        self.disclose(Seat::A, &hands[0]);
+        self.disclose(Seat::B, &hands[1]);
+        self.closing_hands = Some(hands);
+    }
+
+    /// A's and B's last hands, if the line was [closed](Self::close).
+    pub fn closing_hands(&self) -> Option<&[Hand; 2]> {
+        self.closing_hands.as_ref()
+    }
+
+    /// The names of the [closing hands](Self::closing_hands), in the last position, if the rules name them.
+    pub fn closing_names(&self, rules: &mut RulesRunner) -> Option<[String; 2]> {
+        let [a, b] = self.closing_hands()?;
+        Some([rules.hand_name(self.end(), Seat::A, a)?, rules.hand_name(self.end(), Seat::B, b)?])
     }
 
     /// How many moves came before the last show, or zero if there has been none.
@@ -250,6 +284,7 @@ impl Line {
             positions,
             shows: self.shows[..shown].to_vec(),
             secrets: self.secrets.iter().copied().take_while(|secret| secret.turn < length).collect(),
+            closing_hands: self.closing_hands.clone().filter(|_| index == self.moves.len() + self.shows.len()),
         }
     }
 

@@ -2,14 +2,14 @@
 
 use std::{sync::Arc, time::Duration};
 
-use alloy_primitives::{Address, B256, U256};
+use alloy_primitives::{Address, B256};
 use turngrid_bindings::ITurnGame::Seat;
 use turngrid_client::{
     Error as ClientError, Game, PlannedTurn,
     memory::{Replay, Rivalry},
 };
-use turngrid_domain::Match;
-use turngrid_rules::RulesRunner;
+use turngrid_domain::{Hand, Match};
+use turngrid_rules::{Line, RulesRunner};
 
 use super::{Accounting, Effort, SeasonContext};
 use crate::Result;
@@ -27,7 +27,10 @@ pub struct Context<'a> {
     /// The agent's seat.
     pub seat: Seat,
     /// The agent's hidden hand, in a game that deals hands. Nothing here reveals the opponent's hand or a sealed move.
-    pub hand: Option<U256>,
+    pub hand: Option<Hand>,
+    /// The match's turns up to the move that the strategy is asked for, in a game with hidden moves or a deck. It has the
+    /// agent's own secrets, and the opponent's only once they have been shown.
+    pub line: Option<Line>,
     /// The moves that the strategy has already chosen in this turn, if it has chosen any. The turn that the strategy is
     /// given includes them, but they are not on chain until the turn is complete.
     pub planned: Option<PlannedTurn>,
@@ -68,6 +71,9 @@ impl Context<'_> {
 
     /// Replays a match from its logs and the planned moves, and checks that they end at `state`.
     pub(crate) fn replay(&mut self, state: &Match) -> Result<Replay> {
+        if let Some(line) = self.line.clone() {
+            return Ok(Replay::of(line, self.rules)?);
+        }
         let id = state.id;
         let mut line = self.game.past_match(id)?.replay(self.rules)?;
         if let Some(planned) = &self.planned {

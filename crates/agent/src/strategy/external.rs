@@ -91,8 +91,8 @@ impl ExternalStrategy {
         let mut seen = match state {
             Some(state) => {
                 let progress = match &context.planned {
-                    Some(planned) => planned.details(game, context.rules, context.hand)?,
-                    None => MatchDetails::read(game, context.rules, state, context.hand)?,
+                    Some(planned) => planned.details(game, context.rules, context.hand.clone())?,
+                    None => MatchDetails::read(game, context.rules, state, context.hand.clone())?,
                 };
                 Observation::of_match(about, game.address, context.rules, state, me, progress)?
             }
@@ -120,10 +120,11 @@ impl Strategy for ExternalStrategy {
 
     fn decide(&mut self, context: &mut Context, turn: &Turn) -> Result<Decision> {
         let seat = context.seat;
+        let hand = context.hand.clone();
         let knows_numbers = self.player.is_program();
         self.ask(context, Request::Move, Some(&turn.state), |text, observation, rules| {
             let state = observation.position.as_ref().expect("a match was observed");
-            let choices = &mut SeatTurn::new(rules, &turn.state.position, seat);
+            let choices = &mut SeatTurn::new(rules, &turn.state.position, seat).holding(hand.as_ref());
             answer::decision(text, &mut answer::AnswerContext { state, knows_numbers, choices })
         })
     }

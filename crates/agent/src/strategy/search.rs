@@ -39,5 +39,6 @@ impl Strategy for Search {
 
 /// What the player may know of a match with dice, sealed moves or hands.
 pub fn knowledge(context: &Context, state: &Match) -> dealt::Knowledge {
-    dealt::Knowledge { position: state.position.clone(), seat: context.seat, hand: context.hand }
+    let hand = context.hand.as_ref().map(|hand| hand.random);
+    dealt::Knowledge { position: state.position.clone(), seat: context.seat, hand }
 }

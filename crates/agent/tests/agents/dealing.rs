@@ -115,13 +115,13 @@ fn the_hand_that_a_player_is_dealt_is_the_one_that_it_shows() {
         panic!("A opens the bidding");
     };
     let mut rules = club.game.rules().unwrap();
-    let hands = [turn.hand.unwrap(), club.game.hand(&key(2), &mut rules, 1).unwrap().unwrap()];
+    let hands = [turn.hand.clone().unwrap(), club.game.hand(&key(2), &mut rules, 1).unwrap().unwrap()];
     let bid = rules.find_turn(turn.state.position.clone(), Seat::A, "10x6").unwrap().unwrap();
     club.game.write_turn(&key(1), &turn.state, &bid, Note::Silent).unwrap();
 
     assert_eq!(ticks(&club, 1), ["move show_hand"]);
-    assert_eq!(club.game.hand(&key(2), &mut rules, 1).unwrap(), Some(hands[1]));
+    assert_eq!(club.game.hand(&key(2), &mut rules, 1).unwrap(), Some(hands[1].clone()));
     ticks(&club, 1);
-    assert_eq!(club.game.past_match(1).unwrap().shows(0), [hands.map(Into::into)]);
-    assert_ne!(club.game.hand(&key(2), &mut rules, 1).unwrap(), Some(hands[1]));
+    assert_eq!(club.game.past_match(1).unwrap().shows(0), [hands.clone()]);
+    assert_ne!(club.game.hand(&key(2), &mut rules, 1).unwrap(), Some(hands[1].clone()));
 }

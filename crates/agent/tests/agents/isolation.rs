@@ -66,6 +66,7 @@ fn every_built_in_strategy_stops_at_its_gas_and_at_its_time() {
             opponent,
             seat,
             hand: None,
+            line: None,
             planned: None,
             secret: Default::default(),
             time_left,

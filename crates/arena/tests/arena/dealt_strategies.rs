@@ -68,7 +68,7 @@ struct Holding(Box<dyn Strategy>);
 
 impl Strategy for Holding {
     fn choose(&mut self, context: &mut Context, turn: &Turn) -> Result<Choice> {
-        context.hand = context.hand.and(Some(U256::from(1555)));
+        context.hand = context.hand.take().and(Some(U256::from(1555).into()));
         self.0.choose(context, turn)
     }
 }
@@ -160,7 +160,9 @@ fn share_of_bids_predicted(opponent: &str) -> f64 {
         let public_seed = ChaCha8Rng::from_seed(keccak256((bot, number).abi_encode()).0).random();
         let mut rng = ChaCha8Rng::seed_from_u64(public_seed);
         let seat = Mover::Seat(if played.player_a == bot { Seat::A } else { Seat::B });
-        for (position, bid) in Line::replay(&mut rules, played.moves.clone().unwrap()).unwrap().steps() {
+        for (position, bid) in
+            Line::replay(&mut rules, played.moves.iter().flatten().flatten().copied()).unwrap().steps()
+        {
             if rules.mover(position).unwrap() == seat {
                 guesses.push(rules.turn(position).unwrap().1.choose(&mut rng) == Some(&bid));
             }

@@ -2,23 +2,26 @@
 
 use std::time::Duration;
 
-use alloy_primitives::U256;
+use alloy_primitives::{Address, U256};
+use turngrid_bindings::IAuditedDealer::MatchEnding;
 use turngrid_domain::{
-    Match, Move, NextStep, Phase, Seat,
-    dealing::{ForeignSecret, Message, SeatSecrets, reveals_link},
+    Match, Move, NextStep, Phase, Reason,
+    dealing::{Ending, Message, reveals_link},
 };
 use turngrid_rules::RulesRunner;
 
 use super::{
     safety::{SafeWait, last_stretch},
+    seat::{DueAction, SeatedMatch, needs_hand},
     sent_moves::TurnSecret,
     sequence::StepSequence,
     snapshot::{Evidence, MatchSnapshot},
     store::SecretStore,
+    view::SeatView,
     warnings,
 };
 use crate::{
-    Error, Key, Result,
+    Error, Key, Result, Write,
     chain::{self, Call, Mined},
     contract::GameContract,
 };
@@ -34,13 +37,11 @@ pub enum DealOutcome {
     Nothing,
 }
 
-/// A match as one of its players sees it.
-#[derive(Clone, Debug)]
-pub struct SeatView {
-    /// What everyone sees.
-    pub state: Match,
-    /// The player's hand, in a game that has hands. Only the player may know it.
-    pub hand: Option<U256>,
+/// Whether a step that [`Game::deal`](crate::Game::deal) sent was a resignation, and not the message of its phase. The
+/// player resigns when a cheat leaves it no possible step, and then wins by the closing audit.
+pub fn is_resignation(mined: &Mined) -> bool {
+    let ending = mined.event::<MatchEnding>().and_then(|event| Ending::from_abi(event.outcome, event.reason));
+    ending.is_some_and(|ending| ending.reason == Reason::Resignation)
 }
 
 /// One key in one game. [`Game`](crate::Game) documents its methods.
@@ -57,42 +58,44 @@ impl DealingPlayer<'_> {
             return Ok(DealOutcome::Nothing);
         }
         if !self.contract.is_dealt() {
-            return Ok(DealOutcome::Choice(SeatView { state: state.clone(), hand: None }.into()));
+            return Ok(DealOutcome::Choice(SeatView::public(state.clone()).into()));
         }
         let id = state.id;
         let mut rules = self.contract.rules()?;
-        let mut snapshot = MatchSnapshot::read(self.contract, &mut rules, id, Evidence::StateOrLogs)?;
+        let mut snapshot = self.snapshot_to_act_on(&mut rules, id, me, false)?;
         let mut run = StepSequence::starting_at(snapshot.state.total_turns);
-        while NextStep::of(&snapshot.state, me) == NextStep::Move {
+        while NextStep::of(&snapshot.state, me) == NextStep::Move && !run.is_long() {
             if let Some(wait) = snapshot.wait {
                 return Ok(DealOutcome::NotYetSafe(wait));
             }
             self.check_sequence(&run, &snapshot)?;
-            let seat = snapshot.state.seat_of(me);
-            let Some(message) = self.message_without_choice(&snapshot, seat)? else {
-                let hand = self.hand_in(&snapshot, &rules, seat)?;
-                return Ok(DealOutcome::Choice(SeatView { state: snapshot.state, hand }.into()));
+            let state = &snapshot.state;
+            let call = match self.seated(&snapshot, me)?.due_action(&mut rules, self.move_sent_before(state)?)? {
+                DueAction::Send(message) => self.call(message, state),
+                DueAction::Resign => Write::Resign { id }.on(state).call(self.contract),
+                DueAction::Choose(seen) => return Ok(DealOutcome::Choice(seen)),
             };
             let phase = snapshot.deal.phase();
-            sent(phase, self.contract.chain.send(self.key, &self.call(message, &snapshot.state))?);
+            sent(phase, self.contract.chain.send(self.key, &call)?);
             run.add(phase);
-
-            snapshot = MatchSnapshot::read(self.contract, &mut rules, id, Evidence::StateOrLogs)?;
-            let is_link_due = snapshot.deal.due.is_some_and(|due| due.seat == seat && reveals_link(due.phase));
-            if is_link_due && run.needs_logs() && snapshot.logged.is_none() {
-                snapshot = MatchSnapshot::read(self.contract, &mut rules, id, Evidence::Logs)?;
-            }
+            snapshot = self.snapshot_to_act_on(&mut rules, id, me, run.needs_logs())?;
         }
         Ok(DealOutcome::Nothing)
     }
 
-    pub fn hand(&self, rules: &mut RulesRunner, id: u64) -> Result<Option<U256>> {
+    pub fn view(&self, rules: &mut RulesRunner, id: u64) -> Result<SeatView> {
         if !rules.has_hands() {
-            return Ok(None);
+            return Ok(SeatView::public(self.contract.read_match(id)?));
         }
         let me = self.contract.chain.actor(self.key.address())?;
-        let snapshot = MatchSnapshot::read(self.contract, rules, id, Evidence::StateOrLogs)?;
-        self.hand_in(&snapshot, rules, snapshot.state.seat_of(me))
+        let snapshot = self.snapshot_with_hand(rules, id)?;
+        if !snapshot.state.has_player(me) {
+            return Ok(SeatView {
+                line: snapshot.line.filter(|_| rules.is_audited()),
+                ..SeatView::public(snapshot.state)
+            });
+        }
+        self.seated(&snapshot, me)?.view(rules)
     }
 
     pub fn warnings(&self) -> Result<Vec<String>> {
@@ -103,26 +106,32 @@ impl DealingPlayer<'_> {
     pub fn simultaneous_move(&self, chosen: Move, turn: u16, chosen_on: &Match) -> Result<Call> {
         let me = self.contract.chain.actor(self.key.address())?;
         let mut rules = self.contract.rules()?;
-        let snapshot = MatchSnapshot::read(self.contract, &mut rules, chosen_on.id, Evidence::StateOrLogs)?;
-        let MatchSnapshot { state, deal, .. } = &snapshot;
-        // Not even a simulation may see the move, or the link, before it is due.
-        if NextStep::of(state, me) != NextStep::Move
-            || !matches!(deal.phase(), Phase::Seal | Phase::Answer)
-            || state.total_turns != turn
-            || state.position != chosen_on.position
-        {
+        let snapshot = self.snapshot_for_move(&mut rules, me, turn, chosen_on)?;
+        if !matches!(snapshot.deal.phase(), Phase::Seal | Phase::Answer) {
             return Err(chain::Error::Outdated.into());
         }
+        let seated = self.seated(&snapshot, me)?;
         // The contract cannot tell that a sealed move is illegal until it is opened, and then the match is lost.
-        if !rules.legal_moves(state)?.contains(&chosen) {
-            return Err(Error::NotALegalMove(chosen));
+        view_to_move_in(&seated, &rules)?.check_move(&mut rules, chosen)?;
+        snapshot.require_safe()?;
+        let message = seated.move_message(chosen)?;
+        self.record_move(&snapshot.state, chosen)?;
+        Ok(self.call(message, &snapshot.state))
+    }
+
+    /// The player's view, for open or hidden moves that it wants to send to an `AuditedDealer` now, and their seals if
+    /// they are hidden. It fails unless the moves are due and may be sent.
+    pub fn audited_turn(&self, moves: &[Move], turn: u16, chosen_on: &Match) -> Result<(SeatView, Vec<u64>)> {
+        let me = self.contract.chain.actor(self.key.address())?;
+        let mut rules = self.contract.rules()?;
+        let snapshot = self.snapshot_for_move(&mut rules, me, turn, chosen_on)?;
+        if !snapshot.state.awaits_move() {
+            return Err(Error::NoMoveDue(chosen_on.id));
         }
-        if snapshot.wait.is_some() {
-            return Err(Error::NotYetSafe(state.id));
-        }
-        let message = self.with_secrets(state, state.seat_of(me), |secrets| secrets.move_message(deal, chosen))?;
-        self.record_move(state, chosen)?;
-        Ok(self.call(message, state))
+        snapshot.require_safe()?;
+        let seated = self.seated(&snapshot, me)?;
+        let seals = if snapshot.deal.phase() == Phase::Hide { seated.seals(moves)? } else { Vec::new() };
+        Ok((view_to_move_in(&seated, &rules)?, seals))
     }
 
     /// Records a move that is made with a hidden hand, unless the contract is sure to refuse it.
@@ -138,34 +147,63 @@ impl DealingPlayer<'_> {
         Ok(())
     }
 
-    /// The message that is due, unless the player has a move to choose. A move that was sent before is no choice.
-    fn message_without_choice(&self, snapshot: &MatchSnapshot, seat: Seat) -> Result<Option<Message>> {
-        let MatchSnapshot { state, deal, .. } = snapshot;
-        if let Some(message) = self.with_secrets(state, seat, |secrets| secrets.next_message(deal))? {
-            return Ok(Some(message));
+    /// The match as it is now. The logs are read if the player is due and needs its hand, or is to reveal a link and
+    /// `doubts_state`.
+    fn snapshot_to_act_on(
+        &self,
+        rules: &mut RulesRunner,
+        id: u64,
+        me: Address,
+        doubts_state: bool,
+    ) -> Result<MatchSnapshot> {
+        let snapshot = MatchSnapshot::read(self.contract, rules, id, Evidence::StateOrLogs)?;
+        let phase = snapshot.deal.phase();
+        let needs_logs = (doubts_state && reveals_link(phase)) || (rules.is_audited() && needs_hand(phase));
+        if needs_logs && snapshot.logged.is_none() && NextStep::of(&snapshot.state, me) == NextStep::Move {
+            return MatchSnapshot::read(self.contract, rules, id, Evidence::Logs);
         }
-        let Some(sent_moves) = self.store.sent_moves(self.contract) else { return Ok(None) };
-        let Some(chosen) = sent_moves.get(self.turn_secret(state)?) else { return Ok(None) };
-        self.with_secrets(state, seat, |secrets| secrets.move_message(deal, chosen)).map(Some)
+        Ok(snapshot)
     }
 
-    fn hand_in(&self, snapshot: &MatchSnapshot, rules: &RulesRunner, seat: Seat) -> Result<Option<U256>> {
-        if !rules.has_hands() {
-            return Ok(None);
+    fn snapshot_with_hand(&self, rules: &mut RulesRunner, id: u64) -> Result<MatchSnapshot> {
+        let evidence = if rules.is_audited() { Evidence::Logs } else { Evidence::StateOrLogs };
+        MatchSnapshot::read(self.contract, rules, id, evidence)
+    }
+
+    /// Not even a simulation may see a secret move, or a link, unless it is due in the position that it was chosen on.
+    fn snapshot_for_move(
+        &self,
+        rules: &mut RulesRunner,
+        me: Address,
+        turn: u16,
+        chosen_on: &Match,
+    ) -> Result<MatchSnapshot> {
+        let snapshot = self.snapshot_with_hand(rules, chosen_on.id)?;
+        let state = &snapshot.state;
+        let is_due = |state: &Match| NextStep::of(state, me) == NextStep::Move;
+        if rules.is_audited() && !is_due(chosen_on) && !is_due(state) {
+            return Err(Error::NoMoveDue(state.id));
         }
-        self.with_secrets(&snapshot.state, seat, |secrets| {
-            Ok(secrets.hand(&snapshot.deal, 0).map_err(|_| ForeignSecret)?.map(|hand| hand.random))
+        if !is_due(state) || state.total_turns != turn || state.position != chosen_on.position {
+            return Err(chain::Error::Outdated.into());
+        }
+        Ok(snapshot)
+    }
+
+    fn seated<'s>(&self, snapshot: &'s MatchSnapshot, me: Address) -> Result<SeatedMatch<'s>> {
+        let seat = snapshot.state.seat_of(me);
+        Ok(SeatedMatch {
+            snapshot,
+            seat,
+            secrets: self.store.secrets(self.contract, self.key, snapshot.state.id, seat)?,
         })
     }
 
-    fn with_secrets<T>(
-        &self,
-        state: &Match,
-        seat: Seat,
-        derive: impl FnOnce(&SeatSecrets) -> Result<T, ForeignSecret>,
-    ) -> Result<T> {
-        let secrets = self.store.secrets(self.contract, self.key, state.id, seat)?;
-        derive(&secrets).map_err(|ForeignSecret| Error::ForeignSecret(state.id))
+    fn move_sent_before(&self, state: &Match) -> Result<Option<Move>> {
+        let Some(sent_moves) = self.store.sent_moves(self.contract).filter(|_| state.awaits_move()) else {
+            return Ok(None);
+        };
+        Ok(sent_moves.get(self.turn_secret(state)?))
     }
 
     fn call(&self, message: Message, state: &Match) -> Call {
@@ -203,4 +241,13 @@ impl DealingPlayer<'_> {
         }
         Ok(())
     }
+}
+
+/// The seat's view, with a hand to check its moves against if an audit will.
+fn view_to_move_in(seated: &SeatedMatch, rules: &RulesRunner) -> Result<SeatView> {
+    let seen = seated.view(rules)?;
+    if rules.is_audited() && seen.hand.is_none() {
+        return Err(Error::NotAllowedByHand(seen.state.id));
+    }
+    Ok(seen)
 }

@@ -16,7 +16,7 @@ use turngrid_rules::{Mover, Position, Result, RulesRunner, Step};
 
 use crate::{
     chain::{self, Chain},
-    history::PastMatch,
+    history::{PastMatch, TurnKind},
 };
 
 /// The gas for which the rules are run to learn whether a player's own move matters: about a tenth of a second.
@@ -38,7 +38,7 @@ pub struct ChainTimes {
 pub enum UnsafeStep {
     /// The opponent's last one.
     Opponents,
-    /// The player's own last move.
+    /// The player's own last move, or its resignation or acceptance of a draw.
     OwnMove,
 }
 
@@ -57,6 +57,14 @@ pub struct SafeWait {
 /// which is all that a step taken back could cost.
 pub fn last_stretch(clocks: Clocks) -> u64 {
     clocks.turn / 4
+}
+
+/// Whether the step of a phase must wait until the step before it is safe.
+///
+/// Under an audit, any move may depend on the hand, as the answer to a shot does. Every move waits, since waiting only
+/// where the hand does narrow the moves would give the hand away.
+pub fn is_secret_step(phase: Phase, rules: &RulesRunner) -> bool {
+    reveals_link(phase) || (rules.is_audited() && matches!(phase, Phase::Move | Phase::Hide | Phase::Seal))
 }
 
 /// The seconds until the last stretch of a turn, or zero within it.
@@ -80,7 +88,7 @@ impl SafeWait {
         times: ChainTimes,
     ) -> Result<Option<Self>> {
         let patience = until_last_stretch(state, clocks, times.now).min(u32::MAX.into());
-        if !reveals_link(phase) || patience == 0 {
+        if !is_secret_step(phase, rules) || patience == 0 {
             return Ok(None);
         }
         let wait_for = |step, step_time: u64| Self {
@@ -95,7 +103,11 @@ impl SafeWait {
             return Ok(Some(wait_for(UnsafeStep::Opponents, opponents_step)));
         }
         let own_step = played.last_step_of(seat);
-        let must_wait = own_step > times.safe && own_moves_matter(phase, played, state, rules, times.safe)?;
+        // If the end of a match were undone, play would go on with the player's hand known.
+        let is_closing = played.ending().is_some();
+        let must_wait = own_step > times.safe
+            && reveals_link(phase)
+            && (is_closing || own_moves_matter(phase, played, state, rules, times.safe)?);
         Ok(must_wait.then(|| wait_for(UnsafeStep::OwnMove, own_step)))
     }
 
@@ -175,9 +187,13 @@ fn own_moves_matter(
         if made.by != Mover::Seat(seat) || made.time <= safe_time {
             continue;
         }
-        // The opening of a sealed move is no choice, so it would be made again as it was.
-        if turn > 0 && rules.step(&positions[turn - 1])? == Step::Both {
+        // The opening of a sealed move and a forced move are no choices, so they would be made again as they were.
+        if (turn > 0 && rules.step(&positions[turn - 1])? == Step::Both) || rules.is_forced(&positions[turn]) {
             continue;
+        }
+        // After another move, the same card could go to another place.
+        if phase == Phase::Deal || made.kind == TurnKind::Hidden {
+            return Ok(true);
         }
         let secret_step = if phase == Phase::Show { Step::Show } else { Step::Roll };
         let has_offered_draw = played.draw_offered_by == state.due_player();

@@ -2,18 +2,20 @@
 
 use turngrid_domain::{Match, dealing::DealState};
 use turngrid_index::history::PastMatch;
-use turngrid_rules::RulesRunner;
+use turngrid_rules::{Line, RulesRunner};
 
 use super::safety::{ChainTimes, SafeWait, until_last_stretch};
-use crate::{Result, chain::BlockId, contract::GameContract};
+use crate::{Error, Result, chain::BlockId, contract::GameContract};
 
 pub(super) struct MatchSnapshot {
     pub state: Match,
     pub deal: DealState,
-    /// What the player who is due must wait for before it reveals a link.
+    /// What the player who is due must wait for before it sends a secret.
     pub wait: Option<SafeWait>,
     /// The match's logs, if it was read from those.
     pub logged: Option<PastMatch>,
+    /// The replay of those logs.
+    pub line: Option<Line>,
 }
 
 /// Where a snapshot may come from.
@@ -37,12 +39,16 @@ impl MatchSnapshot {
             return Ok(snapshot);
         }
         let clocks = contract.game_clocks()?;
-        let logged = contract.past_match(id)?;
-        let position = logged.replay(rules)?.end().clone();
-        let state = logged.state(id, &position, rules, clocks, head.now)?;
-        let deal = logged.deal_state(rules, &position)?;
+        let (logged, line) = contract.replayed_match(rules, id)?;
+        let state = logged.state(id, line.end(), rules, clocks, head.now)?;
+        let deal = logged.deal_state(rules, line.end())?;
         let wait = SafeWait::before(deal.phase(), &logged, &state, rules, clocks, times)?;
-        Ok(Self { state, deal, wait, logged: Some(logged) })
+        Ok(Self { state, deal, wait, logged: Some(logged), line: Some(line) })
+    }
+
+    /// Fails if the step that is due must wait.
+    pub fn require_safe(&self) -> Result<()> {
+        self.wait.map_or(Ok(()), |_| Err(Error::NotYetSafe(self.state.id)))
     }
 
     /// The match as the contract has it after a block, if there is nothing to wait for, whoever acted last.
@@ -53,6 +59,6 @@ impl MatchSnapshot {
         if last_step > times.safe && until_last_stretch(&state, clocks, times.now) > 0 {
             return Ok(None);
         }
-        Ok(Some(Self { state, deal, wait: None, logged: None }))
+        Ok(Some(Self { state, deal, wait: None, logged: None, line: None }))
     }
 }

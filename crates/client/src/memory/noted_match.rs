@@ -202,6 +202,7 @@ fn summary(victory_reason: u8, total_turns: u16) -> String {
         Ok(Reason::None) => "Not settled".to_owned(),
         Ok(Reason::Resignation) => format!("Ended by resignation after {moves}"),
         Ok(Reason::Timeout) => format!("Ended by a timeout after {moves}"),
+        Ok(Reason::Cheating) => format!("Ended by a failed audit after {moves}"),
         Ok(Reason::Draw) => format!("Drawn in {moves}"),
         // "Won" would read as a win for the account that was asked about.
         _ => format!("Settled in {moves}"),

@@ -129,7 +129,8 @@ fn read_replays(game: &GameContract, states: &[&Match]) -> Result<Vec<Option<Arc
             let replay = logged.replay(&mut rules).and_then(|line| Replay::of(line, &mut rules));
             replay.ok().filter(|replay| logged.covers(state) && replay.is_of(state)).map(Arc::new)
         };
-        *slot = history.matches.get(&state.id).and_then(&mut replay);
+        let seems_whole = |logged: &&PastMatch| !game.is_audited() || !logged.may_lack_closing_hands();
+        *slot = history.matches.get(&state.id).filter(seems_whole).and_then(&mut replay);
         if slot.is_none() {
             match game.past_match(state.id) {
                 Err(Error::MissingLogs(_)) => break,

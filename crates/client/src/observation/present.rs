@@ -1,10 +1,10 @@
 //! The observation itself: the game, and where a match stands.
 
-use alloy_primitives::{Address, Bytes, U256};
+use alloy_primitives::{Address, Bytes};
 use serde::Serialize;
 use serde_json::Value;
 use turngrid_bindings::{IDealer::Phase, ITurnGame::Seat};
-use turngrid_domain::{Match, WaitingFor};
+use turngrid_domain::{Hand, Match, WaitingFor};
 use turngrid_rules::{Line, RulesRunner, Step};
 
 use super::{
@@ -151,7 +151,7 @@ pub struct MatchDetails {
     /// The line so far. It may have been read after the view, and go further.
     pub line: Line,
     /// The player's own hand, for those who may know it.
-    pub hand: Option<U256>,
+    pub hand: Option<Hand>,
     /// The chain's time.
     pub now: u64,
     /// Whose offer of a draw stands, or zero. `None` if none can be made or accepted, as in the answer to a sealed move.
@@ -234,7 +234,7 @@ impl Observation {
             shows,
             status_text: rules.status_of(state, &line),
             position_name: rules.position_name(at),
-            hand: hand.and_then(|hand| rules.hand_name(at, seat, &hand.into())),
+            hand: hand.and_then(|hand| rules.hand_name(at, seat, &hand)),
             is_simultaneous: has_choice && rules.step(at)? == Step::Both,
             time_left_s: state.seconds_left(now),
             can_offer_draw: draw_offered_by.is_some(),
@@ -252,7 +252,7 @@ impl Observation {
     }
 
     /// Reads a match as `you` see it, with the memory of the opponent.
-    pub fn read(game: &Game, rules: &mut RulesRunner, state: &Match, you: Address, hand: Option<U256>) -> Result<Self> {
+    pub fn read(game: &Game, rules: &mut RulesRunner, state: &Match, you: Address, hand: Option<Hand>) -> Result<Self> {
         let about = About::read(game, rules)?;
         let progress = MatchDetails::read(game, rules, state, hand)?;
         let past = Past::new(&Rivalry::recall(game, you, state.opponent_of(you))?, Some((game.address, state)));
@@ -284,9 +284,9 @@ impl About {
 
 impl MatchDetails {
     /// Reads it from the chain and the match's logs.
-    pub fn read(game: &Game, rules: &mut RulesRunner, state: &Match, hand: Option<U256>) -> Result<Self> {
+    pub fn read(game: &Game, rules: &mut RulesRunner, state: &Match, hand: Option<Hand>) -> Result<Self> {
         let is_new = state.total_turns == 0 && state.position == rules.initial();
-        let line = if is_new { Line::start(rules) } else { game.past_match(state.id)?.replay(rules)? };
+        let line = if is_new { Line::start(rules) } else { game.replayed_match(rules, state.id)?.1 };
         // The logs agree with the contract, so a move that they lack has been undone.
         if line.moves().len() < state.total_turns.into() {
             return Err(Error::Reorganised(state.id));

@@ -9,6 +9,6 @@ mod write;
 mod writer;
 
 pub use note::Note;
-pub use receipt::{WriteReceipt, offered_or_joined};
+pub use receipt::{WriteReceipt, moves_made_in, offered_or_joined};
 pub use write::{GuardedWrite, Write};
 pub(crate) use writer::Writer;

@@ -3,7 +3,10 @@
 use std::mem;
 
 use alloy_primitives::U256;
-use turngrid_bindings::ITurnGame::{GameCreated, GameJoined, MovePlayed, RematchOffered};
+use turngrid_bindings::{
+    IAuditedDealer::MoveHidden,
+    ITurnGame::{GameCreated, GameJoined, MovePlayed, RematchOffered},
+};
 
 use crate::{Error, Result, chain::Mined};
 
@@ -48,10 +51,15 @@ impl WriteReceipt {
         self.earlier.iter().chain([&self.mined])
     }
 
-    /// How many moves were played. A sealed move is not played until it is opened.
+    /// How many moves were played or hidden. A sealed move is not played until it is opened.
     pub fn moves_made(&self) -> usize {
-        self.transactions().map(|mined| mined.events::<MovePlayed>().count()).sum()
+        self.transactions().map(moves_made_in).sum()
     }
+}
+
+/// How many moves a transaction played or hid.
+pub fn moves_made_in(mined: &Mined) -> usize {
+    mined.events::<MovePlayed>().count() + mined.events::<MoveHidden>().count()
 }
 
 /// The match that a transaction offered or started.

@@ -2,15 +2,16 @@
 
 use alloy_primitives::U256;
 use turngrid_bindings::{
+    IAuditedDealer::MatchEnding,
     ITurnGame::{GameFinished, ITurnGameErrors},
     ITurnWrites::submitTurnAtCall,
 };
-use turngrid_domain::{Match, Move, Outcome, Step};
+use turngrid_domain::{Match, Move, Outcome, Step, dealing::Message};
 use turngrid_rules::RulesRunner;
 
 use super::{note::Note, write::Write};
 use crate::{
-    Error, Result,
+    Error, Result, SeatView,
     chain::{self, Call, Mined},
     contract::GameContract,
 };
@@ -19,6 +20,8 @@ use crate::{
 pub(super) struct TurnParts {
     /// Each move, after the match as it will stand before that move.
     moves: Vec<(Match, Move)>,
+    /// The seal of each move, if the moves are hidden.
+    seals: Vec<u64>,
     /// The first move's tag, until that move is mined.
     tag: Note,
     moves_per_transaction: usize,
@@ -26,31 +29,35 @@ pub(super) struct TurnParts {
 
 /// Plays a turn on the rules, and returns each move after the match as it will stand before that move. A turn that
 /// takes several transactions is therefore not begun if one of its later moves is illegal.
-pub(super) fn rehearse_turn(rules: &mut RulesRunner, start: Match, moves: &[Move]) -> Result<Vec<(Match, Move)>> {
-    let seat = rules.seat(&start.position)?;
-    let mut state = start;
+pub(super) fn rehearse_turn(rules: &mut RulesRunner, mut seen: SeatView, moves: &[Move]) -> Result<Vec<(Match, Move)>> {
+    let seat = rules.seat(&seen.state.position)?;
+    let step = rules.step(&seen.state.position)?;
     let mut outcome = Outcome::Ongoing;
     let mut rehearsed = Vec::new();
     for &chosen in moves {
-        // A move that should be sealed must not be sent in the open, not even to a simulation.
-        let is_own_open_move = outcome == Outcome::Ongoing
-            && rules.step(&state.position)? == Step::Move
-            && rules.seat(&state.position)? == seat;
-        if !is_own_open_move {
-            return Err(Error::NotOneTurn(state.id));
+        // A move that should be sealed or hidden must not be sent in the open, not even to a simulation.
+        let is_of_turn = outcome == Outcome::Ongoing
+            && matches!(step, Step::Move | Step::Hide)
+            && rules.step(&seen.state.position)? == step
+            && rules.seat(&seen.state.position)? == seat;
+        if !is_of_turn {
+            return Err(Error::NotOneTurn(seen.state.id));
         }
-        rehearsed.push((state.clone(), chosen));
-        (state.position, outcome) = rules.apply(&state.position, chosen).map_err(|_| Error::NotALegalMove(chosen))?;
-        state.total_turns = state.total_turns.saturating_add(1);
+        // The contract takes the move on trust, and the audit would then punish it.
+        if rules.is_audited() {
+            seen.check_move(rules, chosen)?;
+        }
+        rehearsed.push((seen.state.clone(), chosen));
+        outcome = seen.play(rules, chosen).map_err(|_| Error::NotALegalMove(chosen))?;
     }
     Ok(rehearsed)
 }
 
 impl TurnParts {
-    /// `moves` are from [`rehearse_turn`], and there is at least one.
-    pub fn new(game: &GameContract, moves: Vec<(Match, Move)>, tag: Note) -> Self {
+    /// `moves` are from [`rehearse_turn`], and there is at least one. `seals` has one for each if they are hidden.
+    pub fn new(game: &GameContract, moves: Vec<(Match, Move)>, seals: Vec<u64>, tag: Note) -> Self {
         let moves_per_transaction = if game.has_turn_writes() { moves.len() } else { 1 };
-        Self { moves, tag, moves_per_transaction }
+        Self { moves, seals, tag, moves_per_transaction }
     }
 
     /// The call that makes the next moves. It lands only on the position that they were chosen for.
@@ -58,6 +65,10 @@ impl TurnParts {
         let part = self.next_part();
         let (state, first) = &part[0];
         let turn = state.total_turns;
+        if let Some(seals) = self.seals.get(..part.len()) {
+            let (signature, data) = Message::Hide(seals.to_vec()).to_abi(state);
+            return game.encoded_call(signature, data);
+        }
         if part.len() == 1 {
             return Write::Move { id: state.id, chosen: *first, turn, tag: self.tag.clone() }.on(state).call(game);
         }
@@ -74,8 +85,9 @@ impl TurnParts {
     pub fn advance(&mut self, mined: &Mined) -> bool {
         let made = self.next_part().len();
         self.moves.drain(..made);
+        self.seals.drain(..made.min(self.seals.len()));
         self.tag = Note::Silent;
-        !self.moves.is_empty() && mined.event::<GameFinished>().is_none()
+        !self.moves.is_empty() && mined.event::<GameFinished>().is_none() && mined.event::<MatchEnding>().is_none()
     }
 
     /// Halves the next call after it was refused, and returns whether to try again.

@@ -2,8 +2,8 @@
 
 use alloy_primitives::{Address, U256};
 use alloy_sol_types::SolCall;
-use turngrid_bindings::ITurnGame::*;
-use turngrid_domain::{Match, Move};
+use turngrid_bindings::{IAuditedDealer::endingOfCall, ITurnGame::*};
+use turngrid_domain::{Match, Move, dealing::Ending};
 
 use super::note::Note;
 use crate::{chain::Call, contract::GameContract};
@@ -20,14 +20,14 @@ pub enum Write {
     Cancel { id: u64 },
     /// Moves, if `turn` moves have been made so far.
     Move { id: u64, chosen: Move, turn: u16, tag: Note },
-    /// Makes consecutive moves of one player, if `turn` moves have been made so far. The tag is on the first.
+    /// Makes consecutive open or hidden moves of one player, if `turn` moves have been made so far. The tag is on the first.
     ///
     /// They go in one transaction if the game has `submitTurnAt` and they fit the gas limit, and otherwise in several.
     /// If the match is drawn before the last move, by repetition or at the turn limit, the rest are left out.
     Turn { id: u64, moves: Vec<Move>, turn: u16, tag: Note },
     /// Offers a draw, or accepts the opponent's offer, if `turn` moves have been made so far.
     OfferDraw { id: u64, turn: u16 },
-    /// Gives a match up.
+    /// Gives a match up. If the referee is an `AuditedDealer`, the player must then [reveal](crate::Game::deal) its hand.
     Resign { id: u64 },
     /// Settles a match whose clock has run out.
     Claim { id: u64 },
@@ -57,7 +57,22 @@ pub struct GuardedWrite {
 
 impl GuardedWrite {
     /// The call that lands only on what the player saw, as far as the game's release allows.
-    pub(super) fn call(&self, game: &GameContract) -> Call {
+    pub(crate) fn call(&self, game: &GameContract) -> Call {
+        let call = self.call_at_position(game);
+        match self.write {
+            // A second resignation, from another process with this key, would give up the audit that exposes a cheat.
+            Write::Resign { id } if game.is_audited() => {
+                let is_not_ending = |data: &[u8]| {
+                    endingOfCall::abi_decode_returns(data)
+                        .is_ok_and(|it| Ending::from_abi(it.outcome, it.reason).is_none())
+                };
+                call.only_if(game.call(endingOfCall { id: U256::from(id) }), is_not_ending)
+            }
+            _ => call,
+        }
+    }
+
+    fn call_at_position(&self, game: &GameContract) -> Call {
         let Some(state) = &self.state else { return self.write.call(game) };
         let id = U256::from(state.id);
         let board = state.position.board();

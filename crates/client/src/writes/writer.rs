@@ -4,8 +4,11 @@ use std::collections::BTreeSet;
 
 use alloy_primitives::{B256, U256};
 use alloy_sol_types::SolCall;
-use turngrid_bindings::ITurnGame::{ITurnGameErrors, getMatchesForCall, rematchCall};
-use turngrid_domain::{Match, Move, Status, Step};
+use turngrid_bindings::{
+    IAuditedDealer::endingOfCall,
+    ITurnGame::{ITurnGameErrors, getMatchesForCall, rematchCall},
+};
+use turngrid_domain::{Match, Move, Status, Step, dealing::Ending};
 
 use super::{
     note::Note,
@@ -15,7 +18,7 @@ use super::{
     turn::{TurnParts, rehearse_turn},
     write::{GuardedWrite, Write},
 };
-use crate::{Error, Key, Result, chain, contract::GameContract, dealing::DealingPlayer};
+use crate::{Error, Key, Result, SeatView, chain, contract::GameContract, dealing::DealingPlayer};
 
 /// One key's writes to one contract. [`Game`](crate::Game) documents its methods.
 pub(crate) struct Writer<'a> {
@@ -67,8 +70,19 @@ impl Writer<'_> {
                 [chosen] => self.prepare_move(&self.match_of(decided, *id)?, chosen, *turn, tag),
                 _ => self.prepare_turn(self.match_of(decided, *id)?, moves, *turn, tag),
             },
+            Write::Resign { id } if self.is_ending(*id)? => Err(Error::AlreadyEnding(*id)),
             write => Ok(PendingWrite::of_call(write.clone(), decided.call(self.contract))),
         }
+    }
+
+    /// Whether an active match waits only for its closing audit.
+    fn is_ending(&self, id: u64) -> Result<bool> {
+        if !self.contract.is_audited() {
+            return Ok(false);
+        }
+        let ending = self.contract.read(endingOfCall { id: U256::from(id) })?;
+        let has_ended = Ending::from_abi(ending.outcome, ending.reason).is_some();
+        Ok(has_ended && self.contract.read_match(id)?.status == Status::Active)
     }
 
     /// The match that a write was decided on, or else the match as it is now.
@@ -82,9 +96,15 @@ impl Writer<'_> {
         let mut write = with_tag(tag.clone());
         if self.contract.is_dealt() {
             let mut rules = self.contract.rules()?;
+            if rules.is_audited() && state.status != Status::Active {
+                return Err(Error::NoMoveDue(state.id));
+            }
             if rules.step(&state.position)? == Step::Both {
                 let call = self.participant.simultaneous_move(chosen, turn, state)?;
                 return Ok(PendingWrite::of_call(with_tag(Note::Silent), call));
+            }
+            if rules.is_audited() {
+                return self.prepare_turn(state.clone(), &[chosen], turn, tag);
             }
             if rules.has_hands() {
                 self.participant.record_move_with_hand(chosen, turn, state)?;
@@ -102,15 +122,20 @@ impl Writer<'_> {
         }
         let id = state.id;
         let mut rules = self.contract.rules()?;
-        let rehearsed = rehearse_turn(&mut rules, state, moves)?;
-        let mut tag = tag.clone();
-        if rules.has_hands() {
-            tag = Note::Silent;
+        let (seen, seals) = if rules.is_audited() {
+            self.participant.audited_turn(moves, turn, &state)?
+        } else {
+            (SeatView::public(state), Vec::new())
+        };
+        let rehearsed = rehearse_turn(&mut rules, seen, moves)?;
+        let tag = if rules.has_hands() { Note::Silent } else { tag.clone() };
+        // A relay learns nothing from the seal of a hidden move, so the player may choose that move again.
+        if rules.has_hands() && seals.is_empty() {
             for (before, chosen) in &rehearsed {
                 self.participant.record_move_with_hand(*chosen, before.total_turns, before)?;
             }
         }
-        let parts = TurnParts::new(self.contract, rehearsed, tag.clone());
+        let parts = TurnParts::new(self.contract, rehearsed, seals, tag.clone());
         Ok(PendingWrite::of_turn(Write::Turn { id, moves: moves.to_vec(), turn, tag }, parts, self.contract))
     }
 

@@ -170,6 +170,11 @@ impl DealLog {
         self.due.is_none()
     }
 
+    /// The phase of the step that has begun, unless the players are [between steps](Self::is_between_steps).
+    pub fn phase_under_way(&self) -> Option<Phase> {
+        self.due.map(|due| due.phase)
+    }
+
     /// The roll that the dealer makes by itself now, if the rules call for a roll with these outcomes.
     pub fn next_roll(&self, outcomes: &[Move]) -> Option<Move> {
         dealing::roll(self.roll_links, outcomes).filter(|_| self.has_unused_links && self.is_between_steps())
@@ -199,6 +204,11 @@ impl DealLog {
     /// A's and B's last hands, if the match ended with a closing audit that found no fault.
     pub fn closing_hands(&self, deck_size: u8) -> Option<[Hand; 2]> {
         self.closing.as_ref().map(|round| round.hands(deck_size))
+    }
+
+    /// Whether there are [closing hands](Self::closing_hands).
+    pub fn has_closing_hands(&self) -> bool {
+        self.closing.is_some()
     }
 
     /// What the players have sent since the last show.

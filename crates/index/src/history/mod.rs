@@ -1,13 +1,17 @@
 //! The one place where logs are folded into matches and players. It reads the minimal listing's four events too.
 
+mod dealing;
+mod logged_move;
 mod past_match;
+mod replay;
 
 use std::collections::BTreeMap;
 
 use alloy_primitives::{Address, B256, Log, U256};
 use alloy_sol_types::SolEventInterface;
-pub use past_match::{LoggedMove, NoteHashes, PastMatch};
-use turngrid_bindings::{Clocks, IDealer::IDealerEvents, ITurnGame::ITurnGameEvents as Event};
+pub use logged_move::{LoggedMove, TurnKind};
+pub use past_match::{NoteHashes, PastMatch};
+use turngrid_bindings::{Clocks, ITurnGame::ITurnGameEvents as Event};
 use turngrid_evm::TimedLog;
 
 /// What an account says of itself.
@@ -47,7 +51,7 @@ impl LogSubject {
     /// What a log is about. The offer of a rematch is about the earlier match, and then the new one.
     pub fn of(log: &Log) -> Vec<Self> {
         match decode(log) {
-            None => decode_dealt(log).map(|_| Self::Match(match_id(log))).into_iter().collect(),
+            None => dealing::decode(log, Address::ZERO).map(|_| Self::Match(match_id(log))).into_iter().collect(),
             Some(Event::GameDeployed(_)) => vec![],
             Some(Event::DoctrineSet(e)) => vec![Self::Player(e.player)],
             Some(Event::NameSet(e)) => vec![Self::Player(e.account)],
@@ -68,9 +72,10 @@ impl History {
         pairs
     }
 
-    /// Whether a match is offered or being played, with time left on its clock.
+    /// Whether a match is offered or being played, with time left on its clock or with no clock running.
     pub fn is_running(&self, game: &PastMatch) -> bool {
-        game.deadline(self.clocks.unwrap_or(Clocks { turn: u64::MAX, offer: u64::MAX })) >= Some(self.now)
+        let clocks = self.clocks.unwrap_or(Clocks { turn: u64::MAX, offer: u64::MAX });
+        game.deadline(clocks) >= Some(self.now) || game.is_under_audit()
     }
 
     /// Takes in a settled match whose logs were read by themselves, after any that it is the rematch of.
@@ -84,8 +89,10 @@ impl History {
     pub fn apply(&mut self, entry: &TimedLog) {
         let id = match_id(&entry.log);
         let Some(event) = decode(&entry.log) else {
-            if let Some((game, event)) = self.matches.get_mut(&id).zip(decode_dealt(&entry.log)) {
-                game.apply_dealt(id, &event, entry.time);
+            if let Some(game) = self.matches.get_mut(&id)
+                && let Some(event) = dealing::decode(&entry.log, game.players[0])
+            {
+                game.apply_dealt(id, event, entry.time);
             }
             return;
         };
@@ -116,10 +123,6 @@ impl History {
 
 fn decode(log: &Log) -> Option<Event> {
     Event::decode_raw_log(log.topics(), &log.data.data).ok()
-}
-
-fn decode_dealt(log: &Log) -> Option<IDealerEvents> {
-    IDealerEvents::decode_raw_log(log.topics(), &log.data.data).ok()
 }
 
 fn match_id(log: &Log) -> u64 {

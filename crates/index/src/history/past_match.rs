@@ -1,25 +1,15 @@
 //! One match, folded from its logs.
 
-use alloy_primitives::{Address, B256, Bytes};
-use turngrid_bindings::{Clocks, IDealer::IDealerEvents, ITurnGame::ITurnGameEvents as Event};
+use alloy_primitives::{Address, B256};
+use turngrid_bindings::{Clocks, ITurnGame::ITurnGameEvents as Event};
 use turngrid_domain::{
-    Hand, Match, Move, Phase, Position, Reason, Seat, Status, Step, WaitingFor,
+    Match, Move, Phase, Position, Reason, Seat, Status, Step, WaitingFor,
     dealing::{DealEvent, DealLog, DealState, DueStep},
 };
-use turngrid_rules::{Error, Line, Mover, Result, RulesRunner};
+use turngrid_rules::{Mover, Result, RulesRunner};
 
-use crate::reason_name;
-
-/// One move, or one roll.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LoggedMove {
-    /// The move's number in the game's rules.
-    pub chosen: Move,
-    /// Who made it.
-    pub by: Mover,
-    /// Its block's timestamp.
-    pub time: u64,
-}
+use super::{LoggedMove, TurnKind, dealing::Dealing};
+use crate::reason_named;
 
 /// The hashes of a player's notes about a match. Zero means that there is no such note.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,7 +35,7 @@ pub struct PastMatch {
     pub touched_at: u64,
     /// Where it stands.
     pub status: Status,
-    /// Its moves, with the rolls among them.
+    /// Its moves, with the rolls and the cards among them.
     pub moves: Vec<LoggedMove>,
     /// Each tagged turn, and its tag.
     pub tags: Vec<(u16, B256)>,
@@ -66,14 +56,7 @@ pub struct PastMatch {
     /// Boxed, since a history holds many matches in which nothing was said.
     said: Option<Box<[NoteHashes; 2]>>,
     /// Once a player of a dealt game has committed.
-    dealing: Option<Box<Dealing>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Dealing {
-    log: DealLog,
-    /// When A and B last committed, revealed, sealed or showed.
-    stepped_at: [u64; 2],
+    pub(super) dealing: Option<Box<Dealing>>,
 }
 
 impl PastMatch {
@@ -104,7 +87,7 @@ impl PastMatch {
         self.moves.iter().filter(|made| made.by != Mover::Chance)
     }
 
-    /// Who made one of its moves, unless it was rolled.
+    /// Who made one of its moves, unless chance did.
     pub fn maker_of(&self, made: &LoggedMove) -> Option<Address> {
         if let Mover::Seat(seat) = made.by { Some(self.players[usize::from(seat == Seat::B)]) } else { None }
     }
@@ -115,7 +98,7 @@ impl PastMatch {
         answers.filter_map(|(made, reply)| Some((self.maker_of(reply)?, reply.time.saturating_sub(made.time))))
     }
 
-    /// The numbers of its moves and rolls.
+    /// The numbers of its turns, with a zero for each hidden move and each face-down card.
     pub fn line(&self) -> Vec<Move> {
         self.moves.iter().map(|made| made.chosen).collect()
     }
@@ -130,11 +113,11 @@ impl PastMatch {
         self.said.as_ref().map(|said| said[self.side_of(player)]).unwrap_or_default()
     }
 
-    /// The last second for accepting or moving, unless it has ended.
+    /// The last second for accepting or moving, unless it has ended or is being audited.
     pub fn deadline(&self, clocks: Clocks) -> Option<u64> {
         match self.status {
             Status::Open => Some(self.touched_at.saturating_add(clocks.offer)),
-            Status::Active => Some(self.touched_at.saturating_add(clocks.turn)),
+            Status::Active if !self.is_under_audit() => Some(self.touched_at.saturating_add(clocks.turn)),
             _ => None,
         }
     }
@@ -174,27 +157,6 @@ impl PastMatch {
         })
     }
 
-    /// Its line of play. It fails if a roll is not the one that the revealed links give.
-    pub fn replay(&self, rules: &mut RulesRunner) -> Result<Line> {
-        let line = Line::replay_dealt(rules, self.line(), self.shows(rules.deck_size()))?;
-        let Some(log) = self.deal_log() else { return Ok(line) };
-        let steps = line.steps().enumerate().zip(&self.moves);
-        let rolls = steps.filter(|(_, made)| made.by == Mover::Chance).map(|(step, _)| step);
-        for (index, (turn, (position, rolled))) in rolls.enumerate() {
-            if log.expected_roll(index, &rules.turn(position)?.1) != Some(rolled) {
-                let why = format!("the roll that is logged at turn {turn} is not the one that the revealed links give");
-                let cause = turngrid_evm::Error::NotRun(why);
-                return Err(Error { function: "applyMove", calldata: Bytes::new(), cause, invalid_state: None });
-            }
-        }
-        Ok(line)
-    }
-
-    /// A's and B's hands at each show.
-    pub fn shows(&self, deck_size: u8) -> Vec<[Hand; 2]> {
-        self.deal_log().map(|log| log.shows(deck_size)).unwrap_or_default()
-    }
-
     /// When a seat last moved or sent a secret, or zero.
     pub fn last_step_of(&self, seat: Seat) -> u64 {
         let moved = self.moves.iter().rfind(|made| made.by == Mover::Seat(seat)).map_or(0, |made| made.time);
@@ -223,26 +185,9 @@ impl PastMatch {
         };
         // The rules are asked only what matters, since they may revert on anything else.
         let step = if log.is_between_steps() { rules.step(position)? } else { Step::Roll };
-        let seat_to_move = if matches!(step, Step::Roll | Step::Show) { Seat::A } else { rules.seat(position)? };
+        let is_choice = matches!(step, Step::Move | Step::Both | Step::Hide);
+        let seat_to_move = if is_choice { rules.seat(position)? } else { Seat::A };
         Ok(log.state(step, seat_to_move))
-    }
-
-    pub(crate) fn deal_log(&self) -> Option<&DealLog> {
-        self.dealing.as_ref().map(|dealing| &dealing.log)
-    }
-
-    pub(super) fn apply_dealt(&mut self, id: u64, event: &IDealerEvents, time: u64) {
-        let event = DealEvent::from_abi(event, self.players[0]);
-        self.touched_at = time;
-        self.draw_offered_by = None;
-        let dealing = self.dealing.get_or_insert_with(|| Dealing { log: DealLog::new(id), stepped_at: [0; 2] }.into());
-        dealing.log.apply(event.clone());
-        if let Some(seat) = event.seat() {
-            dealing.stepped_at[seat as usize] = time;
-        }
-        if let DealEvent::Rolled(chosen) = event {
-            self.moves.push(LoggedMove { chosen, by: Mover::Chance, time });
-        }
     }
 
     pub(super) fn offered(creator: Address, time: u64) -> Self {
@@ -293,7 +238,7 @@ impl PastMatch {
             Event::MatchCancelled(_) => (self.status, self.touched_at) = (Status::Cancelled, time),
             Event::MovePlayed(e) => {
                 let seat = if e.player == self.players[0] { Seat::A } else { Seat::B };
-                self.moves.push(LoggedMove { chosen: e.cell, by: Mover::Seat(seat), time });
+                self.moves.push(LoggedMove { chosen: e.cell, by: Mover::Seat(seat), kind: TurnKind::Open, time });
                 if let Some(dealing) = &mut self.dealing {
                     dealing.log.apply(DealEvent::Moved(seat, e.cell));
                 }
@@ -305,9 +250,10 @@ impl PastMatch {
             Event::GameFinished(e) => {
                 (self.status, self.touched_at, self.draw_offered_by) = (Status::Settled, time, None);
                 self.winner = Some(e.winner).filter(|winner| !winner.is_zero());
-                let reasons = [Reason::Win, Reason::Draw, Reason::Timeout, Reason::Resignation];
-                self.reason =
-                    reasons.into_iter().find(|reason| reason_name(*reason) == e.reason).unwrap_or(Reason::None);
+                self.reason = reason_named(&e.reason).unwrap_or(Reason::None);
+                if let Some(dealing) = &mut self.dealing {
+                    dealing.log.apply(DealEvent::Finished(self.reason));
+                }
                 self.is_comeback = self.winner.is_some() && self.winner == earlier_loser;
             }
             Event::OpeningCommitted(e) => self.said_mut(e.player).opening = e.openingStrategyHash,

@@ -50,7 +50,9 @@ impl Audit {
                 return Ok(false);
             }
             for state in match_and_earlier_ones(contract, id, logged)?.iter().filter(|state| state.id >= first_id) {
-                if !history.matches.get(&state.id).is_some_and(|logged| logged.agrees_with(state)) {
+                let listed = history.matches.get(&state.id).filter(|listed| listed.agrees_with(state));
+                let listed = listed.ok_or(Error::MissingLogs(state.id))?;
+                if contract.is_audited && listed.may_lack_closing_hands() && !listed.has_links_of(state.id, contract)? {
                     return Err(Error::MissingLogs(state.id));
                 }
                 self.matches.insert(state.id);

@@ -2,7 +2,7 @@
 //! so every reader of logs checks them here.
 
 use turngrid_chain::Result;
-use turngrid_domain::Match;
+use turngrid_domain::{Match, Reason, Status};
 
 use crate::{history::PastMatch, reader::GameReader};
 
@@ -14,6 +14,15 @@ impl PastMatch {
             && self.is_consistent()
             && self.moves.len() >= state.total_turns.into()
             && self.status as u8 >= state.status as u8
+    }
+
+    /// Whether a match of an `AuditedDealer` is settled with a round whose hands are not in these logs, although they
+    /// should have been revealed. Nothing in a [`Match`] shows that such logs are missing.
+    pub fn may_lack_closing_hands(&self) -> bool {
+        self.status == Status::Settled
+            && !matches!(self.reason, Reason::Timeout | Reason::Cheating)
+            && self.has_unaudited_steps()
+            && self.deal_log().is_some_and(|log| !log.has_closing_hands())
     }
 
     /// Whether it is exactly `state`, in everything that can be compared without the rules.

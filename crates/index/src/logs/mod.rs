@@ -2,9 +2,12 @@
 
 mod audit;
 mod check;
+mod follow;
+mod records;
 mod search;
 
 use audit::Audit;
+pub use follow::FollowedMatch;
 use turngrid_chain::{BlockId, Error as ChainError, Events, LogQuery};
 
 use crate::{
@@ -90,28 +93,45 @@ impl GameReader<'_> {
     /// One match, from its offer to its last change. What was said after its end may be missing. A long match takes
     /// more requests, and one that is not recent takes a search of the block headers too.
     pub fn past_match(&self, id: u64, first_block: &dyn Fn() -> Result<u64, ChainError>) -> Result<PastMatch> {
+        Ok(self.read_whole_match(id, first_block)?.played)
+    }
+
+    fn read_whole_match(&self, id: u64, first_block: &dyn Fn() -> Result<u64, ChainError>) -> Result<FollowedMatch> {
         despite_lag(|| {
             let state = self.read_bare_match(id)?;
-            let head = self.chain.head()?.block.number;
-            let found = self.search(&state, head, first_block)?.filter(|found| found.covers(&state));
-            let found = found.ok_or(Error::MissingLogs(id))?;
-            // A gateway has checked its logs itself.
-            if self.chain.blocks().is_none() {
-                return Ok(found);
-            }
-            // A move that was made since `state` was read could make up for one whose log is missing.
-            let is_complete = found.has_progress_of(id, self.at(head))? && found.has_links_of(id, self.at(head))?;
-            if is_complete { Ok(found) } else { Err(Error::MissingLogs(id)) }
+            let block = self.chain.head()?.block;
+            let found = self.search(&state, block.number, first_block)?.filter(|found| found.covers(&state));
+            let played = found.ok_or(Error::MissingLogs(id))?;
+            let is_complete = self.is_complete(id, &played, block)?;
+            is_complete.then_some(FollowedMatch { played, block }).ok_or(Error::MissingLogs(id))
         })
+    }
+
+    /// A move that was made since the match was first read could make up for one whose log is missing, so the logs are
+    /// held against the block that they end with.
+    fn is_complete(&self, id: u64, played: &PastMatch, block: BlockId) -> Result<bool> {
+        if self.is_audited {
+            return Ok(played.has_records_of(id, *self, block)?);
+        }
+        // A gateway has checked its logs itself.
+        if self.chain.blocks().is_none() {
+            return Ok(true);
+        }
+        let contract = self.at(block.number);
+        Ok(played.has_progress_of(id, contract)? && played.has_links_of(id, contract)?)
     }
 }
 
-/// Tries again for a few seconds while the node lacks logs, or the block that it was asked about.
+/// Tries again for a few seconds while the node is behind.
 fn despite_lag<T>(attempt: impl FnMut() -> Result<T>) -> Result<T> {
-    let is_lag = |error: &Error| match error {
+    turngrid_chain::retry::with_pauses(&PAUSES_MS, is_lag, attempt)
+}
+
+/// Whether the node lacks logs, or the block that it was asked about.
+fn is_lag(error: &Error) -> bool {
+    match error {
         Error::MissingLogs(_) => true,
         Error::Chain(ChainError::Refused { request, .. }) => request == "eth_call",
         Error::Chain(_) => false,
-    };
-    turngrid_chain::retry::with_pauses(&PAUSES_MS, is_lag, attempt)
+    }
 }

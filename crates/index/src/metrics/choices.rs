@@ -1,9 +1,9 @@
 //! How varied the moves are.
 
 use alloy_primitives::{aliases::U192, map::HashMap};
-use turngrid_rules::{Mover, Position, RulesRunner};
+use turngrid_rules::{Position, RulesRunner};
 
-use crate::history::PastMatch;
+use crate::history::{PastMatch, TurnKind};
 
 pub(super) struct Choices {
     pub unique_boards: u64,
@@ -52,14 +52,14 @@ pub(super) fn measure<'a>(matches: impl Iterator<Item = &'a PastMatch>, rules: &
 }
 
 impl Graph {
-    /// Adds a match's choices, as far as the rules can replay them. The rules are asked about each distinct move at most
+    /// Adds a match's open moves, as far as the rules can replay them. The rules are asked about each distinct move at most
     /// twice.
     fn add_match(&mut self, game: &PastMatch, rules: &mut RulesRunner) {
         let Ok(dealt) = rules.is_dealt().then(|| game.replay(rules)).transpose() else { return };
         let mut position = rules.initial();
         let mut here = self.visit(&position);
-        for (turn, made) in game.moves.iter().enumerate().filter(|(_, made)| made.by != Mover::Chance) {
-            // Rolls and shows have moved it on from where the last choice led.
+        for (turn, made) in game.moves.iter().enumerate().filter(|(_, made)| made.kind == TurnKind::Open) {
+            // Rolls, secrets and shows have moved it on from where the last choice led.
             if let Some(line) = dealt.as_ref().filter(|line| line.positions()[turn] != position) {
                 position = line.positions()[turn].clone();
                 here = self.visit(&position);

@@ -13,9 +13,9 @@ use serde::Serialize;
 pub use spread::Bar;
 pub use summary::MetricSummary;
 use turngrid_bindings::ITurnGame::{Reason, Status};
-use turngrid_rules::{Line, Mover, Result, RulesRunner};
+use turngrid_rules::{Line, Result, RulesRunner};
 
-use crate::history::{History, PastMatch};
+use crate::history::{History, PastMatch, TurnKind};
 
 const MIN_COMPLETION: f64 = 0.6;
 const MIN_CHOICE_ENTROPY: f64 = 0.5;
@@ -55,7 +55,7 @@ pub struct Verdicts {
 pub struct Charts {
     /// Matches by how they ended, or stand.
     pub endings: Vec<Bar>,
-    /// Matches by their first move.
+    /// Matches by their first open move.
     pub first_moves: Vec<Bar>,
     /// Replies by how long they took.
     pub latencies: Vec<Bar>,
@@ -86,7 +86,7 @@ pub struct Metrics {
     pub cancelled: u64,
     /// Matches being played.
     pub active: u64,
-    /// Moves logged, without rolls.
+    /// Moves logged, without rolls and cards.
     pub moves: u64,
     /// Distinct boards seen after a move.
     pub unique_boards: u64,
@@ -149,10 +149,10 @@ impl Metrics {
         let mut opponents: Vec<u64> = opponents.into_values().collect();
         let mut first_moves = BTreeMap::<(u8, String), u64>::new();
         for game in matches() {
-            let Some(first) = game.moves.iter().position(|made| made.by != Mover::Chance) else { continue };
-            let rolls = game.moves[..first].iter().map(|roll| roll.chosen);
+            let Some(first) = game.moves.iter().position(|made| made.kind == TurnKind::Open) else { continue };
+            let earlier = game.moves[..first].iter().map(|made| made.chosen);
             let chosen = game.moves[first].chosen;
-            let position = Line::replay(rules, rolls).map_or(rules.initial(), |line| line.end().clone());
+            let position = Line::replay(rules, earlier).map_or(rules.initial(), |line| line.end().clone());
             *first_moves.entry((chosen, rules.move_name(&position, chosen))).or_default() += 1;
         }
 
@@ -165,7 +165,7 @@ impl Metrics {
         let endings = [
             ("won", ended_by(Reason::Win)),
             ("drawn", ended_by(Reason::Draw)),
-            ("forfeit", ended_by(Reason::Timeout) + ended_by(Reason::Resignation)),
+            ("forfeit", ended_by(Reason::Timeout) + ended_by(Reason::Resignation) + ended_by(Reason::Cheating)),
             ("playing", in_status(Status::Active)),
             ("unplayed", count(&|game| !game.has_started())),
         ];

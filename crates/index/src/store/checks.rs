@@ -178,7 +178,7 @@ impl ContractCheck<'_> {
             }
             None => found.played.has_progress_of(id, self.contract)?,
         };
-        if !agrees || (rules.is_dealt() && found.deal_state(rules)? != self.contract.deal_state(id, ours.due_seat())?) {
+        if !agrees || (rules.is_dealt() && !self.agrees_with_dealer(&found, rules)?) {
             return Err(Error::MissingLogs(id));
         }
         self.write(|db| {
@@ -188,6 +188,15 @@ impl ContractCheck<'_> {
             db.run("DELETE FROM unchecked WHERE game = ?1 AND id = ?2", [db.game.row, signed(id)])
         })?;
         Ok((found, is_expired))
+    }
+
+    fn agrees_with_dealer(&self, found: &IndexedMatch, rules: &mut RulesRunner) -> Result<bool> {
+        let ours = found.deal_state(rules)?;
+        let theirs = self.contract.deal_state(found.id, ours.due.map(|due| due.seat))?;
+        if ours.to_abi() != theirs.to_abi() {
+            return Ok(false);
+        }
+        Ok(!self.contract.is_audited || found.played.has_records_of(found.id, self.contract, self.head.block)?)
     }
 
     /// Checks what a [`Match`] leaves out: the offer of a draw, the openings and the retrospectives.

@@ -23,7 +23,7 @@ use search::Search;
 pub use tree::{SeatTurn, TurnTree};
 use turngrid_bindings::ITurnGame::Seat;
 
-use crate::{Error, Move, Position, Result, RulesRunner};
+use crate::{Error, Hand, Move, Position, Result, RulesRunner};
 
 /// A longer text is read only if it is spelled exactly.
 const LOOSE_TEXT_LIMIT: usize = 256;
@@ -155,11 +155,26 @@ impl RulesRunner {
     ///
     /// Fails unless the text fits exactly one move or turn, or if a call to the rules fails.
     pub fn read_turn(&mut self, position: &Position, seat: Seat, text: &str) -> Result<Vec<(Position, Move)>, Misread> {
-        let moves = read_moves(&mut SeatTurn::new(self, position, seat), &[], text, Numbers::Accepted)?;
+        self.read_turn_holding(position, seat, None, text)
+    }
+
+    /// Like [`read_turn`](Self::read_turn), among the moves that the seat's hand allows.
+    ///
+    /// # Errors
+    ///
+    /// Fails unless the text fits exactly one move or turn, or if a call to the rules fails.
+    pub fn read_turn_holding(
+        &mut self,
+        position: &Position,
+        seat: Seat,
+        hand: Option<&Hand>,
+        text: &str,
+    ) -> Result<Vec<(Position, Move)>, Misread> {
+        let moves = read_moves(&mut SeatTurn::new(self, position, seat).holding(hand), &[], text, Numbers::Accepted)?;
         let mut steps: Vec<(Position, Move)> = Vec::new();
         for chosen in moves {
             let before = match steps.last() {
-                Some((earlier, previous)) => self.apply(earlier, *previous)?.0,
+                Some((earlier, previous)) => self.apply_turn(earlier, *previous)?.0,
                 None => position.clone(),
             };
             steps.push((before, chosen));

@@ -4,18 +4,18 @@ use alloy_primitives::{Address, U256};
 use anyhow::Result;
 use turngrid_bindings::ITurnGame::drawOfferedByCall;
 use turngrid_client::PlannedTurn;
-use turngrid_domain::{Match, Seat};
+use turngrid_domain::{Hand, Match, Seat};
 use turngrid_rules::{Mover, RulesRunner, Step};
 
 use super::player::HumanPlayer;
 use crate::output;
 
 /// Shows the latest moves, the board, the person's hand, the clock and any draw offer.
-pub fn show_turn(player: &HumanPlayer, state: &Match, hand: Option<U256>, rules: &mut RulesRunner) -> Result<()> {
+pub fn show_turn(player: &HumanPlayer, state: &Match, hand: Option<&Hand>, rules: &mut RulesRunner) -> Result<()> {
     let time_left = output::time_left(state, player.game.chain.head()?.now);
     let mut lines = vec![recent_moves(player, state, rules) + &board_with_hints(state, rules)?];
     lines.extend(rules.status_text(&state.position));
-    let hand_name = hand.and_then(|hand| rules.hand_name(&state.position, state.seat_of(player.me), &hand.into()));
+    let hand_name = hand.and_then(|hand| rules.hand_name(&state.position, state.seat_of(player.me), hand));
     lines.extend(hand_name.map(|name| format!("Your hand: {name}")));
     player.out.say(format!("\n{}\n{}, with {time_left} left.", lines.join("\n"), rules.summary(state)));
     if player.game.edition().has_extras() {

@@ -17,11 +17,12 @@ const MOST_MOVES_LISTED: usize = 64;
 const EXAMPLE_MOVES: usize = 5;
 
 /// Prompts until a turn, a draw offer or a resignation has been sent. Returns `false` if the person quit instead.
-pub fn take_turn(player: &HumanPlayer, SeatView { state, hand }: &SeatView, rules: &mut RulesRunner) -> Result<bool> {
+pub fn take_turn(player: &HumanPlayer, seen: &SeatView, rules: &mut RulesRunner) -> Result<bool> {
+    let SeatView { state, hand, .. } = seen;
     let id = state.id;
     let seat = state.seat_of(player.me);
-    let mut planned = PlannedTurn::new(player.game, state);
-    show_turn(player, state, *hand, rules)?;
+    let mut planned = PlannedTurn::of(player.game, seen);
+    show_turn(player, state, hand.as_ref(), rules)?;
     loop {
         let position = planned.state().position.clone();
         let own = rules.position_for(&position, seat)?;
@@ -50,8 +51,8 @@ pub fn take_turn(player: &HumanPlayer, SeatView { state, hand }: &SeatView, rule
             "resign" => Write::Resign { id },
             "draw" if player.game.edition().has_extras() => Write::OfferDraw { id, turn: planned.state().total_turns },
             "undo" if !planned.moves().is_empty() => {
-                planned = PlannedTurn::new(player.game, state);
-                show_turn(player, state, *hand, rules)?;
+                planned = PlannedTurn::of(player.game, seen);
+                show_turn(player, state, hand.as_ref(), rules)?;
                 continue;
             }
             command => {

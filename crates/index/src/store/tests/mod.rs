@@ -302,5 +302,13 @@ fn an_index_of_each_version_opens_whole_and_a_later_one_is_left_alone() {
 }
 
 fn reader(chain: &dyn Chain) -> GameReader<'_> {
-    GameReader { chain, address: GAME, edition: Edition::Third, is_dealt: false, states: None, block: None }
+    GameReader {
+        chain,
+        address: GAME,
+        edition: Edition::Third,
+        is_dealt: false,
+        is_audited: false,
+        states: None,
+        block: None,
+    }
 }
