@@ -1,11 +1,11 @@
 // The entry point. It sends the call that each control's markup names, so no script needs to know any game.
 import { act, followActions } from "./actions.js";
-import { followChoices } from "./board.js";
+import { followChoices } from "./match/board.js";
 import { followDueSteps } from "./due-steps.js";
 import { followInbox } from "./inbox.js";
 import { decorate, onUpdate, refresh, showPlan } from "./live.js";
 import { Refusal, STORED, account, all, copy, main, onClick, one, request } from "./page.js";
-import "./replay.js";
+import "./match/replay.js";
 
 const NO_NOTE = `0x${"0".repeat(64)}`;
 /** It changes if the game is redeployed while the page is open. */

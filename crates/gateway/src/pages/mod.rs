@@ -4,17 +4,14 @@ mod app;
 mod app_card;
 mod appearance;
 mod assets;
-mod calls;
-mod clicks;
 mod frame;
 mod home;
 mod inbox;
 mod lists;
+mod match_page;
 mod parts;
 mod player;
-mod replay;
 mod search;
-mod steps;
 mod tiles;
 
 use std::sync::Arc;
@@ -53,7 +50,7 @@ pub(crate) fn routes() -> Router<Arc<Gateway>> {
         .route("/apps/{address}/rivalries", get(lists::rivalries))
         .route("/apps/{address}/rivalries/{a}/{b}", get(player::rivalry))
         .route("/apps/{address}/players/{account}", get(player::player))
-        .route("/apps/{address}/matches/{id}", get(replay::replay))
+        .route("/apps/{address}/matches/{id}", get(match_page::replay))
         .merge(assets::routes())
 }
 

@@ -3,7 +3,7 @@
 use turngrid_client::{PlannedTurn, history::PastMatch};
 use turngrid_rules::{Line, Mover, RulesRunner};
 
-use super::appearance::Appearance;
+use crate::pages::appearance::Appearance;
 use crate::{error::ApiError, games::GameSnapshot};
 
 /// A move, a roll, or the showing of both hands.

@@ -1,6 +1,6 @@
 // Translates clicks and key presses on the board into a click on the matching move's button.
-import { onUpdate } from "./live.js";
-import { all, onClick, one } from "./page.js";
+import { onUpdate } from "../live.js";
+import { all, onClick, one } from "../page.js";
 
 /** The cells clicked so far, and the moves that there were to choose from. */
 let picked = { cells: /** @type {number[]} */ ([]), among: "" };

@@ -1,6 +1,6 @@
 // The controls that step through a match's replay.
-import { onUpdate, refresh } from "./live.js";
-import { all, onClick, one } from "./page.js";
+import { onUpdate, refresh } from "../live.js";
+import { all, onClick, one } from "../page.js";
 
 /** @type {string | undefined} */
 let shownMove;

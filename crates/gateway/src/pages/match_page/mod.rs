@@ -1,5 +1,9 @@
 //! A match's page: the replay, and the controls with which its players play.
 
+mod calls;
+mod clicks;
+mod steps;
+
 use alloy_primitives::{Address, B256, hex};
 use askama::Template;
 use axum::extract::{Path, Query, State};
@@ -17,13 +21,15 @@ use turngrid_client::{
 use turngrid_domain::{Match, Move, Seat, WaitingFor};
 use turngrid_index::store::IndexedMatch;
 
+use self::{
+    calls::ButtonCalls,
+    clicks::ClickableMove,
+    steps::{ReplayStep, planned_steps, steps_of},
+};
 use super::{
     appearance::Appearance,
-    calls::ButtonCalls,
-    clicks::{self, ClickableMove},
     frame::{PageFrame, PageResult, game_page},
     parts::{MatchCard, PlayerLink},
-    steps::{ReplayStep, planned_steps, steps_of},
 };
 use crate::{
     error::ApiError,
