@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
+import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { createWalletClient, http, parseAbi, publicActions } from "viem";
 import { foundry } from "viem/chains";
@@ -75,6 +76,16 @@ export async function playNamed(game, moves) {
 }
 
 export const gamePath = (name = "TurnGrid") => `/apps/${net.contracts[name].address}`;
+
+/** Deploys a game unless it is deployed already, and waits until the gateway serves it.
+ * @param {string} name @param {string} path its source, from this folder */
+export async function deployExample(name, path) {
+  if (net.contracts[name]) return;
+  run(0, "deploy", fileURLToPath(new URL(path, import.meta.url)));
+  Object.assign(net.contracts, JSON.parse(readFileSync(join(folder, "deployments/31337.json"), "utf8")).contracts);
+  while (!(await fetch(`${net.gateway_url}/v1${gamePath(name)}/lobby`)).ok) await new Promise((resolve) => setTimeout(resolve, 100));
+}
+
 export const rivalryPath = () => `${gamePath()}/rivalries/${net.accounts[1].address}/${net.accounts[2].address}`;
 
 /** Opens a page as a new visitor, and fails the test if it logs an error or asks anything of another origin.
@@ -137,12 +148,13 @@ after(async () => {
   rmSync(folder, { recursive: true });
 });
 
-/** Two visitors in a new match, A first. @param {Test} t @param {string} game */
-export async function meet(t, game) {
-  const host = await open(t, gamePath(game));
+/** Two visitors in a new match, A first.
+ * @param {Test} t @param {string} game @param {import("playwright-core").BrowserContextOptions[]} options A's and B's */
+export async function meet(t, game, options = [{}, PHONE]) {
+  const host = await open(t, gamePath(game), options[0]);
   await click(host, "Offer a match");
   await host.waitForURL(/matches/);
-  const guest = await open(t, host.url().slice(net.gateway_url.length), PHONE);
+  const guest = await open(t, host.url().slice(net.gateway_url.length), options[1]);
   await click(guest, "Accept and play");
   return [host, guest];
 }
@@ -153,7 +165,7 @@ export async function nextToMove(pages, steps = 0) {
     for (const page of pages) {
       const state = await page.evaluate(() => ({
         steps: Number(document.getElementById("replay")?.dataset.moves),
-        isDue: !document.body.ariaBusy && document.querySelector("[data-for]:not([hidden]) [data-clicks]:enabled") !== null,
+        isDue: !document.body.ariaBusy && document.querySelector("[data-for]:not([hidden]) [data-clicks]:enabled:not([data-barred])") !== null,
         isOver: /won|Drawn/.test(document.getElementById("summary")?.textContent ?? ""),
       }));
       if (state.isOver) return undefined;

@@ -97,14 +97,15 @@ test("a replay names its moves, marks the last, keeps it in view, and its link o
   const page = await open(t, `${gamePath("ConnectFour")}/matches/${matches.long}`);
   /** @param {Page} page @param {number} move */
   async function assertShows(page, move) {
-    await page.getByRole("status").getByText(`Move ${move} of 30: ${move % 2 ? "X" : "O"} plays ${LONG_LINE[move - 1]}`).waitFor();
+    await page.getByRole("status").getByText(`Move ${move} of 30`).waitFor();
+    assert.equal((await page.locator("#news").innerText()).trim(), `${move % 2 ? "Red" : "Yellow"} drops a disc in column ${LONG_LINE[move - 1]}.`);
     assert.equal(await page.locator('[data-cell]:not([data-value="0"])').count(), move);
     assert.match((await page.getByRole("button", { name: "last move" }).getAttribute("aria-label")) ?? "", new RegExp(`^column ${LONG_LINE[move - 1]}`));
     const [list, current] = await Promise.all(["#moves", "#moves [aria-current=true]"].map((part) => page.locator(part).boundingBox()));
     assert.ok(list && current && current.y >= list.y && current.y + current.height <= list.y + list.height, `move ${move} is out of view`);
   }
   await assertShows(page, 30);
-  await click(page, "← Back");
+  await click(page, "Back");
   for (let presses = 0; presses < 25; presses++) await page.keyboard.press("ArrowLeft");
   await assertShows(page, 4);
   await page.getByRole("link", { name: "Start" }).click();
@@ -134,7 +135,7 @@ test("a visitor plays ConnectFour against a bot by clicking, reflects, and start
     if (moves === 4) await shoot(page, "playing-four");
     await click(page, /^column 3, row 1/);
   }
-  await summarySays(page, "X won in 7 moves");
+  await summarySays(page, "Red won in 7 moves");
 
   await page.getByRole("textbox", { name: "What happened?" }).fill("It never left the first column.");
   await page.getByRole("button", { name: "Accept the rematch" }).waitFor();
@@ -143,12 +144,12 @@ test("a visitor plays ConnectFour against a bot by clicking, reflects, and start
   await page.locator("#thoughts").getByText("It never left the first column.").waitFor();
   const first = page.url();
   await click(page, "Accept the rematch");
-  await summarySays(page, "O to move");
+  await summarySays(page, "Yellow to move");
   await page.getByRole("link", { name: "Rematch of match" }).click();
   assert.equal(page.url(), first);
   await page.getByRole("link", { name: "Its rematch" }).click();
   await click(page, "Resign");
-  await summarySays(page, "X won by resignation");
+  await summarySays(page, "Red won by resignation");
 });
 
 test("a visitor promotes a pawn by clicking, against a bot", async (t) => {
@@ -165,7 +166,8 @@ test("a visitor promotes a pawn by clicking, against a bot", async (t) => {
     if (to === "a8") await shoot(page, "playing-chess");
     await click(page, new RegExp(`^${to}:`));
   }
-  assert.deepEqual((await page.getByRole("dialog").getByRole("button").allTextContents()).sort(), ["Cancel", "White bishop", "White knight", "White queen", "White rook"]);
+  const options = await page.getByRole("dialog").getByRole("button").evaluateAll((buttons) => buttons.map((button) => button.ariaLabel ?? button.textContent));
+  assert.deepEqual(options.sort(), ["Cancel", "White bishop", "White knight", "White queen", "White rook"]);
   await click(page, "White knight");
   await page.getByRole("button", { name: "a8: White knight" }).waitFor();
 });
@@ -188,7 +190,7 @@ test("two visitors meet through a challenge link, play by keyboard and agree a d
   await guest.getByRole("link", { name: "You", exact: true }).click();
   await guest.getByRole("textbox", { name: "Your name" }).fill("Guest");
   await click(guest, "Set name");
-  await host.locator("#about").getByRole("link", { name: "Guest" }).click();
+  await host.locator("#table").getByRole("link", { name: "Guest" }).click();
   await click(host, "Challenge");
   await guest.locator("#offers").getByRole("button", { name: "1 new offer" }).click();
   await guest.locator("#offers").getByRole("link", { name: "Offer" }).click();
@@ -207,13 +209,13 @@ test("two visitors play liar's dice to its end, and each hand is seen by its own
     const caller = (await nextToMove(pages, steps + 1)) ?? assert.fail("a bid ended the match");
     await bidder.locator(`#replay[data-moves="${steps + 1}"]`).waitFor();
     const [red, blue] = await Promise.all(pages.map((page) => page.locator("[data-hand]:not(:empty)").textContent()));
-    expected.push(`Red ${red}, and Blue ${blue}`);
+    expected.push(`Red had ${red}, and Blue had ${blue}`);
     if (steps === 3) await Promise.all(pages.map((page, seat) => shoot(page, `liars-dice-${seat}`)));
     await click(caller, "liar");
   }
   await summarySays(pages[0], "won");
-  const shown = await pages[0].locator("#moves .seat", { hasText: "shown:" }).allTextContents();
-  assert.deepEqual(shown.map((text) => text.split("shown: ")[1]), expected);
+  const shown = await pages[0].locator("#moves a.show").allTextContents();
+  assert.deepEqual(shown.map((text) => text.split(".")[0]), expected);
   assert.ok(expected.length >= 5 && !asked.some((name) => name.startsWith("handName")));
   // One to prepare it and one to send it, from each player at each show.
   assert.equal(asked.filter((name) => name.startsWith("showHand")).length, 4 * expected.length);
@@ -230,7 +232,7 @@ test("two visitors bid at Goofspiel by clicking, and the sealed bid is in no req
   await shoot(hearts, "goofspiel");
   assert.equal(await hearts.getByRole("button", { name: /^column 7, row 1: Spades/ }).count(), 1);
   await click(hearts, /^column 9, row 3: Hearts/);
-  await hearts.locator("#moves").getByText("Spades plays 7").waitFor();
+  await hearts.locator("#news-1").getByText("with 9 against 7").waitFor();
   assert.match((await hearts.locator("#status").textContent()) ?? "", /Hearts [1-9]\d*, Spades 0/);
 });
 
@@ -254,7 +256,7 @@ test("a bid that the gateway refused is the only one that the page sends, after 
   await click(hearts, /^column 2, row 3: Hearts/);
   await hearts.getByText("You have sent another move for this turn").waitFor();
   await hearts.unrouteAll();
-  await hearts.locator("#moves").getByText("Hearts plays 9").waitFor();
+  await hearts.locator("#news-1").getByText("Hearts bids 9").waitFor();
   assert.deepEqual([...new Set(answers)], ["9"]);
 });
 
@@ -281,12 +283,12 @@ test("two visitors roll, and move at backgammon by clicking", { timeout: 120_000
   const pages = await meet(t, "Backgammon");
   for (const steps of [1, 2, 4]) {
     const mover = (await nextToMove(pages, steps)) ?? assert.fail("the match is over");
-    const name = (await mover.locator("[data-for]:not([hidden]) .choices button").first().textContent()) ?? "";
+    const name = (await mover.locator("[data-for]:not([hidden]) [data-move]").first().textContent()) ?? "";
     if (steps === 4) await shoot(mover, "backgammon");
     for (const point of name.replace("*", "").split("/")) await mover.getByRole("button", { name: new RegExp(`^${point}:`) }).first().click();
     await mover.locator(`[data-show="${steps + 1}"]`).getByText(name).waitFor();
   }
-  assert.equal(await pages[0].locator("#moves").getByText("Chance").count(), 2);
+  assert.equal(await pages[0].locator("#moves").getByRole("link", { name: "rolls" }).count(), 2);
 });
 
 test("the browser computes as a node does", async (t) => {

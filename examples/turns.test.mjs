@@ -2,12 +2,10 @@
 //   node --test examples/turns.test.mjs
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { before, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { click, folder, gamePath, meet, net, nextToMove, open, playNamed, run, sentBy, shoot, summarySays } from "./devnet-browser.mjs";
+import { click, deployExample, gamePath, meet, net, nextToMove, open, playNamed, sentBy, shoot, summarySays } from "./devnet-browser.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -17,11 +15,7 @@ const FILES = { Gomoku: "games/Gomoku.sol", Amazons: "games/Amazons.sol", StateM
 const example = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 before(async () => {
-  for (const file of Object.values(FILES)) run(0, "deploy", example(file));
-  Object.assign(net.contracts, JSON.parse(readFileSync(join(folder, "deployments/31337.json"), "utf8")).contracts);
-  for (const name of Object.keys(FILES)) {
-    while (!(await fetch(`${net.gateway_url}/v1${gamePath(name)}/lobby`)).ok) await new Promise((resolve) => setTimeout(resolve, 100));
-  }
+  for (const [name, path] of Object.entries(FILES)) await deployExample(name, path);
 });
 
 /** Clicks a cell once it is one that the visitor may choose. @param {Page} page @param {string} name */
@@ -47,7 +41,7 @@ test("a turn of Amazons is three clicks and one call, can be started again, and 
 
   await choose(white, "g7");
   await black.locator('#replay[data-moves="3"]').waitFor();
-  await white.locator("#moves").getByText("White plays g7").waitFor();
+  await white.locator("#moves a:not(.planned)").getByText("g7").waitFor();
   assert.deepEqual(sent, ["submitTurnAt"]);
 });
 
@@ -58,7 +52,7 @@ test("a turn that needs more gas than the gateway pays is sent in part", async (
   for (const cell of ["d1", "d7", "g7"]) await choose(white, cell);
   await white.getByRole("alert").getByText("only its start was sent").waitFor();
   await black.locator('#replay[data-moves="1"]').waitFor();
-  await white.locator("#moves").getByText("White plays d1").waitFor();
+  await white.locator("#moves a:not(.planned)").getByText("d1").waitFor();
   for (const cell of ["d7", "g7"]) await choose(white, cell);
   await black.locator('#replay[data-moves="3"]').waitFor();
 });
@@ -98,8 +92,8 @@ test("two visitors play a game with a state, rolls, sealed moves and hands to it
     await mover.locator(`[data-for]:not([hidden]) [id="${id}"]`).waitFor({ state: "detached" });
   }
   await summarySays(pages[0], /won|Drawn/);
-  const shown = await pages[0].locator("#moves a", { hasText: "shown:" }).first().textContent();
-  assert.deepEqual(shown?.split("shown:")[1].match(/\d/g), firstHands);
+  const shown = await pages[0].locator("#moves a.show").first().textContent();
+  assert.deepEqual(shown?.match(/\d/g), firstHands);
 });
 
 test("a script that follows only /SKILL.md plays Amazons in whole turns", { timeout: 180_000 }, async () => {

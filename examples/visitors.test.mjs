@@ -17,7 +17,7 @@ const reaches = (page, moves) => page.locator(`#replay[data-moves="${moves}"]`).
 const idle = (page) => page.locator("body:not([aria-busy])").waitFor();
 
 /** @param {Page} page @param {string} name */
-const move = (page, name) => page.locator(".choices").getByRole("button", { name, exact: true }).dispatchEvent("click");
+const move = (page, name) => page.locator(`[data-for]:not([hidden]) [data-name="${name}"]`).dispatchEvent("click");
 
 /** @param {Test} t @param {number} seconds */
 async function slowBlocks(t, seconds) {
@@ -71,6 +71,8 @@ test("with blocks that take 5 s, waiting shows and ends, a second click does not
   await nextToMove([white]);
   const sent = sentBy(white);
   await slowBlocks(t, 5);
+  await white.getByText("Choose from a list of moves").click();
+  await white.getByRole("button", { name: "a2a3", exact: true }).scrollIntoViewIfNeeded();
   const box = (await white.locator(".choices").getByRole("button", { name: "a2a3", exact: true }).boundingBox()) ?? assert.fail();
   await white.mouse.click(box.x + 5, box.y + 5);
   await white.getByText("Waiting for the chain").waitFor();

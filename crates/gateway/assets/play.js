@@ -1,11 +1,9 @@
 // The entry point. It sends the call that each control's markup names, so no script needs to know any game.
 import { act, followActions } from "./actions.js";
-import { followChoices } from "./match/board.js";
 import { followDueSteps } from "./due-steps.js";
 import { followInbox } from "./inbox.js";
 import { decorate, onUpdate, refresh, showPlan } from "./live.js";
 import { Refusal, STORED, account, all, copy, main, onClick, one, request } from "./page.js";
-import "./match/replay.js";
 
 const NO_NOTE = `0x${"0".repeat(64)}`;
 /** It changes if the game is redeployed while the page is open. */
@@ -31,13 +29,6 @@ async function openSeat() {
   if (!controls) return undefined;
   const { seatIn } = await import("./seat.js");
   return seatIn({ contract: pageContract(), ...JSON.parse(controls.dataset.dealt ?? "") });
-}
-
-async function showHand() {
-  const [output] = all("[data-for]:not([hidden]) [data-hand]");
-  if (!output) return;
-  const view = await (await openSeat())?.view();
-  if (view) output.textContent = view.handName;
 }
 
 function showOwnControls() {
@@ -116,7 +107,5 @@ document.addEventListener("submit", (event) => {
 // In this order, since each depends on what those before it hide or disable.
 onUpdate(showOwnControls);
 followActions();
-followChoices();
 followInbox();
-onUpdate(() => showHand().catch(() => {}));
 followDueSteps();

@@ -2,29 +2,38 @@
 
 use askama::Template;
 use turngrid_bindings::ITurnGame::Seat;
-use turngrid_rules::{Coordinates, Diagram, RulesRunner, Shape, Surface};
+use turngrid_rules::{Coordinates, Counter, Diagram, RulesRunner, Shape};
 
-use crate::piece::Piece;
+use crate::{
+    area::{BoardArea, CELL, Geometry},
+    piece::Piece,
+};
 
-/// The width of a cell.
-const CELL: f32 = 10.0;
-/// How far apart rows of hexagons are, and how far their tips reach beyond that.
-const HEXAGON_ROW: f32 = 8.66;
-const HEXAGON_TIP: f32 = 1.5;
-const LABEL_HEIGHT: f32 = 5.0;
-/// A board with more cells than this along a side is drawn smaller, so its labels are enlarged to stay legible.
-const USUAL_SIDE: f32 = 9.0;
-/// Any larger, and a label of two characters would be wider than its cell.
-const LARGEST_LABEL_SCALE: f32 = 2.2;
+/// The space between two areas.
+const GAP: f32 = 2.0;
+/// The height of an area's name, as a part of the widest area's width.
+const CAPTION_HEIGHT: f32 = 0.055;
 
 /// Draws one game's positions. All text in what it returns is escaped.
 pub struct Board {
     diagram: Diagram,
-    rows: usize,
     cell_names: Vec<String>,
-    /// For each cell value: its markup, and what a screen reader says.
-    pieces: Vec<(String, String)>,
+    /// From the top: the far seat's areas, nobody's, and the near seat's.
+    pub(crate) areas: Vec<BoardArea>,
+    /// For each cell value.
+    pub(crate) pieces: Vec<DrawnPiece>,
+    pub(crate) seat_names: [String; 2],
     swatches: [String; 2],
+}
+
+/// What stands for one cell value.
+#[derive(Default)]
+pub(crate) struct DrawnPiece {
+    pub markup: String,
+    /// What a screen reader says.
+    pub spoken: String,
+    pub symbol: String,
+    pub shape: Option<Shape>,
 }
 
 #[derive(Template)]
@@ -32,58 +41,117 @@ pub struct Board {
 struct Drawing<'a> {
     /// A thumbnail has no labels, and nothing to click.
     is_full: bool,
-    columns: usize,
-    surface: Surface,
+    classes: &'static str,
+    panels: Vec<Panel<'a>>,
+}
+
+/// One SVG element. A board has one, unless each seat has a large area that the page may size by itself.
+struct Panel<'a> {
     size: [f32; 2],
+    areas: Vec<DrawnArea<'a>>,
+}
+
+struct DrawnArea<'a> {
+    area: &'a BoardArea,
+    geometry: Geometry<'a>,
+    /// Its middle in the panel.
+    centre: [f32; 2],
+    title: String,
+    /// The height of the name that is printed above it, or zero.
+    caption_height: f32,
+    /// Whether it is upside down for the far seat.
+    turns: bool,
     cells: Vec<Cell<'a>>,
-    labels: Vec<([f32; 2], &'a str)>,
-    label_scale: f32,
-    /// In a thumbnail of a lined board, the whole grid as one SVG path. Empty cells are then left out.
+    /// In a thumbnail of a lined board, the whole grid. Empty cells are then left out.
     grid: Option<String>,
 }
 
 struct Cell<'a> {
+    index: usize,
     centre: [f32; 2],
     value: u8,
     shade: &'static str,
-    /// The grid lines that meet in the cell, as an SVG path.
-    lines: String,
+    pattern: Option<(&'static str, String)>,
     piece: &'a str,
     corner: &'a str,
+    /// The cell's name, in a game whose cards show only their suit.
+    rank: &'a str,
     spoken: String,
     is_changed: bool,
+}
+
+#[derive(Template)]
+#[template(path = "palette.html")]
+struct Palette<'a> {
+    pieces: &'a [DrawnPiece],
+}
+
+#[derive(Template)]
+#[template(path = "counters.html")]
+struct Counters<'a> {
+    counters: Vec<&'a Counter>,
 }
 
 impl Board {
     /// Prepares to draw the game with these rules.
     pub fn of(rules: &RulesRunner) -> Self {
-        let drawn = |piece: Piece| (piece.to_string(), piece.spoken);
-        let pieces =
-            [(String::new(), "empty".to_owned())].into_iter().chain(Piece::all_of(rules).into_iter().map(drawn));
-        let swatch = |seat| {
-            format!(
-                r#"<svg class="swatch" viewBox="-5 -5 10 10" aria-hidden="true">{}</svg>"#,
-                Piece::new(rules, Shape::Stone, Some(seat), "")
-            )
-        };
         let diagram = rules.diagram().clone();
-        Self {
-            rows: rules.rows.into(),
-            cell_names: diagram.cell_names(),
-            pieces: pieces.collect(),
-            swatches: [Seat::A, Seat::B].map(swatch),
-            diagram,
+        let mut pieces = vec![DrawnPiece { spoken: "empty".into(), ..DrawnPiece::default() }];
+        for (style, symbol) in diagram.style.pieces.iter().zip(&rules.legend()[1..]) {
+            let piece = Piece::new(rules, style.shape, style.owner, symbol);
+            let markup = piece.to_string();
+            pieces.push(DrawnPiece { markup, spoken: piece.spoken, symbol: symbol.clone(), shape: Some(style.shape) });
         }
+        let seats = [Seat::A, Seat::B];
+        let mut board = Self {
+            areas: BoardArea::all_of(&diagram, rules.columns, rules.rows),
+            cell_names: diagram.cell_names(),
+            pieces,
+            seat_names: seats.map(|seat| rules.seat_name(seat).to_owned()),
+            swatches: seats.map(|seat| Piece::new(rules, Shape::Stone, Some(seat), "").icon("swatch")),
+            diagram,
+        };
+        let far = board.far_seat();
+        board.areas.sort_by_key(|area| area.owner.map_or(1, |owner| if owner as usize == far { 0 } else { 2 }));
+        board
+    }
+
+    /// The seat that is drawn at the top: 0 for A and 1 for B. The class `flipped` on an ancestor draws it at the bottom.
+    pub fn far_seat(&self) -> usize {
+        self.diagram.style.top.unwrap_or(Seat::B) as usize
     }
 
     /// A small picture of a position.
     pub fn thumbnail(&self, cells: &[u8]) -> String {
-        self.drawing(cells, cells, false).to_string()
+        let areas = self.areas.iter().map(|area| self.draw_area(area, cells, None)).collect();
+        let panel = if self.is_pair() { Panel::side_by_side(areas) } else { Panel::stacked(areas, false) };
+        Drawing { is_full: false, classes: "", panels: vec![panel] }.to_string()
     }
 
     /// A position with its coordinates, and with the cells marked that differ from `before`.
     pub fn full(&self, cells: &[u8], before: &[u8]) -> String {
-        self.drawing(cells, before, true).to_string()
+        let areas = self.areas.iter().map(|area| self.draw_area(area, cells, Some(before)));
+        let panels = match self.is_pair() {
+            true => areas.map(|area| Panel::stacked(vec![area], false)).collect(),
+            false => vec![Panel::stacked(areas.collect(), true)],
+        };
+        let classes = match self.areas.as_slice() {
+            _ if self.is_pair() => "pair",
+            areas if areas.iter().any(|area| area.holds_cards) => "felt",
+            _ => "",
+        };
+        Drawing { is_full: true, classes, panels }.to_string()
+    }
+
+    /// Every piece in a hidden element, for a script that changes the board.
+    pub fn palette(&self) -> String {
+        Palette { pieces: &self.pieces }.to_string()
+    }
+
+    /// The counters of A, of B and of nobody.
+    pub fn counters(&self, counters: &[Counter]) -> [String; 3] {
+        [Some(Seat::A), Some(Seat::B), None]
+            .map(|owner| Counters { counters: counters.iter().filter(|it| it.owner == owner).collect() }.to_string())
     }
 
     /// A dot in a seat's colour. The seat is 0 for A and 1 for B.
@@ -93,123 +161,134 @@ impl Board {
 
     /// A cell value in words, such as "White queen".
     pub fn spoken(&self, value: u8) -> &str {
-        self.pieces.get(usize::from(value)).map_or("", |(_, spoken)| spoken)
+        &self.piece(value).spoken
     }
 
-    /// The markup of each cell value, with the words that a screen reader says for it.
-    pub fn pieces(&self) -> impl Iterator<Item = &(String, String)> {
-        self.pieces.iter()
+    /// The seat in whose area a cell is, if any.
+    pub fn owner_of(&self, cell: usize) -> Option<Seat> {
+        self.areas.iter().find(|area| area.cells.contains(&cell))?.owner
     }
 
-    fn drawing(&self, cells: &[u8], before: &[u8], is_full: bool) -> Drawing<'_> {
-        let columns = self.diagram.columns;
-        let surface = self.diagram.style.surface;
-        let (column_labels, row_labels) = self.axes().filter(|_| is_full).unwrap_or_default();
-        let [top_labels, column_labels] = self.diagram.edges().filter(|_| is_full).unwrap_or([&[], column_labels]);
-        let label_scale = (columns.max(self.rows) as f32 / USUAL_SIDE).clamp(1.0, LARGEST_LABEL_SCALE);
-        let label_height = LABEL_HEIGHT * label_scale;
-        let top = if top_labels.is_empty() { 0.0 } else { label_height };
-        let widest = row_labels.iter().map(|label| label.chars().count()).max().unwrap_or(0) as f32;
-        let left = if widest == 0.0 { 0.0 } else { 3.0 + 1.8 * widest * label_scale };
-        let (slant, pitch, tip) =
-            if surface == Surface::Hexagons { (CELL / 2.0, HEXAGON_ROW, HEXAGON_TIP) } else { (0.0, CELL, 0.0) };
-        let centre = |row: usize, column: usize| {
-            [left + CELL * (column as f32 + 0.5) + slant * row as f32, top + tip + pitch * (row as f32 + 0.5)]
-        };
-
-        let cell = |(index, &value): (usize, &u8)| {
-            let row = index / columns;
-            let column = index % columns;
-            let is_changed = before.get(index) != Some(&value);
-            let (piece, what) = self.pieces.get(usize::from(value)).unwrap_or(&self.pieces[0]);
-            let arms = [
-                (row > 0, "M0 0v-5"),
-                (row + 1 < self.rows, "M0 0v5"),
-                (column > 0, "M0 0h-5"),
-                (column + 1 < columns, "M0 0h5"),
-            ];
-            Cell {
-                centre: centre(row, column),
-                value,
-                shade: self.shade(index),
-                lines: arms.iter().filter(|(has, _)| *has && surface == Surface::Lines).map(|(_, arm)| *arm).collect(),
-                piece,
-                corner: if is_full { self.corner(index) } else { "" },
-                spoken: if is_full {
-                    format!("{}: {what}{}", self.place(index), if is_changed { ", last move" } else { "" })
-                } else {
-                    String::new()
-                },
-                is_changed,
-            }
-        };
-        let last_row = self.rows.saturating_sub(1);
-        let bottom = top + 2.0 * tip + pitch * self.rows as f32;
-        let beside = row_labels
-            .iter()
-            .zip(0..)
-            .map(|(label, row)| ([left / 2.0 + slant * row as f32, centre(row, 0)[1]], label.as_str()));
-        let above =
-            top_labels.iter().zip(0..).map(|(label, column)| ([centre(0, column)[0], top / 2.0], label.as_str()));
-        let below = column_labels
-            .iter()
-            .zip(0..)
-            .map(|(label, column)| ([centre(last_row, column)[0], bottom + label_height / 2.0], label.as_str()));
-        let size = [
-            centre(last_row, columns - 1)[0] + CELL / 2.0,
-            bottom + if column_labels.is_empty() { 0.0 } else { label_height },
-        ];
-        let grid = (!is_full && surface == Surface::Lines).then(|| self.grid_path());
-        let cells = cells.iter().take(columns * self.rows).enumerate();
-        let cells = cells.filter(|(_, value)| grid.is_none() || **value != 0).map(cell).collect();
-        let labels = beside.chain(above).chain(below).collect();
-        Drawing { is_full, columns, surface, size, cells, labels, label_scale, grid }
+    /// What the area that holds a cell is called, such as "Red’s fleet", if a seat owns it.
+    pub fn owned_area_at(&self, cell: usize) -> Option<String> {
+        self.areas.iter().find(|area| area.owner.is_some() && area.cells.contains(&cell)).map(|it| self.title_of(it))
     }
 
-    /// The lines through the centres of all cells. A page may have dozens of thumbnails, of hundreds of cells each.
-    fn grid_path(&self) -> String {
-        let centre = |index: usize| CELL * (index as f32 + 0.5);
-        let start = centre(0);
-        let right = centre(self.diagram.columns - 1);
-        let bottom = centre(self.rows.saturating_sub(1));
-        let across = (0..self.rows).map(|row| format!("M{start} {}H{right}", centre(row)));
-        let down = (0..self.diagram.columns).map(|column| format!("M{} {start}V{bottom}", centre(column)));
-        across.chain(down).collect()
+    pub(crate) fn piece(&self, value: u8) -> &DrawnPiece {
+        self.pieces.get(usize::from(value)).unwrap_or(&self.pieces[0])
     }
 
-    fn axes(&self) -> Option<(&[String], &[String])> {
-        if let Coordinates::Axes { columns, rows } = &self.diagram.coordinates { Some((columns, rows)) } else { None }
-    }
-
-    fn name(&self, cell: usize) -> &str {
-        self.cell_names.get(cell).map_or("", String::as_str)
-    }
-
-    fn shade(&self, cell: usize) -> &'static str {
-        let columns = self.diagram.columns;
-        match (self.diagram.style.surface, self.name(cell).parse::<usize>()) {
-            (Surface::Chequered, _) => ["light", "dark"][(cell / columns + cell % columns) % 2],
-            (Surface::Points, Ok(number)) => ["light", "dark"][number % 2],
-            (Surface::Points, _) if self.name(cell).is_empty() => "gap",
-            (Surface::Lines, _) => "wood",
-            _ => "well",
+    /// Such as "Red’s fleet".
+    pub(crate) fn title_of(&self, area: &BoardArea) -> String {
+        match area.owner.map(|seat| &self.seat_names[seat as usize]) {
+            Some(seat) if area.name.is_empty() => seat.clone(),
+            Some(seat) => format!("{seat}’s {}", area.name.to_lowercase()),
+            None => area.name.clone(),
         }
     }
 
-    /// The name to print in a cell, on a board that has no labels around it.
-    fn corner(&self, cell: usize) -> &str {
-        if self.axes().is_some() || self.diagram.edges().is_some() { "" } else { self.name(cell) }
+    /// Whether the board is one large area for each seat, and nothing else.
+    fn is_pair(&self) -> bool {
+        let is_large = |area: &BoardArea| area.owner.is_some() && area.rows > 3;
+        matches!(self.areas.as_slice(), [far, near] if is_large(far) && is_large(near) && far.owner != near.owner)
+    }
+
+    /// `before` is `None` for a thumbnail.
+    fn draw_area<'a>(&'a self, area: &'a BoardArea, values: &[u8], before: Option<&[u8]>) -> DrawnArea<'a> {
+        let is_full = before.is_some();
+        let geometry = area.geometry(is_full);
+        let grid = area.grid_path().filter(|_| !is_full);
+        let mut cells = Vec::new();
+        for (cell, &index) in area.cells.iter().enumerate() {
+            let Some(&value) = values.get(index).filter(|value| grid.is_none() || **value != 0) else { continue };
+            let piece = self.piece(value);
+            let is_changed = before.is_some_and(|before| self.is_moved(before.get(index).copied(), value));
+            let mark = if is_changed { ", last move" } else { "" };
+            cells.push(Cell {
+                index,
+                centre: geometry.centres[cell],
+                value,
+                shade: area.shade(cell),
+                pattern: area.pattern(cell).filter(|_| grid.is_none()),
+                piece: &piece.markup,
+                corner: if is_full { area.corner(cell) } else { "" },
+                rank: if area.holds_cards && self.has_bare_suits() { area.cell_name(cell) } else { "" },
+                spoken: if is_full { format!("{}: {}{mark}", self.place(index), piece.spoken) } else { String::new() },
+                is_changed,
+            });
+        }
+        let turns = self.diagram.style.top.is_some() && !area.is_tray;
+        DrawnArea {
+            area,
+            geometry,
+            centre: [0.0; 2],
+            title: self.title_of(area),
+            caption_height: 0.0,
+            turns,
+            cells,
+            grid,
+        }
+    }
+
+    /// Dice come and go with each roll, and marks on them would distract from the pieces that moved.
+    fn is_moved(&self, before: Option<u8>, value: u8) -> bool {
+        let is_die = |value| self.piece(value).shape == Some(Shape::Die);
+        before.is_some_and(|before| before != value && !is_die(before) && !is_die(value))
+    }
+
+    fn has_bare_suits(&self) -> bool {
+        self.pieces
+            .iter()
+            .filter(|piece| piece.shape == Some(Shape::Card))
+            .all(|card| Piece::is_bare_suit(&card.symbol))
     }
 
     fn place(&self, cell: usize) -> String {
         let row = cell / self.diagram.columns + 1;
         let column = cell % self.diagram.columns + 1;
-        match self.name(cell) {
+        let names_columns =
+            matches!(&self.diagram.coordinates, Coordinates::Axes { rows, .. } if rows.iter().all(String::is_empty));
+        match self.cell_names.get(cell).map_or("", String::as_str) {
             "" => format!("row {row}, column {column}"),
-            name if self.axes().is_some_and(|(_, rows)| rows.iter().all(String::is_empty)) => {
-                format!("column {name}, row {row}")
-            }
+            name if names_columns => format!("column {name}, row {row}"),
             name => name.to_owned(),
         }
+    }
+}
+
+impl<'a> Panel<'a> {
+    /// An area that a seat owns needs no name above it, since it is drawn beside its player.
+    fn stacked(mut areas: Vec<DrawnArea<'a>>, has_captions: bool) -> Self {
+        let width = areas.iter().map(|area| area.geometry.size[0]).fold(0.0, f32::max);
+        let mut top = 0.0;
+        for drawn in &mut areas {
+            if has_captions && drawn.area.owner.is_none() && !drawn.title.is_empty() {
+                drawn.caption_height = CAPTION_HEIGHT * width;
+            }
+            drawn.centre = [width / 2.0, top + drawn.height() / 2.0];
+            top += drawn.height() + GAP;
+        }
+        Self { size: [width, top - GAP], areas }
+    }
+
+    fn side_by_side(mut areas: Vec<DrawnArea<'a>>) -> Self {
+        let height = areas.iter().map(DrawnArea::height).fold(0.0, f32::max);
+        let mut left = 0.0;
+        for drawn in areas.iter_mut().rev() {
+            drawn.centre = [left + drawn.geometry.size[0] / 2.0, height / 2.0];
+            left += drawn.geometry.size[0] + CELL;
+        }
+        Self { size: [left - CELL, height], areas }
+    }
+}
+
+impl DrawnArea<'_> {
+    fn height(&self) -> f32 {
+        self.caption_height + self.geometry.size[1]
+    }
+
+    /// The top left corner of its cells and labels, from its centre.
+    fn origin(&self) -> [f32; 2] {
+        [-self.geometry.size[0] / 2.0, self.caption_height - self.height() / 2.0]
     }
 }

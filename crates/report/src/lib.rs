@@ -130,3 +130,15 @@ fn interval(table: &StandingsTable, player: &Standing) -> Option<[i32; 3]> {
     let span = (table.players.iter().filter_map(|it| it.high).max()? - lowest).max(1);
     Some([player.low?, player.high?, player.rating?].map(|rating| 100 * (rating - lowest) / span))
 }
+
+/// How a match ended, with its winner's name if the export has names.
+fn result_of(exported: &Exported) -> String {
+    let played = &exported.transcript.played;
+    let forfeit = if played.forfeit == Some(true) { " (a forfeit)" } else { "" };
+    match played.winner.zip(exported.transcript.names.as_ref()) {
+        Some((winner, names)) => {
+            format!("{} as {}{forfeit}", names[usize::from(winner != played.player_a)], played.summary)
+        }
+        None => format!("{}{forfeit}", played.summary),
+    }
+}

@@ -1,94 +1,123 @@
 // Translates clicks and key presses on the board into a click on the matching move's button.
-import { onUpdate } from "../live.js";
-import { all, onClick, one } from "../page.js";
+import { all, onClick } from "../page.js";
+import { moveButtons, ownControls } from "./controls.js";
+import { askWhich, stopAsking } from "./which-move.js";
+
+/** @type {Record<string, [number, number]>} */
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** The cells clicked so far, and the moves that there were to choose from. */
 let picked = { cells: /** @type {number[]} */ ([]), among: "" };
 /** The only cell in the tab order. @type {number | undefined} */
 let tabStop;
-const dialog = /** @type {HTMLDialogElement} */ (one("#promotion"));
 
-/** The visitor's legal moves that begin with these cells, each with the cells that its next click may be on.
+/** The visitor's moves on the board that begin with these cells, each with the cells that its next click may be on.
  * @param {number[]} cells */
 function movesAfter(cells) {
-  const buttons = all("[data-for]:not([hidden]) [data-clicks]:enabled");
-  const moves = buttons.map((button) => ({ button, clicks: /** @type {number[][]} */ (JSON.parse(button.dataset.clicks ?? "")) }));
-  const fitting = moves.filter(({ clicks }) => cells.every((cell, index) => clicks[index]?.includes(cell)));
-  return fitting.map(({ button, clicks }) => ({ button, next: clicks.at(cells.length) }));
+  const moves = moveButtons().flatMap((button) => {
+    /** @type {number[][]} */
+    const clicks = JSON.parse(button.dataset.clicks ?? "");
+    const orders = "reversible" in button.dataset ? [clicks, clicks.toReversed()] : [clicks];
+    return clicks.length > 0 ? orders.map((order) => ({ button, order })) : [];
+  });
+  const fitting = moves.filter(({ order }) => cells.every((cell, index) => order[index]?.includes(cell)));
+  return fitting.map(({ button, order }) => ({ button, next: order.at(cells.length) }));
 }
 
 /** In the middle of a turn, selects the only piece that can keep moving. */
 function forcedCells() {
-  const [first] = movesAfter([]).map(({ next }) => next?.[0]);
-  if (first === undefined || all("[data-goes-on]").length === 0) return [];
+  const every = movesAfter([]);
+  const first = every[0]?.next?.[0];
+  if (first === undefined || ownControls()?.dataset.goesOn === undefined) return [];
   const moves = movesAfter([first]);
-  return moves.length === movesAfter([]).length && moves.every(({ next }) => next) ? [first] : [];
+  return moves.length === every.length && moves.every(({ next }) => next) ? [first] : [];
 }
 
-function showChoices() {
+/** The cells between the two ends of a piece that is being placed, if the ends are in one row or one column.
+ * @param {number} from @param {number} to */
+function cellsBetween(from, to) {
+  const [a, b] = [from, to].map((cell) => centreOf(document.getElementById(`cell-${cell}`)));
+  const isBetween = (/** @type {number} */ axis, /** @type {number[]} */ at) => (at[axis] - a[axis]) * (at[axis] - b[axis]) < 1;
+  if (Math.abs(a[0] - b[0]) > 1 && Math.abs(a[1] - b[1]) > 1) return [];
+  return all("[data-cell]").filter((cell) => [0, 1].every((axis) => isBetween(axis, centreOf(cell))));
+}
+
+/** @param {Element | null} cell */
+function centreOf(cell) {
+  const { x, y, width, height } = cell?.querySelector(".ground")?.getBoundingClientRect() ?? new DOMRect();
+  return [x + width / 2, y + height / 2];
+}
+
+export function showChoices() {
   const firsts = movesAfter([]);
   const among = firsts.map(({ button }) => button.id).join();
   if (among !== picked.among) {
     picked = { cells: forcedCells(), among };
-    dialog.close();
+    stopAsking();
   }
   const moves = movesAfter(picked.cells);
-  firsts.forEach(({ button }) => (button.hidden = !moves.some((move) => move.button === button)));
-  const entry = tabStop ?? picked.cells[0] ?? moves.find(({ next }) => next)?.next?.[0] ?? 0;
-  for (const square of all("[data-cell]")) {
+  const [starts, targets] = [firsts, moves].map((some) => new Set(some.flatMap(({ next }) => next ?? [])));
+  const placements = picked.cells.length === 1 ? moves.filter(({ button }) => "reversible" in button.dataset) : [];
+  const spanned = new Set(placements.flatMap(({ next = [] }) => next.flatMap((end) => cellsBetween(picked.cells[0], end))));
+  const squares = all("[data-cell]");
+  const entry = tabStop ?? picked.cells[0] ?? [...targets][0] ?? Number(squares[0]?.dataset.cell);
+  for (const square of squares) {
     const cell = Number(square.dataset.cell);
-    const isNext = moves.some(({ next }) => next?.includes(cell));
-    square.setAttribute("aria-disabled", String(!isNext && !firsts.some(({ next }) => next?.includes(cell))));
+    square.setAttribute("aria-disabled", String(!targets.has(cell) && !starts.has(cell)));
     square.tabIndex = cell === entry ? 0 : -1;
-    square.toggleAttribute("data-target", isNext && picked.cells.length > 0);
+    square.toggleAttribute("data-target", targets.has(cell) && picked.cells.length > 0);
+    square.toggleAttribute("data-spanned", spanned.has(square));
     square.ariaPressed = picked.cells.includes(cell) ? "true" : null;
   }
 }
 
-/** @param {number} cell */
-function pick(cell) {
+/** @param {HTMLElement | SVGElement} square */
+async function pick(square) {
+  const cell = Number(square.dataset.cell);
   const attempts = picked.cells.includes(cell) ? [] : [[...picked.cells, cell], [cell]];
   tabStop = cell;
   picked.cells = attempts.find((cells) => movesAfter(cells).length > 0) ?? forcedCells();
   showChoices();
   const moves = movesAfter(picked.cells);
   if (picked.cells.length === 0 || moves.some(({ next }) => next)) return;
-  if (moves.length === 1) moves[0].button.click();
-  else askWhich(moves.map(({ button }) => button));
-}
-
-/** Several moves may fit the same clicks, as a pawn's promotions do. @param {HTMLElement[]} buttons */
-function askWhich(buttons) {
-  const havePiecesThatDiffer = new Set(buttons.map((button) => button.dataset.piece)).size === buttons.length;
-  const option = (/** @type {string | null | undefined} */ textContent, value = "") => Object.assign(document.createElement("button"), { textContent, value });
-  const options = buttons.map((button) => option(havePiecesThatDiffer ? button.dataset.piece : button.textContent, button.id));
-  one("form", dialog).replaceChildren(...options, option("Cancel"));
-  dialog.returnValue = "";
-  dialog.showModal();
-}
-
-dialog.addEventListener("close", () => {
+  const buttons = [...new Set(moves.map(({ button }) => button))];
+  if (buttons.length === 1) return buttons[0].click();
+  const chosen = await askWhich(buttons, square);
   picked.cells = forcedCells();
   showChoices();
-  if (dialog.returnValue) document.getElementById(dialog.returnValue)?.click();
-});
+  document.getElementById(chosen)?.click();
+}
 
-onClick("[data-cell]", (square) => pick(Number(square.dataset.cell)));
+/** The nearest cell in a direction on the screen, however the board is turned or divided.
+ * @param {Element} from @param {[number, number]} direction */
+function neighbour(from, [right, down]) {
+  const [x, y] = centreOf(from);
+  const candidates = all("[data-cell]").map((cell) => {
+    const [dx, dy] = [centreOf(cell)[0] - x, centreOf(cell)[1] - y];
+    return { cell, ahead: dx * right + dy * down, aside: Math.abs(dx * down + dy * right) };
+  });
+  const inSight = candidates.filter(({ ahead, aside }) => ahead > 1 && aside < 0.9 * ahead);
+  return inSight.sort((a, b) => a.ahead + 2 * a.aside - (b.ahead + 2 * b.aside)).at(0)?.cell;
+}
+
+onClick("[data-cell]", pick);
+
+// A cell that has the focus takes the arrow keys. A click leaves them to the replay.
+document.addEventListener("mousedown", (event) => {
+  if (!(event.target instanceof Element && event.target.closest("#board"))) return;
+  event.preventDefault();
+  /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
+});
 
 document.addEventListener("keydown", (event) => {
   const { key, target, altKey, metaKey } = event;
   if (!(target instanceof SVGElement && target.dataset.cell) || altKey || metaKey) return;
-  const [cell, columns] = [Number(target.dataset.cell), Number(one("#board").dataset.columns)];
-  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns, Enter: 0, " ": 0 }[key];
-  if (step === undefined) return;
+  const isPress = key === "Enter" || key === " ";
+  if (!isPress && !(key in DIRECTIONS)) return;
   event.preventDefault();
-  if (step === 0) return pick(cell);
-  const next = cell + (target.closest(".flipped") ? -step : step);
-  const staysInRow = Math.abs(step) === columns || Math.floor(next / columns) === Math.floor(cell / columns);
-  const square = staysInRow ? document.getElementById(`cell-${next}`) : null;
-  if (square) tabStop = next;
+  if (isPress) return void pick(target);
+  const next = neighbour(target, DIRECTIONS[key]);
+  if (next) tabStop = Number(next.dataset.cell);
   showChoices();
-  square?.focus();
+  next?.focus();
 });
-
-export const followChoices = () => onUpdate(showChoices);

@@ -1,6 +1,11 @@
 // The controls that step through a match's replay.
-import { onUpdate, refresh } from "../live.js";
+import { refresh } from "../live.js";
 import { all, onClick, one } from "../page.js";
+
+/** @type {Record<string, number>} */
+const KEY_STEPS = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
+/** @type {Record<string, number>} */
+const LIST_KEY_STEPS = { ...KEY_STEPS, ArrowUp: -1, ArrowDown: 1 };
 
 /** @type {string | undefined} */
 let shownMove;
@@ -8,7 +13,7 @@ let shownMove;
 let isStepping = false;
 
 /** Scrolls the list of moves, and never the page. It does not scroll if the reader has scrolled away. */
-function keepMoveInView() {
+export function keepMoveInView() {
   const [list] = all("#moves");
   if (!list) return;
   const [before, current] = [all(`[data-show="${shownMove}"]`, list)[0], one("[aria-current=true]", list)];
@@ -41,12 +46,10 @@ onClick("[data-step], [data-show]", ({ dataset: { step, show } }, event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  const { key, target, altKey, metaKey } = event;
-  if (!(target instanceof Element) || target.closest("input, textarea, dialog, #board") || altKey || metaKey) return;
-  const step = { ArrowLeft: -1, ArrowRight: 1, ...(target.closest("#moves") && { ArrowUp: -1, ArrowDown: 1 }) }[key];
-  if (!step || all("#replay").length === 0) return;
+  const { key, target, altKey, ctrlKey, metaKey, defaultPrevented } = event;
+  if (!(target instanceof Element) || target.closest("input, textarea, dialog") || defaultPrevented || altKey || ctrlKey || metaKey) return;
+  const step = (target.closest("#moves") ? LIST_KEY_STEPS : KEY_STEPS)[key];
+  if (!step || all("#moves").length === 0) return;
   event.preventDefault();
   replay((shown) => shown + step);
 });
-
-onUpdate(keepMoveInView);

@@ -103,10 +103,7 @@ fn goofspiel_is_played_to_its_end_and_a_sealed_move_is_in_no_answer() {
     let seen = table.seen_by(1);
     let page = table.site.page("/matches/1");
     assert_eq!((seen["moves"].as_array().unwrap().len(), &seen["deal"]["phase"]), (1, &json!("Answer")));
-    assert!(
-        page.contains("Chance gives prize") && page.contains("The prize is") && page.contains("answerSeal("),
-        "{page}"
-    );
+    assert!(page.contains("The prize is") && page.contains("answerSeal("), "{page}");
 
     while table.step().is_some() {}
     assert_eq!([&table.seen_by(0)["summary"], &table.seen_by(0)["deal"]], [&json!("Drawn in 36 moves"), &Value::Null]);
@@ -118,12 +115,13 @@ fn a_replay_has_the_hands_once_they_are_shown_and_no_sooner() {
     let table = Table::start(&world, &LiarsDice::ARTIFACT);
     while table.step().unwrap() != "Show" {}
     table.seen_by(0);
-    assert!(!table.site.page("/matches/1").contains("shown:"));
+    assert!(!table.site.page("/matches/1").contains("Red had"));
     table.step();
     table.seen_by(0);
     let line = table.game.past_match(1).unwrap().replay(&mut table.game.rules().unwrap()).unwrap();
     let [a, b] = line.shows()[0].names(&mut table.game.rules().unwrap());
-    assert!(table.site.page("/matches/1").contains(&format!("Move 3 of 3: Hands shown: Red {a}, and Blue {b}")));
+    let page = table.site.page("/matches/1");
+    assert!(page.contains("The show after move 2") && page.contains(&format!("Red had {a}, and Blue had {b}.")));
     assert!(table.site.page("/matches/1?move=2").contains("calls ten sixes a lie"));
 }
 
@@ -132,11 +130,11 @@ fn a_game_with_a_state_goes_through_every_phase_and_its_page_has_what_names_a_ha
     let world = World::empty();
     let table = Table::start(&world, &StateMedley::ARTIFACT);
     while table.step().unwrap() != "Move" {}
-    let state = table.seen_by(0)["state"].as_str().unwrap().trim_start_matches("0x").to_owned();
-    assert!(table.site.page("/matches/1").contains(&state));
+    table.seen_by(0);
+    assert!(table.site.page("/matches/1").contains("data-private="));
 
     let phases = std::collections::BTreeSet::from_iter(std::iter::from_fn(|| table.step()));
     assert_eq!(Vec::from_iter(phases), ["Answer", "Move", "Open", "Reveal", "Seal", "Show"]);
     assert_eq!(table.seen_by(0)["request"], "reflection");
-    assert!(table.site.page("/matches/1").contains("Hands shown:"));
+    assert!(table.site.page("/matches/1").contains(r#"class="show""#));
 }

@@ -56,7 +56,7 @@ fn the_moves_that_are_marked_as_random_are_those_that_no_player_was_asked_for() 
         run(&folder, "arena --config season.toml --out season --matches 1").ok();
         run(&folder, "report season").ok();
         let page = fs::read_to_string(folder.path().join("season/report/matches/1.html")).unwrap();
-        let steps: Vec<&str> = page.split("<li><a href=").filter(|step| step.contains(">random<")).collect();
+        let steps: Vec<&str> = page.split("<a href=").filter(|step| step.contains(">random<")).collect();
         assert!(steps.len() == openings && steps.iter().all(|step| !step.contains("Asked.")), "{steps:#?}");
         let asked = json_lines(folder.path().join("season/answers.jsonl"));
         assert_eq!(page.matches("Asked.").count(), asked.iter().filter(|it| it["request"] == "move").count());

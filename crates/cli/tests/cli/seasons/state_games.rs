@@ -57,7 +57,8 @@ fn an_engines_season_is_resumed_checked_reported_and_compared() {
     let pages = [1, 2, 3, 4]
         .map(|number| fs::read_to_string(folder.path().join(format!("season/report/matches/{number}.html"))).unwrap());
     assert!(
-        pages.iter().any(|page| page.contains(r#"id="cell-99""#)) && pages.iter().any(|page| page.contains("Hands"))
+        pages.iter().any(|page| page.contains(r#"id="cell-99""#))
+            && pages.iter().any(|page| page.contains("The show after"))
     );
 
     let medley = format!("{root}/tests/fixtures/StateDealt.sol:StateMedley");

@@ -4,12 +4,12 @@
 use alloy_primitives::B256;
 use serde_json::{Value, json};
 use turngrid_bindings::{
+    IAuditedDealer::hideMovesCall,
     IDealer::{Phase, answerSealCall, sealCall},
     ITurnGame::*,
     sol_types::SolCall,
 };
-use turngrid_client::PlannedTurn;
-use turngrid_domain::Move;
+use turngrid_domain::{Match, Move};
 use turngrid_index::Edition;
 
 pub(super) struct ButtonCall {
@@ -24,6 +24,7 @@ pub(super) struct ButtonCalls {
     board: String,
     /// The moves of this turn that the visitor has chosen so far.
     planned: Vec<Move>,
+    pub turn_key: String,
     is_guarded: bool,
     phase: Phase,
 }
@@ -32,10 +33,13 @@ fn call<C: SolCall>(args: Value) -> ButtonCall {
     ButtonCall { function: C::SIGNATURE, args }
 }
 
+/// Identifies the position in which a turn begins, so that a plan for an earlier turn is ignored.
+pub(super) fn turn_key(state: &Match) -> String {
+    format!("{}-{}", state.total_turns, state.position.board())
+}
+
 impl ButtonCalls {
-    pub fn on(turn: &PlannedTurn, edition: Edition, phase: Phase) -> Self {
-        let state = turn.start();
-        let planned = turn.moves().to_vec();
+    pub fn on(state: &Match, planned: &[Move], edition: Edition, phase: Phase) -> Self {
         let creator = state.creator.to_string();
         let board = state.position.board().to_string();
         Self {
@@ -43,7 +47,8 @@ impl ButtonCalls {
             turn: state.total_turns,
             creator,
             board,
-            planned,
+            planned: planned.to_vec(),
+            turn_key: turn_key(state),
             phase,
             is_guarded: edition.has_guarded_writes(),
         }
@@ -72,15 +77,15 @@ impl ButtonCalls {
         }
     }
 
-    /// Identifies the position in which the turn begins, so that a plan for an earlier turn is ignored.
-    pub fn turn_key(&self) -> String {
-        format!("{}-{}", self.turn, self.board)
+    /// The browser's script fills in the list of moves, and seals each one.
+    pub fn hide(&self) -> ButtonCall {
+        call::<hideMovesCall>(json!([self.id, [], self.turn, self.board]))
     }
 
     /// The query of the page that shows the match after one more planned move.
     pub fn plan(&self, chosen: &Move) -> String {
         let moves: Vec<_> = self.turn_with(chosen).iter().map(Move::to_string).collect();
-        format!("planned={}&at={}", moves.join(","), self.turn_key())
+        format!("planned={}&at={}", moves.join(","), self.turn_key)
     }
 
     fn turn_with(&self, chosen: &Move) -> Vec<Move> {

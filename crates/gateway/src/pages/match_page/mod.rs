@@ -1,82 +1,101 @@
-//! A match's page: the replay, and the controls with which its players play.
+//! A match's page: the board, the players, the latest news, the replay, and the controls with which its players play.
+//!
+//! The page is the same for everyone, and holds no secret. Its scripts show each visitor its own part, and add the
+//! visitor's secret pieces in the browser.
 
 mod calls;
+mod choices;
 mod clicks;
-mod steps;
+mod plan;
+mod prompt;
+mod seat;
 
-use alloy_primitives::{Address, B256, hex};
+use alloy_primitives::{Address, B256};
 use askama::Template;
 use axum::extract::{Path, Query, State};
 use serde::Deserialize;
-use serde_json::{Value, json};
 use turngrid_bindings::{
     IDealer::{DealView, Phase},
     ITurnGame::Status,
 };
-use turngrid_client::{
-    NextStep, PlannedTurn,
-    dealing::{SafeWait, UnsafeStep, rounded},
-    memory::MatchNotes,
-};
-use turngrid_domain::{Match, Move, Seat, WaitingFor};
+use turngrid_client::{NextStep, dealing::SafeWait, history::PastMatch, memory::MatchNotes};
+use turngrid_domain::{Match, Seat, WaitingFor, dealing::Ending};
+use turngrid_html::{Board, Note, Replay, StepKind};
 use turngrid_index::store::IndexedMatch;
+use turngrid_rules::{Line, RulesRunner};
 
-use self::{
-    calls::ButtonCalls,
-    clicks::ClickableMove,
-    steps::{ReplayStep, planned_steps, steps_of},
-};
+use self::{calls::ButtonCalls, choices::Choices, plan::Plan};
 use super::{
-    appearance::Appearance,
     frame::{PageFrame, PageResult, game_page},
-    parts::{MatchCard, PlayerLink},
+    parts::MatchCard,
 };
 use crate::{
     error::ApiError,
     extract::{GatewayState, PathParams, QueryParams},
-    games::{GameSnapshot, TurnPreview},
+    games::GameSnapshot,
 };
+
+const SEATS: [Seat; 2] = [Seat::A, Seat::B];
 
 #[derive(Template)]
 #[template(path = "match.html")]
 struct MatchPage {
     frame: PageFrame,
-    appearance: Appearance,
     /// The match as it is on chain.
     state: Match,
-    /// The moves of this turn that the visitor has chosen. The board, the steps and the choices include them.
-    planned: PlannedTurn,
     card: MatchCard,
-    calls: ButtonCalls,
-    rivalry_page: String,
-    rematch_of: Option<u64>,
-    rematch: Option<RematchLink>,
-    steps: Vec<ReplayStep>,
+    board: Board,
+    replay: Replay,
     /// How many steps the board shows.
     shown: usize,
-    /// The board as HTML.
-    board: String,
-    /// The seat that plays from the top, whose player sees the board rotated.
-    top: Option<usize>,
-    how_to_play: Option<String>,
-    /// The legal moves, if the board shows the latest position.
-    choices: Vec<ClickableMove>,
-    /// The choices after which the turn goes on. Their buttons send nothing, and show the next choices.
-    continuing_moves: Vec<Move>,
+    drawn: DrawnFrame,
+    /// The moves of this turn that the visitor has chosen. The board, the steps and the choices include them.
+    plan: Plan,
+    /// The legal moves, if one is due and the board shows the present.
+    choices: Choices,
+    /// The moves that a seal could hold, while it waits to be opened.
+    sealable: Choices,
+    calls: ButtonCalls,
     /// Why the board or the moves are missing.
     failure: Option<String>,
-    /// The rules' text for the part of the state that the board does not show, such as a score.
-    status: Option<String>,
-    is_dealt: bool,
-    has_hands: bool,
-    deal: DealView,
-    /// The wait for a safe block that must end before the player to act reveals a secret.
-    wait: Option<SafeWait>,
-    /// Whether a player must choose a move, and can send it now.
-    is_choice_due: bool,
+    dealing: Option<Dealing>,
+    /// The seconds that a player has for each step.
+    turn_timeout: u64,
     can_offer_draw: bool,
     draw_offered_by: Option<Address>,
+    rivalry_page: String,
+    rematch: Option<RematchLink>,
+    /// One sentence on what the game is.
+    purpose: String,
+    how_to_play: Option<String>,
     thoughts: [MatchNotes; 2],
+}
+
+/// The parts of the page that depend on the frame that is shown. All but `status` are HTML.
+struct DrawnFrame {
+    board: String,
+    /// A's, B's and nobody's.
+    counters: [String; 3],
+    /// The rules' text for the part of the state that the board does not show.
+    status: Option<String>,
+    /// For A, for B and for a spectator.
+    news: [String; 3],
+    move_list: String,
+}
+
+/// Where a match with dice or secrets stands.
+struct Dealing {
+    deal: DealView,
+    has_hands: bool,
+    is_audited: bool,
+    /// Whether the move that is due leaves no choice, so that the player's browser sends it.
+    is_forced: bool,
+    /// The wait for a safe block that must end before the player to act reveals a secret.
+    wait: Option<SafeWait>,
+    /// The result that a closing audit was started for.
+    ending: Option<Ending>,
+    /// Whether every step has passed an audit.
+    has_passed_audit: bool,
 }
 
 /// A rematch that is on offer, or has started.
@@ -88,8 +107,11 @@ struct RematchLink {
 #[derive(Deserialize)]
 pub(super) struct ReplayQuery {
     r#move: Option<String>,
-    /// The moves that the visitor has chosen, and the turn that they are for. Only the page's script sends these.
+    /// The open moves that the visitor has chosen. Only the page's script sends this and the next two.
     planned: Option<String>,
+    /// How many hidden moves the visitor has chosen. The moves themselves stay in the browser.
+    hidden: Option<String>,
+    /// The turn that those moves are for.
     at: Option<String>,
 }
 
@@ -102,7 +124,11 @@ pub(super) async fn replay(
     let Query(query) = query?;
     let id = number_in(&id).ok_or_else(|| ApiError::not_found("This link is incomplete: a match's id is a number."))?;
     gateway.game(address)?.wait_for_match(id).await?;
-    game_page(&gateway, address, move |_, frame, game| Ok(MatchPage::new(frame, game, id, &query)?.render()?)).await
+    game_page(&gateway, address, move |gateway, frame, game| {
+        let purpose = gateway.apps.get(address).map(|app| app.manifest.fields.purpose.clone()).unwrap_or_default();
+        Ok(MatchPage::new(frame, game, id, &query, purpose)?.render()?)
+    })
+    .await
 }
 
 /// Parses a number in a URL. Trailing punctuation is ignored, since a link that ends a sentence often includes it.
@@ -111,81 +137,68 @@ fn number_in(text: &str) -> Option<u64> {
 }
 
 impl MatchPage {
-    fn new(frame: PageFrame, mut game: GameSnapshot, id: u64, query: &ReplayQuery) -> Result<Self, ApiError> {
+    fn new(
+        frame: PageFrame,
+        mut game: GameSnapshot,
+        id: u64,
+        query: &ReplayQuery,
+        purpose: String,
+    ) -> Result<Self, ApiError> {
         let found = game.require_match(id)?;
-        let appearance = Appearance::of(&game.rules);
-        let state = found.state(&mut game.rules, game.now)?;
-        let deal = found.deal(&mut game.rules)?;
         let played = &found.played;
+        let state = found.state(&mut game.rules, game.now)?;
         let line = played.replay(&mut game.rules).map_err(|error| ApiError::rules_failed(id, error))?;
-        let mut steps = steps_of(&line, played, &mut game, &appearance)?;
+        let dealing = Dealing::of(&found, &state, &line, &mut game)?;
+        let phase = dealing.as_ref().map_or(Phase::Move, |dealing| dealing.deal.phase);
+        let (plan, line) = Plan::of(query, &mut game, &state, phase, line);
+        let replay = replay_of(line, played, &mut game)?;
+        let last = replay.steps().len();
+        let shown = query.r#move.as_deref().and_then(number_in).map_or(last, |wanted| last.min(wanted as usize));
+
+        let rules = &mut game.rules;
+        let board = Board::of(rules);
+        let mut drawn = DrawnFrame::of(rules, &board, &replay, &state, shown);
+        if plan.hidden > 0 {
+            drawn.status = rules.status_text(&plan.position).filter(|_| !plan.is_complete);
+        }
+        let is_held_up = dealing.as_ref().is_some_and(|dealing| dealing.wait.is_some() || dealing.is_forced);
+        let choices = match state.waiting_for {
+            WaitingFor::Move(seat) if shown == last && !is_held_up && !plan.is_complete => {
+                Choices::of(rules, &board, &plan.position, seat)
+            }
+            _ => Ok(Choices::default()),
+        };
+        let sealable = seat::sealer(&state, phase).map(|seat| Choices::of(rules, &board, &state.position, seat));
+        let failure = rules.cells(replay.position(shown)).err().or(choices.as_ref().err().cloned());
 
         let edition = game.game.edition();
-        let mut preview = TurnPreview::new(game.game, &state, line);
-        // A plan is dropped once its turn has been sent, or the match has ended in another way.
-        if query.at == Some(ButtonCalls::on(&preview.planned, edition, deal.phase).turn_key()) {
-            preview = preview.after(&mut game.rules, query.planned.as_deref().unwrap_or_default()).unwrap_or(preview);
-        }
-        let continuing_moves = preview.continuing_moves(&mut game.rules);
-        let TurnPreview { planned, line, .. } = preview;
-        steps.extend(planned_steps(&planned, &mut game.rules, &appearance));
-
-        let wanted = query.r#move.as_deref().and_then(number_in).map(|shown| shown as usize);
-        let positions = line.all_positions();
-        let shown = wanted.unwrap_or(usize::MAX).min(steps.len());
-        let cells = game.rules.cells(&positions[shown]);
-        let before = game.rules.cells(&positions[shown.saturating_sub(1)]);
-        let board = cells.map(|cells| appearance.board.full(&cells, before.as_ref().unwrap_or(&cells)));
-        let wait = game.safe_wait(played, &state, deal.phase)?;
-        let is_choice_due = state.awaits_move() && wait.is_none();
-        let choices = match state.waiting_for {
-            WaitingFor::Move(seat) if is_choice_due && shown == steps.len() => game
-                .rules
-                .position_for(line.end(), seat)
-                .and_then(|own| clicks::choices(&own, &mut game.rules, &appearance.board)),
-            _ => Ok(Vec::new()),
-        };
-        let failure = board.as_ref().err().or(choices.as_ref().err());
-        let failure = failure.map(|error| ApiError::rules_failed(id, error.clone()).problem.message);
+        let is_ending = played.ending().is_some();
         Ok(Self {
             frame,
-            calls: ButtonCalls::on(&planned, edition, deal.phase),
             card: game.card(&state)?,
-            rivalry_page: game.rivalry_page(state.player_a, state.player(Seat::B)),
-            rematch_of: played.rematch_of,
-            rematch: RematchLink::of(&found, &game)?,
-            board: board.unwrap_or_default(),
-            top: game.rules.diagram().style.top.map(|seat| seat as usize),
-            how_to_play: game.rules.how_to_play(),
             choices: choices.unwrap_or_default(),
-            continuing_moves,
-            failure,
-            status: game.rules.status_of(&state, &line.up_to(shown)),
-            can_offer_draw: game.game.edition().has_extras()
+            sealable: sealable.and_then(Result::ok).unwrap_or_default(),
+            calls: ButtonCalls::on(&state, &plan.moves, edition, phase),
+            failure: failure.map(|error| ApiError::rules_failed(id, error).problem.message),
+            turn_timeout: game.clocks.turn,
+            can_offer_draw: edition.has_extras()
                 && !state.is_expired()
-                && matches!(deal.phase, Phase::Move | Phase::Seal),
+                && !is_ending
+                && matches!(phase, Phase::Move | Phase::Seal | Phase::Hide),
             draw_offered_by: found.draw_offered_by(&mut game.rules, game.now)?,
-            is_dealt: game.rules.is_dealt(),
-            has_hands: game.rules.has_hands(),
-            wait,
-            is_choice_due,
+            rivalry_page: game.rivalry_page(state.player_a, state.player(Seat::B)),
+            rematch: RematchLink::of(&found, &game)?,
+            how_to_play: game.rules.how_to_play(),
             thoughts: [game.thoughts(played, state.player_a)?, game.thoughts(played, state.player(Seat::B))?],
-            appearance,
-            steps,
-            shown,
+            purpose,
             state,
-            planned,
-            deal,
+            board,
+            replay,
+            shown,
+            drawn,
+            plan,
+            dealing,
         })
-    }
-
-    fn reason_to_wait(&self) -> Option<String> {
-        let wait = self.wait?;
-        let step = match wait.step {
-            UnsafeStep::Opponents => "your opponent's last step",
-            UnsafeStep::OwnMove => "your last move",
-        };
-        Some(format!("Waiting until {step} cannot be undone, which takes about {}.", rounded(wait.estimate.as_secs())))
     }
 
     fn is_active(&self) -> bool {
@@ -196,72 +209,99 @@ impl MatchPage {
         self.state.status == Status::Settled
     }
 
-    fn is_to_move(&self, who: &PlayerLink) -> bool {
-        self.state.due_player() == Some(who.address)
+    fn is_offered(&self) -> bool {
+        self.state.waiting_for == WaitingFor::Acceptance
     }
 
-    fn next_step(&self, who: &PlayerLink) -> NextStep {
-        NextStep::of(&self.state, who.address)
+    fn shows_the_present(&self) -> bool {
+        self.shown == self.replay.steps().len()
     }
 
-    /// The label of a player's button for a draw, unless it has none.
-    fn draw_label(&self, who: &PlayerLink) -> Option<&'static str> {
-        match self.draw_offered_by {
-            None => self.can_offer_draw.then_some("Offer a draw"),
-            Some(offerer) => (offerer != who.address).then_some("Accept the draw"),
-        }
+    fn phase(&self) -> Phase {
+        self.dealing.as_ref().map_or(Phase::Move, |dealing| dealing.deal.phase)
     }
 
-    fn draw_offerer(&self) -> Option<&str> {
-        self.draw_offered_by.map(|offerer| self.appearance.seats[usize::from(offerer != self.state.player_a)].as_str())
+    fn is_audited(&self) -> bool {
+        self.dealing.as_ref().is_some_and(|dealing| dealing.is_audited)
     }
 
-    /// The label of a player's button for a rematch, unless it has none.
-    fn rematch_label(&self, who: &PlayerLink) -> Option<&'static str> {
-        match &self.rematch {
-            None => Some("Offer a rematch"),
-            Some(rematch) => rematch.offered_by.filter(|offerer| *offerer != who.address).map(|_| "Accept the rematch"),
-        }
+    fn has_hands(&self) -> bool {
+        self.dealing.as_ref().is_some_and(|dealing| dealing.has_hands)
     }
 
-    /// What the browser's script needs in order to send a player's secrets.
-    fn place_of(&self, who: &PlayerLink) -> Value {
-        json!({ "id": self.card.id, "seat": self.state.seat_of(who.address) as u8, "account": who.id() })
+    /// The result that stands if the closing audit, which is under way, finds no fault.
+    fn ending(&self) -> Option<Ending> {
+        self.dealing.as_ref()?.ending.filter(|_| self.is_active())
     }
 
-    /// The public inputs to a player's hand, once hands are dealt. Only the player's browser has the secret input.
-    fn hand_of(&self, who: &PlayerLink) -> Option<Value> {
-        let DealView { phase, isSecond, handLinks, word, .. } = self.deal;
-        let link = handLinks[self.state.seat_of(who.address) as usize].to_string();
-        let is_shown = phase == Phase::Show && isSecond && !self.is_to_move(who);
-        let board = self.state.position.board().to_string();
-        let state = self.state.position.state().map(hex::encode);
-        (self.has_hands && !word.is_zero())
-            .then(|| json!({ "board": board, "state": state, "word": word, "link": link, "isShown": is_shown }))
+    /// The seats from the top of the page, before it is flipped for the visitor.
+    fn far_and_near(&self) -> [usize; 2] {
+        [self.board.far_seat(), 1 - self.board.far_seat()]
     }
 
-    fn top_player(&self) -> Option<&PlayerLink> {
-        self.card.players.get(self.top?)
+    /// What the clock of a player who is not due shows, since each step has the same time.
+    fn full_clock(&self) -> String {
+        let seconds = self.turn_timeout;
+        format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
     }
 
-    /// Whether the player to move also made the last move, as in a multiple capture.
-    fn is_mid_turn(&self) -> bool {
-        let last_mover = self.steps.last().and_then(|step| step.seat);
-        self.state.due_seat().is_some_and(|due| last_mover == Some(due as usize))
-    }
-
-    fn has_planned_moves(&self) -> bool {
-        !self.planned.moves().is_empty()
-    }
-
-    /// Identifies the position in which the choices are made.
+    /// Identifies the position in which the choices are made, and the seat, since two may choose in one position.
     fn choices_key(&self) -> String {
-        let state = self.planned.state();
-        format!("{}-{}", state.total_turns, state.position.board())
+        let turn = self.replay.line().moves().len() + self.plan.hidden;
+        let seat = self.state.due_seat().map_or(0, |seat| seat as u8);
+        format!("{turn}-{seat}-{}", self.plan.position.board())
     }
+}
 
-    fn last_shown(&self) -> Option<&ReplayStep> {
-        self.steps.get(self.shown.checked_sub(1)?)
+/// The replay of a line that may end with planned moves.
+fn replay_of(line: Line, played: &PastMatch, game: &mut GameSnapshot) -> Result<Replay, ApiError> {
+    let names = line.names(&mut game.rules);
+    let mut replay = Replay::new(&mut game.rules, line, names);
+    for (step, turn) in replay.moves_mut().zip(0..) {
+        if step.turn >= played.moves.len() {
+            step.kind = StepKind::Planned;
+        }
+        step.notes.extend(game.db.note(played.tag_of(turn))?.map(Note::Tag));
+    }
+    Ok(replay)
+}
+
+impl DrawnFrame {
+    /// The board is left out if the rules fail to draw it.
+    fn of(rules: &mut RulesRunner, board: &Board, replay: &Replay, state: &Match, shown: usize) -> Self {
+        let is_present = shown == replay.steps().len();
+        let marked_from = if is_present { replay.marked_from() } else { shown.saturating_sub(1) };
+        let status = rules.status_of(state, &replay.line().up_to(shown));
+        let before = replay.cells(rules, marked_from).unwrap_or_default();
+        Self {
+            board: replay.cells(rules, shown).map(|cells| board.full(&cells, &before)).unwrap_or_default(),
+            counters: board.counters(&rules.counters(replay.position(shown))),
+            status: status.map(|text| replay.untold(rules, shown, &text)),
+            news: [Some(Seat::A), Some(Seat::B), None].map(|seat| match is_present {
+                true => replay.news(rules, board, seat),
+                false => replay.news_at(rules, board, shown),
+            }),
+            move_list: replay.move_list(rules, board, shown, "?move="),
+        }
+    }
+}
+
+impl Dealing {
+    fn of(found: &IndexedMatch, state: &Match, line: &Line, game: &mut GameSnapshot) -> Result<Option<Self>, ApiError> {
+        if !game.rules.is_dealt() {
+            return Ok(None);
+        }
+        let deal = found.deal(&mut game.rules)?;
+        let ends_with_show = !line.shows().is_empty() && !found.played.has_unaudited_steps();
+        Ok(Some(Self {
+            has_hands: game.rules.has_hands(),
+            is_audited: game.rules.is_audited(),
+            is_forced: state.awaits_move() && game.rules.is_forced(&state.position),
+            wait: game.safe_wait(&found.played, state, deal.phase)?,
+            ending: found.played.ending(),
+            has_passed_audit: game.rules.is_audited() && (ends_with_show || line.closing_hands().is_some()),
+            deal,
+        }))
     }
 }
 
