@@ -22,6 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod areas;
 mod cache;
 pub mod calls;
 mod dealt;
@@ -33,6 +34,7 @@ mod hidden;
 pub mod labels;
 mod line;
 mod load;
+mod move_list;
 mod names;
 mod notation;
 mod reading;
@@ -49,6 +51,7 @@ pub use draw_cause::DrawCause;
 pub use error::{Error, Result};
 pub use executor::gas_limit;
 pub use line::{Line, SecretTurn, Show};
+pub use move_list::{list_moves, with_ranges};
 pub use names::Counter;
 pub use notation::ReadError;
 pub use reading::{Misread, Numbers, SeatTurn, TurnTree, read_moves};

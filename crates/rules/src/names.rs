@@ -8,7 +8,7 @@ use turngrid_domain::{Match, Move};
 use turngrid_evm::Error::Halted;
 
 use crate::{
-    Call, Diagram, Position, Result, RulesRunner, Spellings, Step, calls,
+    Call, Diagram, Position, Result, RulesRunner, Spellings, Step, areas, calls,
     labels::{ALIAS_LIMIT, COUNTER_LIMIT, TEXT_LIMIT, is_label},
     load, summary,
 };
@@ -120,9 +120,12 @@ impl RulesRunner {
         &self.diagram
     }
 
-    /// Cells as lines of text, with their coordinates.
+    /// Cells as lines of text, with their coordinates. Each of the board's areas is drawn under its title.
     pub fn draw(&self, cells: &[u8]) -> String {
-        self.diagram.draw(cells)
+        if self.diagram.style.areas.is_empty() {
+            return self.diagram.draw(cells);
+        }
+        areas::draw(&self.diagram, &self.seat_names, cells)
     }
 
     /// What people call a seat: `White`, or by default the symbol of its only kind of piece, or else `A` or `B`.

@@ -23,7 +23,7 @@ use search::Search;
 pub use tree::{SeatTurn, TurnTree};
 use turngrid_bindings::ITurnGame::Seat;
 
-use crate::{Error, Hand, Move, Position, Result, RulesRunner};
+use crate::{Error, Hand, Move, Position, Result, RulesRunner, list_moves};
 
 /// A longer text is read only if it is spelled exactly.
 const LOOSE_TEXT_LIMIT: usize = 256;
@@ -42,7 +42,7 @@ pub enum Numbers {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Misread {
     /// The text fits no legal move.
-    #[error("is not one of the legal moves{}: {}", describe_place(*after), legal.join(" "))]
+    #[error("is not one of the legal moves{}: {}", describe_place(*after), list_moves(legal))]
     Illegal {
         /// The part of the text that could not be read.
         rest: String,
