@@ -6,6 +6,7 @@ use turngrid_bindings::{
 };
 use turngrid_client::Game;
 use turngrid_domain::Match;
+use turngrid_rules::Mover;
 
 use crate::{Result, competitor::Competitor, started::StartedMatches, supervisor::Supervisor};
 
@@ -13,7 +14,7 @@ use crate::{Result, competitor::Competitor, started::StartedMatches, supervisor:
 pub struct ResumedMatch {
     pub state: Match,
     pub forfeit: bool,
-    /// How many moves its players have chosen, a sealed one included.
+    /// How many moves its players have chosen, a sealed one included. A forced move is not chosen.
     pub choices: u16,
 }
 
@@ -45,9 +46,11 @@ pub fn find_resumed(
     }
     let past = game.past_match(id)?;
     let mut rules = game.rules()?;
-    let position = past.replay(&mut rules)?.end().clone();
-    let has_sealed_move = matches!(past.phase(&mut rules, &position)?, Phase::Answer | Phase::Open);
-    let choices = past.choices().count() as u16 + u16::from(has_sealed_move);
+    let line = past.replay(&mut rules)?;
+    let has_sealed_move = matches!(past.phase(&mut rules, line.end())?, Phase::Answer | Phase::Open);
+    let turns = line.movers(&mut rules)?.into_iter().zip(line.positions());
+    let chosen = turns.filter(|(mover, position)| *mover != Mover::Chance && !rules.is_forced(position));
+    let choices = chosen.count() as u16 + u16::from(has_sealed_move);
     let forfeit = recorded.is_some_and(|recorded| recorded.match_id == id && recorded.forfeit);
     Ok(Some(ResumedMatch { state, forfeit, choices }))
 }

@@ -44,11 +44,13 @@ impl SeasonStrategy {
     fn random_move(&self, context: &mut Context, turn: &Turn) -> Result<u8> {
         let mut moves = turn.legal_moves.clone();
         let position = turn.state.position.clone();
-        let is_sealed = context.rules.step(&position)? == Step::Both;
-        // An engine knows the opening from its other matches, so a sealed move must not be part of that.
-        let seed = if is_sealed { self.dice } else { self.opening };
+        let is_unseen = matches!(context.rules.step(&position)?, Step::Both | Step::Hide);
+        let depends_on_hand = moves != context.rules.legal_moves(&turn.state)?;
+        // An engine knows the opening from its other matches. From that order it could work out a move that it does not
+        // see, or which moves a hand lacks.
+        let seed = if is_unseen || depends_on_hand { self.dice } else { self.opening };
         moves.shuffle(&mut rng_from((seed, self.random_moves_made.fetch_add(1, Ordering::Relaxed))));
-        let goes_on = |it: &&u8| is_sealed || matches!(context.rules.apply(&position, **it), Ok((_, Outcome::Ongoing)));
+        let goes_on = |it: &&u8| is_unseen || matches!(context.rules.apply(&position, **it), Ok((_, Outcome::Ongoing)));
         moves.iter().find(goes_on).or(moves.first()).copied().ok_or(Error::NoMove)
     }
 }

@@ -15,7 +15,7 @@ use turngrid_agent::{
     Agent, Error as AgentError, Journal, JournalEntry,
     strategy::{Failure, PROTOCOL_WORDS},
 };
-use turngrid_domain::Match;
+use turngrid_domain::{Match, WaitingFor};
 
 use crate::{Error, Event, Options, Result, competitor::Competitor, queue::Queue};
 
@@ -112,7 +112,8 @@ impl Supervisor<'_> {
 
 fn make_move(competitor: &Competitor, agent: &mut Agent, state: &Match) -> Result<()> {
     let mut time_left = Duration::MAX;
-    if !competitor.player.is_built_in() {
+    // No clock runs during an audit.
+    if !competitor.player.is_built_in() && state.waiting_for != WaitingFor::Audit {
         let now = agent.game().chain.head()?.now;
         let seconds = state.deadline.and_then(|deadline| deadline.checked_sub(now));
         time_left = Duration::from_secs(seconds.ok_or_else(|| out_of_time(state))?);

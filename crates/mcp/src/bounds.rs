@@ -10,6 +10,7 @@ const PURPOSE_LIMIT: usize = 400;
 const MOVES_LIMIT: usize = 4000;
 const BRIEF_MOVES_LIMIT: usize = 600;
 const SHOWS_LIMIT: usize = 1000;
+const EVENTS_LIMIT: usize = 600;
 const PAST_MATCH_LIMIT: usize = 2500;
 const PAST_MATCHES_LIMIT: usize = 6000;
 /// The limit for each player's notes.
@@ -17,7 +18,9 @@ const NOTES_LIMIT: usize = 4000;
 const OTHER_GAMES_LIMIT: usize = 2000;
 
 /// The lists that have an entry for each move of the present match.
-const MOVE_LISTS: [&str; 3] = ["moves", "history", "history_notation"];
+const MOVE_LISTS: [&str; 5] = ["moves", "history", "history_notation", "movers", "holders"];
+/// The same for a past match.
+const PAST_MOVE_LISTS: [&str; 3] = ["history", "movers", "holders"];
 /// Replaces a text, or the end of one, that does not fit.
 const OMITTED: &str = "…";
 
@@ -80,7 +83,7 @@ fn bound_notes(words: &mut Value, to_text: fn(&str) -> String) {
 fn keep_first_moves(played: &mut Value, room: usize) -> usize {
     let shown_after = |show: &Value| show["turn"].as_u64().unwrap_or_default() as usize;
     let mut sizes: Vec<_> =
-        (0..entries(&played["history"]).len()).map(|turn| size_of_move(played, &["history", "movers"], turn)).collect();
+        (0..entries(&played["history"]).len()).map(|turn| size_of_move(played, &PAST_MOVE_LISTS, turn)).collect();
     for show in entries(&played["shows"]) {
         if let Some(move_before) = sizes.get_mut(shown_after(show).saturating_sub(1)) {
             *move_before += size(show);
@@ -89,8 +92,9 @@ fn keep_first_moves(played: &mut Value, room: usize) -> usize {
     let kept = fitting(sizes.iter().copied(), room);
     if kept < sizes.len() {
         played["later_moves"] = json!(sizes.len() - kept);
-        retain(played, "history", |turn, _| turn < kept);
-        retain(played, "movers", |turn, _| turn < kept);
+        for list in PAST_MOVE_LISTS {
+            retain(played, list, |turn, _| turn < kept);
+        }
         retain(played, "shows", |_, show| kept > 0 && shown_after(show) <= kept);
     }
     sizes[..kept].iter().sum()
@@ -106,9 +110,14 @@ fn keep_latest_moves(observation: &mut Value, room: usize) {
             retain(observation, list, |turn, _| turn >= dropped);
         }
     }
-    let shows = entries(&observation["shows"]);
-    let dropped = shows.len() - fitting(shows.iter().rev().map(size), SHOWS_LIMIT);
-    retain(observation, "shows", |index, _| index >= dropped);
+    keep_latest(observation, "shows", SHOWS_LIMIT);
+    keep_latest(observation, "events", EVENTS_LIMIT);
+}
+
+fn keep_latest(owner: &mut Value, list: &str, room: usize) {
+    let all = entries(&owner[list]);
+    let dropped = all.len() - fitting(all.iter().rev().map(size), room);
+    retain(owner, list, |index, _| index >= dropped);
 }
 
 fn shorten(field: &mut Value, limit: usize) {
@@ -168,6 +177,9 @@ mod tests {
             "moves": vec![255; 2047],
             "history": history,
             "history_notation": history,
+            "movers": vec!["chance"; 2047],
+            "holders": vec![Value::Null; 2047],
+            "events": vec!["e".repeat(200); 20],
             "shows": shows,
             "memory": {
                 "you": words,
@@ -186,7 +198,7 @@ mod tests {
             let mut brief = full.clone();
             bound_full(&mut full);
             bound_brief(&mut brief);
-            assert!(size(&full) < 27_000 && size(&brief) < 2000, "{} and {}", size(&full), size(&brief));
+            assert!(size(&full) < 27_000 && size(&brief) < 2500, "{} and {}", size(&full), size(&brief));
         }
     }
 
@@ -196,7 +208,7 @@ mod tests {
         bound_full(&mut data);
         let earlier = data["earlier_moves"].as_u64().unwrap() as usize;
         assert_eq!(data["history"][0], format!("{earlier:032}"));
-        assert_eq!(MOVE_LISTS.map(|list| entries(&data[list]).len()), [2047 - earlier; 3]);
+        assert_eq!(MOVE_LISTS.map(|list| entries(&data[list]).len()), [2047 - earlier; 5]);
         assert_eq!(entries(&data["shows"]).last().unwrap()["turn"], 999);
 
         let latest = &data["memory"]["matches"][0];

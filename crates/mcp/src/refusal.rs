@@ -2,13 +2,13 @@
 
 use turngrid_bindings::ITurnGame::ITurnGameErrors;
 use turngrid_client::{Error, chain};
-use turngrid_rules::Misread;
+use turngrid_rules::{Misread, with_ranges};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Refusal {
     #[error("There is no such game here. The games are: {}.", .0.join(", "))]
     UnknownGame(Vec<String>),
-    #[error("That is not a legal move. The legal moves are: {}.", .0.join(", "))]
+    #[error("That is not a legal move. The legal moves are: {}.", with_ranges(.0).join(", "))]
     IllegalMove(Vec<String>),
     #[error("No move was made, because your text {0}.")]
     Misread(Misread),

@@ -4,7 +4,7 @@ use turngrid_rules::{DrawCause, Line, RulesRunner, Step};
 
 use crate::Exported;
 
-pub const UNCHECKED: &str = "whether the resignations, timeouts and agreed draws took place";
+pub const UNCHECKED: &str = "whether the resignations, timeouts, agreed draws and failed audits took place";
 
 /// A seat is 0 for A and 1 for B.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub enum Ending {
     },
     AgreedDraw,
     Timeout,
+    /// The loser failed an audit.
+    Cheating,
 }
 
 pub fn of(exported: &Exported, line: &Line, rules: &mut RulesRunner) -> Result<Ending, String> {
@@ -31,6 +33,7 @@ pub fn of(exported: &Exported, line: &Line, rules: &mut RulesRunner) -> Result<E
         _ if is_forfeit => Err("it is marked as a forfeit, but nobody resigned".into()),
         "Resignation" => Ok(Ending::Resignation { seat: loser }),
         "Timeout" => Ok(Ending::Timeout),
+        "Cheating" => Ok(Ending::Cheating),
         "Draw" if cause_of_draw == Some(DrawCause::Agreement) => Ok(Ending::AgreedDraw),
         _ => Ok(Ending::ByTheRules),
     }
@@ -57,12 +60,13 @@ pub fn check_arena_match(
     let mut is_asked = |seat: usize| -> turngrid_rules::Result<bool> {
         Ok(match rules.step(line.end())? {
             Step::Both => true,
-            Step::Move => rules.seat(line.end())? as usize == seat,
+            Step::Move | Step::Hide => rules.seat(line.end())? as usize == seat && !rules.is_forced(line.end()),
             _ => false,
         })
     };
     match ending {
         Ending::Timeout => Err("it ends on time, and an arena rates no such match".into()),
+        Ending::Cheating => Err("it ends with a failed audit, and no player in an arena can cheat".into()),
         Ending::Resignation { seat } | Ending::Forfeit { seat }
             if !is_asked(seat).map_err(|error| error.to_string())? =>
         {

@@ -151,7 +151,7 @@ impl<'a> SeasonCheck<'a> {
         }
         let at_last_turn = |seat: usize| answers[seat].filter(|answers| answers.turn == last_turn);
         let contradiction = match ending {
-            Ending::ByTheRules | Ending::Timeout => return Ok(true),
+            Ending::ByTheRules | Ending::Timeout | Ending::Cheating => return Ok(true),
             Ending::Resignation { seat } | Ending::Forfeit { seat } if players[seat].is_bot() => "a bot never resigns",
             Ending::Resignation { seat } => match at_last_turn(seat) {
                 Some(answers) if answers.ends_match => return Ok(true),

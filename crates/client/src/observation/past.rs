@@ -6,10 +6,13 @@ use turngrid_bindings::ITurnGame::Status;
 use turngrid_domain::Match;
 use turngrid_rules::Position;
 
-use super::words::{Shown, result_for, result_word, seat_letter};
+use super::{
+    history::{Actors, History},
+    words::{Shown, result_for, result_word, seat_letter},
+};
 use crate::{
     memory::{OtherGame, PlayedMatch, REMEMBERED_MATCHES, Rivalry, Tally},
-    mover_name, reason_name,
+    reason_name,
 };
 
 /// Notes are long, so they are shown for fewer matches than moves are.
@@ -85,10 +88,15 @@ pub struct PastMatchJson {
     pub result: &'static str,
     /// Why it was settled.
     pub reason: &'static str,
-    /// The names of its moves and rolls, unless the node no longer has its logs.
-    pub history: Option<Vec<String>>,
-    /// `A`, `B` or `chance` for each of those.
-    pub movers: Vec<&'static str>,
+    /// The names of its moves, rolls and cards, unless the node no longer has its logs. A secret that was never shown has
+    /// no name.
+    pub history: Option<Vec<Option<String>>>,
+    /// Who took each of those turns.
+    #[serde(flatten)]
+    pub actors: Actors,
+    /// The same turns, for a prompt.
+    #[serde(skip)]
+    pub turns: History,
     /// The hands that were shown.
     pub shows: Vec<Shown>,
 }
@@ -107,9 +115,13 @@ pub struct Precedent {
     /// How many moves had been made.
     pub turn: usize,
     /// The names of the next few.
-    pub followed: Vec<String>,
-    /// `A`, `B` or `chance` for each of those.
-    pub movers: Vec<&'static str>,
+    pub followed: Vec<Option<String>>,
+    /// Who took each of those turns.
+    #[serde(flatten)]
+    pub actors: Actors,
+    /// The same turns, for a prompt.
+    #[serde(skip)]
+    pub turns: History,
 }
 
 impl Past {
@@ -156,14 +168,16 @@ impl PastMatchJson {
     fn of(PlayedMatch { contract, state, replay, .. }: &PlayedMatch, you: Address) -> Self {
         let seat = state.seat_of(you);
         let shows = replay.iter().flat_map(|replay| replay.line.shows().iter().zip(&replay.hands));
+        let turns = replay.as_ref().map(|replay| History::of(replay, 0..replay.names.len())).unwrap_or_default();
         Self {
             contract: *contract,
             match_id: state.id,
             seat: seat_letter(seat),
             result: result_word(state.winner.unwrap_or_default(), you),
             reason: reason_name(state.reason),
-            history: replay.as_ref().map(|replay| replay.names.clone()),
-            movers: replay.iter().flat_map(|replay| &replay.movers).copied().map(mover_name).collect(),
+            history: replay.is_some().then(|| turns.names()),
+            actors: turns.actors(),
+            turns,
             shows: shows.map(|(show, hands)| Shown::to(seat, show.turn, hands.clone())).collect(),
         }
     }
@@ -177,15 +191,16 @@ impl Precedent {
     ) -> Option<Self> {
         let replay = replay.as_ref()?;
         let turn = replay.line.positions()[..replay.names.len()].iter().rposition(|past| past == position)?;
-        let next = turn..replay.names.len().min(turn + FOLLOWING_MOVES);
+        let turns = History::of(replay, turn..replay.names.len().min(turn + FOLLOWING_MOVES));
         Some(Self {
             contract: *contract,
             match_id: state.id,
             seat: seat_letter(state.seat_of(you)),
             result: result_word(state.winner.unwrap_or_default(), you),
             turn,
-            followed: replay.names[next.clone()].to_vec(),
-            movers: replay.movers[next].iter().copied().map(mover_name).collect(),
+            followed: turns.names(),
+            actors: turns.actors(),
+            turns,
         })
     }
 }

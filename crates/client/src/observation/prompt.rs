@@ -5,8 +5,12 @@ use std::time::Duration;
 use alloy_primitives::Address;
 use serde_json::json;
 use turngrid_bindings::ITurnGame::Seat;
+use turngrid_rules::{Piece, Shape, with_ranges};
 
-use super::{Observation, ObservedMatch, Past, PastMatchJson, Precedent, Request, Shown, SideMemory, result_word};
+use super::{
+    Observation, ObservedMatch, Past, PastMatchJson, Precedent, Request, SideMemory, describe_counters,
+    history::with_record, result_word,
+};
 
 /// The most bytes of a prompt, beside the game's symbols, its board and its legal moves.
 pub const PROMPT_LIMIT: usize = 32_000;
@@ -17,6 +21,7 @@ const NOTES_LIMIT: usize = 4000;
 const OTHER_GAMES_LIMIT: usize = 2000;
 const PAST_MOVES_LIMIT: usize = 2500;
 const MOVES_LIMIT: usize = 6000;
+const EVENTS_LIMIT: usize = 1000;
 
 impl Observation {
     /// The observation in words. It does not say how to answer, which depends on the way that the player is reached.
@@ -39,18 +44,31 @@ impl Observation {
     }
 
     fn seating(&self) -> String {
-        let (mine, theirs) = if self.seat == "A" { (Seat::A, Seat::B) } else { (Seat::B, Seat::A) };
+        const YOURS: &str = "Your pieces";
+        const THEIRS: &str = "The opponent's pieces";
+        const NOBODYS: &str = "Nobody's";
+        const FACE_DOWN: &str = "A face-down card";
+
+        let mine = if self.seat == "A" { Seat::A } else { Seat::B };
         let order = match mine {
             _ if !self.game.a_moves_first => "",
             Seat::A => ", who moves first",
             _ => ", who moves second",
         };
         let mut text = format!("You play {} (seat {}){order}.", self.seat_name, self.seat);
-        for (whose, owner) in [("Your pieces", Some(mine)), ("The opponent's pieces", Some(theirs)), ("Nobody's", None)]
-        {
-            let symbols = self.game.legend.iter().skip(1).zip(&self.game.owners).filter(|(_, of)| **of == owner);
-            let symbols: Vec<&str> = symbols.map(|(symbol, _)| symbol.as_str()).collect();
-            text.extend((!symbols.is_empty()).then(|| format!(" {whose}: {}.", symbols.join(" "))));
+        let label_of = |piece: &Piece| match (piece.owner, piece.shape) {
+            (_, Shape::CardBack) => FACE_DOWN,
+            (Some(owner), _) if owner == mine => YOURS,
+            (Some(_), _) => THEIRS,
+            // A card's symbol is its name, so a list of the whole deck would say nothing.
+            (None, Shape::Card) => "",
+            (None, _) => NOBODYS,
+        };
+        for label in [YOURS, THEIRS, NOBODYS, FACE_DOWN] {
+            let pieces = self.game.legend.iter().skip(1).zip(&self.game.pieces);
+            let labelled = pieces.filter(|(_, piece)| label_of(piece) == label);
+            let symbols: Vec<&str> = labelled.map(|(symbol, _)| symbol.as_str()).collect();
+            text.extend((!symbols.is_empty()).then(|| format!(" {label}: {}.", symbols.join(" "))));
         }
         text += &format!(" An empty cell: {}", self.game.legend.first().map_or("", String::as_str));
         if self.opponent.is_none() {
@@ -67,16 +85,28 @@ impl Observation {
                 position.random_moves
             ));
         }
+        let mut events = within(EVENTS_LIMIT, position.events.iter().rev().cloned());
+        events.reverse();
+        lines.extend((!events.is_empty()).then(|| format!("Latest: {}", events.join(" "))));
         // The summary names one seat as the one to move.
         let summary = if position.is_simultaneous { "Both players are to move" } else { &position.summary };
         lines.extend([position.board_text.clone(), format!("Turn {}. {summary}.", position.turn)]);
         lines.extend(position.position_name.iter().map(|name| format!("Position: {name}")));
         lines.extend(position.status_text.clone());
+        let labels = if self.seat == "A" { ["You", "The opponent"] } else { ["The opponent", "You"] };
+        lines.extend(describe_counters(&position.counters, labels));
         lines.extend(position.hand.iter().map(|hand| format!("Your hand, which only you can see: {hand}.")));
         let precedents = self.past.iter().flat_map(|past| &past.memory.precedents);
         lines.extend(precedents.map(|precedent| describe_precedent(precedent, self.contract)));
         if position.is_simultaneous {
             lines.push("You both choose at once, and neither sees the other's move first.".into());
+        }
+        if position.is_hidden {
+            lines.push("Your move is hidden: the opponent does not see it until the hands are shown.".into());
+        }
+        if let Some(ending) = position.ending {
+            let condition = "once both players have revealed their keys and the audit has found no fault";
+            lines.push(format!("Play is over. You have {}, {condition}.", ending.result));
         }
         if position.draw_offered {
             lines.push("The opponent offers a draw.".into());
@@ -85,8 +115,7 @@ impl Observation {
             lines.push(format!("You have {}.", result_word(position.winner.unwrap_or_default(), self.you)));
         }
         if self.request == Request::Move {
-            let moves = with_notation(&position.legal_move_names, position.legal_move_notation.as_deref());
-            lines.push(format!("It is your turn. Legal moves: {}.", moves.join(", ")));
+            lines.push(format!("It is your turn. Legal moves: {}.", legal_moves(position)));
             lines.push(format!("You lose on time unless you move within {}.", time(position.time_left_s)));
         }
         lines.extend(self.think_time_s.map(|seconds| format!("This answer may take {}.", time(seconds))));
@@ -94,9 +123,8 @@ impl Observation {
     }
 
     fn moves_so_far(&self, position: &ObservedMatch) -> String {
-        let names = with_notation(&position.history, position.history_notation.as_deref());
-        let turns = turns(&names, &position.movers, self.seat, &position.shows);
-        let mut latest = within(MOVES_LIMIT, turns.into_iter().rev());
+        let turns = position.turns.with_notation(position.history_notation.as_deref().unwrap_or_default());
+        let mut latest = within(MOVES_LIMIT, turns.phrases(self.seat, &position.shows).into_iter().rev());
         latest.reverse();
         if latest.is_empty() { "none".into() } else { latest.join("; ") }
     }
@@ -145,6 +173,7 @@ fn describe_match(played: &PastMatchJson, current: Address) -> String {
     let how = match played.reason {
         "Resignation" => " by resignation",
         "Timeout" => " on time",
+        "Cheating" => " at the audit, which found that the loser had cheated",
         _ => "",
     };
     let heading = format!(
@@ -153,47 +182,24 @@ fn describe_match(played: &PastMatchJson, current: Address) -> String {
         played.seat,
         if played.result == "drawn" { "drew" } else { played.result }
     );
-    let Some(history) = played.history.as_ref().filter(|history| !history.is_empty()) else { return heading };
-    let moves = within(
-        PAST_MOVES_LIMIT,
-        turns(history, &played.movers, played.seat, &played.shows).into_iter().map(|it| it + ";"),
-    );
+    if played.turns.is_empty() {
+        return heading;
+    }
+    let phrases = played.turns.phrases(played.seat, &played.shows);
+    let moves = within(PAST_MOVES_LIMIT, phrases.into_iter().map(|phrase| phrase + ";"));
     format!("{heading} {}", moves.join(" ").trim_end_matches(';'))
 }
 
 fn describe_precedent(
-    Precedent { contract, match_id, seat, result, followed, movers, .. }: &Precedent,
+    Precedent { contract, match_id, seat, result, turns, .. }: &Precedent,
     current: Address,
 ) -> String {
     let title = title(*contract, *match_id, current);
-    let followed = turns(followed, movers, seat, &[]).join("; ");
+    let followed = turns.phrases(seat, &[]).join("; ");
     format!(
         "This position came up in {title}, which you {}. Then: {followed}.",
         if *result == "drawn" { "drew" } else { result }
     )
-}
-
-/// Each run of moves after who made it, with the shows in their places.
-fn turns(names: &[String], movers: &[&str], seat: &str, shows: &[Shown]) -> Vec<String> {
-    let mut turns: Vec<String> = shows.iter().filter(|shown| shown.turn == 0).map(hands).collect();
-    let mut last = None;
-    for (turn, (name, mover)) in names.iter().zip(movers).enumerate() {
-        match turns.last_mut().filter(|_| last == Some(mover)) {
-            Some(run) => *run += &format!(" {name}"),
-            None if *mover == "chance" => turns.push(format!("rolled {name}")),
-            None => turns.push(format!("{} {name}", if *mover == seat { "you" } else { "they" })),
-        }
-        last = Some(mover);
-        for shown in shows.iter().filter(|shown| shown.turn == turn + 1) {
-            turns.push(hands(shown));
-            last = None;
-        }
-    }
-    turns
-}
-
-fn hands(Shown { yours, opponents, .. }: &Shown) -> String {
-    format!("you showed {yours} and they showed {opponents}")
 }
 
 fn title(contract: Address, id: u64, current: Address) -> String {
@@ -230,10 +236,12 @@ fn within(mut room: usize, texts: impl Iterator<Item = String>) -> Vec<String> {
     kept
 }
 
-/// Each move's name, and after it the way that records write the move, where that differs.
-fn with_notation(names: &[String], notation: Option<&[String]>) -> Vec<String> {
-    let both = |(name, record): (&String, _)| if name == record { name.clone() } else { format!("{name} ({record})") };
-    names.iter().zip(notation.unwrap_or(names)).map(both).collect()
+/// Each legal move's name and notation, with a range of amounts as one entry.
+fn legal_moves(position: &ObservedMatch) -> String {
+    let names = &position.legal_move_names;
+    let records = position.legal_move_notation.as_ref().unwrap_or(names);
+    let moves: Vec<_> = names.iter().zip(records).map(|(name, record)| with_record(name, record)).collect();
+    with_ranges(&moves).join(", ")
 }
 
 fn time(seconds: u64) -> String {

@@ -1,8 +1,11 @@
-//! How an observation writes seats, results and hands.
+//! How an observation writes seats, results, hands and counters.
 
 use alloy_primitives::Address;
 use serde::Serialize;
-use turngrid_domain::{Match, Seat, Status};
+use turngrid_domain::{Match, Outcome, Seat, Status, dealing::Ending};
+use turngrid_rules::Counter;
+
+use crate::reason_name;
 
 /// Two hands that were shown.
 #[derive(Clone, Debug, Serialize)]
@@ -13,6 +16,57 @@ pub struct Shown {
     pub yours: String,
     /// The opponent's.
     pub opponents: String,
+}
+
+/// A number that is shown beside the board, such as a pot or a score.
+#[derive(Clone, Debug, Serialize)]
+pub struct CounterJson {
+    /// What it counts.
+    pub name: String,
+    /// `A` or `B`, if it belongs to a seat.
+    pub owner: Option<&'static str>,
+    /// Its value.
+    pub value: i64,
+}
+
+/// How a match ends for a player, unless its closing audit finds a fault or a player runs out of time.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct EndingJson {
+    /// `won`, `lost` or `drawn`.
+    pub result: &'static str,
+    /// `Win`, `Resignation` or `Draw`.
+    pub reason: &'static str,
+}
+
+impl From<Counter> for CounterJson {
+    fn from(Counter { name, owner, value }: Counter) -> Self {
+        Self { name, owner: owner.map(seat_letter), value }
+    }
+}
+
+impl EndingJson {
+    /// An ending from the side of the player in `seat`.
+    pub fn for_seat(seat: Seat, Ending { outcome, reason }: Ending) -> Self {
+        let result = match (outcome, seat) {
+            (Outcome::AWins, Seat::A) | (Outcome::BWins, Seat::B) => "won",
+            (Outcome::AWins | Outcome::BWins, _) => "lost",
+            _ => "drawn",
+        };
+        Self { result, reason: reason_name(reason) }
+    }
+}
+
+/// Counters on one line, with those of A and of B after these labels, or `None` if there are no counters.
+pub fn describe_counters(counters: &[CounterJson], [label_a, label_b]: [&str; 2]) -> Option<String> {
+    let mut sentences = Vec::new();
+    for (owner, start) in
+        [(Some("A"), format!("{label_a}: ")), (Some("B"), format!("{label_b}: ")), (None, String::new())]
+    {
+        let owned = counters.iter().filter(|counter| counter.owner == owner);
+        let values: Vec<_> = owned.map(|counter| format!("{} {}", counter.name, counter.value)).collect();
+        sentences.extend((!values.is_empty()).then(|| format!("{start}{}.", values.join(", "))));
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
 impl Shown {

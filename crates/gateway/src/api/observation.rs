@@ -173,7 +173,7 @@ impl ObservationJson {
         let draw_offered_by = has_draws.then_some(draw_offered_by);
         let fields = &listing.manifest.fields;
         let about = About::new(&fields.name, &fields.purpose, &mut snapshot.rules);
-        let progress = MatchDetails { line, hand: None, now, draw_offered_by };
+        let progress = MatchDetails { line, hand: None, now, draw_offered_by, ending: found.played.ending() };
         let mut observation =
             Observation::of_match(about, address, &mut snapshot.rules, planned.state(), you, progress)?;
         if let Some(position) = &mut observation.position {

@@ -6,7 +6,7 @@ mod statement;
 use serde_json::Value;
 use statement::{Fields, Statement};
 use turngrid_client::observation::ObservedMatch;
-use turngrid_rules::{Misread, Numbers, TurnTree, read_moves};
+use turngrid_rules::{Misread, Numbers, TurnTree, read_moves, with_ranges};
 
 use super::{Choice, Decision};
 
@@ -129,7 +129,7 @@ fn explain(misread: Misread, text: &str) -> String {
     match misread {
         Misread::Illegal { rest, after, legal } => {
             let when = if after == 0 { String::new() } else { format!(" after the first {after}") };
-            format!("{} is not a legal move{when}: choose from {}", quote(&rest), legal.join(", "))
+            format!("{} is not a legal move{when}: choose from {}", quote(&rest), with_ranges(&legal).join(", "))
         }
         Misread::TooManyMoves => format!("it {misread}"),
         Misread::Ambiguous(_) => format!("{} {misread}", quote(text)),

@@ -176,7 +176,9 @@ fn task(player_request: &PlayerRequest, has_lengths: bool) -> (&'static str, Vec
                     "if it is then still your turn, your next moves in order; or an empty list, to be asked again";
                 fields.insert(2, field("then", meaning, json!({ "type": "array", "items": { "type": "string" } })));
             }
-            fields.retain(|field| player_request.takes_notes || field.name != "tag");
+            // No tag is published while a hand is hidden.
+            let takes_tag = player_request.takes_notes && !player_request.observation.game.has_hands;
+            fields.retain(|field| takes_tag || field.name != "tag");
             ("Choose your move.", fields)
         }
         (Some(_), _) => {
@@ -185,7 +187,14 @@ fn task(player_request: &PlayerRequest, has_lengths: bool) -> (&'static str, Vec
             let retrospective = field("retrospective", "what decided it, in up to 1,024 bytes", note());
             ("The match is over.", vec![retrospective, field("hypothesis", prediction, note())])
         }
-        (None, _) => ("A match is about to start.", vec![field("opening", "your plan, in up to 1,024 bytes", note())]),
+        (None, _) => {
+            let plan = if player_request.observation.game.has_hands {
+                "your plan, in up to 1,024 bytes. The opponent reads it before the match, so leave out what you mean to hide"
+            } else {
+                "your plan, in up to 1,024 bytes"
+            };
+            ("A match is about to start.", vec![field("opening", plan, note())])
+        }
     }
 }
 
