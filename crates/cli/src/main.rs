@@ -10,6 +10,7 @@ mod export;
 mod game_file;
 mod options;
 mod output;
+mod position_text;
 mod preflight;
 mod progress;
 mod rpc_guard;

@@ -14,10 +14,12 @@ pub struct Sentence {
     pub text: String,
     /// Whether it is the rules' own `eventText` or `showText`.
     pub is_from_rules: bool,
+    /// Whether it is about a show, which is no turn.
+    pub is_show: bool,
 }
 
 /// A point in a line of play, up to which a player has been told what happened.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Bookmark {
     turns: usize,
     shows: usize,
@@ -77,7 +79,12 @@ fn tell_turns(line: &Line, rules: &mut RulesRunner, turns: std::ops::Range<usize
     let sentences = runs.map(|run| {
         let (turn, _, text) = &run[0];
         let plain = || tell_run(&Vec::from_iter(run.iter().map(|(_, name, _)| name)), rules);
-        Sentence { turn: *turn, is_from_rules: text.is_some(), text: text.clone().unwrap_or_else(plain) }
+        Sentence {
+            turn: *turn,
+            is_show: false,
+            is_from_rules: text.is_some(),
+            text: text.clone().unwrap_or_else(plain),
+        }
     });
     Ok(sentences.collect())
 }
@@ -95,7 +102,7 @@ fn tell_run(run: &[&TurnName], rules: &RulesRunner) -> String {
 
 /// Both hands, unless the rules' sentence already names them, and then that sentence.
 fn tell_show(show: &Show, rules: &mut RulesRunner) -> Vec<Sentence> {
-    let sentence = |text, is_from_rules| Sentence { turn: show.turn, text, is_from_rules };
+    let sentence = |text, is_from_rules| Sentence { turn: show.turn, text, is_from_rules, is_show: true };
     let [a, b] = show.names(rules);
     let result = rules.show_text(&show.position, &show.hands);
     let is_named = result.as_ref().is_some_and(|text| text.contains(&a) && text.contains(&b));

@@ -5,10 +5,13 @@ use std::thread;
 use alloy_primitives::Address;
 use anyhow::{Context, Result, ensure};
 use turngrid_bindings::ITurnGame::ITurnGameErrors;
-use turngrid_client::{DealOutcome, Error, Game, GuardedWrite, Key, Note, SeatView, Write, WriteReceipt};
+use turngrid_client::{
+    DealOutcome, Error, Game, GuardedWrite, Key, Note, SeatView, Write, WriteReceipt, dealing::is_resignation,
+};
 use turngrid_domain::{Match, Phase, Status};
+use turngrid_rules::RulesRunner;
 
-use crate::output::Output;
+use crate::{commands::write::RESIGNED_AFTER_CHEAT, output::Output};
 
 pub struct HumanPlayer<'a> {
     pub game: &'a Game,
@@ -70,16 +73,20 @@ impl HumanPlayer<'_> {
         }
     }
 
-    /// Sends the secrets that are due, waiting for a safe block if it must. Returns the choice that follows, if any.
-    pub fn send_due_secrets(&self, state: &Match) -> Result<Option<Box<SeatView>>> {
+    /// Sends the steps that need no decision, waiting for a safe block if it must. Returns the choice that follows, if any.
+    pub fn send_due_steps(&self, state: &Match, rules: &mut RulesRunner) -> Result<Option<Box<SeatView>>> {
         let mut phases = Vec::new();
-        let due = self.game.deal(&self.key, state, &mut |phase, _| phases.push(phase));
+        let due = self.game.deal(&self.key, state, &mut |phase, mined| match is_resignation(&mined) {
+            true => self.out.say(RESIGNED_AFTER_CHEAT),
+            false => phases.push(phase),
+        });
         if phases.contains(&Phase::Commit) {
             for warning in self.game.dealing_warnings(&self.key)? {
                 self.out.notice(format!("warning: {warning}"));
             }
         }
-        if phases.iter().any(|phase| matches!(phase, Phase::Move | Phase::Seal | Phase::Answer)) {
+        let has_moved = matches!(phases.first(), Some(Phase::Move | Phase::Seal | Phase::Answer | Phase::Hide));
+        if has_moved && !rules.is_forced(&state.position) {
             self.out.say("The move that you gave earlier had not been mined, so it was sent again.");
         }
         match due {

@@ -41,14 +41,14 @@ pub struct MoveArgs {
     /// The match's id.
     pub id: u64,
     /// The move's name or number, such as 4 in tic-tac-toe or e2e4 in chess. Put several moves of one turn in quotes,
-    /// with spaces between them.
+    /// with spaces between them. In a game with dice or cards, leave the move out to send only the secrets that are due.
     #[arg(value_name = "MOVE")]
-    pub chosen: String,
+    pub chosen: Option<String>,
     /// The number of moves made so far. The move is refused at any other turn [default: the current turn].
-    #[arg(long)]
+    #[arg(long, requires = "chosen")]
     pub turn: Option<u16>,
     /// Your reason for the move: a text, which is published, or the hash of a text.
-    #[arg(long, value_name = "NOTE")]
+    #[arg(long, value_name = "NOTE", requires = "chosen")]
     pub tag: Option<Note>,
 }
 

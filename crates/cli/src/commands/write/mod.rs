@@ -1,6 +1,7 @@
 //! One command for each transaction that a player can send to a game.
 
 mod arguments;
+mod due_steps;
 mod make_move;
 mod receipt;
 
@@ -8,8 +9,10 @@ use alloy_primitives::Address;
 use anyhow::Result;
 use arguments::*;
 use clap::{Args, Subcommand};
+pub use due_steps::RESIGNED_AFTER_CHEAT;
 use make_move::make_move;
 use receipt::CommandReceipt;
+use turngrid_bindings::IAuditedDealer::MatchEnding;
 use turngrid_client::{Game, GuardedWrite, Key, Write as Action};
 
 use crate::{
@@ -34,7 +37,9 @@ pub enum Write {
     #[command(after_help = "Example:\n  turngrid cancel 1")]
     Cancel(GameCommand<MatchId>),
     /// Make a move.
-    #[command(after_help = "Example:\n  turngrid move 1 4 --tag 'A surprise.'")]
+    #[command(
+        after_help = "Examples:\n  turngrid move 1 4 --tag 'A surprise.'\n  turngrid move 1 'raise 6' --game Holdem"
+    )]
     Move(GameCommand<MoveArgs>),
     /// Offer a draw, or accept the opponent's offer. An offer expires when the other player moves.
     #[command(after_help = "Example:\n  turngrid draw 1")]
@@ -88,11 +93,14 @@ impl Write {
             }
             Self::Cancel(command) => command.send(out, |MatchId { id }| Action::Cancel { id }),
             Self::Move(command) => command.run(Place::open, out, |game, key, args| make_move(game, key, args, out)),
-            Self::Draw(command) => command.send_after_reading(out, |game, DrawArgs { id, turn }| {
+            Self::Draw(command) => command.run(Place::open, out, |game, key, DrawArgs { id, turn }| {
                 let state = game.read_match(id)?;
-                Ok(Action::OfferDraw { id, turn: turn.unwrap_or(state.total_turns) }.on(&state))
+                let offer = Action::OfferDraw { id, turn: turn.unwrap_or(state.total_turns) };
+                end_match(game, key, id, offer.on(&state), out)
             }),
-            Self::Resign(command) => command.send(out, |MatchId { id }| Action::Resign { id }),
+            Self::Resign(command) => command.run(Place::open, out, |game, key, MatchId { id }| {
+                end_match(game, key, id, (&Action::Resign { id }).into(), out)
+            }),
             Self::Claim(command) => command.send(out, |MatchId { id }| Action::Claim { id }),
             Self::Conclude(command) => command.send_to_memory(out, |args| Action::Conclude {
                 id: args.id,
@@ -110,19 +118,21 @@ impl Write {
     }
 }
 
+/// Sends an action that may end a match. If a closing audit follows, the player's key for it is sent too.
+fn end_match(game: &Game, key: &Key, id: u64, action: GuardedWrite, out: &Output) -> Result<CommandReceipt> {
+    let written = game.write(key, action)?;
+    let is_ending = written.mined.event::<MatchEnding>().is_some();
+    Ok(if is_ending { due_steps::follow(game, key, id, written.into(), out) } else { written.into() })
+}
+
 impl<T: Args> GameCommand<T> {
     fn send(self, out: &Output, action: impl FnOnce(T) -> Action) -> Result<()> {
-        self.send_after_reading(out, |_, args| Ok((&action(args)).into()))
+        self.run(Place::open, out, |game, key, args| Ok(game.write(key, &action(args))?.into()))
     }
 
     /// Sends an action of `IRivalryMemory`, which needs no TurnGame.
     fn send_to_memory(self, out: &Output, action: impl FnOnce(T) -> Action) -> Result<()> {
         self.run(Place::open_memory, out, |game, key, args| Ok(game.write(key, &action(args))?.into()))
-    }
-
-    /// Sends an action that is built from the game's current state.
-    fn send_after_reading(self, out: &Output, action: impl FnOnce(&Game, T) -> Result<GuardedWrite>) -> Result<()> {
-        self.run(Place::open, out, |game, key, args| Ok(game.write(key, action(game, args)?)?.into()))
     }
 
     fn run(
