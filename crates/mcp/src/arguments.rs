@@ -93,7 +93,7 @@ pub struct MoveArgs {
     /// One of the legal moves, by name, or several moves of one turn.
     #[serde(deserialize_with = "text")]
     pub r#move: String,
-    /// Your reason, if the move is surprising. It is permanently public.
+    /// Your reason, if the move is surprising. It is permanently public, and is left out while hands are hidden.
     #[serde(default, deserialize_with = "optional_text")]
     pub tag: Option<String>,
 }

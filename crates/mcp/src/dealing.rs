@@ -1,5 +1,5 @@
-//! The player's side of the commit-reveal protocol. The server sends commitments and reveals by itself, so the model is
-//! asked only for real decisions.
+//! The player's side of the commit-reveal protocol. The server sends commitments, reveals, deck messages, forced moves
+//! and audits by itself, so the model is asked only for real decisions.
 
 use std::time::{Duration, Instant};
 
@@ -8,11 +8,14 @@ use turngrid_bindings::IDealer::Phase;
 use turngrid_client::{
     DealOutcome, NamedGame,
     chain::{self, Chain},
-    dealing::SafeWait,
+    dealing::{SafeWait, is_resignation},
 };
 use turngrid_domain::{Match, WaitingFor};
 
 use crate::{answer::ToolAnswer, session::Session};
+
+const RESIGNED_AFTER_CHEAT: &str =
+    "the opponent's messages left you no possible step, so you have resigned. A cheat loses at the closing audit.";
 
 /// A match after every step that needs no decision has been sent.
 #[derive(Clone)]
@@ -41,7 +44,12 @@ pub(crate) fn advance(session: &Session, venue: &NamedGame, mut state: Match) ->
             state = game.read_match(match_id)?;
         }
         let mut sent = Vec::new();
-        let due = game.deal(&session.key, &state, &mut |phase, _| sent.push(phase));
+        let due = game.deal(&session.key, &state, &mut |phase, mined| {
+            sent.push(phase);
+            if is_resignation(&mined) {
+                session.add_notice(format!("In match {match_id}, {RESIGNED_AFTER_CHEAT}"));
+            }
+        });
         // Against the bots of this process, nobody else can see the chain.
         if sent.contains(&Phase::Commit) && session.bots.is_none() {
             for warning in game.dealing_warnings(&session.key)? {

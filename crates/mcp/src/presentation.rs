@@ -27,17 +27,20 @@ pub(crate) fn show(session: &Session, venue: &NamedGame, state: &Match) -> Resul
 /// Shows the player's own match, once it has started, as an observation. Any other match is shown as its state alone.
 pub(crate) fn show_with(session: &Session, briefing: Briefing, venue: &NamedGame, state: &Match) -> Result<ToolAnswer> {
     let has_started = matches!(state.status, Status::Active | Status::Settled);
-    let next = next_tool(session, state);
     if !has_started || !state.has_player(session.me) {
         return show_without_observation(session, venue, state);
     }
     let mut rules = venue.game.rules()?;
-    let planned = session.planned_turn(&venue.game, state);
-    let mut observation = match observe(session, venue, &planned, &mut rules) {
+    let observed = session
+        .planned_turn(&venue.game, &mut rules, state)
+        .and_then(|planned| Ok((observe(session, venue, &planned, &mut rules)?, planned)));
+    let (mut observation, planned) = match observed {
         // The match's state says what is wrong, and the player can still claim a timeout or resign.
         Err(Error::Rules(_)) => return show_without_observation(session, venue, state),
         read => read?,
     };
+    let next = next_tool(session, planned.start());
+    let is_ending = observation.position.as_ref().is_some_and(|position| position.ending.is_some());
     session.mark_shown(&venue.game, planned.state());
     // The tools' `game` argument takes this name.
     observation.game.name.clone_from(&venue.name);
@@ -53,6 +56,9 @@ pub(crate) fn show_with(session: &Session, briefing: Briefing, venue: &NamedGame
         answer.data["unsent_moves"] = json!(planned.move_names(&mut rules));
         answer = answer.with_advice("Your turn goes on. Its moves are sent together, once you have made the last one.");
     }
+    if is_ending {
+        answer = answer.with_advice("Keep waiting until the match is settled, or you could still lose on time.");
+    }
     Ok(answer.with_advice(&format!("Next: {next}, with {arguments}.")))
 }
 
@@ -65,9 +71,8 @@ fn observe(
 ) -> Result<Observation> {
     let game = &venue.game;
     let state = planned.state();
-    let hand = game.hand(&session.key, rules, state.id)?;
     let about = About::read(game, rules)?;
-    let details = planned.details(game, rules, hand)?;
+    let details = planned.details(game, rules, None)?;
     let rivalry = Rivalry::recall(game, session.me, state.opponent_of(session.me))?;
 
     let mut observation = Observation::of_match(about, game.address, rules, state, session.me, details)?;

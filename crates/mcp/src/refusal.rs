@@ -66,7 +66,13 @@ fn advice(error: &Error) -> &'static str {
         Some(TooManyMatches(_)) => "Finish a match or cancel an offer first.",
         Some(SelfPlay(_)) => "Name another opponent, or none.",
         Some(_) => "Call get_match to see how the match stands.",
-        None if matches!(error, Error::NotYetSafe(_) | Error::OtherMoveSent(_)) => "Call wait_for_turn.",
+        None if matches!(
+            error,
+            Error::NotYetSafe(_) | Error::OtherMoveSent(_) | Error::NoMoveDue(_) | Error::AlreadyEnding(_)
+        ) =>
+        {
+            "Call wait_for_turn."
+        }
         None if error.is_outdated() => "Call get_match to see how the match stands.",
         None if error.is_unsettled() => "Do not repeat the call before my_matches or get_match shows its result.",
         None if matches!(error, Error::NoteTooLong(_) | Error::SecretInNote(_)) => {

@@ -15,6 +15,7 @@ use turngrid_client::{
     keys,
 };
 use turngrid_domain::Match;
+use turngrid_rules::RulesRunner;
 
 use crate::{bots::Bots, refusal::Refusal};
 
@@ -123,10 +124,22 @@ impl Session {
         self.shown.lock().get(&(game.address, id)).cloned()
     }
 
-    /// The moves that the model has chosen in a match since it came to `state`. There are none if the match has changed.
-    pub(crate) fn planned_turn(&self, game: &Game, state: &Match) -> PlannedTurn {
+    /// The moves that the model has chosen in a match since it came to `state`, with the player's hand. There are no
+    /// moves if the match has changed.
+    pub(crate) fn planned_turn(&self, game: &Game, rules: &mut RulesRunner, state: &Match) -> Result<PlannedTurn> {
         let planned = self.planned.lock().get(&(game.address, state.id)).cloned();
-        planned.filter(|planned| planned.start() == state).unwrap_or_else(|| PlannedTurn::new(game, state))
+        if let Some(planned) = planned.filter(|planned| planned.start() == state) {
+            return Ok(planned);
+        }
+        if !rules.has_hands() {
+            return Ok(PlannedTurn::new(game, state));
+        }
+        let mut seen = game.seat_view(&self.key, rules, state.id)?;
+        // `state` may say that a move must wait for a safe block. If the match has moved on, the hand fits only the view.
+        if (seen.state.total_turns, &seen.state.position) == (state.total_turns, &state.position) {
+            seen.state = state.clone();
+        }
+        Ok(PlannedTurn::of(game, &seen))
     }
 
     pub(crate) fn keep_planned_turn(&self, game: &Game, planned: PlannedTurn) {

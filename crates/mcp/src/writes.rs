@@ -4,7 +4,7 @@
 use alloy_primitives::Address;
 use serde_json::json;
 use turngrid_client::{
-    Game, GuardedWrite, Identity, NamedGame, NextStep, Note, PlannedTurn, Result, Write, WriteReceipt,
+    Game, GuardedWrite, Identity, NamedGame, NextStep, Note, PlannedTurn, Result, SeatView, Write, WriteReceipt,
 };
 use turngrid_domain::{Match, Seat, Status};
 use turngrid_rules::Mover;
@@ -30,9 +30,10 @@ pub(crate) fn make_move(
     if NextStep::of(&state, session.me) != NextStep::Move || !state.awaits_move() {
         return Err(Refusal::NoMoveDue(rules.summary(&state)));
     }
-    let mut planned = session.planned_turn(game, &state);
+    let mut planned = session.planned_turn(game, &mut rules, &state)?;
     check_unchanged(session, game, planned.state(), turn)?;
-    let moves = rules.read_turn(&planned.state().position, state.seat_of(session.me), &r#move)?;
+    let SeatView { state: Match { position, .. }, hand, .. } = planned.seen();
+    let moves = rules.read_turn_holding(position, state.seat_of(session.me), hand.as_ref(), &r#move)?;
     planned.add_all(&mut rules, moves.into_iter().map(|(_, chosen)| chosen))?;
     planned.add_tag(tag.unwrap_or_default());
     // A tag that cannot be published is refused now, while the model can still write another.
@@ -53,7 +54,7 @@ fn send_turn(session: &Session, game: &Game, planned: &PlannedTurn) -> Result<Wr
 
 pub(crate) fn offer_draw(session: &Session, TurnArgs { at, turn }: TurnArgs) -> ToolResult {
     let game = &session.venue(&at.game)?.game;
-    let planned = session.planned_turn(game, &game.read_match(at.match_id)?);
+    let planned = session.planned_turn(game, &mut game.rules()?, &game.read_match(at.match_id)?)?;
     check_unchanged(session, game, planned.state(), turn)?;
     // The offer is made in the position that the model was shown.
     if !planned.moves().is_empty() {

@@ -99,6 +99,9 @@ pub struct PastMatchJson {
     pub turns: History,
     /// The hands that were shown.
     pub shows: Vec<Shown>,
+    /// The last hands, if a closing audit revealed them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closing_show: Option<Shown>,
 }
 
 /// The last time that a past match stood in the present position.
@@ -179,6 +182,9 @@ impl PastMatchJson {
             actors: turns.actors(),
             turns,
             shows: shows.map(|(show, hands)| Shown::to(seat, show.turn, hands.clone())).collect(),
+            closing_show: replay
+                .as_ref()
+                .and_then(|it| Some(Shown::to(seat, it.names.len(), it.closing_hands.clone()?))),
         }
     }
 }

@@ -10,7 +10,7 @@ use super::{
     history::{Actors, History},
     words::{CounterJson, EndingJson, Shown},
 };
-use crate::{Error, Game, Result, memory::Replay, reason_name};
+use crate::{Error, Game, Result, SeatView, memory::Replay, reason_name};
 
 /// The most sentences in `events`.
 const MOST_EVENTS: usize = 20;
@@ -61,6 +61,9 @@ pub struct ObservedMatch {
     /// The hands that have been shown.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shows: Vec<Shown>,
+    /// The last hands, if a closing audit has revealed them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closing_show: Option<Shown>,
     /// What the grid does not show, if the rules say.
     pub status_text: Option<String>,
     /// The rules' numbers, such as the pot and the scores.
@@ -134,8 +137,8 @@ impl ObservedMatch {
             Some(hand) => rules.cells_for(at, seat, hand)?,
             None => rules.cells(at)?,
         };
-        let own_move_with = hand.as_ref().filter(|_| state.waiting_for == WaitingFor::Move(seat));
-        let legal_moves = legal_moves(rules, state, own_move_with)?;
+        let movers_hand = hand.clone().filter(|_| state.waiting_for == WaitingFor::Move(seat));
+        let legal_moves = SeatView { hand: movers_hand, ..SeatView::public(state.clone()) }.legal_moves(rules)?;
         let step = if legal_moves.is_empty() { None } else { Some(rules.step(at)?) };
         let named_at = match state.waiting_for {
             WaitingFor::Move(due) => rules.position_for(at, due)?,
@@ -169,6 +172,7 @@ impl ObservedMatch {
             events: latest_events(line, rules, seat)?,
             random_moves: 0,
             shows: shows.map(|(show, hands)| Shown::to(seat, show.turn, hands.clone())).collect(),
+            closing_show: replay.closing_hands.clone().map(|hands| Shown::to(seat, line.moves().len(), hands)),
             status_text: rules.status_of(state, line),
             counters: rules.counters(at).into_iter().map(CounterJson::from).collect(),
             position_name: rules.position_name(at),
@@ -196,16 +200,6 @@ fn line_up_to(line: &Line, state: &Match) -> Result<Line> {
     reached.map(|index| line.up_to(index)).find(is_the_views).ok_or(Error::Reorganised(state.id))
 }
 
-/// The moves of the player who is due, narrowed by that player's hand if the hand is known.
-fn legal_moves(rules: &mut RulesRunner, state: &Match, hand: Option<&Hand>) -> Result<Vec<Move>> {
-    Ok(match hand {
-        Some(hand) if rules.is_audited() && rules.step(&state.position)? != Step::Both => {
-            rules.moves_for(&state.position, hand)?
-        }
-        _ => rules.legal_moves(state)?,
-    })
-}
-
 fn latest_events(line: &Line, rules: &mut RulesRunner, seat: Seat) -> Result<Vec<String>> {
     let since = Bookmark::after_last_choice(line, rules, seat)?;
     let sentences = narrate(line, rules, since)?.into_iter().filter(|sentence| sentence.is_from_rules);
@@ -222,11 +216,9 @@ impl MatchDetails {
     pub fn read(game: &Game, rules: &mut RulesRunner, state: &Match, hand: Option<Hand>) -> Result<Self> {
         let is_new = state.total_turns == 0 && state.position == rules.initial();
         // A match that is audited can begin to end before its first move.
-        let logged = (!is_new || rules.is_audited()).then(|| game.past_match(state.id)).transpose()?;
-        let line = match &logged {
-            Some(logged) => logged.replay(rules)?,
-            None => Line::start(rules),
-        };
+        let logged = (!is_new || rules.is_audited()).then(|| game.replayed_match(rules, state.id));
+        let (logged, line) = logged.transpose()?.unzip();
+        let line = line.unwrap_or_else(|| Line::start(rules));
         // The logs agree with the contract, so a move that they lack has been undone.
         if line.moves().len() < state.total_turns.into() {
             return Err(Error::Reorganised(state.id));
