@@ -9,7 +9,7 @@ use std::{
 use rmcp::ServiceExt;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
-use turngrid_bindings::{Chess, Clocks, TurnGrid};
+use turngrid_bindings::{Battleship, Chess, Clocks, Holdem, TurnGrid};
 use turngrid_client::{Game, Key, NamedGame, Note, Secrets, Write as GameWrite, chain::Embedded, keys};
 use turngrid_tests::{Amazons, StateMedley};
 
@@ -190,4 +190,45 @@ fn a_game_with_a_state_and_every_kind_of_step_is_played_to_its_end() {
         shown = client.call("move", call);
     }
     assert_eq!(shown["next"], "reflect", "{shown}");
+}
+
+#[test]
+fn holdem_is_played_to_its_end_with_the_bots_cards_hidden_and_every_answer_small() {
+    let mut client = Client::start(Session::against_bots([&Holdem::ARTIFACT]).unwrap());
+    let mut shown = client.call("offer", json!({ "game": "Holdem", "opponent": "random" }));
+    assert_eq!(
+        shown["moves"].as_array().unwrap()[..4],
+        [&shown["cards"][0], &shown["cards"][1], &Value::Null, &Value::Null].map(Value::clone)
+    );
+    let the_match = |shown: &Value, name: &Value| json!({ "game": "Holdem", "match_id": shown["match_id"], "turn": shown["turn"], "move": name });
+    client.is_refused("move", the_match(&shown, &json!("raise 1")), "call, raise N (N from 4 to 50), fold");
+    while shown["next"] == "move" {
+        assert!(shown["board_text"].as_str().unwrap().starts_with("Cards (Blue)  ?? ??"), "{shown}");
+        shown = client.call("move", the_match(&shown, &shown["legal_move_names"][0]));
+        assert!(shown.to_string().len() < 5000, "{shown}");
+    }
+    assert_eq!(shown["next"], "reflect", "{shown}");
+
+    let memory = client.call("rivalry", json!({ "game": "Holdem", "opponent": "random" }))["memory"].take();
+    let remembered = &memory["matches"][0];
+    assert!(remembered["holders"][2] == "B" && remembered["history"][2].is_string(), "{memory}");
+}
+
+#[test]
+fn ships_are_placed_in_one_call_or_in_several_and_shots_are_answered_unasked() {
+    let mut client = Client::start(Session::against_bots([&Battleship::ARTIFACT]).unwrap());
+    let id = client.call("offer", json!({ "game": "Battleship", "opponent": "random" }))["match_id"].take();
+    let moving = |turn, name| json!({ "game": "Battleship", "match_id": id, "turn": turn, "move": name });
+    let placing = client.call("move", moving(0, "a1-e1 a2 across"));
+    assert!(placing["hand"] == "a1-e1 a2-d2" && placing["unsent_moves"] == placing["history"], "{placing}");
+    client.is_refused("move", moving(2, "a1-a3"), "That is not a legal move");
+
+    let placed = client.call("move", moving(2, "a3-c3 a4-c4 a5-b5"));
+    assert!(placed["turn"] == 10 && placed["moves"].as_array().unwrap()[5..].iter().all(Value::is_null), "{placed}");
+    let fired = client.call("move", moving(10, "b7"));
+    assert!(fired["turn"] == 14 && fired["events"].as_array().unwrap().len() == 3, "{fired}");
+    assert!(fired.to_string().len() < 5000, "{fired}");
+
+    let resigned = client.call("resign", json!({ "game": "Battleship", "match_id": id }));
+    assert!(resigned["next"] == "reflect" && resigned["closing_show"]["opponents"].is_string(), "{resigned}");
 }

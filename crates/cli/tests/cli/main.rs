@@ -9,6 +9,7 @@ mod devnet;
 mod devnet_apps;
 mod engines;
 mod gateway;
+mod hidden_play;
 mod inspect;
 mod keys;
 mod logs;

@@ -51,3 +51,17 @@ fn a_server_that_cuts_the_prompt_to_fit_its_context_stops_the_season() {
     }
     truncating(4096, 4096).arena(&["--matches", "2"]).ok();
 }
+
+#[test]
+#[ignore = "slow"]
+fn at_holdem_and_battleship_a_prompt_stays_small_and_asks_for_nothing_that_would_publish_a_secret() {
+    for (game, remembered) in [("Holdem", "; hands shown; "), ("Battleship", "; they hid ")] {
+        let mock = Mock::new(obedient);
+        mock.arena(&["--game", game, "--matches", "6"]).ok();
+        let requests = mock.requests();
+        let longest = requests.iter().map(|request| request.prompt()).max_by_key(|prompt| prompt.len()).unwrap();
+        assert!(longest.len() < 20_000 && longest.contains(remembered), "{} bytes: {longest}", longest.len());
+        assert!(requests.iter().all(|request| request.fields()["tag"].is_null()));
+        assert!(requests[0].prompt().contains("leave out what you mean to hide"));
+    }
+}

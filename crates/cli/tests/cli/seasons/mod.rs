@@ -1,5 +1,6 @@
 //! What a season keeps from its players, what it leaves behind, and how it is resumed.
 
+mod cards;
 mod exports;
 mod on_a_node;
 mod reports;
