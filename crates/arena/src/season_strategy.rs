@@ -45,10 +45,9 @@ impl SeasonStrategy {
         let mut moves = turn.legal_moves.clone();
         let position = turn.state.position.clone();
         let is_unseen = matches!(context.rules.step(&position)?, Step::Both | Step::Hide);
-        let depends_on_hand = moves != context.rules.legal_moves(&turn.state)?;
         // An engine knows the opening from its other matches. From that order it could work out a move that it does not
-        // see, or which moves a hand lacks.
-        let seed = if is_unseen || depends_on_hand { self.dice } else { self.opening };
+        // see, or which moves a hand allows.
+        let seed = if is_unseen || context.rules.is_audited() { self.dice } else { self.opening };
         moves.shuffle(&mut rng_from((seed, self.random_moves_made.fetch_add(1, Ordering::Relaxed))));
         let goes_on = |it: &&u8| is_unseen || matches!(context.rules.apply(&position, **it), Ok((_, Outcome::Ongoing)));
         moves.iter().find(goes_on).or(moves.first()).copied().ok_or(Error::NoMove)

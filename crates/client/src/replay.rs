@@ -17,6 +17,8 @@ pub struct Replay {
     pub names: Vec<String>,
     /// Who made each.
     pub movers: Vec<Mover>,
+    /// Whether each was forced, as the answer to a shot is.
+    pub are_forced: Vec<bool>,
     /// What A and B held at each show.
     pub hands: Vec<[String; 2]>,
     /// What they held at the end, if a closing audit revealed that.
@@ -32,7 +34,8 @@ impl Replay {
     pub fn of(line: Line, rules: &mut RulesRunner) -> turngrid_rules::Result<Self> {
         let hands = line.shows().iter().map(|show| show.names(rules)).collect();
         let closing_hands = line.closing_names(rules);
-        Ok(Self { names: line.names(rules), movers: line.movers(rules)?, hands, closing_hands, line })
+        let are_forced = line.steps().map(|(position, _)| rules.is_forced(position)).collect();
+        Ok(Self { names: line.names(rules), movers: line.movers(rules)?, are_forced, hands, closing_hands, line })
     }
 
     /// Whether it ends where a match stands. After a reorganisation, the same id may be another match.

@@ -151,5 +151,12 @@ fn at_battleship_an_observation_is_the_same_whichever_fleet_the_opponent_hid() {
     // Its own forced answer does not count as its last move.
     let (firing, prompt) = &first[5];
     assert_eq!(firing["events"], json!(["Blue hits a ship at a1.", "Red fires at a9.", "Red misses at a9."]));
-    assert_has(prompt, &["Fleet (Red)", " 1 x . . . . . . . . .     1 . . . . . x B B B B"]);
+    assert_has(
+        prompt,
+        &[
+            "; they f1 (you: hit); you a1 (they: hit); they a9 (you: miss).",
+            "Fleet (Red)",
+            " 1 x . . . . . . . . .     1 . . . . . x B B B B",
+        ],
+    );
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 use turngrid_bindings::IDealer::Phase;
 use turngrid_client::{
-    DealOutcome, NamedGame,
+    DealOutcome, Game, NamedGame,
     chain::{self, Chain},
     dealing::{SafeWait, is_resignation},
 };
@@ -71,6 +71,18 @@ pub(crate) fn advance(session: &Session, venue: &NamedGame, mut state: Match) ->
             DealOutcome::Nothing => state = game.read_match(match_id)?,
         }
     }
+}
+
+/// A match for a tool that sends nothing. A forced move that is due is shown as a step for `wait_for_turn`, unless the
+/// model could accept a draw instead.
+pub(crate) fn without_forced_choice(game: &Game, mut state: Match) -> turngrid_client::Result<Match> {
+    if let WaitingFor::Move(seat) = state.waiting_for
+        && game.rules()?.is_forced(&state.position)
+        && game.reader().draw_offered_by(state.id)?.is_none_or(|offerer| offerer == state.player(seat))
+    {
+        state.waiting_for = WaitingFor::Secret(seat);
+    }
+    Ok(state)
 }
 
 impl HeldSecret {

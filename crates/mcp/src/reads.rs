@@ -11,6 +11,7 @@ use crate::{
     answer::{ToolAnswer, ToolResult},
     arguments::{MatchArgs, RivalArgs},
     bounds,
+    dealing::without_forced_choice,
     presentation::{Briefing, escape_name, list_entry, show_with},
     session::Session,
 };
@@ -37,8 +38,10 @@ pub(crate) fn my_matches(session: &Session, game: Option<&str>) -> ToolResult {
     // Each game has put its rivals' challenges first.
     inbox.sort_by_key(|(step, _, state)| (*step, (*step == NextStep::Move).then_some(state.deadline)));
     let more = inbox.len().saturating_sub(MAX_LISTED);
-    let shown = inbox.iter().take(MAX_LISTED);
-    let matches = shown.map(|(_, venue, state)| list_entry(session, venue, state)).collect::<Result<Vec<_>>>()?;
+    let mut matches = Vec::new();
+    for (_, venue, state) in inbox.into_iter().take(MAX_LISTED) {
+        matches.push(list_entry(session, venue, &without_forced_choice(&venue.game, state)?)?);
+    }
     let advice = "The most urgent come first. Each one's `next` is the tool to call, and get_match shows its board.";
     Ok(ToolAnswer::new(json!({ "matches": matches, "more": more }), advice))
 }
@@ -54,7 +57,8 @@ pub(crate) fn lobby(session: &Session, game: &str) -> ToolResult {
 
 pub(crate) fn get_match(session: &Session, MatchArgs { game, match_id }: &MatchArgs) -> ToolResult {
     let venue = session.venue(game)?;
-    Ok(show_with(session, Briefing::Always, venue, &venue.game.read_match(*match_id)?)?)
+    let state = without_forced_choice(&venue.game, venue.game.read_match(*match_id)?)?;
+    Ok(show_with(session, Briefing::Always, venue, &state)?)
 }
 
 pub(crate) fn rivalry(session: &Session, RivalArgs { game, opponent }: &RivalArgs) -> ToolResult {

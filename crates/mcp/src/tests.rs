@@ -9,8 +9,9 @@ use std::{
 use rmcp::ServiceExt;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
-use turngrid_bindings::{Battleship, Chess, Clocks, Holdem, TurnGrid};
-use turngrid_client::{Game, Key, NamedGame, Note, Secrets, Write as GameWrite, chain::Embedded, keys};
+use turngrid_bindings::{Artifact, Battleship, Chess, Clocks, Holdem, TurnGrid};
+use turngrid_client::{DealOutcome, Game, Key, NamedGame, Note, Secrets, Write as GameWrite, chain::Embedded, keys};
+use turngrid_domain::Seat;
 use turngrid_tests::{Amazons, StateMedley};
 
 use crate::{runner::ToolRunner, session::Session, tools::Tools};
@@ -105,21 +106,21 @@ fn arguments_are_taken_as_clients_send_them_under_schemas_of_one_type() {
     );
 }
 
-/// A client that plays tic-tac-toe with no bots, the game, and an opponent's key.
-fn against_a_person() -> (Client, Game, Key) {
+/// A client that plays with no bots, the game, and an opponent's key.
+fn against_a_person(rules: &'static Artifact) -> (Client, Game, Key) {
     let chain = Arc::new(Embedded::new());
     let key = keys::development();
     let opponent = keys::derive(&key, "opponent");
-    let game = Game::deploy(chain.clone(), &key, &TurnGrid::ARTIFACT, Clocks::default()).unwrap();
+    let game = Game::deploy(chain.clone(), &key, rules, Clocks::default()).unwrap();
     let own_handle = Game::open(chain.clone(), game.address, None).unwrap();
-    let venue = NamedGame { name: "TurnGrid".into(), game: own_handle, is_current: true };
+    let venue = NamedGame { name: rules.name.into(), game: own_handle, is_current: true };
     let session = Session::new(&*chain, vec![venue], key, Secrets::default()).unwrap();
     (Client::start(session.with_secret("the token", "a-secret-token-of-some-length")), game, opponent)
 }
 
 #[test]
 fn a_repeated_offer_is_made_once_and_can_be_cancelled() {
-    let (mut client, _, _) = against_a_person();
+    let (mut client, _, _) = against_a_person(&TurnGrid::ARTIFACT);
     let offer = json!({ "game": "TurnGrid" });
     assert_eq!(client.call("offer", offer.clone())["match_id"], 1);
     let repeated = client.call("offer", offer.clone());
@@ -130,7 +131,7 @@ fn a_repeated_offer_is_made_once_and_can_be_cancelled() {
 
 #[test]
 fn the_next_tool_follows_the_match_from_its_offer_to_a_claimed_timeout() {
-    let (mut client, game, opponent) = against_a_person();
+    let (mut client, game, opponent) = against_a_person(&TurnGrid::ARTIFACT);
     let the_match = json!({ "game": "TurnGrid", "match_id": 1 });
     game.write(&opponent, &GameWrite::Offer { opponent: Default::default(), opening: Note::Silent }).unwrap();
     assert_eq!(client.call("lobby", json!({ "game": "TurnGrid" }))["offers"][0]["next"], "accept");
@@ -231,4 +232,33 @@ fn ships_are_placed_in_one_call_or_in_several_and_shots_are_answered_unasked() {
 
     let resigned = client.call("resign", json!({ "game": "Battleship", "match_id": id }));
     assert!(resigned["next"] == "reflect" && resigned["closing_show"]["opponents"].is_string(), "{resigned}");
+}
+
+#[test]
+fn a_persons_shot_is_answered_by_waiting_and_no_answer_names_the_persons_ships() {
+    let (mut client, game, person) = against_a_person(&Battleship::ARTIFACT);
+    let waiting = json!({ "game": "Battleship", "match_id": 1, "timeout_s": 0 });
+    let person_deals = || game.deal(&person, &game.read_match(1).unwrap(), &mut |_, _| {}).unwrap();
+    let person_plays = |text| {
+        let state = game.read_match(1).unwrap();
+        let moves = game.rules().unwrap().read_turn(&state.position, Seat::A, text).unwrap();
+        game.write_turn(&person, &state, &moves, Note::Silent).unwrap();
+    };
+    game.write(&person, &GameWrite::Offer { opponent: Default::default(), opening: Note::Silent }).unwrap();
+    let the_match = json!({ "game": "Battleship", "match_id": 1 });
+    client.call("accept", the_match.clone());
+    while !matches!(person_deals(), DealOutcome::Choice(_)) {
+        client.call("wait_for_turn", waiting.clone());
+    }
+    person_plays("a1-a5 j1-j4 c7-e7 c9-e9 i10-j10");
+    let fleet = "a1-e1 a2-d2 a3-c3 a4-c4 a5-b5";
+    client.call("move", json!({ "game": "Battleship", "match_id": 1, "turn": 5, "move": fleet }));
+    person_plays("b1");
+
+    let shown = client.call("get_match", the_match);
+    assert!(shown["next"] == "wait_for_turn" && shown["legal_moves"] == json!([]), "{shown}");
+    assert_eq!(client.call("my_matches", json!({}))["matches"][0]["next"], "wait_for_turn");
+    let answered = client.call("wait_for_turn", waiting);
+    assert!(answered["next"] == "move" && answered["history"][11] == "hit", "{answered}");
+    assert!(["j1-j4", "c7-e7", "i10-j10"].iter().all(|ship| !client.heard.contains(ship)), "{}", client.heard);
 }

@@ -36,7 +36,7 @@ fn holdem_is_played_against_a_bot_with_its_cards_face_down_until_the_show() {
             "Your move (call, raise N (N from 4 to 50), fold)",
             "That is not a legal move.",
             "Blue calls 4.",
-            "The flop has ",
+            "The flop ",
             "Pot 12.",
             "At the end Red had ",
             "Blue won by resignation",

@@ -94,7 +94,9 @@ fn tell_run(run: &[&TurnName], rules: &RulesRunner) -> String {
     let names: Option<Vec<&str>> = run.iter().map(|turn| turn.name.as_deref()).collect();
     let what = names.map_or_else(|| run[0].actor.count_secrets(run.len()), |names| names.join(" "));
     match run[0].actor {
-        Actor::Player(seat) | Actor::Hider(seat) => format!("{} played {what}.", rules.seat_name(seat)),
+        Actor::Player(seat) | Actor::Forced(seat) | Actor::Hider(seat) => {
+            format!("{} played {what}.", rules.seat_name(seat))
+        }
         Actor::DealTo(seat) => format!("{} is dealt {what}.", rules.seat_name(seat)),
         Actor::Chance => format!("Chance gave {what}."),
     }

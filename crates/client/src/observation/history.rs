@@ -37,6 +37,8 @@ pub(super) struct TurnName {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Actor {
     Player(Seat),
+    /// A player whose hand leaves one move, such as the answer to a shot.
+    Forced(Seat),
     Hider(Seat),
     DealTo(Seat),
     /// A roll, or a card that is turned face up.
@@ -44,10 +46,11 @@ pub(super) enum Actor {
 }
 
 impl Actor {
-    fn of(mover: Mover, secret: Option<SecretTurn>) -> Self {
+    fn of(mover: Mover, secret: Option<SecretTurn>, is_forced: bool) -> Self {
         match (mover, secret) {
             (_, Some(secret)) if secret.is_card => Self::DealTo(secret.seat),
             (_, Some(secret)) => Self::Hider(secret.seat),
+            (Mover::Seat(seat), None) if is_forced => Self::Forced(seat),
             (Mover::Seat(seat), None) => Self::Player(seat),
             (Mover::Chance, None) => Self::Chance,
         }
@@ -55,7 +58,7 @@ impl Actor {
 
     fn mover(self) -> Mover {
         match self {
-            Self::Player(seat) | Self::Hider(seat) => Mover::Seat(seat),
+            Self::Player(seat) | Self::Forced(seat) | Self::Hider(seat) => Mover::Seat(seat),
             Self::DealTo(_) | Self::Chance => Mover::Chance,
         }
     }
@@ -63,7 +66,7 @@ impl Actor {
     fn holder(self) -> Option<Seat> {
         match self {
             Self::Hider(seat) | Self::DealTo(seat) => Some(seat),
-            Self::Player(_) | Self::Chance => None,
+            Self::Player(_) | Self::Forced(_) | Self::Chance => None,
         }
     }
 
@@ -75,9 +78,10 @@ impl Actor {
 }
 
 impl TurnName {
-    fn of(line: &Line, turn: usize, mover: Mover, name: impl FnOnce() -> String) -> Self {
+    fn of(line: &Line, turn: usize, mover: Mover, is_forced: bool, name: impl FnOnce() -> String) -> Self {
         let secret = line.secret_at(turn);
-        Self { actor: Actor::of(mover, secret), name: secret.is_none_or(|secret| secret.is_known).then(name) }
+        let is_visible = secret.is_none_or(|secret| secret.is_known);
+        Self { actor: Actor::of(mover, secret, is_forced), name: is_visible.then(name) }
     }
 
     /// Whether two turns can be told together.
@@ -90,7 +94,8 @@ impl TurnName {
 pub(super) fn turn_names(line: &Line, rules: &mut RulesRunner, turns: Range<usize>) -> Result<Vec<TurnName>> {
     let name = |turn: usize| {
         let position = &line.positions()[turn];
-        Ok(TurnName::of(line, turn, rules.mover(position)?, || rules.move_name(position, line.moves()[turn])))
+        let mover = rules.mover(position)?;
+        Ok(TurnName::of(line, turn, mover, rules.is_forced(position), || rules.move_name(position, line.moves()[turn])))
     };
     turns.map(name).collect()
 }
@@ -98,8 +103,9 @@ pub(super) fn turn_names(line: &Line, rules: &mut RulesRunner, turns: Range<usiz
 impl History {
     /// Some of the turns of a line that has been named.
     pub(super) fn of(replay: &Replay, turns: Range<usize>) -> Self {
-        let name = |turn: usize| TurnName::of(&replay.line, turn, replay.movers[turn], || replay.names[turn].clone());
-        Self { turns: turns.map(name).collect(), has_cards: replay.line.secrets().iter().any(|secret| secret.is_card) }
+        let Replay { line, names, movers, are_forced, .. } = replay;
+        let name = |turn: usize| TurnName::of(line, turn, movers[turn], are_forced[turn], || names[turn].clone());
+        Self { turns: turns.map(name).collect(), has_cards: line.secrets().iter().any(|secret| secret.is_card) }
     }
 
     /// Whether there are no turns.
@@ -134,11 +140,25 @@ impl History {
         let mut start = 0;
         for shown in shows.iter().filter(|shown| shown.turn <= self.turns.len()) {
             let round = &self.turns[start..shown.turn];
-            phrases.extend(round.chunk_by(TurnName::is_like).map(|run| self.phrase(run, seat)));
+            phrases.extend(self.phrases_of(round, seat));
             phrases.push(describe_show(shown, round, seat));
             start = shown.turn;
         }
-        phrases.extend(self.turns[start..].chunk_by(TurnName::is_like).map(|run| self.phrase(run, seat)));
+        phrases.extend(self.phrases_of(&self.turns[start..], seat));
+        phrases
+    }
+
+    /// A forced move goes in brackets after the move that it answers. Otherwise the answer to one shot and the next
+    /// shot would read as one event, "they miss b2".
+    fn phrases_of(&self, turns: &[TurnName], seat: &str) -> Vec<String> {
+        let mut phrases: Vec<String> = Vec::new();
+        for run in turns.chunk_by(TurnName::is_like) {
+            let phrase = self.phrase(run, seat);
+            match phrases.last_mut().filter(|_| matches!(run[0].actor, Actor::Forced(_))) {
+                Some(answered) => *answered += &format!(" ({phrase})"),
+                None => phrases.push(phrase),
+            }
+        }
         phrases
     }
 
@@ -148,6 +168,7 @@ impl History {
         let who = |of: Seat| if seat_letter(of) == seat { "you" } else { "they" };
         match actor {
             Actor::Player(of) => format!("{} {what}", who(of)),
+            Actor::Forced(of) => format!("{}: {what}", who(of)),
             Actor::Hider(of) if run[0].name.is_some() => format!("{} hid {what}", who(of)),
             Actor::Hider(of) => format!("{} made {what}", who(of)),
             Actor::DealTo(of) => format!("{} got {what}", who(of)),
