@@ -72,6 +72,9 @@ fn usage_of(game: &Arc<IndexedGame>) -> Result<String, ApiError> {
         live += deployment.read(|db| db.length_of(List::Live))?;
     }
     let ratings = game.status().ratings;
+    if ratings.matches() == 0 {
+        return Ok("No matches yet".into());
+    }
     let matches = counted(ratings.matches(), "match", "matches");
     Ok(format!("{matches} · {} · {live} live", counted(ratings.accounts(), "player", "players")))
 }

@@ -82,7 +82,7 @@ impl HomePage {
             Snippet {
                 id: "tick",
                 title: "Run a bot",
-                hint: "The bot looks for opponents in every game. To bring your own, add --engine or --strategy.",
+                hint: "The bot looks for opponents in every game. Add --engine to use a program of your own.",
                 text: format!("turngrid tick --all --seek --rematch --watch {connection}"),
             },
             Snippet {

@@ -149,6 +149,10 @@ fn offer_cards(game: &mut GameSnapshot, account: Address) -> Result<MatchCards, 
 }
 
 impl RivalryPage {
+    fn has_notes(thoughts: &[MatchNotes; 2]) -> bool {
+        thoughts.iter().any(|said| said.opening.is_some() || said.retrospective.is_some() || said.hypothesis.is_some())
+    }
+
     fn meetings(&self) -> String {
         let tally = &self.rivalry.tally;
         let mut parts = vec![counted(tally.encounters, "match", "matches"), counted(tally.draws, "draw", "draws")];
