@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
+import { setTimeout as pause } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { createWalletClient, http, parseAbi, publicActions } from "viem";
 import { foundry } from "viem/chains";
@@ -112,6 +113,13 @@ export async function click(page, name) {
   await button.waitFor();
   await page.mouse.move(0, 0);
   await button.click();
+}
+
+/** @param {() => Promise<boolean>} condition */
+async function eventually(condition, limitMs = 30_000) {
+  for (const until = Date.now() + limitMs; !(await condition()); await pause(200)) {
+    assert.ok(Date.now() < until, `it never held that ${condition}`);
+  }
 }
 
 /** @param {Page} page @returns {string[]} the functions that it sends from now on */

@@ -2,8 +2,7 @@
 //   node --test examples/lists.test.mjs
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
-import { setTimeout as pause } from "node:timers/promises";
-import { PHONE, X_WINS, gamePath, net, node, open, play, rivalryPath, run, send } from "./devnet-browser.mjs";
+import { PHONE, X_WINS, eventually, gamePath, net, node, open, play, rivalryPath, run, send } from "./devnet-browser.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -24,11 +23,13 @@ const news = (page, list, label) => page.locator(list).getByRole("button", { nam
 /** @param {Page} page */
 const nextPage = (page) => page.getByRole("link", { name: "Next page" });
 
+/** @param {string} game @param {string} path */
+const read = async (game, path) => (await fetch(`${net.gateway_url}/v1${gamePath(game)}${path}`)).json();
+
 /** Waits until the gateway knows that a match has started, and has rated all that it knows. @param {number} id */
 async function indexed(id, game = "TurnGrid") {
-  const read = async (/** @type {string} */ path) => (await fetch(`${net.gateway_url}/v1${gamePath(game)}${path}`)).json();
-  while (!["Active", "Settled"].includes((await read(`/matches/${id}`)).status)) await pause(100);
-  await read("/standings");
+  await eventually(async () => (await read(game, `/matches/${id}`)).status === "Active");
+  await read(game, "/standings");
 }
 
 /** Adds funded accounts for which the node signs, and returns their numbers. @param {number} count */
@@ -59,7 +60,7 @@ test("a list offers its news, while its boards and clocks are live, and an idle 
   page.on("load", () => assert.fail("the page reloaded"));
   const tile = page.locator("#live .tile", { hasText: `Match ${id}` });
   await send(1, "playMove", [id, 4]);
-  await tile.locator(".piece").waitFor({ state: "attached" });
+  await tile.locator(".thumbnail .piece").waitFor({ state: "attached" });
   const shown = (await tile.locator(".clock").textContent()) ?? "";
   assert.match(shown, /^(11:59:\d\d|12:00:00)$/);
   await tile.locator(".clock", { hasNotText: shown }).waitFor();
@@ -125,10 +126,8 @@ test("while agents play, nothing moves on a rivalry, a player's page, the lobby 
 test("paging through standings that change gives each player once", { timeout: 180_000 }, async (t) => {
   const [champion, ...others] = await newPlayers(32);
   for (const other of others) await beat(champion, other);
-  const standings = async () => (await (await fetch(`${net.gateway_url}/v1${gamePath("ConnectFour")}/standings?limit=50`)).json()).players;
+  await eventually(async () => (await read("ConnectFour", "/standings?limit=50")).players?.length === 32);
   const page = await open(t, `${gamePath("ConnectFour")}/standings`);
-  while ((await standings()).length < 32) await page.waitForTimeout(200);
-  await page.reload();
   const shown = () => page.locator("tbody .who").evaluateAll((links) => links.map((link) => link.getAttribute("title")));
   const first = await shown();
 
