@@ -15,7 +15,7 @@ use turngrid_index::store::{IndexedMatch, List};
 use crate::{
     error::ApiError,
     extract::{GatewayState, JsonResult, PathParams},
-    games::{GameSnapshot, IndexedGame},
+    games::{GameSnapshot, IndexProblem, IndexedGame},
     gateway::Gateway,
     text,
 };
@@ -53,7 +53,8 @@ pub(super) async fn inbox(State(gateway): GatewayState, params: PathParams<Addre
     let mut entries = Vec::new();
     for game in gateway.query(move |gateway| games_of(gateway, account)).await? {
         let name = gateway.apps.get(game.game.address)?.name();
-        entries.extend(game.query(move |snapshot| entries_in(snapshot, &name, account)).await?);
+        // A game that cannot be read must not hide the others.
+        entries.extend(game.query(move |snapshot| entries_in(snapshot, &name, account)).await.unwrap_or_default());
     }
     entries.sort_by_key(|entry| (entry.need, entry.deadline.unwrap_or(u64::MAX)));
     Ok(Json(Inbox { now: gateway.games.now(), matches: entries }))
@@ -61,9 +62,12 @@ pub(super) async fn inbox(State(gateway): GatewayState, params: PathParams<Addre
 
 /// The deployments in which an account has a live match or an offer. The rules of the others need not run.
 fn games_of(gateway: &Gateway, account: Address) -> Result<Vec<Arc<IndexedGame>>, ApiError> {
-    let mut games = Vec::new();
     // The zero address is the invitee of every open offer.
-    for game in gateway.games.all().into_iter().filter(|_| !account.is_zero()) {
+    if account.is_zero() {
+        return Ok(Vec::new());
+    }
+    let mut games = Vec::new();
+    for game in gateway.games.all().into_iter().filter(|game| game.status().problem != Some(IndexProblem::Gone)) {
         let offers = List::OffersOf(account, gateway.games.now());
         if game.read(|db| Ok::<_, ApiError>(db.length_of(List::LiveOf(account))? + db.length_of(offers)?))? > 0 {
             games.push(game);

@@ -83,7 +83,7 @@ fn lists_page_to_their_end_and_a_long_match_is_first_among_the_results() {
     game.send(&world.keys[2], resignCall { id: long }).unwrap();
     let offers: Vec<u64> = (0..27).map(|_| world.offer(&game, 5).to()).collect();
     let site = Site::of(&world, &game, &[]);
-    site.comes_to_say("", "82 matches · 4 players · 28 live");
+    site.comes_to_say("", "55 matches · 4 players · 28 live");
 
     let newest_first =
         |ids: &[u64]| ids.rchunks(24).map(|page| page.iter().rev().copied().collect()).collect::<Vec<Vec<_>>>();

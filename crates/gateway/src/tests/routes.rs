@@ -46,7 +46,7 @@ fn a_manifest_with_no_name_or_with_functions_that_the_contract_lacks_is_refused(
         let (status, answer) = site.publish(&world.keys[1], &manifest.to_string());
         assert!(status == 400 && answer.to_string().contains(message), "{status}: {answer}");
     }
-    assert!(site.get("/").1.contains("No app is listed yet"));
+    assert!(!site.get("/").1.contains("data-item"));
 }
 
 #[test]

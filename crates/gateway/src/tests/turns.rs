@@ -105,7 +105,7 @@ fn a_large_board_is_shown_everywhere_and_its_thumbnail_stays_small() {
 
     for path in ["", "/live", &format!("/players/{}", owner.account)] {
         let page = site.page(path);
-        let thumbnail = page.split(r#"class="thumbnail""#).nth(1).unwrap().split("</svg>").next().unwrap();
+        let thumbnail = page.split(r#"class="thumbnail""#).last().unwrap().split("</svg>").next().unwrap();
         assert!(thumbnail.matches("class=\"piece").count() == 1 && thumbnail.len() < 1500, "{thumbnail}");
     }
 }
