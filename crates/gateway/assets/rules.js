@@ -52,11 +52,6 @@ export class Rules {
   }
 
   /** @param {Position} position */
-  isForced(position) {
-    return wordAt(this.#call("isForced", position)) === 1n;
-  }
-
-  /** @param {Position} position */
   legalMovesOf(position) {
     return decodeList(this.#call("legalMovesOf", position));
   }

@@ -22,7 +22,7 @@ const TURN_LIMIT = 2047;
  * @property {string} packed_board
  * @property {string} [state]
  * @property {{phase: string, is_due: boolean, roll_link: string, hand_link: string, word: string, seal: string,
- *   has_hands?: boolean, has_shown?: boolean, has_sealed?: boolean,
+ *   is_forced?: boolean, has_hands?: boolean, has_shown?: boolean, has_sealed?: boolean,
  *   round?: {seals: string[], dealt: CardJson[], pending: CardJson[]}}} deal */
 
 /** @param {Observation} observation @returns {import("./deck.js").Deck} */
@@ -108,11 +108,10 @@ export class SeatState {
     return MOVE_PHASES.includes(phase) && (!this.#hand || this.#allowed(this.#ownPosition(), this.#hand).length === 0);
   }
 
-  /** The only move, where the rules say that every hand has only one. Any other instant reply would give the hand away. */
+  /** The only move, where every hand has only one. Any other instant reply would give the hand away. */
   forcedMove() {
-    if (!this.#hand || !this.#mustChoose()) return undefined;
-    const position = this.#ownPosition();
-    const moves = unlessFailing(() => this.#rules.isForced(position)) ? this.#allowed(position, this.#hand) : [];
+    if (!this.#hand || !this.#mustChoose() || !this.#observation.deal.is_forced) return undefined;
+    const moves = this.#allowed(this.#ownPosition(), this.#hand);
     return moves.length === 1 ? moves[0] : undefined;
   }
 

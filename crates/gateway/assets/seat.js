@@ -3,7 +3,7 @@
 import { fromHex } from "./abi.js";
 import { matchesRecord } from "./deck.js";
 import { exclusively } from "./locks.js";
-import { request } from "./page.js";
+import { Refusal, request } from "./page.js";
 import { Rules } from "./rules.js";
 import { MOVE_PHASES, SeatState, deckOf } from "./seat-state.js";
 import { HANDS, ROLLS, callForPhase } from "./secrets.js";
@@ -18,8 +18,9 @@ const MAX_STEPS_IN_A_ROW = 16;
 /** The contract can be a step ahead of the gateway's index, so a record that differs is read again this often. */
 const RECORD_ATTEMPTS = 8;
 const RECORD_PAUSE_MS = 250;
-const DECK_RECORD = 0;
-const RESIGN = "resignAt(uint256,uint16,uint192)";
+/** The values of the contract's `RoundRecord` that are read here. */
+const RECORD = { deck: 0, transcript: 2 };
+const MOVED_ON = "The match is no longer where this page showed it. Look at it, and decide again.";
 /** The calls that make a move: the phase that each is for, and where its arguments have the move, the turn and the board. */
 const MOVE_CALLS = [
   { name: "seal(", phase: "Seal", move: 3, turn: 1, board: 2 },
@@ -38,6 +39,13 @@ function cached(attempt) {
       known = undefined;
       throw error;
     }));
+}
+
+/** The call for one move or several, if the hand allows them. @param {SeatState} state @param {number | number[]} move */
+function allowedCall(state, move) {
+  const call = state.allows([move].flat()) ? state.moveCall(move) : undefined;
+  if (!call) throw new Error("Your hand does not allow that move, so nothing was sent.");
+  return call;
 }
 
 class Seat {
@@ -91,19 +99,36 @@ class Seat {
     const moveCall = MOVE_CALLS.find((known) => name.startsWith(known.name));
     return exclusively(this.#lock, async () => {
       if (!moveCall) return this.#send(name, args);
-      const read = await this.#read(await this.#observe());
-      const { turn, packed_board: board, deal } = read?.observation ?? {};
-      if (!read || !deal?.is_due || deal.phase !== moveCall.phase || turn !== args[moveCall.turn] || board !== args[moveCall.board]) {
-        throw new Error("The match is no longer where this page showed it. Look at it, and decide again.");
-      }
+      const read = await this.#readIfDue(moveCall.phase);
+      if (read.observation.turn !== args[moveCall.turn] || read.observation.packed_board !== args[moveCall.board]) throw new Error(MOVED_ON);
       const move = args[moveCall.move];
-      const call = read.state.allows([move].flat()) ? read.state.moveCall(move) : undefined;
-      if (!call) throw new Error("Your hand does not allow that move, so nothing was sent.");
-      // A relayer cannot read a hidden move, and learns nothing from an open one that no hand is behind.
-      const revealsSomething = deal.phase === "Move" ? deal.has_hands : deal.phase !== "Hide";
-      if (revealsSomething) this.#sentMoves.record(read.observation, move);
+      if (moveCall.phase === "Hide") return this.#hide(read.state, move);
+
+      const call = allowedCall(read.state, move);
+      // A relayer learns nothing from an open move that no hand is behind.
+      if (moveCall.phase !== "Move" || read.observation.deal.has_hands) this.#sentMoves.record(read.observation, move);
       return this.#call(call);
     });
+  }
+
+  /** Sends hidden moves, in several calls if they need more gas than the gateway pays for one.
+   * @param {SeatState} state @param {number[]} moves @returns {ReturnType<typeof send>} */
+  async #hide(state, moves) {
+    try {
+      return await this.#call(allowedCall(state, moves));
+    } catch (error) {
+      if (!(error instanceof Refusal && error.message.startsWith("the call needs ")) || moves.length === 1) throw error;
+    }
+    const half = moves.length >> 1;
+    await this.#hide(state, moves.slice(0, half));
+    return this.#hide((await this.#readIfDue("Hide")).state, moves.slice(half));
+  }
+
+  /** The seat's state, or a failure unless the seat is due in a phase. @param {string} phase */
+  async #readIfDue(phase) {
+    const read = await this.#read(await this.#observe());
+    if (!read?.observation.deal.is_due || read.observation.deal.phase !== phase) throw new Error(MOVED_ON);
+    return read;
   }
 
   /** The call for the step that is due, unless it needs a choice. A move that was sent before needs none.
@@ -118,10 +143,18 @@ class Seat {
     const read = await this.#read(first);
     if (!read?.observation.deal.is_due) return undefined;
     const { observation, state } = read;
-    if (state.isStuck()) return [RESIGN, observation.turn, observation.packed_board];
+    if (state.isStuck()) return this.#resignation(observation);
     if (observation.deal.phase === "Deal") return state.dealCall();
     const move = MOVE_PHASES.includes(observation.deal.phase) ? (this.#sentMoves.get(observation) ?? state.forcedMove()) : undefined;
     return move === undefined ? undefined : state.moveCall(move);
+  }
+
+  /** The call of a seat that a cheat has left with no step. With nothing to audit, the rules are at fault instead, and
+   * a resignation would simply lose. @param {Observation} observation @returns {Promise<StepCall>} */
+  async #resignation({ turn, packed_board: board }) {
+    const records = await Promise.all([this.#record(RECORD.deck), this.#record(RECORD.transcript)]);
+    if (records.every((record) => record.length === 0)) throw new Error("the game's rules leave you no possible step");
+    return ["resignAt(uint256,uint16,uint192)", turn, board];
   }
 
   /** Fetches the observation of an active match. Unlike a page, the API fails while the index may be wrong.
@@ -138,7 +171,7 @@ class Seat {
     const [chains, rules] = await Promise.all([this.#chains(), this.#rules()]);
     for (let attempt = 1; observation; attempt++) {
       const hasDeck = observation.deal.round !== undefined && rules.deckSize() > 0;
-      if (!hasDeck || matchesRecord(deckOf(observation), await this.#deckRecord())) {
+      if (!hasDeck || matchesRecord(deckOf(observation), await this.#record(RECORD.deck))) {
         return { observation, state: new SeatState(observation, this.#place.seat, chains, rules) };
       }
       if (attempt === RECORD_ATTEMPTS) throw new Error("the gateway's cards are not those that the contract has recorded");
@@ -148,9 +181,10 @@ class Seat {
     return undefined;
   }
 
-  async #deckRecord() {
+  /** @param {number} record */
+  async #record(record) {
     const { contract, id } = this.#place;
-    const read = { contract, function: "recordOf(uint256,uint8)", args: [id, DECK_RECORD] };
+    const read = { contract, function: "recordOf(uint256,uint8)", args: [id, record] };
     return fromHex((await request("/v1/read", read)).result);
   }
 

@@ -20,6 +20,10 @@ pub(super) struct DealJson {
     phase: String,
     /// Whether this seat must act, and any secret that the phase reveals is safe to send.
     is_due: bool,
+    /// Whether every hand allows exactly one move here, and no offer of a draw stands that the move would decline. A
+    /// client can then send the move without asking its player.
+    #[serde(skip_serializing_if = "Not::not")]
+    is_forced: bool,
     /// Present while this seat's secret waits for a safe block.
     #[serde(skip_serializing_if = "Option::is_none")]
     wait: Option<WaitJson>,
@@ -83,13 +87,21 @@ struct CardJson {
     from_a: Bytes,
 }
 
+/// What a seat is asked for at present.
+pub(super) struct SeatDuty {
+    pub is_due: bool,
+    pub is_forced: bool,
+    pub wait: Option<SafeWait>,
+}
+
 impl DealJson {
-    pub fn new(deal: &DealState, seat: Seat, rules: &RulesRunner, is_due: bool, wait: Option<SafeWait>) -> Self {
+    pub fn new(deal: &DealState, seat: Seat, rules: &RulesRunner, duty: SeatDuty) -> Self {
         let round = &deal.round;
         Self {
             phase: format!("{:?}", deal.phase()),
-            is_due,
-            wait: wait.map(WaitJson::from),
+            is_due: duty.is_due,
+            is_forced: duty.is_forced,
+            wait: duty.wait.map(WaitJson::from),
             roll_link: deal.roll_links[seat as usize].to_string(),
             hand_link: deal.hand_links[seat as usize].to_string(),
             word: deal.word,

@@ -55,8 +55,8 @@ struct DueMatch {
     deadline: Option<u64>,
 }
 
-/// The matches of all games with dice or secrets in which an account must act now. Read a match itself, and check its
-/// `deal.is_due`, before you send a secret.
+/// The matches of all games with dice or secrets in which an account, or the call account of a key, must act now. Read
+/// a match itself, and check its `deal.is_due`, before you send a secret.
 #[utoipa::path(get, path = "/v1/due/{account}", params(("account" = String, Path), DueQuery),
     responses(
         (status = OK, body = DueMatches, description = "The matches"),
@@ -86,6 +86,7 @@ async fn due_matches(gateway: &Gateway, account: Address) -> Result<Vec<DueMatch
     let mut matches = Vec::new();
     for game in gateway.games.all().into_iter().filter(|game| game.is_dealt) {
         let list = move |mut snapshot: GameSnapshot| {
+            let account = snapshot.player(account)?;
             let live = snapshot.db.list(List::LiveOf(account), None, LIVE_LIMIT as u32)?.matches;
             // Rules that fail in one match must not hold up the account's other matches.
             Ok(Vec::from_iter(live.iter().filter_map(|found| DueMatch::of(found, account, &mut snapshot).ok()?)))

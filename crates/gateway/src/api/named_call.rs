@@ -3,7 +3,7 @@
 use alloy_json_abi::Function;
 use alloy_primitives::{Address, Bytes, U256};
 use serde_json::Value;
-use turngrid_bindings::{ARTIFACTS, IDealer, IStateGame, ITurnGame};
+use turngrid_bindings::{ARTIFACTS, IAuditedDealer, IDealer, IStateGame, ITurnGame};
 use turngrid_client::PlannedTurn;
 use turngrid_domain::Move;
 use turngrid_evm::json::{self as abi_json, FieldError};
@@ -92,6 +92,7 @@ impl NamedCall<'_> {
                 ITurnGame::ABI
                     .functions()
                     .chain(IDealer::ABI.functions())
+                    .chain(IAuditedDealer::ABI.functions())
                     .chain(IStateGame::ABI.functions())
                     .filter(|function| selectors.contains(&function.selector()))
                     .cloned(),

@@ -19,7 +19,7 @@ use turngrid_domain::Move;
 use turngrid_evm::json::FieldError;
 use utoipa::{IntoParams, ToSchema};
 
-use super::deal::DealJson;
+use super::deal::{DealJson, SeatDuty};
 use crate::{
     apps::Listing,
     error::ApiError,
@@ -43,7 +43,8 @@ pub(super) struct Viewpoint {
     #[serde(default)]
     pub memory: bool,
     /// Show the match after these moves, which have not been sent: move numbers separated by commas. Each must be one
-    /// of the `continuing_moves` after those before it.
+    /// of the `continuing_moves` after those before it. A game with an audit has none, since its moves are secrets until
+    /// they are sent.
     pub planned: Option<String>,
 }
 
@@ -185,8 +186,9 @@ impl ObservationJson {
             _ => None,
         };
         let is_due = step == NextStep::Move && wait.is_none();
+        let duty = SeatDuty { is_due, is_forced: snapshot.is_move_automatic(&found, &state), wait };
         let deal = (snapshot.rules.is_dealt() && state.status == Status::Active)
-            .then(|| DealJson::new(&dealt, state.seat_of(you), &snapshot.rules, is_due, wait));
+            .then(|| DealJson::new(&dealt, state.seat_of(you), &snapshot.rules, duty));
         Ok(Self {
             deal,
             observation: Observation { past, ..observation },

@@ -19,13 +19,19 @@ pub(crate) struct TurnPreview {
 impl TurnPreview {
     /// The match as it is on chain. `line` is its line of play.
     pub fn new(game: &GameContract, state: &Match, line: Line) -> Self {
-        Self { planned: PlannedTurn::new(game, state), line, can_plan: game.has_turn_writes() && state.awaits_move() }
+        // Under an audit a move may be hidden, or give the hand away, so no client is invited to put one in a URL.
+        let can_plan = game.has_turn_writes() && !game.is_audited() && state.awaits_move();
+        Self { planned: PlannedTurn::new(game, state), line, can_plan }
     }
 
     /// The match after a list of moves such as `3,17`. It fails unless the turn goes on after each of them.
     pub fn after(&self, rules: &mut RulesRunner, moves: &str) -> Result<Self, ApiError> {
         let mut preview = self.clone();
         for text in moves.split(',').map(str::trim).filter(|text| !text.is_empty()) {
+            if rules.is_audited() {
+                let problem = "would show the gateway your secrets in this game: run the rules on an EVM of your own";
+                return Err(FieldError::new("planned", problem).into());
+            }
             let chosen: Move =
                 text.parse().map_err(|_| FieldError::new("planned", "must be move numbers, separated by commas"))?;
             if !preview.legal_moves(rules).contains(&chosen) || !preview.goes_on_after(rules, chosen) {

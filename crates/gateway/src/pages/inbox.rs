@@ -117,7 +117,7 @@ fn entries_in(mut game: GameSnapshot, name: &str, account: Address) -> Result<Ve
 fn must_choose(game: &mut GameSnapshot, found: &IndexedMatch, state: &Match) -> bool {
     let Ok(deal) = found.deal_state(&mut game.rules) else { return true };
     let must_wait = matches!(game.safe_wait(&found.played, state, deal.phase()), Ok(Some(_)));
-    !must_wait && !game.rules.is_forced(&state.position)
+    !must_wait && !game.is_move_automatic(found, state)
 }
 
 /// A player's name, if it has one, and its short address.

@@ -296,7 +296,7 @@ impl Dealing {
         Ok(Some(Self {
             has_hands: game.rules.has_hands(),
             is_audited: game.rules.is_audited(),
-            is_forced: state.awaits_move() && game.rules.is_forced(&state.position),
+            is_forced: game.is_move_automatic(found, state),
             wait: game.safe_wait(&found.played, state, deal.phase)?,
             ending: found.played.ending(),
             has_passed_audit: game.rules.is_audited() && (ends_with_show || line.closing_hands().is_some()),
