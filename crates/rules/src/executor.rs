@@ -56,6 +56,11 @@ impl Executor {
         Self::Plain { pure: PureCode::new(code.clone()), code, chain: None }
     }
 
+    pub fn code(&self) -> &Bytes {
+        let (Self::Plain { code, .. } | Self::Traced { code, .. }) = self;
+        code
+    }
+
     /// Creates a fresh executor for the same code.
     pub fn fork(&self) -> Self {
         match self {

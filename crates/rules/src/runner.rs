@@ -2,7 +2,7 @@
 
 use std::{mem, sync::Arc};
 
-use alloy_primitives::{Bytes, I256, aliases::U192};
+use alloy_primitives::{B256, Bytes, I256, aliases::U192, keccak256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::ITurnGame::{Outcome, Seat, boardShapeCall};
 use turngrid_domain::{Match, Move, Turn, WaitingFor};
@@ -14,6 +14,7 @@ use crate::{Call, Diagram, Features, Position, Result, Step, cache::Cache, calls
 /// same for packed rules and for `StateRules`.
 pub struct RulesRunner {
     executor: Executor,
+    code_hash: B256,
     /// The width of the board.
     pub columns: u8,
     /// The height of the board.
@@ -50,6 +51,7 @@ impl RulesRunner {
         let shape = executor.call(&Call::of(&boardShapeCall)).0?;
         let (initial, features) = load::read_start(&mut executor)?;
         Ok(Self {
+            code_hash: keccak256(executor.code()),
             executor,
             columns: shape.columns,
             rows: shape.rows,
@@ -64,6 +66,11 @@ impl RulesRunner {
             steps: Cache::new(),
             work: 0,
         })
+    }
+
+    /// The hash of the rules' bytecode.
+    pub fn code_hash(&self) -> B256 {
+        self.code_hash
     }
 
     /// The position before the first move.

@@ -42,6 +42,11 @@ impl SearchBudget {
     }
 
     pub fn is_spent(self, rules: &RulesRunner) -> bool {
-        rules.work() > self.work || self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+        rules.work() > self.work || self.is_late()
+    }
+
+    /// Whether the time is up, whatever gas is left.
+    pub fn is_late(self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 }

@@ -9,7 +9,7 @@ use turngrid_rules::{Position, RulesRunner, Step};
 use crate::{
     Result,
     budget::SearchBudget,
-    outcome::{Reached, value_for_a},
+    outcome::{Reached, evaluation, value_for_a},
     pick,
     random::random_hand,
 };
@@ -80,11 +80,6 @@ impl Estimator {
         }
         Ok(Some(sum / self.playouts as f64))
     }
-}
-
-fn evaluation(rules: &mut RulesRunner, position: &Position) -> f64 {
-    let lead = rules.evaluate(position);
-    f64::from(lead.unsigned_abs()) * if lead.is_negative() { -1.0 } else { 1.0 }
 }
 
 /// A random move or roll, or a show, which uses `hands` up.

@@ -22,7 +22,7 @@ use crate::{
     Error, Result,
     budget::{GAS, SearchBudget},
     moves_again,
-    outcome::{Reached, value_for_a},
+    outcome::{Reached, sign, value_for_a},
     random::random_hand,
 };
 
@@ -267,10 +267,6 @@ fn map_table(
 fn for_seat(seat: Seat, mut values: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
     values.iter_mut().flatten().for_each(|value| *value *= sign(seat));
     values
-}
-
-fn sign(seat: Seat) -> f64 {
-    if seat == Seat::A { 1.0 } else { -1.0 }
 }
 
 #[cfg(test)]
