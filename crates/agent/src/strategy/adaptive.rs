@@ -1,6 +1,7 @@
 //! The `adaptive` strategy looks two turns ahead, and otherwise relies on its memory. That memory is the hypothesis
 //! that it stored in the contract or, in a dealt game, the pair's past matches.
 
+use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::Reason;
 use turngrid_client::{observation::seat_letter, reason_name};
@@ -10,7 +11,7 @@ use turngrid_rules::{Line, Position, RulesRunner};
 use super::{
     Choice, Context, Reflection, Strategy, TACTICAL_DEPTH, best_moves,
     book::{Book, Lesson},
-    habits, pick,
+    habits, hidden, pick,
 };
 use crate::Result;
 
@@ -45,6 +46,9 @@ fn lesson_of(context: &Context, state: &Match) -> Result<Lesson> {
 
 impl Strategy for Adaptive {
     fn choose(&mut self, context: &mut Context, turn: &Turn) -> Result<Choice> {
+        if context.rules.is_audited() {
+            return hidden::best_answer(context, &turn.state, self.remembers, self.rng.random()).map(Choice::from);
+        }
         if context.rules.is_dealt() {
             return habits::best_answer(context, &turn.state, self.remembers, &mut self.rng).map(Choice::from);
         }
@@ -70,6 +74,9 @@ impl Strategy for Adaptive {
     }
 
     fn reflect(&mut self, context: &mut Context, state: &Match) -> Result<Reflection> {
+        if self.remembers && context.rules.is_audited() {
+            return hidden::reflect(context);
+        }
         if !self.keeps_book(context) {
             return Ok(Reflection::default());
         }

@@ -2,10 +2,11 @@
 
 use alloy_primitives::keccak256;
 use alloy_sol_types::SolValue;
+use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use turngrid_domain::Turn;
 
-use super::{Choice, Context, Strategy, TACTICAL_DEPTH, best_moves, habits, pick};
+use super::{Choice, Context, Strategy, TACTICAL_DEPTH, best_moves, habits, hidden, pick};
 use crate::{Error, Result};
 
 /// The lowest legal move.
@@ -17,23 +18,30 @@ impl Strategy for First {
     }
 }
 
-/// Chooses randomly among the moves that look best `depth` turns ahead.
-pub struct Lookahead {
-    pub depth: u8,
+/// Any legal move, each with the same probability.
+pub struct Random {
     pub rng: ChaCha8Rng,
 }
 
-impl Strategy for Lookahead {
+impl Strategy for Random {
     fn choose(&mut self, context: &mut Context, turn: &Turn) -> Result<Choice> {
-        pick(&best_moves(context.rules, &turn.state, self.depth, context.budget)?, &mut self.rng).map(Choice::from)
+        if context.rules.is_audited() {
+            let rng = &mut hidden::rng_for(context, &turn.state, self.rng.random());
+            return pick(&turn.legal_moves, rng).map(Choice::from);
+        }
+        pick(&turn.legal_moves, &mut self.rng).map(Choice::from)
     }
 }
 
 /// Competent and predictable: it takes a win and blocks a loss, and an account always answers a position the same way.
+/// With cards or hidden moves, an account has habits too, but each single move is left to chance.
 pub struct Steady;
 
 impl Strategy for Steady {
     fn choose(&mut self, context: &mut Context, turn: &Turn) -> Result<Choice> {
+        if context.rules.is_audited() {
+            return hidden::habitual_move(context, &turn.state).map(Choice::from);
+        }
         if context.rules.is_dealt() {
             return habits::habitual_move(context, &turn.state).map(Choice::from);
         }

@@ -23,6 +23,7 @@ mod engine;
 mod external;
 mod failure;
 mod habits;
+mod hidden;
 mod interface;
 mod model;
 mod names;

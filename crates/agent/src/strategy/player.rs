@@ -9,7 +9,7 @@ use turngrid_client::{Secrets, keys::Environment};
 use super::{
     DEFAULT_LEVEL, ExternalPlayer, LEVELS, ModelSettings, NAMES, Strategy,
     adaptive::Adaptive,
-    basic::{First, Lookahead, Steady},
+    basic::{First, Random, Steady},
     engine::Engine,
     external::ExternalStrategy,
     model::Model,
@@ -113,7 +113,7 @@ impl Player {
     pub fn strategy(&self, setup: &Setup, seed: u64) -> Result<Box<dyn Strategy>> {
         let rng = ChaCha8Rng::seed_from_u64(seed);
         let player: Arc<dyn ExternalPlayer> = match &self.kind {
-            PlayerKind::BuiltIn("random") => return Ok(Box::new(Lookahead { depth: 0, rng })),
+            PlayerKind::BuiltIn("random") => return Ok(Box::new(Random { rng })),
             PlayerKind::BuiltIn("first") => return Ok(Box::new(First)),
             PlayerKind::BuiltIn("steady") => return Ok(Box::new(Steady)),
             PlayerKind::BuiltIn("adaptive" | "forgetful") => {

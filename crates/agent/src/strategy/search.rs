@@ -3,7 +3,7 @@
 use turngrid_domain::{Match, Turn};
 use turngrid_search::{SeenPositions, choose, dealt, gas_at};
 
-use super::{Choice, Context, Strategy, rng_from};
+use super::{Choice, Context, Strategy, hidden, rng_from};
 use crate::Result;
 
 #[derive(Clone)]
@@ -18,6 +18,9 @@ impl Strategy for Search {
     }
 
     fn choose(&mut self, context: &mut Context, turn: &Turn) -> Result<Choice> {
+        if context.rules.is_audited() {
+            return hidden::searched_move(context, &turn.state, self.level, self.seed).map(Choice::from);
+        }
         let gas = gas_at(self.level);
         let rng = &mut rng_from((self.seed, context.number_of(&turn.state), turn.state.total_turns));
         if context.rules.is_dealt() {

@@ -1,5 +1,6 @@
 //! Agents on the embedded chain.
 
+mod bots;
 mod club;
 mod dealing;
 mod failures;
