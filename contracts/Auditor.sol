@@ -105,7 +105,6 @@ contract Auditor is ForwardedViews {
         IAuditedDealer dealer = IAuditedDealer(game);
         round.rules = StateRules(ITurnGameExtras(game).rules());
         round.deck = DeckRecords.unpack(dealer.recordOf(id, RoundRecord.Deck));
-        round.transcript = dealer.recordOf(id, RoundRecord.Transcript);
         DealView memory deal = IDealer(game).dealOf(id);
         round.secrets[0] = HandKey(deal.handLinks[0], uint256(deal.word));
         round.secrets[1] = HandKey(deal.handLinks[1], uint256(deal.word));
@@ -113,10 +112,16 @@ contract Auditor is ForwardedViews {
         bytes memory progress = dealer.recordOf(id, RoundRecord.Progress);
         if (progress.length != 0) {
             round.progress = abi.decode(progress, (Progress));
-        } else {
+        } else if (round.rules.movesDependOnHands()) {
             bytes memory start = dealer.recordOf(id, RoundRecord.Start);
             round.progress.state = start.length != 0 ? start : round.rules.initialState();
+        } else {
+            // The dealer has checked each move in full, so a replay could only arrive at the dealer's own state.
+            round.progress.state = IStateGame(game).stateOf(id);
+            round.progress.cards = round.deck.dealt;
+            round.progress.isReplayed = true;
         }
+        if (!round.progress.isReplayed) round.transcript = dealer.recordOf(id, RoundRecord.Transcript);
         RoundAudit.restore(round);
     }
 

@@ -50,6 +50,8 @@ abstract contract StateRules is GameInfo {
     error InvalidMove();
     /// @notice Where the card after a flip goes depends on the flipped card. Put a move between the two.
     error UnevenDeal();
+    /// @notice The game has a `Step.Hide`, but `movesDependOnHands` is false, so no audit would check the hidden move.
+    error UnauditedMove();
 
     /// @notice The state before the first move. A moves in it.
     function initialState() public pure virtual returns (bytes memory);
@@ -113,6 +115,12 @@ abstract contract StateRules is GameInfo {
     /// to a shot. There is at least one. The referee takes any legal move on trust, and the audit then checks it.
     function movesFor(bytes memory state, Hand memory) public pure virtual returns (uint8[] memory) {
         return legalMovesOf(state);
+    }
+
+    /// @notice Optional: return false if the game has neither `Step.Hide` nor a `movesFor`, as in poker. The audit then
+    /// checks only the cards, and saves the gas of replaying the moves.
+    function movesDependOnHands() public pure virtual returns (bool) {
+        return true;
     }
 
     /// @notice Optional: whether `movesFor` leaves exactly one move here, whatever the hand. A client then plays the move
@@ -221,6 +229,7 @@ abstract contract StateRules is GameInfo {
             uint8[] memory moves = legalMovesOf(state);
             return resolveMove(state, moves[input % moves.length]);
         }
+        if (taken == Step.Hide && !movesDependOnHands()) revert UnauditedMove();
         // A dealer passes no move of more than eight bits.
         // forge-lint: disable-next-line(unsafe-typecast)
         return _resolveKnownStep(state, taken, uint8(input));
@@ -234,9 +243,9 @@ abstract contract StateRules is GameInfo {
     }
 
     /// @notice For a dealer and its players: the `Place` of each card that is due now, one byte for each. The cards
-    /// travel together, in one message from each player.
+    /// travel together, in one message from each player. Override it only to make it cheaper.
     /// @param limit The most cards to list.
-    function cardsDue(bytes memory state, uint256 limit) external pure returns (bytes memory places) {
+    function cardsDue(bytes memory state, uint256 limit) external pure virtual returns (bytes memory places) {
         Outcome outcome = Outcome.Ongoing;
         while (places.length < limit && outcome == Outcome.Ongoing) {
             Step step = stepOf(state);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.28;
 
-import {Area, Counter, Hand, Outcome, Owner, Seat, Shape, StateRules, Step, Surface} from "../StateRules.sol";
+import {Area, Counter, Hand, Outcome, Owner, Place, Seat, Shape, StateRules, Step, Surface} from "../StateRules.sol";
 import {Notation} from "./holdem/Notation.sol";
-import {DECK_SIZE, FACE_DOWN, FIRST_FACE, FOLD, HOLE_CARDS, Stage, Table, Tables} from "./holdem/Table.sol";
+import {DECK_SIZE, FACE_DOWN, FIRST_FACE, FOLD, HOLE_CARDS, STACK, Stage, Table, Tables} from "./holdem/Table.sol";
 
 // Chips and cards are below 256.
 // forge-lint: disable-start(unsafe-typecast)
@@ -30,6 +30,10 @@ contract Holdem is StateRules {
         return (false, false, true);
     }
 
+    function movesDependOnHands() public pure override returns (bool) {
+        return false;
+    }
+
     function deckSize() public pure override returns (uint8) {
         return DECK_SIZE;
     }
@@ -41,26 +45,27 @@ contract Holdem is StateRules {
     }
 
     function stepOf(bytes memory state) public pure override returns (Step) {
-        return _stepOf(Tables.decode(state));
+        Stage stage = Tables.stageOf(state);
+        if (stage == Stage.Betting) return Step.Move;
+        if (stage == Stage.Dealing) return Step.Deal;
+        return stage == Stage.Flipping ? Step.Flip : Step.Show;
     }
 
     function seatToMove(bytes memory state) public pure override returns (Seat) {
-        return Seat(Tables.decode(state).mover);
+        return Seat(Tables.moverOf(state));
     }
 
     function legalMovesOf(bytes memory state) public pure override returns (uint8[] memory moves) {
         Table memory table = Tables.decode(state);
-        Step step = _stepOf(table);
-        if (step == Step.Move) return _bets(table);
-        if (step == Step.Flip) return _cardsToCome(table);
+        if (table.stage == Stage.Betting) return _bets(table);
+        if (table.stage == Stage.Flipping) return _cardsToCome(table);
     }
 
     function applyMove(bytes memory state, uint8 move) public pure override returns (bytes memory, Outcome) {
         Table memory table = Tables.decode(state);
-        Step step = _stepOf(table);
-        if (step == Step.Move && table.isLegalBet(move)) {
+        if (table.stage == Stage.Betting && table.isLegalBet(move)) {
             table.act(move);
-        } else if (step == Step.Flip && move < DECK_SIZE && (table.flipped() >> move) & 1 == 0) {
+        } else if (table.stage == Stage.Flipping && move < DECK_SIZE && (table.flipped() >> move) & 1 == 0) {
             table.deal(FIRST_FACE + move);
         } else {
             revert InvalidMove();
@@ -70,7 +75,7 @@ contract Holdem is StateRules {
 
     function applySecret(bytes memory state) public pure override returns (bytes memory) {
         Table memory table = Tables.decode(state);
-        if (_stepOf(table) != Step.Deal) revert InvalidMove();
+        if (table.stage != Stage.Dealing) revert InvalidMove();
         table.deal(FACE_DOWN);
         return table.encode();
     }
@@ -87,6 +92,15 @@ contract Holdem is StateRules {
         table.startHand();
         if (table.isOver()) outcome = table.lead > 0 ? Outcome.AWins : table.lead < 0 ? Outcome.BWins : Outcome.Draw;
         return (table.encode(), outcome);
+    }
+
+    /// @dev The inherited function would list the whole deck for each card of the flop.
+    function cardsDue(bytes memory state, uint256 limit) external pure override returns (bytes memory places) {
+        Table memory table = Tables.decode(state);
+        while (places.length < limit && (table.stage == Stage.Dealing || table.stage == Stage.Flipping)) {
+            places = abi.encodePacked(places, table.stage == Stage.Dealing ? Place(table.mover) : Place.Table);
+            table.deal(FACE_DOWN);
+        }
     }
 
     function handName(bytes memory, Seat, Hand memory hand) public pure override returns (string memory) {
@@ -177,9 +191,11 @@ contract Holdem is StateRules {
         return table.stage == Stage.Folded ? table.lead + table.winnings() : table.lead;
     }
 
-    function _stepOf(Table memory table) private pure returns (Step) {
-        if (table.stage == Stage.Dealing) return table.dealt < HOLE_CARDS ? Step.Deal : Step.Flip;
-        return table.stage == Stage.Betting ? Step.Move : Step.Show;
+    /// @dev Nobody has put in more than its stack, or won more than a stack in each hand.
+    function isConsistent(bytes memory state) public pure override returns (bool) {
+        Table memory table = Tables.decode(state);
+        int256 most = int256(STACK * table.handsPlayed);
+        return table.staked + table.highBet() <= STACK && table.lead <= most && table.lead >= -most;
     }
 
     /// @dev The check or the call, the raises, and the fold if there is a bet to call.
@@ -210,7 +226,7 @@ contract Holdem is StateRules {
 
     function _shown(bytes memory state, Hand memory a, Hand memory b) private pure returns (Table memory table) {
         table = Tables.decode(state);
-        if (_stepOf(table) != Step.Show) revert InvalidMove();
+        if (stepOf(state) != Step.Show) revert InvalidMove();
         table.turnUp(0, a.cards);
         table.turnUp(1, b.cards);
     }

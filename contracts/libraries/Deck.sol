@@ -23,6 +23,8 @@ library Deck {
     }
 
     uint256 internal constant MAX_CARDS = 64;
+    bytes private constant IN_ORDER = hex"000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f"
+        hex"202122232425262728292a2b2c2d2e2f303132333435363738393a3b3c3d3e3f";
 
     /// @dev The point `C`, whose discrete logarithm nobody knows. Its `x` is the first on the curve from
     /// `keccak256("turngrid deck v1")` upwards, modulo the field's size, and its `y` is the smaller root.
@@ -37,13 +39,17 @@ library Deck {
     /// @notice A seat's permutation of the deck, by the Fisher-Yates shuffle.
     /// @param needed How many of the first entries must be final.
     function shuffle(HandKey memory secret, uint256 size, uint256 needed) internal pure returns (bytes memory order) {
-        order = new bytes(size);
-        for (uint256 i; i < size; ++i) {
-            order[i] = bytes1(uint8(i));
+        order = IN_ORDER;
+        // A deck has at most as many cards as `IN_ORDER`, so this only shortens the array.
+        // slither-disable-next-line assembly
+        assembly ("memory-safe") {
+            mstore(order, size)
         }
-        for (uint256 i; i < needed; ++i) {
-            uint256 j = i + _key(secret, Use.Shuffle, i) % (size - i);
-            (order[i], order[j]) = (order[j], order[i]);
+        // No more entries are needed than the deck has.
+        unchecked {
+            for (uint256 i; i < needed; ++i) {
+                _swap(order, i, i + _key(secret, Use.Shuffle, i) % (size - i));
+            }
         }
     }
 
@@ -62,11 +68,7 @@ library Deck {
         uint256 scalar = _key(secretOfA, Use.Transfer, k);
         Point memory entryKey = Curve.times(requested, scalar);
         Point memory stride = Curve.negated(Curve.times(Point(C_X, C_Y), scalar));
-        bytes memory entries = new bytes(orderOfA.length);
-        for (uint256 j; j < entries.length; ++j) {
-            entries[j] = orderOfA[j] ^ bytes1(uint8(_hash(entryKey.x, entryKey.y, j)));
-            Curve.addTo(entryKey, stride);
-        }
+        bytes memory entries = _encrypted(orderOfA, entryKey, stride);
         return bytes.concat(abi.encode(Curve.times(Curve.generator(), scalar)), entries);
     }
 
@@ -75,7 +77,7 @@ library Deck {
         return uint192(uint256(keccak256(abi.encodePacked(hash, place, part))));
     }
 
-    // These two run for every card, where `abi.encode` would grow the memory at each call.
+    // These three run for every card of the deck, where plain Solidity costs twice the gas.
     // slither-disable-start assembly
     function _key(HandKey memory secret, Use use, uint256 index) private pure returns (uint256 hash) {
         assembly ("memory-safe") {
@@ -88,14 +90,40 @@ library Deck {
         }
     }
 
-    function _hash(uint256 a, uint256 b, uint256 c) private pure returns (uint256 hash) {
+    /// @dev Both indexes must be below the length.
+    function _swap(bytes memory order, uint256 i, uint256 j) private pure {
         assembly ("memory-safe") {
-            let input := mload(0x40)
-            mstore(input, a)
-            mstore(add(input, 0x20), b)
-            mstore(add(input, 0x40), c)
-            hash := keccak256(input, 0x60)
+            let first := add(add(order, 0x20), i)
+            let second := add(add(order, 0x20), j)
+            let entry := byte(0, mload(first))
+            mstore8(first, byte(0, mload(second)))
+            mstore8(second, entry)
         }
+    }
+
+    /// @dev Entry `j` is `order[j] ^ pad(firstKey + j * stride, j)`.
+    function _encrypted(bytes memory order, Point memory firstKey, Point memory stride)
+        private
+        view
+        returns (bytes memory entries)
+    {
+        entries = new bytes(order.length);
+        bool succeeded = true;
+        assembly ("memory-safe") {
+            // The key stays in the first two words. It is followed by `j` for the hash, and by the stride for the sum.
+            let input := mload(0x40)
+            mstore(input, mload(firstKey))
+            mstore(add(input, 0x20), mload(add(firstKey, 0x20)))
+            mstore(add(input, 0x60), mload(add(stride, 0x20)))
+            for { let j := 0 } lt(j, mload(order)) { j := add(j, 1) } {
+                mstore(add(input, 0x40), j)
+                let entry := byte(0, mload(add(add(order, 0x20), j)))
+                mstore8(add(add(entries, 0x20), j), xor(entry, keccak256(input, 0x60)))
+                mstore(add(input, 0x40), mload(stride))
+                succeeded := and(succeeded, staticcall(gas(), 6, input, 0x80, input, 0x40))
+            }
+        }
+        if (!succeeded) revert Curve.CurveCallFailed();
     }
     // slither-disable-end assembly
 }

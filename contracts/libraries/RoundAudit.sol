@@ -18,9 +18,10 @@ struct Progress {
     uint256 replayed;
     /// How many cards had left the deck by then.
     uint256 cards;
-    /// The state by then, and whether the rules had ended the match.
+    /// The state by then.
     bytes state;
-    bool isOver;
+    /// Whether the replay has stopped for good, as it does where the rules ended the match.
+    bool isReplayed;
     /// A's and B's hidden moves by then.
     bytes[2] hidden;
 }
@@ -34,6 +35,8 @@ struct Audit {
     HandKey[2] secrets;
     bytes[2] orders;
     Hand[2] hands;
+    /// B's point for each of its cards, once this call has computed it.
+    bytes[] requests;
     Progress progress;
     /// The call pauses the audit once it has less gas left than this.
     uint256 pauseAt;
@@ -68,6 +71,7 @@ library RoundAudit {
             uint256 size = audit.rules.deckSize();
             audit.orders[0] = Deck.shuffle(audit.secrets[0], size, size);
             audit.orders[1] = Deck.shuffle(audit.secrets[1], size, audit.deck.requested);
+            audit.requests = new bytes[](audit.deck.requested);
         }
         for (uint256 seat; seat < 2; ++seat) {
             Hand memory hand = audit.hands[seat];
@@ -89,7 +93,7 @@ library RoundAudit {
             if (gasleft() < audit.pauseAt) return Finding.Paused;
             uint256 k = progress.messages++;
             Place place = audit.deck.placeOf(k);
-            bytes memory part = place == Place.B ? abi.encode(_request(audit, k)) : bytes.concat(audit.orders[1][k]);
+            bytes memory part = place == Place.B ? _request(audit, k) : bytes.concat(audit.orders[1][k]);
             progress.hash = Deck.extend(progress.hash, place, part);
 
             if (progress.messages == audit.deck.requested) {
@@ -110,7 +114,7 @@ library RoundAudit {
             Place place = audit.deck.placeOf(k);
             if (place == Place.A) continue;
             bytes memory part = place == Place.B
-                ? Deck.answer(audit.secrets[0], k, _request(audit, k), audit.orders[0])
+                ? Deck.answer(audit.secrets[0], k, abi.decode(_request(audit, k), (Point)), audit.orders[0])
                 : abi.encodePacked(_card(audit, k));
             progress.hash = Deck.extend(progress.hash, place, part);
         }
@@ -119,16 +123,16 @@ library RoundAudit {
 
     function _replay(Audit memory audit) private view returns (Finding) {
         Progress memory progress = audit.progress;
-        if (progress.isOver) return Finding.Sound;
+        if (progress.isReplayed) return Finding.Sound;
         Step step = audit.rules.stepOf(progress.state);
         Seat seat = Steps.isChoice(step) ? audit.rules.seatToMove(progress.state) : Seat.A;
 
-        while (!progress.isOver && _wasTaken(audit, step)) {
+        while (!progress.isReplayed && _wasTaken(audit, step)) {
             if (gasleft() < audit.pauseAt) return Finding.Paused;
             (bool isSound, StepResult memory result) = _replayStep(audit, step, uint256(seat));
             if (!isSound) return seat == Seat.A ? Finding.FaultOfA : Finding.FaultOfB;
             progress.state = result.state;
-            progress.isOver = result.outcome != Outcome.Ongoing;
+            progress.isReplayed = result.outcome != Outcome.Ongoing;
             step = result.step;
             seat = result.seat;
         }
@@ -184,8 +188,11 @@ library RoundAudit {
         return uint8(audit.orders[0][uint8(audit.orders[1][k])]);
     }
 
-    function _request(Audit memory audit, uint256 k) private view returns (Point memory) {
-        return Deck.request(audit.secrets[1], k, uint8(audit.orders[1][k]));
+    function _request(Audit memory audit, uint256 k) private view returns (bytes memory) {
+        if (audit.requests[k].length == 0) {
+            audit.requests[k] = abi.encode(Deck.request(audit.secrets[1], k, uint8(audit.orders[1][k])));
+        }
+        return audit.requests[k];
     }
 
     function _appended(uint8[] memory list, uint8 item) private pure returns (uint8[] memory longer) {

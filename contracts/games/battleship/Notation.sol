@@ -23,6 +23,7 @@ library Notation {
 
     uint8 internal constant COLUMNS = 21;
     uint8 internal constant ROWS = 10;
+    bytes10 private constant COLUMN_LETTERS = "abcdefghij";
 
     function seatName(uint256 seat) internal pure returns (string memory) {
         return seat == 0 ? "Red" : "Blue";
@@ -131,7 +132,7 @@ library Notation {
     }
 
     function _cellName(uint256 cell) private pure returns (string memory) {
-        return string(abi.encodePacked(bytes10("abcdefghij")[cell % SIZE], Text.decimal((cell / SIZE) + 1)));
+        return string(abi.encodePacked(COLUMN_LETTERS[cell % SIZE], Text.decimal((cell / SIZE) + 1)));
     }
 
     function _shipName(uint256 ship) private pure returns (string memory) {

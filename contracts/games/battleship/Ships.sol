@@ -4,17 +4,18 @@ pragma solidity 0.8.28;
 uint256 constant SIZE = 10;
 /// @dev Cells are numbered row by row from the top left, and a set of cells has a bit for each.
 uint256 constant CELLS = SIZE * SIZE;
-uint256 constant ALL_CELLS = (1 << CELLS) - 1;
+uint256 constant ALL_CELLS = (uint256(1) << CELLS) - 1;
 /// @dev Ships are numbered in the order in which they are placed, from the longest.
 uint256 constant SHIPS = 5;
 
 /// @title Where ships can lie
 /// @dev A placement is a ship's top left cell, plus 100 if the ship runs down. A set of placements has a bit for each.
 library Ships {
-    uint256 private constant LEFT_COLUMN = ALL_CELLS / ((1 << SIZE) - 1);
+    uint256 private constant LEFT_COLUMN = ALL_CELLS / ((uint256(1) << SIZE) - 1);
+    bytes5 private constant LENGTHS = hex"0504030302";
 
     function lengthOf(uint256 ship) internal pure returns (uint256) {
-        return uint8(bytes5(hex"0504030302")[ship]);
+        return uint8(LENGTHS[ship]);
     }
 
     function cellsOf(uint256 ship, uint256 placement) internal pure returns (uint256) {

@@ -11,18 +11,20 @@ import {Stage, Table} from "./Table.sol";
 library Notation {
     uint8 internal constant COLUMNS = 5;
     uint8 internal constant ROWS = 3;
+    bytes13 private constant RANKS = "23456789TJQKA";
+    bytes4 private constant SUITS = "cdhs";
 
     function seatName(uint256 seat) internal pure returns (string memory) {
         return seat == 0 ? "Red" : "Blue";
     }
 
     function cardName(uint256 card) internal pure returns (string memory) {
-        return string(bytes.concat(bytes13("23456789TJQKA")[card / 4], bytes4("cdhs")[card % 4]));
+        return string(bytes.concat(RANKS[card / 4], SUITS[card % 4]));
     }
 
     function cardNames(uint8[] memory cards) internal pure returns (string memory names) {
         for (uint256 i; i < cards.length; ++i) {
-            names = _join(names, i == 0 ? "" : " ", cardName(cards[i]));
+            names = string.concat(names, i == 0 ? "" : " ", cardName(cards[i]));
         }
     }
 
@@ -46,7 +48,7 @@ library Notation {
     function betName(Table memory table, uint256 move) internal pure returns (string memory) {
         if (move == FOLD) return "fold";
         if (move == table.highBet()) return table.toCall() == 0 ? "check" : "call";
-        return _withNumber(table.highBet() == 0 ? "bet " : "raise ", move, "");
+        return _withNumber(table.highBet() == 0 ? "bet " : "raise ", move);
     }
 
     function betAliases(Table memory table, uint256 move) internal pure returns (string[] memory aliases) {
@@ -54,99 +56,89 @@ library Notation {
         aliases = new string[](move == table.allIn() ? 4 : 3);
         // Records use the first. Whether it is a bet or a raise, either word is understood.
         bool isBet = table.highBet() == 0;
-        aliases[isBet ? 0 : 1] = _withNumber("bet ", move, "");
-        aliases[isBet ? 1 : 0] = _withNumber("raise ", move, "");
-        aliases[2] = _withNumber("raise to ", move, "");
+        aliases[isBet ? 0 : 1] = _withNumber("bet ", move);
+        aliases[isBet ? 1 : 0] = _withNumber("raise ", move);
+        aliases[2] = _withNumber("raise to ", move);
         if (move == table.allIn()) aliases[3] = "all in";
     }
 
     function betText(Table memory table, uint256 move) internal pure returns (string memory) {
         string memory action;
         if (move == FOLD) action = " folds";
-        else if (move > table.highBet()) action = _withNumber(table.highBet() == 0 ? " bets " : " raises to ", move, "");
+        else if (move > table.highBet()) action = _withNumber(table.highBet() == 0 ? " bets " : " raises to ", move);
         else if (table.toCall() == 0) action = " checks";
-        else action = _withNumber(" calls ", table.toCall(), "");
-        return _join(seatName(table.mover), action, move == table.allIn() ? " and is all in." : ".");
+        else action = _withNumber(" calls ", table.toCall());
+        return string.concat(seatName(table.mover), action, move == table.allIn() ? " and is all in." : ".");
     }
 
     function cardText(Table memory table, uint256 card) internal pure returns (string memory) {
         string memory start;
-        if (table.dealt < HOLE_CARDS) start = _join(seatName(table.mover), " is dealt ", "");
-        else if (table.dealt < FLOP_DEALT) start = "The flop has ";
+        if (table.dealt < HOLE_CARDS) start = string.concat(seatName(table.mover), " is dealt ");
+        else if (table.dealt == HOLE_CARDS) start = "The flop starts with ";
+        else if (table.dealt < FLOP_DEALT) start = "Then comes ";
         else start = table.dealt == FLOP_DEALT ? "The turn is " : "The river is ";
-        return _join(start, cardName(card), ".");
+        return string.concat(start, cardName(card), ".");
     }
 
     /// @param table A hand that is over, with both players' cards face up.
     function showText(Table memory table) internal pure returns (string memory) {
         int256 won = table.winnings();
-        string memory result = "The pot is split. ";
-        if (won != 0) result = _join(seatName(won > 0 ? 0 : 1), " wins ", _chips(won, ". "));
-        return _join(result, _holding(table, 0, ", and "), _holding(table, 1, "."));
+        string memory result = won == 0 ? "The pot is split." : _gain(won, " wins ");
+        return string.concat(result, " ", _holding(table, 0), ", and ", _holding(table, 1), ".");
     }
 
     function status(Table memory table) internal pure returns (string memory) {
-        string memory score = "The score is level.";
-        if (table.lead != 0) score = _join(seatName(table.lead > 0 ? 0 : 1), " is ahead by ", _chips(table.lead, "."));
+        string memory score = table.lead == 0 ? "The score is level." : _gain(table.lead, " is ahead by ");
         if (table.isOver()) return score;
 
-        string memory hand = _withNumber("Hand ", table.handsPlayed + 1, _withNumber(" of ", HANDS, ". "));
-        string memory pot = _withNumber("The pot is ", table.pot(), ". ");
+        string memory text = string.concat(_withNumber("Hand ", table.handsPlayed + 1), _withNumber(" of ", HANDS));
+        text = string.concat(text, _withNumber(". The pot is ", table.pot()));
         if (table.stage == Stage.Betting) {
-            string memory stack = _withNumber(" has ", table.allIn() - table.bets[table.mover], " left");
-            string memory call = table.toCall() == 0 ? ". " : _withNumber(", and needs ", table.toCall(), " to call. ");
-            pot = _join(pot, seatName(table.mover), _join(stack, call, ""));
+            string memory stack = _withNumber(" has ", table.allIn() - table.bets[table.mover]);
+            text = string.concat(text, ". ", seatName(table.mover), stack, " left");
+            if (table.toCall() != 0) {
+                text = string.concat(text, _withNumber(", and needs ", table.toCall()), " to call");
+            }
         }
-        return _join(hand, pot, score);
+        return string.concat(text, ". ", score);
     }
 
     /// @dev Such as "Red had As Kd (a pair of kings)".
-    function _holding(Table memory table, uint256 seat, string memory end) private pure returns (string memory text) {
-        text =
-            _join(cardName(table.slot(2 * seat) - FIRST_FACE), " ", cardName(table.slot((2 * seat) + 1) - FIRST_FACE));
-        text = _join(seatName(seat), " had ", text);
-        if (table.stage == Stage.Showdown) text = _join(text, " (", _handName(table.strengthOf(seat)));
-        return _join(text, table.stage == Stage.Showdown ? ")" : "", end);
+    function _holding(Table memory table, uint256 seat) private pure returns (string memory text) {
+        string memory cards = string.concat(cardName(table.card(2 * seat)), " ", cardName(table.card((2 * seat) + 1)));
+        text = string.concat(seatName(seat), " had ", cards);
+        if (table.stage == Stage.Showdown) text = string.concat(text, " (", _handName(table.strengthOf(seat)), ")");
     }
 
     function _handName(uint256 strength) private pure returns (string memory) {
-        string memory rank =
-            _word("two three four five six seven eight nine ten jack queen king ace ", Ranking.leadingRank(strength));
-        string memory ranks = _join(rank, Ranking.leadingRank(strength) == 4 ? "es" : "s", "");
+        string[13] memory words =
+            ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "jack", "queen", "king", "ace"];
+        string memory rank = words[Ranking.leadingRank(strength)];
+        string memory ranks = Ranking.leadingRank(strength) == 4 ? "sixes" : string.concat(rank, "s");
+        string memory high = string.concat(rank, " high");
+
         Category category = Ranking.categoryOf(strength);
-        if (category == Category.HighCard) return _join(rank, " high", "");
-        if (category == Category.Pair) return _join("a pair of ", ranks, "");
-        if (category == Category.TwoPair) return _join("two pair, ", ranks, " up");
-        if (category == Category.ThreeOfAKind) return _join("three ", ranks, "");
-        if (category == Category.Straight) return _join("a straight, ", rank, " high");
-        if (category == Category.Flush) return _join("a flush, ", rank, " high");
-        if (category == Category.FullHouse) return _join("a full house, ", ranks, " full");
-        if (category == Category.FourOfAKind) return _join("four ", ranks, "");
-        return _join("a straight flush, ", rank, " high");
+        if (category == Category.HighCard) return high;
+        if (category == Category.Pair) return string.concat("a pair of ", ranks);
+        if (category == Category.TwoPair) return string.concat("two pair, ", string.concat(ranks, " up"));
+        if (category == Category.ThreeOfAKind) return string.concat("three ", ranks);
+        if (category == Category.Straight) return string.concat("a straight, ", high);
+        if (category == Category.Flush) return string.concat("a flush, ", high);
+        if (category == Category.FullHouse) return string.concat("a full house, ", string.concat(ranks, " full"));
+        if (category == Category.FourOfAKind) return string.concat("four ", ranks);
+        return string.concat("a straight flush, ", high);
     }
 
-    /// @dev One of the words of a text, each of which a space follows. An array of strings takes far more code.
-    function _word(bytes memory words, uint256 index) private pure returns (string memory) {
-        bytes memory word = "";
-        for (uint256 i; index != 0 || words[i] != " "; ++i) {
-            if (words[i] == " ") --index;
-            else if (index == 0) word = bytes.concat(word, words[i]);
-        }
-        return string(word);
-    }
-
-    function _chips(int256 signed, string memory end) private pure returns (string memory) {
+    /// @dev Such as "Blue wins 3 chips."
+    /// @param chipsOfA Below zero if B has the gain.
+    function _gain(int256 chipsOfA, string memory verb) private pure returns (string memory) {
         // forge-lint: disable-next-line(unsafe-typecast)
-        uint256 count = uint256(signed < 0 ? -signed : signed);
-        return _join(Text.decimal(count), count == 1 ? " chip" : " chips", end);
+        uint256 count = uint256(chipsOfA < 0 ? -chipsOfA : chipsOfA);
+        return
+            string.concat(seatName(chipsOfA > 0 ? 0 : 1), _withNumber(verb, count), count == 1 ? " chip." : " chips.");
     }
 
-    function _withNumber(string memory start, uint256 number, string memory end) private pure returns (string memory) {
-        return _join(start, Text.decimal(number), end);
-    }
-
-    /// @dev Each `string.concat` compiles to code of its own, for which the contract has no room.
-    function _join(string memory a, string memory b, string memory c) private pure returns (string memory) {
-        return string.concat(a, b, c);
+    function _withNumber(string memory start, uint256 number) private pure returns (string memory) {
+        return string.concat(start, Text.decimal(number));
     }
 }

@@ -22,6 +22,7 @@ uint8 constant FIRST_FACE = 2;
 
 enum Stage {
     Dealing,
+    Flipping,
     Betting,
     Showdown,
     // The mover has folded. The hands are still shown.
@@ -53,28 +54,44 @@ using Tables for Table global;
 // forge-lint: disable-start(unsafe-typecast)
 
 /// @title The course of a hand
-/// @dev The state is one word, so that a move writes one slot of storage.
-///  151 136  135  64  63  48  47   40  39          32  31   24  23      16  15    8  7     0
-/// | lead  |  slots  | bets | staked | hands played |  dealt  | is opened | mover | stage |
+/// @dev The state is the fields of `Table` in order, in 19 bytes. A state of under 32 bytes takes the least storage.
 library Tables {
     function decode(bytes memory state) internal pure returns (Table memory table) {
-        uint256 word = uint256(bytes32(state));
-        table.stage = Stage(word & 0xff);
-        table.mover = (word >> 8) & 0xff;
-        table.isOpened = (word >> 16) & 0xff != 0;
-        table.dealt = (word >> 24) & 0xff;
-        table.handsPlayed = (word >> 32) & 0xff;
-        table.staked = (word >> 40) & 0xff;
-        table.bets[0] = (word >> 48) & 0xff;
-        table.bets[1] = (word >> 56) & 0xff;
-        table.slots = uint72(word >> 64);
-        table.lead = int16(uint16(word >> 136));
+        bytes32 word = bytes32(state);
+        table.stage = Stage(uint8(word[0]));
+        table.mover = uint8(word[1]);
+        table.isOpened = word[2] != 0;
+        table.dealt = uint8(word[3]);
+        table.handsPlayed = uint8(word[4]);
+        table.staked = uint8(word[5]);
+        table.bets[0] = uint8(word[6]);
+        table.bets[1] = uint8(word[7]);
+        table.slots = uint72(bytes9(word << 64));
+        table.lead = int16(uint16(bytes2(word << 136)));
     }
 
     function encode(Table memory table) internal pure returns (bytes memory) {
-        uint256 word = uint256(table.stage) | (table.mover << 8) | (table.isOpened ? 1 << 16 : 0) | (table.dealt << 24);
-        word |= (table.handsPlayed << 32) | (table.staked << 40) | (table.bets[0] << 48) | (table.bets[1] << 56);
-        return abi.encode(word | (table.slots << 64) | (uint256(uint16(int16(table.lead))) << 136));
+        return abi.encodePacked(
+            table.stage,
+            uint8(table.mover),
+            table.isOpened,
+            uint8(table.dealt),
+            uint8(table.handsPlayed),
+            uint8(table.staked),
+            uint8(table.bets[0]),
+            uint8(table.bets[1]),
+            uint72(table.slots),
+            int16(table.lead)
+        );
+    }
+
+    /// @dev The referee asks for the stage and the mover several times in each step, so they are read without `decode`.
+    function stageOf(bytes memory state) internal pure returns (Stage) {
+        return Stage(uint8(state[0]));
+    }
+
+    function moverOf(bytes memory state) internal pure returns (uint8) {
+        return uint8(state[1]);
     }
 
     /// @notice Posts the blinds, unless the match is over.
@@ -115,7 +132,7 @@ library Tables {
             table.staked += move;
             table.bets = [uint256(0), 0];
             table.isOpened = false;
-            table.stage = table.dealt == ALL_DEALT ? Stage.Showdown : Stage.Dealing;
+            table.stage = table.dealt == ALL_DEALT ? Stage.Showdown : Stage.Flipping;
         } else {
             table.bets[table.mover] = move;
             table.isOpened = true;
@@ -141,9 +158,9 @@ library Tables {
     }
 
     function strengthOf(Table memory table, uint256 seat) internal pure returns (uint256) {
-        uint256 cards = 0;
-        for (uint256 i; i < ALL_DEALT; ++i) {
-            if (i >= HOLE_CARDS || i / 2 == seat) cards |= Ranking.setOf(table.slot(i) - FIRST_FACE);
+        uint256 cards = Ranking.setOf(table.card(2 * seat)) | Ranking.setOf(table.card((2 * seat) + 1));
+        for (uint256 i = HOLE_CARDS; i < ALL_DEALT; ++i) {
+            cards |= Ranking.setOf(table.card(i));
         }
         return Ranking.strengthOf(cards);
     }
@@ -195,10 +212,15 @@ library Tables {
         return uint8(table.slots >> (index << 3));
     }
 
+    /// @notice The card that lies face up in a slot.
+    function card(Table memory table, uint256 index) internal pure returns (uint256) {
+        return uint256(table.slot(index)) - FIRST_FACE;
+    }
+
     /// @notice A bit for each community card of this hand.
     function flipped(Table memory table) internal pure returns (uint256 cards) {
         for (uint256 i = HOLE_CARDS; i < table.dealt; ++i) {
-            cards |= uint256(1) << (table.slot(i) - FIRST_FACE);
+            cards |= uint256(1) << table.card(i);
         }
     }
 }
