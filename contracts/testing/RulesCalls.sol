@@ -52,22 +52,20 @@ library RulesCalls {
         }
     }
 
-    function handName(RulesPosition memory self, Seat seat, uint256 random) internal pure returns (string memory) {
-        if (self.state.length == 0) return DealtRules(self.rules).handName(self.board, seat, random);
-        Hand memory hand;
-        hand.random = random;
-        return StateRules(self.rules).handName(self.state, seat, hand);
+    function handName(RulesPosition memory self, Seat seat, Hand memory hand) internal pure returns (string memory) {
+        if (self.state.length != 0) return StateRules(self.rules).handName(self.state, seat, hand);
+        return DealtRules(self.rules).handName(self.board, seat, hand.random);
     }
 
-    /// @notice The calldata with which a dealer applies a step.
-    function stepCall(RulesPosition memory self, Step taken, uint256 a, uint256 b)
-        internal
-        pure
-        returns (bytes memory)
-    {
-        if (self.state.length != 0) {
-            return abi.encodeCall(StateRules.resolveDealtStep, (self.state, taken, a));
-        }
-        return abi.encodeCall(DealtRules.resolveStep, (self.board, taken, a, b));
+    /// @notice The calldata with which a dealer applies move 0, or a step that has no public move.
+    function stepCall(RulesPosition memory self, Step taken) internal pure returns (bytes memory) {
+        if (self.state.length != 0) return abi.encodeCall(StateRules.resolveDealtStep, (self.state, taken, 0));
+        return abi.encodeCall(DealtRules.resolveStep, (self.board, taken, 0, 0));
+    }
+
+    /// @notice The calldata with which a dealer applies a show.
+    function showCall(RulesPosition memory self, Hand memory a, Hand memory b) internal pure returns (bytes memory) {
+        if (self.state.length != 0) return abi.encodeCall(StateRules.resolveShow, (self.state, a, b));
+        return abi.encodeCall(DealtRules.resolveStep, (self.board, Step.Show, a.random, b.random));
     }
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.28;
 
-import {StateRules} from "turngrid/StateRules.sol";
+import {Seat, StateRules} from "turngrid/StateRules.sol";
 import {IStateGame} from "turngrid/interfaces/IStateGame.sol";
 import {ALICE, BOB, Match} from "turngrid/testing/Matches.sol";
 import {StateMatches} from "turngrid/testing/StateMatches.sol";
@@ -22,6 +22,15 @@ contract StateMatchesTest {
         bytes memory state = IStateGame(address(game.game)).stateOf(game.id);
         string memory score = StateRules(game.game.rules()).statusText(state);
         require(keccak256(bytes(score)) == keccak256("15 to 9") && game.read().totalTurns == 8);
+    }
+
+    function test_HandsCanBeFixedBeforeTheShow() public {
+        Match memory game = StateMatches.start(new StateShowing());
+        game.fixHands("4", "2");
+        require(game.hand(Seat.A).random % 6 == 4);
+        game.play("0 1");
+        game.show();
+        require(keccak256(bytes(StateRules(game.game.rules()).statusText(game.state()))) == keccak256("4 to 3"));
     }
 
     function test_AShowCanEndTheMatch() public {
