@@ -14,7 +14,7 @@ pub enum Coordinates {
     None,
     /// A cell's name is its column's label and then its row's.
     Axes {
-        /// From the left.
+        /// From the left. A gap between two boards has an empty label, and its cells have no names.
         columns: Vec<String>,
         /// From the top. They are all empty in a game that names only its columns.
         rows: Vec<String>,
@@ -31,8 +31,7 @@ impl Coordinates {
         let columns: Vec<String> =
             (0..width).map(|column| common_prefix(names[column..].iter().step_by(width))).collect();
         let rows: Vec<String> = names.chunks(width).map(|row| row[0][columns[0].len()..].to_owned()).collect();
-        let from_axes = rows.iter().flat_map(|row| columns.iter().map(move |column| format!("{column}{row}")));
-        if from_axes.eq(names.iter().map(String::as_str)) { Self::Axes { columns, rows } } else { Self::Cells(names) }
+        if names_on_axes(&columns, &rows) == names { Self::Axes { columns, rows } } else { Self::Cells(names) }
     }
 }
 
@@ -67,9 +66,7 @@ impl Diagram {
         match &self.coordinates {
             Coordinates::None => Vec::new(),
             Coordinates::Cells(names) => names.clone(),
-            Coordinates::Axes { columns, rows } => {
-                rows.iter().flat_map(|row| columns.iter().map(move |column| format!("{column}{row}"))).collect()
-            }
+            Coordinates::Axes { columns, rows } => names_on_axes(columns, rows),
         }
     }
 
@@ -92,7 +89,8 @@ impl Diagram {
     pub fn grid(&self, cells: &[u8]) -> String {
         let unused = |index: usize| match &self.coordinates {
             Coordinates::Cells(names) => names.get(index).is_some_and(String::is_empty),
-            _ => false,
+            Coordinates::Axes { columns, .. } => is_gap(columns, index % self.columns),
+            Coordinates::None => false,
         };
         let symbol = |(index, cell): (usize, &u8)| if *cell == 0 && unused(index) { "" } else { self.symbol(*cell) };
         let mut labels: Vec<&str> = cells.iter().enumerate().map(symbol).collect();
@@ -137,6 +135,17 @@ impl Diagram {
     }
 }
 
+fn names_on_axes(columns: &[String], rows: &[String]) -> Vec<String> {
+    let name =
+        |column: usize, row| if is_gap(columns, column) { String::new() } else { format!("{}{row}", columns[column]) };
+    rows.iter().flat_map(|row| (0..columns.len()).map(move |column| name(column, row))).collect()
+}
+
+/// Whether a column has no label although others have. A game may also name only its rows.
+fn is_gap(columns: &[String], column: usize) -> bool {
+    columns.get(column).is_some_and(String::is_empty) && columns.iter().any(|label| !label.is_empty())
+}
+
 fn widest<'a>(texts: impl Iterator<Item = &'a str>) -> usize {
     texts.map(|text| text.chars().count()).max().unwrap_or(0)
 }
@@ -162,6 +171,14 @@ mod tests {
         assert_eq!(diagram(2, "a10,b10,a9,b9").draw(&[0, 0, 1, 2]), "10 . .\n 9 X O\n   a b");
         assert_eq!(diagram(2, "0,1,2,3").draw(&[0, 0, 1, 2]), ". .    0 1\nX O    2 3");
         assert_eq!(diagram(2, ",1,2,").draw(&[0, 0, 1, 0]), "  .      1\nX      2");
+    }
+
+    #[test]
+    fn two_boards_with_a_gap_between_them_share_their_axes() {
+        let names = "a1,b1,,a1,b1,a2,b2,,a2,b2";
+        let seas = diagram(5, names);
+        assert_eq!(seas.draw(&[1, 0, 0, 0, 0, 0, 0, 0, 0, 2]), "1 X .   . .\n2 . .   . O\n  a b   a b");
+        assert_eq!(seas.cell_names().join(","), names);
     }
 
     #[test]

@@ -72,6 +72,10 @@ pub fn numbered_cells(rules: &mut RulesRunner, cells: usize) -> Option<Vec<Strin
         let cell = before.iter().zip(after).position(|(before, after)| *before == 0 && after != 0)?;
         filled.push((usize::from(chosen), cell));
     }
+    // A match that starts with a deal has no opening moves.
+    if filled.is_empty() {
+        return None;
+    }
     let mut periods = [cells, rules.columns.into()].into_iter().filter(|period| *period != 0);
     let period = periods.find(|period| filled.iter().all(|(chosen, cell)| cell % period == *chosen))?;
     Some((0..cells).map(|cell| (cell % period).to_string()).collect())
