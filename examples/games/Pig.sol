@@ -60,10 +60,6 @@ contract Pig is DealtRules {
         return move == ROLL ? "roll" : move == HOLD ? "hold" : Text.decimal(move);
     }
 
-    function statusText(uint192 board) public pure override returns (string memory) {
-        return string.concat("Pot: ", Text.decimal(_byte(board, 2)));
-    }
-
     function eventText(uint192 board, uint8 move) public pure override returns (string memory) {
         string memory mover = seatToMove(board) == Seat.A ? "X" : "O";
         if (move == ROLL) return string.concat(mover, " rolls again.");
@@ -72,9 +68,10 @@ contract Pig is DealtRules {
     }
 
     function countersOf(uint192 board) public pure override returns (Counter[] memory counters) {
-        counters = new Counter[](2);
+        counters = new Counter[](3);
         counters[0] = Counter("Score", Owner.A, int256(_byte(board, 0)));
         counters[1] = Counter("Score", Owner.B, int256(_byte(board, 1)));
+        counters[2] = Counter("Pot", Owner.Nobody, int256(_byte(board, 2)));
     }
 
     /// @dev A bit each for roll and hold; or, with a pot that wins, only for hold.
