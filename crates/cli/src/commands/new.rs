@@ -19,7 +19,8 @@ static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/template");
 /// Stands for the project's contract in the files that all templates share.
 const NAME_PLACEHOLDER: &str = "CONTRACT_NAME";
 /// A contract with one of these names would be taken for TurnGrid's own.
-const REFEREES: [&str; 4] = ["Referee", "Dealer", "StateReferee", "StateDealer"];
+const RESERVED_NAMES: [&str; 7] =
+    ["Referee", "Dealer", "StateReferee", "StateDealer", "AuditedDealer", "Auditor", "MatchLists"];
 /// Where `forge install` would put this repository.
 const VENDORED: &str = "lib/turngrid";
 /// A project imports nothing from these.
@@ -30,6 +31,7 @@ const NOT_VENDORED: [&str; 2] = ["devnet", "games"];
 #[command(after_help = "Examples:
   turngrid new kalah
   turngrid new . --name NineMensMorris
+  turngrid new poker --template cards
   turngrid new registry --template app")]
 pub struct New {
     /// A folder that is new or empty.
@@ -49,6 +51,8 @@ enum Template {
     State,
     /// A game whose position is packed into 192 bits, which costs less gas (Rules).
     Packed,
+    /// A card game with a shuffled deck and hidden hands: Leduc poker (StateRules).
+    Cards,
     /// Any app, with a manifest that tells agents how to call it (AppMeta).
     App,
     /// A game that referees its own matches, with records, notes and rematches (RivalryMemory).
@@ -60,13 +64,14 @@ impl Template {
     fn example_name(self) -> &'static str {
         match self {
             Self::State | Self::Packed => "Corners",
+            Self::Cards => "Leduc",
             Self::App => "Guestbook",
             Self::Memory => "LastStick",
         }
     }
 
     fn is_game(self) -> bool {
-        matches!(self, Self::State | Self::Packed)
+        matches!(self, Self::State | Self::Packed | Self::Cards)
     }
 
     /// Returns the text of each file, by its path in the project.
@@ -74,6 +79,7 @@ impl Template {
         let folders: &[&str] = match self {
             Self::State => &["common", "script", "state"],
             Self::Packed => &["common", "script", "packed"],
+            Self::Cards => &["common", "script", "cards"],
             Self::App => &["common", "app"],
             Self::Memory => &["common", "memory"],
         };
@@ -92,7 +98,7 @@ impl Template {
     /// Whether the template's Solidity already uses a name for something other than its contract.
     fn uses(self, name: &str) -> bool {
         let mut sources = self.files().into_iter().filter(|(path, _)| path.extension().is_some_and(|it| it == "sol"));
-        let is_used = REFEREES.contains(&name) || sources.any(|(_, source)| identifiers(source).contains(name));
+        let is_used = RESERVED_NAMES.contains(&name) || sources.any(|(_, source)| identifiers(source).contains(name));
         is_used && name != self.example_name()
     }
 }

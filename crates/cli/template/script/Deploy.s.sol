@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.20;
 
-import {Corners} from "../src/Corners.sol";
+import {CONTRACT_NAME} from "../src/CONTRACT_NAME.sol";
+import {AUDITED_DEALER_CODE, AUDITOR_CODE, MATCH_LISTS_CODE} from "./RefereeCode.sol";
 import {DEALER_CODE, REFEREE_CODE, STATE_DEALER_CODE, STATE_REFEREE_CODE} from "./RefereeCode.sol";
 
 /// @dev The part of forge-std's `Vm` that this needs.
@@ -47,24 +48,31 @@ contract Deploy {
 
     function run() external returns (address game, address rules) {
         require(CREATE2_FACTORY.code.length != 0, "the chain has no CREATE2 factory: `turngrid deploy` puts it there");
-        rules = _deploy(CHEATS.getCode(type(Corners).name));
-        (bytes memory referee, bool isDealer) = _refereeFor(rules);
-        bytes memory initCode = bytes.concat(referee, abi.encode(rules, TURN_TIMEOUT, OFFER_TIMEOUT));
+        rules = _deploy(CHEATS.getCode(type(CONTRACT_NAME).name));
+        (bytes memory initCode, bool isDealer) = _prepareReferee(rules);
         if (_addressOf(initCode).code.length == 0) _deploySharedParts(initCode, isDealer);
         game = _deploy(initCode);
     }
 
-    function _refereeFor(address rules) private view returns (bytes memory code, bool isDealer) {
+    /// @dev Returns the init code of the referee that the rules need, and deploys the contracts that its arguments name.
+    function _prepareReferee(address rules) private returns (bytes memory initCode, bool isDealer) {
+        bytes memory arguments = abi.encode(rules, TURN_TIMEOUT, OFFER_TIMEOUT);
         (bool hasState, bytes memory features) = rules.staticcall(abi.encodeWithSignature("features()"));
-        if (hasState) {
-            (bool rolls, bool sealedMoves, bool hands) = abi.decode(features, (bool, bool, bool));
-            isDealer = rolls || sealedMoves || hands;
-            return (isDealer ? STATE_DEALER_CODE : STATE_REFEREE_CODE, isDealer);
+        if (!hasState) {
+            // Of the packed rules, only `DealtRules` say what step a position is at.
+            (, bytes memory board) = rules.staticcall(abi.encodeWithSignature("initialBoard()"));
+            (isDealer,) = rules.staticcall(abi.encodeWithSignature("stepOf(uint192)", abi.decode(board, (uint192))));
+            return (bytes.concat(isDealer ? DEALER_CODE : REFEREE_CODE, arguments), isDealer);
         }
-        // Of the packed rules, only `DealtRules` say what step a position is at.
-        (, bytes memory board) = rules.staticcall(abi.encodeWithSignature("initialBoard()"));
-        (isDealer,) = rules.staticcall(abi.encodeWithSignature("stepOf(uint192)", abi.decode(board, (uint192))));
-        return (isDealer ? DEALER_CODE : REFEREE_CODE, isDealer);
+
+        (bool rolls, bool sealedMoves, bool hands) = abi.decode(features, (bool, bool, bool));
+        if (hands) {
+            address auditor = _deploy(AUDITOR_CODE);
+            address lists = _deploy(MATCH_LISTS_CODE);
+            return (bytes.concat(AUDITED_DEALER_CODE, arguments, abi.encode(auditor, lists)), true);
+        }
+        isDealer = rolls || sealedMoves;
+        return (bytes.concat(isDealer ? STATE_DEALER_CODE : STATE_REFEREE_CODE, arguments), isDealer);
     }
 
     /// @dev A referee's constructor creates its own `MatchLists` and chunks of text, unless the chain has shared ones.

@@ -7,8 +7,13 @@ pragma solidity ^0.8.20;
 // For `StateRules` with no `features`.
 bytes constant STATE_REFEREE_CODE = hex"";
 
-// For `StateRules` with dice, sealed moves or hidden hands.
+// For `StateRules` with dice or sealed moves.
 bytes constant STATE_DEALER_CODE = hex"";
+
+// For `StateRules` with hands, cards or hidden moves. Its constructor takes the addresses of the next two contracts.
+bytes constant AUDITED_DEALER_CODE = hex"";
+bytes constant AUDITOR_CODE = hex"";
+bytes constant MATCH_LISTS_CODE = hex"";
 
 // For `Rules`.
 bytes constant REFEREE_CODE = hex"";

@@ -12,8 +12,8 @@ use turngrid_client::chain::create2;
 use crate::support::{Run, World, turngrid};
 
 /// Each template, with its name for its own contract.
-const TEMPLATES: [(&str, &str); 4] =
-    [("state", "Corners"), ("packed", "Corners"), ("app", "Guestbook"), ("memory", "LastStick")];
+const TEMPLATES: [(&str, &str); 5] =
+    [("state", "Corners"), ("packed", "Corners"), ("cards", "Leduc"), ("app", "Guestbook"), ("memory", "LastStick")];
 const SOURCE: &str = "src/Mine.sol";
 
 fn run_in(folder: &Path, args: &[&str]) -> Run {
@@ -58,10 +58,16 @@ fn the_contract_is_named_after_the_folder_unless_the_name_cannot_be_used() {
     assert!(fs::read_to_string(folder.path().join("kalah/src/Kalah.sol")).unwrap().contains("Kalah is StateRules"));
     new(&["kalah"]).fails(1, "not empty");
     new(&["a", "--name", "Mühle"]).fails(2, "ASCII");
-    new(&["a", "--template", "chess"]).fails(2, "state, packed, app, memory");
-    for (template, name) in
-        [("state", "State"), ("packed", "Rules"), ("packed", "Dealer"), ("app", "AppMeta"), ("memory", "Stage")]
-    {
+    new(&["a", "--template", "chess"]).fails(2, "state, packed, cards, app, memory");
+    for (template, name) in [
+        ("state", "State"),
+        ("packed", "Rules"),
+        ("packed", "Dealer"),
+        ("cards", "Auditor"),
+        ("cards", "Hand"),
+        ("app", "AppMeta"),
+        ("memory", "Stage"),
+    ] {
         new(&["a", "--template", template, "--name", name]).fails(2, &format!("uses {name}"));
     }
     assert!(!folder.path().join("a").exists());
@@ -113,6 +119,12 @@ fn the_state_template_is_tested_deployed_and_verified() {
 #[ignore = "slow"]
 fn the_packed_template_is_tested_deployed_and_verified() {
     is_tested_deployed_and_verified("packed", "0x9009", "0x9008");
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_cards_template_is_tested_deployed_and_verified() {
+    is_tested_deployed_and_verified("cards", "MAX_RAISES = 2", "MAX_RAISES = 3");
 }
 
 /// The edit changes only the manifest, which is not in the runtime code.

@@ -56,10 +56,12 @@ fn dealt_rules_are_deployed_in_small_transactions_and_verified() {
 #[ignore = "slow"]
 fn the_template_s_script_sends_what_deploy_would_for_each_kind_of_rules() {
     let gomoku = include_str!("../../../../../examples/games/Gomoku.sol");
+    let leduc = include_str!("../../../../../examples/games/Leduc.sol");
     for (source, referee) in [
         (goofspiel().replace("Goofspiel", "Kalah"), "Dealer"),
         (gomoku.replace("Gomoku", "Kalah"), "StateReferee"),
-        (format!("{STATE_DEALT}contract Kalah is StateMedley {{}}"), "StateDealer"),
+        (format!("{STATE_DEALT}contract Kalah is StateRolling {{}}"), "StateDealer"),
+        (leduc.replace("Leduc", "Kalah"), "AuditedDealer"),
     ] {
         let world = project("optimizer_runs = 200\n");
         world.write("src/Kalah.sol", source);
