@@ -43,7 +43,11 @@ def serve(replay: Callable[[Request], Iterator[Position]], needs_names: bool = F
 
 def outcome(state: pyspiel.State) -> Position:
     a, b = state.returns()
-    return {"outcome": "A" if a > b else "B" if b > a else "draw"}
+    return {"outcome": winner(a - b)}
+
+
+def winner(lead_of_a: float) -> str:
+    return "A" if lead_of_a > 0 else "B" if lead_of_a < 0 else "draw"
 
 
 def chances(state: pyspiel.State) -> list[int]:
