@@ -7,6 +7,7 @@ mod exhaustive;
 mod explained;
 mod forge_matches;
 mod model;
+mod poker_hands;
 #[path = "../forge/project.rs"]
 mod project;
 mod same_bytes;

@@ -1,12 +1,21 @@
-//! The rules of the games that have dice, sealed moves or hands, with the rolls and the hands given.
+//! The rules of the games that have dice, sealed moves, cards or hidden moves, with the rolls and the hands given.
 
+mod audited_gas;
 mod backgammon;
+mod battleship;
 mod goofspiel;
+mod holdem;
 mod liars_dice;
+mod poker_hands;
 
-use turngrid_bindings::{Artifact, ITurnGame::Outcome};
+use alloy_primitives::{U256, keccak256};
+use alloy_sol_types::SolValue;
+use turngrid_bindings::{
+    Artifact,
+    ITurnGame::{Outcome, Seat},
+};
 use turngrid_harness::Table;
-use turngrid_rules::{Position, RulesRunner};
+use turngrid_rules::{Hand, Line, Position, RulesRunner};
 
 /// A match with no referee. Rolls are played by name, as moves are.
 struct Match {
@@ -20,6 +29,14 @@ impl Match {
         let table = Table::new(game);
         let rules = RulesRunner::new(table.evm.account(table.rules).code).unwrap();
         Self { position: rules.initial(), rules, outcome: Outcome::Ongoing }
+    }
+
+    /// The match after a line as `Line::read` takes it, which may have cards, hidden moves and shows.
+    #[track_caller]
+    fn after(game: &Artifact, text: &str) -> (Self, Line) {
+        let mut rules = RulesRunner::new(game.runtime_code.into()).unwrap();
+        let (line, outcome) = Line::read(&mut rules, &[text]).unwrap();
+        (Self { rules, position: line.end().clone(), outcome }, line)
     }
 
     /// Plays names with commas between them.
@@ -48,12 +65,40 @@ impl Match {
         self.rules.status_text(&self.position).unwrap()
     }
 
-    /// Without the margin that all its lines share, which `expect!` drops too.
+    /// What `eventText` says of each turn of a line, as a spectator is told.
+    fn events(&mut self, line: &Line) -> Vec<String> {
+        (0..line.moves().len()).filter_map(|turn| line.event_text(&mut self.rules, turn)).collect()
+    }
+
     fn drawn(&mut self) -> String {
         let cells = self.rules.cells(&self.position).unwrap();
-        let drawn = self.rules.draw(&cells);
+        self.draw(&cells)
+    }
+
+    /// The board as a seat sees it at the end of a line.
+    fn drawn_for(&mut self, line: &Line, seat: Seat) -> String {
+        let cells = self.rules.cells_for(&self.position, seat, &hand_of(line, seat)).unwrap();
+        self.draw(&cells)
+    }
+
+    /// Without the margin that all its lines share, which `expect!` drops too.
+    fn draw(&self, cells: &[u8]) -> String {
+        let drawn = self.rules.draw(cells);
         let indents = drawn.lines().filter(|line| !line.is_empty()).map(|line| line.len() - line.trim_start().len());
         let margin = indents.min().unwrap_or(0);
         drawn.lines().map(|line| line.get(margin..).unwrap_or_default()).collect::<Vec<_>>().join("\n")
     }
+}
+
+fn hand_of(line: &Line, seat: Seat) -> Hand {
+    line.hand(seat, U256::ZERO).expect("the line lists every secret")
+}
+
+/// A random word that depends only on its two arguments.
+fn random_word(seed: u64, draw: u64) -> U256 {
+    keccak256((seed, draw).abi_encode()).into()
+}
+
+fn pick(items: &[u8], random: U256) -> u8 {
+    items[(random % U256::from(items.len())).to::<usize>()]
 }
