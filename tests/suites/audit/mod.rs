@@ -1,5 +1,6 @@
 //! `AuditedDealer` and `Auditor`: long audits, their gas, and the endings that skip them.
 
+mod cards_only;
 mod cheats;
 mod duel;
 

@@ -95,8 +95,7 @@ fn a_hand_of_holdem_costs_what_is_committed() {
     for number in 1..=10 {
         game.play_hand(check_or_call);
         assert_eq!(game.sent.iter().filter(|(phase, _)| *phase == Phase::Move).count(), 8);
-        // The last hand also pays for the match's settlement.
-        assert!(number == 10 || game.total() <= CHECKED_HAND_GAS_LIMIT, "{}", game.report(&format!("Hand {number}")));
+        assert!(game.total() <= CHECKED_HAND_GAS_LIMIT, "{}", game.report(&format!("Hand {number}")));
         if [1, 2, 10].contains(&number) {
             report += &game.report(&format!("Hand {number}, checked down to the showdown"));
         }

@@ -65,7 +65,7 @@ impl Match {
         self.rules.status_text(&self.position).unwrap()
     }
 
-    /// What `eventText` says of each turn of a line, as a spectator is told.
+    /// What `eventText` says to a spectator of each turn of a line.
     fn events(&mut self, line: &Line) -> Vec<String> {
         (0..line.moves().len()).filter_map(|turn| line.event_text(&mut self.rules, turn)).collect()
     }
