@@ -93,27 +93,31 @@ fn a_player_who_denies_every_hit_loses_when_no_cell_is_left() {
 fn a_player_sees_only_its_own_fleet_and_each_shot_is_told() {
     let (mut game, line) = after("e5 hit a1 hit f5 sunk destroyer h8 miss c9");
     expect![[r#"
-        x . . . . . . . . .   . . . . . . . . . .     a1  b1  c1  d1  e1  f1  g1  h1  i1  j1      a1  b1  c1  d1  e1  f1  g1  h1  i1  j1
-        . . . . . . . . . .   . . . . . . . . . .     a2  b2  c2  d2  e2  f2  g2  h2  i2  j2      a2  b2  c2  d2  e2  f2  g2  h2  i2  j2
-        . . . . . . . . . .   . . . . . . . . . .     a3  b3  c3  d3  e3  f3  g3  h3  i3  j3      a3  b3  c3  d3  e3  f3  g3  h3  i3  j3
-        . . . . . . . . . .   . . . . . . . . . .     a4  b4  c4  d4  e4  f4  g4  h4  i4  j4      a4  b4  c4  d4  e4  f4  g4  h4  i4  j4
-        . . . . . . . . . .   . . . . x # . . . .     a5  b5  c5  d5  e5  f5  g5  h5  i5  j5      a5  b5  c5  d5  e5  f5  g5  h5  i5  j5
-        . . . . . . . . . .   . . . . . . . . . .     a6  b6  c6  d6  e6  f6  g6  h6  i6  j6      a6  b6  c6  d6  e6  f6  g6  h6  i6  j6
-        . . . . . . . . . .   . . . . . . . . . .     a7  b7  c7  d7  e7  f7  g7  h7  i7  j7      a7  b7  c7  d7  e7  f7  g7  h7  i7  j7
-        . . . . . . . o . .   . . . . . . . . . .     a8  b8  c8  d8  e8  f8  g8  h8  i8  j8      a8  b8  c8  d8  e8  f8  g8  h8  i8  j8
-        . . . . . . . . . .   . . ? . . . . . . .     a9  b9  c9  d9  e9  f9  g9  h9  i9  j9      a9  b9  c9  d9  e9  f9  g9  h9  i9  j9
-        . . . . . . . . . .   . . . . . . . . . .    a10 b10 c10 d10 e10 f10 g10 h10 i10 j10     a10 b10 c10 d10 e10 f10 g10 h10 i10 j10"#]].assert_eq(&game.drawn());
+        Fleet (Red)               Fleet (Blue)
+         1 x . . . . . . . . .     1 . . . . . . . . . .
+         2 . . . . . . . . . .     2 . . . . . . . . . .
+         3 . . . . . . . . . .     3 . . . . . . . . . .
+         4 . . . . . . . . . .     4 . . . . . . . . . .
+         5 . . . . . . . . . .     5 . . . . x # . . . .
+         6 . . . . . . . . . .     6 . . . . . . . . . .
+         7 . . . . . . . . . .     7 . . . . . . . . . .
+         8 . . . . . . . o . .     8 . . . . . . . . . .
+         9 . . . . . . . . . .     9 . . ? . . . . . . .
+        10 . . . . . . . . . .    10 . . . . . . . . . .
+           a b c d e f g h i j       a b c d e f g h i j"#]].assert_eq(&game.drawn());
     expect![[r#"
-        x . . . . . . . . .   B B . . . . . . . .     a1  b1  c1  d1  e1  f1  g1  h1  i1  j1      a1  b1  c1  d1  e1  f1  g1  h1  i1  j1
-        . . . . . . . . . .   B B . . . . . . . .     a2  b2  c2  d2  e2  f2  g2  h2  i2  j2      a2  b2  c2  d2  e2  f2  g2  h2  i2  j2
-        . . . . . . . . . .   B B . . . . . . . .     a3  b3  c3  d3  e3  f3  g3  h3  i3  j3      a3  b3  c3  d3  e3  f3  g3  h3  i3  j3
-        . . . . . . . . . .   . . . . . . . . . .     a4  b4  c4  d4  e4  f4  g4  h4  i4  j4      a4  b4  c4  d4  e4  f4  g4  h4  i4  j4
-        . . . . . . . . . .   . . . . x # . . . .     a5  b5  c5  d5  e5  f5  g5  h5  i5  j5      a5  b5  c5  d5  e5  f5  g5  h5  i5  j5
-        . . . . . . . . . .   . . . . . . . . . B     a6  b6  c6  d6  e6  f6  g6  h6  i6  j6      a6  b6  c6  d6  e6  f6  g6  h6  i6  j6
-        . . . . . . . . . .   . . . . . . . . B B     a7  b7  c7  d7  e7  f7  g7  h7  i7  j7      a7  b7  c7  d7  e7  f7  g7  h7  i7  j7
-        . . . . . . . o . .   . . . . . . . . B B     a8  b8  c8  d8  e8  f8  g8  h8  i8  j8      a8  b8  c8  d8  e8  f8  g8  h8  i8  j8
-        . . . . . . . . . .   . . ? . . . . . B B     a9  b9  c9  d9  e9  f9  g9  h9  i9  j9      a9  b9  c9  d9  e9  f9  g9  h9  i9  j9
-        . . . . . . . . . .   . . . . . . . . B B    a10 b10 c10 d10 e10 f10 g10 h10 i10 j10     a10 b10 c10 d10 e10 f10 g10 h10 i10 j10"#]].assert_eq(&game.drawn_for(&line, Seat::B));
+        Fleet (Red)               Fleet (Blue)
+         1 x . . . . . . . . .     1 B B . . . . . . . .
+         2 . . . . . . . . . .     2 B B . . . . . . . .
+         3 . . . . . . . . . .     3 B B . . . . . . . .
+         4 . . . . . . . . . .     4 . . . . . . . . . .
+         5 . . . . . . . . . .     5 . . . . x # . . . .
+         6 . . . . . . . . . .     6 . . . . . . . . . B
+         7 . . . . . . . . . .     7 . . . . . . . . B B
+         8 . . . . . . . o . .     8 . . . . . . . . B B
+         9 . . . . . . . . . .     9 . . ? . . . . . B B
+        10 . . . . . . . . . .    10 . . . . . . . . B B
+           a b c d e f g h i j       a b c d e f g h i j"#]].assert_eq(&game.drawn_for(&line, Seat::B));
     expect!["Red has afloat: carrier, battleship, cruiser, submarine, destroyer. Blue has afloat: carrier, battleship, cruiser, submarine."].assert_eq(&game.status());
     expect![[r#"
         Red places the carrier on a1-e1.

@@ -111,14 +111,14 @@ fn the_cards_that_are_due_are_those_before_the_next_move_or_show() {
 fn a_player_sees_only_its_own_cards_until_the_show() {
     let (mut game, line) = Match::after(&Holdem::ARTIFACT, &format!("{DEAL} raise 6 call 3c 8d Js bet 4"));
     expect![[r#"
-        ?? ??  .  .  .     0  1  2  3  4
-        3c 8d Js  .  .     5  6  7  8  9
-        ?? ??  .  .  .    10 11 12 13 14"#]]
+        Cards (Blue)  ?? ??
+        Table         3c 8d Js  .  .
+        Cards (Red)   ?? ??"#]]
     .assert_eq(&game.drawn());
     expect![[r#"
-        7c 2d  .  .  .     0  1  2  3  4
-        3c 8d Js  .  .     5  6  7  8  9
-        ?? ??  .  .  .    10 11 12 13 14"#]]
+        Cards (Blue)  7c 2d
+        Table         3c 8d Js  .  .
+        Cards (Red)   ?? ??"#]]
     .assert_eq(&game.drawn_for(&line, Seat::B));
     expect!["Hand 1 of 10. The pot is 16. Red has 44 left, and needs 4 to call. The score is level."]
         .assert_eq(&game.status());
@@ -137,9 +137,9 @@ fn a_player_sees_only_its_own_cards_until_the_show() {
 
     let mut shown = after(&format!("{DEAL} raise 6 call 3c 8d Js bet 4 fold show"));
     expect![[r#"
-        7c 2d  .  .  .     0  1  2  3  4
-        3c 8d Js  .  .     5  6  7  8  9
-        As Ah  .  .  .    10 11 12 13 14"#]]
+        Cards (Blue)  7c 2d
+        Table         3c 8d Js  .  .
+        Cards (Red)   As Ah"#]]
     .assert_eq(&shown.drawn());
 }
 
@@ -150,9 +150,9 @@ fn each_move_and_each_show_is_told() {
     expect![[r#"
         Red raises to 6.
         Blue calls 4.
-        The flop has 3c.
-        The flop has 8d.
-        The flop has Js.
+        The flop starts with 3c.
+        Then comes 8d.
+        Then comes Js.
         Blue checks.
         Red checks.
         The turn is Qs.
