@@ -116,7 +116,7 @@ export async function click(page, name) {
 }
 
 /** @param {() => Promise<boolean>} condition */
-async function eventually(condition, limitMs = 30_000) {
+export async function eventually(condition, limitMs = 30_000) {
   for (const until = Date.now() + limitMs; !(await condition()); await pause(200)) {
     assert.ok(Date.now() < until, `it never held that ${condition}`);
   }
