@@ -185,8 +185,8 @@ abstract contract AnyReferee {
         }
 
         uint256 round = _roundSlot(id, deal[4]);
-        _limitRecord(round, RoundRecord.Deck, SVM.createUint(1, "deck record's length"));
-        _limitRecord(round, RoundRecord.Transcript, SVM.createUint(1, "transcript's length"));
+        _limitRecord(round, RoundRecord.Deck, SVM.createUint(1, "deck record length"));
+        _limitRecord(round, RoundRecord.Transcript, SVM.createUint(1, "transcript length"));
         _limitRecord(round, RoundRecord.Progress, 0);
     }
 
