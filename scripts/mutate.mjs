@@ -16,13 +16,17 @@ const REFEREES = {
   contracts: { TurnGrid: "contracts/games/TurnGrid.sol", Referee: "contracts/Referee.sol" },
   suites: [["extras::", "guards::", "lifecycle::", "listing::", "lists::", "memory::", "referee::", "turns::"], ["spam::", "model::"], ["conformance::TurnGrid::", "conformance::rules_", "exhaustive::"]],
 };
-/** A game's rules. Its evaluation is only advice. @type {(name: string, percent: number, folder: string, suite: string) => Part} */
-const game = (name, percent, folder, suite) => ({
+const AUDITED_SUITES = [["audit::"], ["conformance::Holdem::conforms", "conformance::Battleship::conforms"]];
+/**
+ * A game's rules. Its evaluation and its guesses are only advice.
+ * @type {(name: string, percent: number, folder: string, ...ownSuites: string[]) => Part}
+ */
+const game = (name, percent, folder, ...ownSuites) => ({
   name,
   percent,
-  files: new RegExp(`/(${name}|${folder}/(?!Evaluation)\\w+)\\.sol`),
+  files: new RegExp(`/(${name}|${folder}/(?!Evaluation|Guess)\\w+)\\.sol`),
   contracts: { [name]: `contracts/games/${name}.sol` },
-  suites: [[suite], [`conformance::${name}::conforms`]],
+  suites: [ownSuites, [`conformance::${name}::conforms`]],
 });
 /**
  * Each part's share of the mutants, its files, the contracts that are compiled from its mutants, and the suites that use those, the quickest first.
@@ -30,14 +34,19 @@ const game = (name, percent, folder, suite) => ({
  * @type {Part[]}
  */
 const PARTS = [
-  { name: "referee", percent: 22, files: /\/(TurnGameCore|Referee|Match(Store|Offers|Play|Views|State|Lists)|PlainMoves|PackedPositions|SeparateRules|ListAnswer|ListedIds)\.sol/, ...REFEREES },
-  { name: "states", percent: 10, files: /\/(StateReferee|StateDealer|StoredPositions|StoredState)\.sol/, contracts: { StateReferee: "contracts/StateReferee.sol", StateDealer: "contracts/StateDealer.sol" }, suites: [["state_referees::", "turns::"]] },
-  { name: "memory", percent: 10, files: /\/RivalryMemory\.sol/, ...REFEREES },
-  game("Chess", 14, "chess", "chess::"),
-  { name: "dealer", percent: 20, files: /\/(Dealer|Dealing|Secrets)\.sol/, contracts: { Dealer: "contracts/Dealer.sol" }, suites: [["dealer::"], ["conformance::LiarsDice::conforms", "conformance::Goofspiel::conforms"]] },
-  game("Backgammon", 8, "backgammon", "dealt_games::backgammon::"),
-  game("Goofspiel", 8, "goofspiel", "dealt_games::goofspiel::"),
-  game("LiarsDice", 8, "liars-dice", "dealt_games::liars_dice::"),
+  { name: "audited dealer", percent: 16, files: /\/AuditedDealer\.sol/, contracts: { AuditedDealer: "contracts/AuditedDealer.sol" }, suites: AUDITED_SUITES },
+  { name: "deck", percent: 17, files: /\/(Curve|Deck|DeckMessages|DeckRecord)\.sol/, contracts: { Auditor: "contracts/Auditor.sol" }, suites: AUDITED_SUITES },
+  { name: "audit", percent: 17, files: /\/(Auditor|RoundAudit)\.sol/, contracts: { Auditor: "contracts/Auditor.sol" }, suites: AUDITED_SUITES },
+  { name: "referee", percent: 12, files: /\/(TurnGameCore|Referee|Match(Store|Offers|Play|Views|State|Lists)|PlainMoves|PackedPositions|SeparateRules|ListAnswer|ListedIds)\.sol/, ...REFEREES },
+  { name: "states", percent: 5, files: /\/(StateReferee|StateDealer|StoredPositions|StoredState)\.sol/, contracts: { StateReferee: "contracts/StateReferee.sol", StateDealer: "contracts/StateDealer.sol" }, suites: [["state_referees::", "turns::"]] },
+  { name: "memory", percent: 4, files: /\/RivalryMemory\.sol/, ...REFEREES },
+  { name: "dealer", percent: 7, files: /\/(Dealer|Dealing|Secrets)\.sol/, contracts: { Dealer: "contracts/Dealer.sol" }, suites: [["dealer::"], ["conformance::LiarsDice::conforms", "conformance::Goofspiel::conforms"]] },
+  game("Holdem", 7, "holdem", "dealt_games::holdem::", "dealt_games::poker_hands::"),
+  game("Battleship", 7, "battleship", "dealt_games::battleship::"),
+  game("Chess", 2, "chess", "chess::"),
+  game("Backgammon", 2, "backgammon", "dealt_games::backgammon::"),
+  game("Goofspiel", 2, "goofspiel", "dealt_games::goofspiel::"),
+  game("LiarsDice", 2, "liars-dice", "dealt_games::liars_dice::"),
 ];
 /** A mutant that makes the suites hang has been noticed. */
 const SUITE_TIMEOUT_MS = 300_000;
