@@ -21,14 +21,21 @@ pub fn describe(rules: &mut RulesRunner, position: &Position, own: OwnHand) -> R
     Ok([vec![rules.draw(&cells)], under_board(rules, position, own)].concat().join("\n"))
 }
 
+/// The end of a line. After a closing audit, the board has both players' secret pieces.
+pub fn describe_end(rules: &mut RulesRunner, line: &Line, own: OwnHand) -> Result<String> {
+    let Some(hands) = line.closing_hands() else { return describe(rules, line.end(), own) };
+    let cells = rules.cells_for_both(line.end(), hands)?;
+    Ok([vec![rules.draw(&cells)], under_board(rules, line.end(), None)].concat().join("\n"))
+}
+
 /// The rules' status and counters, and the player's hand.
 pub fn under_board(rules: &mut RulesRunner, position: &Position, own: OwnHand) -> Vec<String> {
-    let mut lines = Vec::from_iter(rules.status_text(position));
+    let status = rules.status_text(position);
     let counters: Vec<_> = rules.counters(position).into_iter().map(CounterJson::from).collect();
-    lines.extend(describe_counters(&counters, [Seat::A, Seat::B].map(|seat| rules.seat_name(seat))));
+    let counters =
+        describe_counters(&counters, status.as_deref(), [Seat::A, Seat::B].map(|seat| rules.seat_name(seat)));
     let hand = own.and_then(|(seat, hand)| rules.hand_name(position, seat, hand));
-    lines.extend(hand.map(|name| format!("Your hand: {name}")));
-    lines
+    [status, counters, hand.map(|name| format!("Your hand: {name}"))].into_iter().flatten().collect()
 }
 
 /// A sentence with the hands that a closing audit revealed, if there was one.

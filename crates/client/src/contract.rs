@@ -32,6 +32,7 @@ pub struct GameContract {
     is_dealt: bool,
     is_audited: bool,
     has_turn_writes: bool,
+    clocks: OnceLock<Option<Clocks>>,
     /// `None` unless the game inherits `StateRules`.
     states: Option<StateCache>,
     recorded_start: Option<BlockId>,
@@ -56,6 +57,7 @@ impl GameContract {
             is_dealt: code.is_dealt(),
             is_audited: code.is_audited(),
             has_turn_writes: code.supports(interface_ids::TURN_WRITES),
+            clocks: OnceLock::new(),
             states: code.supports(interface_ids::STATE_GAME).then(StateCache::default),
             code,
             recorded_start,
@@ -147,7 +149,7 @@ impl GameContract {
 
     /// Its turn and offer timeouts, which are read from its code.
     pub fn clocks(&self) -> Option<Clocks> {
-        self.code.clocks()
+        *self.clocks.get_or_init(|| self.code.clocks())
     }
 
     /// Its [`clocks`](Self::clocks), which every game has.

@@ -46,7 +46,7 @@ fn it_has_the_picture_the_history_and_the_results_and_marks_the_opponents_words(
     let prompt = seen.prompt();
     for expected in [
         ". . . X . . .\n0 1 2 3 4 5 6",
-        "You play O (seat B), who moves second.",
+        "You play Yellow (seat B), who moves second.",
         "Moves so far: they 3.",
         "In match 1 you had seat B, and lost. they 0; you 1;",
         "Legal moves: 0, 1, 2, 3, 4, 5, 6.",

@@ -1,11 +1,15 @@
 //! Draws a board of several areas as text, such as two fleets or the cards on a table.
 
-use crate::{Area, Diagram};
+use crate::{Area, Coordinates, Diagram};
 
 const GAP: &str = "    ";
 
-/// Draws each of a diagram's areas under its title. `seat_names` are A's and B's.
+/// Draws each of a diagram's areas under its title, unless the board reads better as one grid. `seat_names` are A's and
+/// B's.
 pub(crate) fn draw(diagram: &Diagram, seat_names: &[String; 2], cells: &[u8]) -> String {
+    if diagram.style.areas.is_empty() || has_one_pair_of_axes(diagram) {
+        return diagram.draw(cells);
+    }
     let mut areas: Vec<&Area> = diagram.style.areas.iter().collect();
     areas.sort_by_key(|area| (area.rows.start, area.columns.start));
     let titled = |area: &&Area| (title(area, seat_names), draw_area(diagram, area, cells));
@@ -44,6 +48,11 @@ fn draw_area(diagram: &Diagram, area: &Area, cells: &[u8]) -> String {
     part.draw(&Vec::from_iter(indexes.iter().filter_map(|index| cells.get(*index).copied())))
 }
 
+/// Whether the same axes label all the areas, with no gap between two boards.
+fn has_one_pair_of_axes(diagram: &Diagram) -> bool {
+    matches!(&diagram.coordinates, Coordinates::Axes { columns, .. } if !columns.iter().any(String::is_empty))
+}
+
 fn side_by_side(blocks: &[String]) -> String {
     let height = blocks.iter().map(|block| block.lines().count()).max().unwrap_or(0);
     let padded_line = |block: &String, index: usize| {
@@ -78,6 +87,12 @@ mod tests {
         let areas = vec![area("", Some(Seat::B), 3..5, 0..2), area("Sea", Some(Seat::A), 0..2, 0..2)];
         let text = drawn(5, "a1,b1,,a1,b1,a2,b2,,a2,b2", areas, &[1, 0, 0, 0, 0, 0, 0, 0, 0, 2]);
         assert_eq!(text, "Sea (Red)    Blue\n1 X .        1 . .\n2 . .        2 . O\n  a b          a b");
+    }
+
+    #[test]
+    fn areas_that_share_their_axes_are_one_grid() {
+        let areas = vec![area("Cards", Some(Seat::A), 0..2, 0..1), area("Prizes", None, 0..2, 1..2)];
+        assert_eq!(drawn(2, "1,2,1,2", areas, &[1, 1, 2, 0]), "X X\nO .\n1 2");
     }
 
     #[test]

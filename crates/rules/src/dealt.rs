@@ -79,6 +79,17 @@ impl RulesRunner {
         own.map_or_else(|| self.cells(position), Ok)
     }
 
+    /// Returns the cells with both seats' secret pieces, for hands that have become public.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `cellsOf` fails.
+    pub fn cells_for_both(&mut self, position: &Position, [a, b]: &[Hand; 2]) -> Result<Vec<u8>> {
+        let public = self.cells(position)?;
+        let seen = self.cells_for(position, Seat::A, a)?.into_iter().zip(self.cells_for(position, Seat::B, b)?);
+        Ok(seen.zip(public).map(|((by_a, by_b), public)| if by_b == public { by_a } else { by_b }).collect())
+    }
+
     /// One sentence on what the show of A's and B's hands does, if the rules have one.
     pub fn show_text(&mut self, position: &Position, hands: &[Hand; 2]) -> Option<String> {
         self.call(&calls::show_text(position, hands)).ok().filter(|text| is_label(text, TEXT_LIMIT))

@@ -120,11 +120,8 @@ impl RulesRunner {
         &self.diagram
     }
 
-    /// Cells as lines of text, with their coordinates. Each of the board's areas is drawn under its title.
+    /// Cells as lines of text, with their coordinates. Areas such as two fleets are drawn apart, under their titles.
     pub fn draw(&self, cells: &[u8]) -> String {
-        if self.diagram.style.areas.is_empty() {
-            return self.diagram.draw(cells);
-        }
         areas::draw(&self.diagram, &self.seat_names, cells)
     }
 

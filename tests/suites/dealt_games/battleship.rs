@@ -104,7 +104,8 @@ fn a_player_sees_only_its_own_fleet_and_each_shot_is_told() {
          8 . . . . . . . o . .     8 . . . . . . . . . .
          9 . . . . . . . . . .     9 . . ? . . . . . . .
         10 . . . . . . . . . .    10 . . . . . . . . . .
-           a b c d e f g h i j       a b c d e f g h i j"#]].assert_eq(&game.drawn());
+           a b c d e f g h i j       a b c d e f g h i j"#]]
+    .assert_eq(&game.drawn());
     expect![[r#"
         Fleet (Red)               Fleet (Blue)
          1 x . . . . . . . . .     1 B B . . . . . . . .
@@ -117,7 +118,8 @@ fn a_player_sees_only_its_own_fleet_and_each_shot_is_told() {
          8 . . . . . . . o . .     8 . . . . . . . . B B
          9 . . . . . . . . . .     9 . . ? . . . . . B B
         10 . . . . . . . . . .    10 . . . . . . . . B B
-           a b c d e f g h i j       a b c d e f g h i j"#]].assert_eq(&game.drawn_for(&line, Seat::B));
+           a b c d e f g h i j       a b c d e f g h i j"#]]
+    .assert_eq(&game.drawn_for(&line, Seat::B));
     expect!["Red has afloat: carrier, battleship, cruiser, submarine, destroyer. Blue has afloat: carrier, battleship, cruiser, submarine."].assert_eq(&game.status());
     expect![[r#"
         Red places the carrier on a1-e1.

@@ -127,7 +127,7 @@ fn story(line: &Line, own: OwnHand, rules: &mut RulesRunner) -> Result<String> {
         lines.push(format!("{number:>5} {}", sentence.text));
     }
     lines.extend(position_text::closing_hands(rules, line));
-    let position = position_text::describe(rules, line.end(), own).unwrap_or_else(|_| CANNOT_DRAW.to_owned());
+    let position = position_text::describe_end(rules, line, own).unwrap_or_else(|_| CANNOT_DRAW.to_owned());
     Ok(format!("{}\n\n{position}\n", lines.join("\n")).trim_start_matches('\n').to_owned())
 }
 

@@ -61,6 +61,7 @@ fn ships_are_placed_one_by_one_taken_back_and_completed_randomly() {
             " at b7.",
             "Blue fires at ",
             "At the end Red had a1-e1 a2-d2 ",
+            " B B B",
         ],
     );
     assert_eq!(run.stdout.matches("Press Enter to keep these").count(), 2);

@@ -167,11 +167,11 @@ fn a_person_plays_dealt_games_with_no_word_of_the_secrets_and_other_dice_each_ti
     let bids: String = (1..=12).map(|card| format!("{}\n", card % 13 + 1)).collect();
     let [one, other] = [(); 2].map(|()| play("Goofspiel", &bids));
     assert!(one.says("Hearts won") || one.says("Spades won") || one.says("Drawn"), "{one:#?}");
-    let prizes = |run: &Run| run.stdout.lines().filter(|line| line.starts_with("Chance gave")).collect::<String>();
+    let prizes = |run: &Run| run.stdout.lines().filter(|line| line.starts_with("The prize is")).collect::<String>();
     assert!(prizes(&one).contains("prize") && prizes(&one) != prizes(&other), "{one:#?}");
 
     let bluffed = play("LiarsDice", "10x6\n");
-    assert!(bluffed.says("Your hand: ") && bluffed.says("Blue played liar.\nRed showed "), "{bluffed:#?}");
+    assert!(bluffed.says("Your hand: ") && bluffed.says("Blue calls ten sixes a lie.\nRed had "), "{bluffed:#?}");
 }
 
 #[test]

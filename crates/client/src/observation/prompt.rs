@@ -94,7 +94,7 @@ impl Observation {
         lines.extend(position.position_name.iter().map(|name| format!("Position: {name}")));
         lines.extend(position.status_text.clone());
         let labels = if self.seat == "A" { ["You", "The opponent"] } else { ["The opponent", "You"] };
-        lines.extend(describe_counters(&position.counters, labels));
+        lines.extend(describe_counters(&position.counters, position.status_text.as_deref(), labels));
         lines.extend(position.hand.iter().map(|hand| format!("Your hand, which only you can see: {hand}.")));
         let precedents = self.past.iter().flat_map(|past| &past.memory.precedents);
         lines.extend(precedents.map(|precedent| describe_precedent(precedent, self.contract)));

@@ -56,8 +56,16 @@ impl EndingJson {
     }
 }
 
-/// Counters on one line, with those of A and of B after these labels, or `None` if there are no counters.
-pub fn describe_counters(counters: &[CounterJson], [label_a, label_b]: [&str; 2]) -> Option<String> {
+/// Counters on one line, with those of A and of B after these labels, or `None` if the game's `status` text has
+/// every counter already.
+pub fn describe_counters(counters: &[CounterJson], status: Option<&str>, labels: [&str; 2]) -> Option<String> {
+    let status = status.unwrap_or_default().to_lowercase();
+    let numbers: Vec<_> = status.split(|c: char| c != '-' && !c.is_ascii_digit()).flat_map(str::parse::<i64>).collect();
+    if counters.iter().all(|counter| status.contains(&counter.name.to_lowercase()) && numbers.contains(&counter.value))
+    {
+        return None;
+    }
+    let [label_a, label_b] = labels;
     let mut sentences = Vec::new();
     for (owner, start) in
         [(Some("A"), format!("{label_a}: ")), (Some("B"), format!("{label_b}: ")), (None, String::new())]
@@ -66,7 +74,7 @@ pub fn describe_counters(counters: &[CounterJson], [label_a, label_b]: [&str; 2]
         let values: Vec<_> = owned.map(|counter| format!("{} {}", counter.name, counter.value)).collect();
         sentences.extend((!values.is_empty()).then(|| format!("{start}{}.", values.join(", "))));
     }
-    (!sentences.is_empty()).then(|| sentences.join(" "))
+    Some(sentences.join(" "))
 }
 
 impl Shown {
@@ -93,4 +101,20 @@ pub fn result_word(winner: Address, player: Address) -> &'static str {
 /// `A` or `B`.
 pub fn seat_letter(seat: Seat) -> &'static str {
     if seat == Seat::A { "A" } else { "B" }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counters_are_told_unless_the_status_has_them_all() {
+        let counter = |name: &str, owner, value| CounterJson { name: name.into(), owner, value };
+        let counters = [counter("Score", Some("A"), -3), counter("Score", Some("B"), 3), counter("Pot", None, 4)];
+        let told = |status| describe_counters(&counters, Some(status), ["Red", "Blue"]);
+        assert_eq!(told("The pot is 4.").unwrap(), "Red: Score -3. Blue: Score 3. Pot 4.");
+        assert!(told("The pot is 4. Score: Red -3, Blue 33.").is_some());
+        assert_eq!(told("The pot is 4. Score: Red -3, Blue 3."), None);
+        assert_eq!(describe_counters(&[], None, ["Red", "Blue"]), None);
+    }
 }

@@ -57,20 +57,13 @@ impl Replay {
     /// Fails if `cellsOf` fails.
     pub fn cells(&self, rules: &mut RulesRunner, frame: usize) -> Result<Vec<u8>> {
         let position = self.position(frame);
-        let public = rules.cells(position)?;
-        let mut cells = public.clone();
-        for (seat, hand) in [Seat::A, Seat::B].into_iter().zip(self.public_hands(frame).into_iter().flatten()) {
+        let Some(mut hands) = self.public_hands(frame).cloned() else { return rules.cells(position) };
+        for (seat, hand) in [Seat::A, Seat::B].into_iter().zip(&mut hands) {
             let [cards, hidden] = self.secrets_held(frame, seat);
-            let mut hand = hand.clone();
             hand.cards.truncate(cards);
             hand.hidden.truncate(hidden);
-            for ((cell, public), own) in cells.iter_mut().zip(&public).zip(rules.cells_for(position, seat, &hand)?) {
-                if own != *public {
-                    *cell = own;
-                }
-            }
         }
-        Ok(cells)
+        rules.cells_for_both(position, &hands)
     }
 
     /// Whether a frame is in a round whose hands have not been revealed.

@@ -38,7 +38,7 @@ pub fn play(player: &HumanPlayer, id: u64, mut bot: Option<Agent>) -> Result<()>
                 player.sleep_for_a_block()?;
                 continue;
             }
-            _ => screen.describe_end(&state)?,
+            _ => screen.describe_end(&state),
         };
         return player.out.result(MatchJson::named(&state, None, &mut screen.rules)?, last_words);
     }

@@ -83,7 +83,11 @@ impl<'a> Screen<'a> {
                 "Play is over. Keep this running until the closing audit has settled the match.".to_owned()
             }
             Some(seat) => format!("Waiting for {}.", self.rules.seat_name(seat)),
-            None => format!("\n{}", self.position_and_summary(state, self.own_hand(&seen))?),
+            None => {
+                let own = self.own_hand(&seen);
+                let position = position_text::describe(&mut self.rules, &state.position, own);
+                format!("\n{}", self.with_summary(position, state))
+            }
         };
         let news = if self.rules.is_audited() { self.news(&seen) } else { String::new() };
         if !news.is_empty() || text != self.waiting_text {
@@ -94,23 +98,24 @@ impl<'a> Screen<'a> {
     }
 
     /// The last events and the last position of a match that is over.
-    pub fn describe_end(&mut self, state: &Match) -> Result<String> {
+    pub fn describe_end(&mut self, state: &Match) -> String {
         let mut text = self.news(&SeatView::public(state.clone()));
-        let line = self.rules.is_audited().then(|| self.read_line(state)).transpose()?;
+        let line = self.rules.is_audited().then(|| self.read_line(state).ok()).flatten();
         if let Some(hands) = line.as_ref().and_then(|line| position_text::closing_hands(&mut self.rules, line)) {
             text += &format!("{hands}\n");
         }
-        let seat = self.seat_in(state);
-        let own = line.as_ref().and_then(Line::closing_hands).map(|hands| (seat, &hands[seat as usize]));
-        Ok(format!("\n{text}{}", self.position_and_summary(state, own)?))
+        let position = match &line {
+            Some(line) => position_text::describe_end(&mut self.rules, line, None),
+            None => position_text::describe(&mut self.rules, &state.position, None),
+        };
+        format!("\n{text}{}", self.with_summary(position, state))
     }
 
-    fn position_and_summary(&mut self, state: &Match, own: OwnHand) -> Result<String> {
+    fn with_summary(&self, position: Result<String>, state: &Match) -> String {
         // Rules that cannot draw a position must not keep the person from the result.
-        let position = position_text::describe(&mut self.rules, &state.position, own);
         let position = position.unwrap_or_else(|error| format!("The board cannot be drawn: {error}"));
         let seat = self.rules.seat_name(self.seat_in(state));
-        Ok(format!("{position}\nMatch {}, you are {seat}. {}.", state.id, self.rules.summary(state)))
+        format!("{position}\nMatch {}, you are {seat}. {}.", state.id, self.rules.summary(state))
     }
 
     /// Lines with what has happened since the person last moved or was told. A failure is only reported, since the
