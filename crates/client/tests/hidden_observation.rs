@@ -109,6 +109,7 @@ fn at_holdem_a_player_sees_its_own_cards_and_the_rivals_only_after_the_show() {
     pair.send_due_steps();
     pair.start_match();
     let (seen, prompt) = pair.observe(A);
+    assert_eq!(seen["memory"]["precedents"], json!([]));
     let remembered = &seen["memory"]["matches"][0];
     assert!(remembered["history"].as_array().unwrap().iter().all(Value::is_string), "{remembered}");
     assert_eq!((&remembered["holders"][2], &remembered["history"][5]), (&json!("B"), &json!("fold")));

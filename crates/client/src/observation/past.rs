@@ -195,7 +195,8 @@ impl Precedent {
         you: Address,
         position: &Position,
     ) -> Option<Self> {
-        let replay = replay.as_ref()?;
+        // A position lacks the players' cards, so the same position can be another situation altogether.
+        let replay = replay.as_ref().filter(|replay| !replay.line.secrets().iter().any(|secret| secret.is_card))?;
         let turn = replay.line.positions()[..replay.names.len()].iter().rposition(|past| past == position)?;
         let turns = History::of(replay, turn..replay.names.len().min(turn + FOLLOWING_MOVES));
         Some(Self {
