@@ -25,7 +25,7 @@ fn chess_and_draughts_are_played_by_name_on_boards_with_coordinates() {
         "Your move (b1a3 b1c3 ",
         "That is not a legal move.",
         "| Standard chess.",
-        "Black played a7a5.",
+        "Black's pawn moves to a5.",
         "5 p . . . . . . .\n4 . . . . P . . .\n",
         "1 R N B Q K B N R\n  a b c d e f g h\n",
         "you are White. Black won by resignation",
