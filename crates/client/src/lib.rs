@@ -34,6 +34,7 @@ mod ratings;
 mod related;
 mod replay;
 mod secrets;
+mod state_files;
 mod strict_replay;
 pub mod transcript;
 mod writes;

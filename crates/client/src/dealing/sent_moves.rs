@@ -6,25 +6,21 @@
 
 use std::{
     collections::HashMap,
-    fs::{self, DirBuilder},
+    fs,
     io::{self, Write},
-    os::unix::fs::DirBuilderExt,
-    path::{Path, PathBuf},
+    path::Path,
     sync::Once,
-    time::Duration,
 };
 
 use alloy_primitives::{Address, B256, U256, keccak256_uncached};
 use alloy_sol_types::SolValue;
 use parking_lot::Mutex;
-use tempfile::NamedTempFile;
 use turngrid_domain::Match;
 
-use crate::Key;
+use crate::{Key, state_files::StateFolder};
 
 /// Within the chain's state folder. The number is the format's version.
 const FOLDER: &str = "sent-moves-v1";
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// Names one player's turn in one match. Only a holder of the key can work it out, so a record tells others nothing.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -49,7 +45,7 @@ impl TurnSecret {
 
 /// A file for each move.
 pub(super) struct SentMoves {
-    folder: PathBuf,
+    folder: StateFolder,
     /// Those for which no file could be made, since play must not depend on the disk.
     unsaved: Mutex<HashMap<TurnSecret, u8>>,
     pruned: Once,
@@ -57,10 +53,10 @@ pub(super) struct SentMoves {
 
 impl SentMoves {
     pub fn new(state_folder: &Path) -> Self {
-        Self { folder: state_folder.join(FOLDER), unsaved: Mutex::default(), pruned: Once::new() }
+        Self { folder: StateFolder::new(state_folder.join(FOLDER)), unsaved: Mutex::default(), pruned: Once::new() }
     }
 
-    pub fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &StateFolder {
         &self.folder
     }
 
@@ -74,7 +70,7 @@ impl SentMoves {
         if let Some(earlier) = self.get(turn) {
             return earlier;
         }
-        self.pruned.call_once(|| self.remove_old_files());
+        self.pruned.call_once(|| self.folder.remove_old_files());
         match self.save(turn, chosen) {
             Ok(()) => chosen,
             // Another process may have recorded its move first.
@@ -82,38 +78,27 @@ impl SentMoves {
         }
     }
 
-    /// A new file in the folder, which only its owner can read.
-    pub fn draft(&self) -> io::Result<NamedTempFile> {
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
-        NamedTempFile::new_in(&self.folder)
-    }
-
     fn save(&self, turn: TurnSecret, chosen: u8) -> io::Result<()> {
-        let mut draft = self.draft()?;
+        let mut draft = self.folder.draft()?;
         draft.write_all(turn.record_of(chosen).as_bytes())?;
         draft.as_file().sync_all()?;
-        draft.persist_noclobber(self.folder.join(turn.file_name()))?;
+        draft.persist_noclobber(self.folder.path().join(turn.file_name()))?;
         Ok(())
     }
 
     fn saved(&self, turn: TurnSecret) -> Option<u8> {
-        let record = fs::read_to_string(self.folder.join(turn.file_name())).ok()?;
+        let record = fs::read_to_string(self.folder.path().join(turn.file_name())).ok()?;
         (0..=u8::MAX).find(|chosen| turn.record_of(*chosen) == record)
-    }
-
-    fn remove_old_files(&self) {
-        for file in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
-            let written = file.metadata().and_then(|metadata| metadata.modified());
-            if written.is_ok_and(|written| written.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
-                fs::remove_file(file.path()).ok();
-            }
-        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::{fs::File, thread, time::SystemTime};
+    use std::{
+        fs::File,
+        thread,
+        time::{Duration, SystemTime},
+    };
 
     use tempfile::TempDir;
     use turngrid_bindings::{Clocks, ITurnGame::createMatchCall, TurnGrid};
@@ -164,7 +149,7 @@ mod tests {
         let turn = turn(1);
         let damaged = SentMoves::new(state.path());
         damaged.record(turn, 9);
-        let file = damaged.folder().join(turn.file_name());
+        let file = damaged.folder().path().join(turn.file_name());
         fs::write(&file, "torn").unwrap();
         for moves in [damaged, SentMoves::new(&file)] {
             assert_eq!([moves.record(turn, 2), moves.record(turn, 3)], [2, 2]);
@@ -178,7 +163,7 @@ mod tests {
         let [old, recent, new] = [1, 2, 3].map(turn);
         for (turn, days) in [(old, 31), (recent, 29)] {
             moves.record(turn, 1);
-            let file = File::open(moves.folder().join(turn.file_name())).unwrap();
+            let file = File::open(moves.folder().path().join(turn.file_name())).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(days * 24 * 3600)).unwrap();
         }
         SentMoves::new(state.path()).record(new, 1);

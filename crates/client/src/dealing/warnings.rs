@@ -43,12 +43,12 @@ pub(super) fn of(contract: &GameContract, key: &Key, sent_moves: Option<&SentMov
     }
     warnings.extend(short_clock_warning(contract)?);
     if let Some(sent_moves) = sent_moves
-        && let Err(cause) = sent_moves.draft()
+        && let Err(cause) = sent_moves.folder().draft()
     {
         warnings.push(format!(
             "no file can be made in {} ({cause}), so a later run could send another move in place of one that a \
                  relay has seen and refused: set XDG_STATE_HOME to a folder that can be written",
-            sent_moves.folder().display()
+            sent_moves.folder().path().display()
         ));
     }
     Ok(warnings)

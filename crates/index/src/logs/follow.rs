@@ -1,6 +1,8 @@
 //! Follows one match of an `AuditedDealer`, whose players need its logs at every step.
 
+use alloy_primitives::aliases::U192;
 use turngrid_chain::{BlockId, Error as ChainError, Events, LogQuery};
+use turngrid_evm::TimedLog;
 
 use crate::{
     error::Result,
@@ -8,12 +10,27 @@ use crate::{
     reader::GameReader,
 };
 
-/// A match's logs up to a block, checked against the contract.
+/// All of one match's logs up to a block.
 #[derive(Clone, Debug)]
 pub struct FollowedMatch {
     /// What the logs say.
     pub played: PastMatch,
-    pub(super) block: BlockId,
+    /// The logs, oldest first.
+    pub logs: Vec<TimedLog>,
+    /// The last block that was read.
+    pub block: BlockId,
+    /// The hash of the state that an `AuditedDealer` had after that block, if a node was asked. The logs of earlier
+    /// rounds are true only if their replay ends in that state.
+    pub board: Option<U192>,
+}
+
+impl FollowedMatch {
+    /// Folds the logs of the match `id`, unless its offer is not among them. Nothing is checked.
+    pub fn from_logs(id: u64, logs: Vec<TimedLog>, block: BlockId) -> Option<Self> {
+        let mut history = History::default();
+        logs.iter().for_each(|log| history.apply(log));
+        Some(Self { played: history.matches.remove(&id)?, logs, block, board: None })
+    }
 }
 
 impl GameReader<'_> {
@@ -36,17 +53,21 @@ impl GameReader<'_> {
     }
 
     fn catch_up(&self, id: u64, earlier: FollowedMatch) -> Result<Option<FollowedMatch>> {
+        let FollowedMatch { played, mut logs, block, .. } = earlier;
         let head = self.chain.head()?.block;
-        let mut history = History { matches: [(id, earlier.played)].into(), ..History::default() };
-        if head != earlier.block {
-            if head.number <= earlier.block.number || !self.chain.has_block(earlier.block)? {
+        let mut history = History { matches: [(id, played)].into(), ..History::default() };
+        if head != block {
+            if head.number <= block.number || !self.chain.has_block(block)? {
                 return Ok(None);
             }
-            let from = earlier.block.number + 1;
+            let from = block.number + 1;
             let query = LogQuery { address: self.address, from, to: head.number, events: Events::OfMatches(&[id]) };
-            self.chain.logs(query, &mut |log| history.apply(&log))?;
+            self.chain.logs(query, &mut |log| {
+                history.apply(&log);
+                logs.push(log);
+            })?;
         }
         let Some(played) = history.matches.remove(&id) else { return Ok(None) };
-        Ok(played.has_records_of(id, *self, head)?.then_some(FollowedMatch { played, block: head }))
+        self.checked(id, FollowedMatch { played, logs, block: head, board: None })
     }
 }

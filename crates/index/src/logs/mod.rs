@@ -100,25 +100,29 @@ impl GameReader<'_> {
         despite_lag(|| {
             let state = self.read_bare_match(id)?;
             let block = self.chain.head()?.block;
-            let found = self.search(&state, block.number, first_block)?.filter(|found| found.covers(&state));
-            let played = found.ok_or(Error::MissingLogs(id))?;
-            let is_complete = self.is_complete(id, &played, block)?;
-            is_complete.then_some(FollowedMatch { played, block }).ok_or(Error::MissingLogs(id))
+            let found = self.search(&state, block, first_block)?.filter(|found| found.played.covers(&state));
+            self.checked(id, found.ok_or(Error::MissingLogs(id))?)?.ok_or(Error::MissingLogs(id))
         })
     }
 
-    /// A move that was made since the match was first read could make up for one whose log is missing, so the logs are
-    /// held against the block that they end with.
-    fn is_complete(&self, id: u64, played: &PastMatch, block: BlockId) -> Result<bool> {
-        if self.is_audited {
-            return Ok(played.has_records_of(id, *self, block)?);
-        }
-        // A gateway has checked its logs itself.
-        if self.chain.blocks().is_none() {
-            return Ok(true);
-        }
-        let contract = self.at(block.number);
-        Ok(played.has_progress_of(id, contract)? && played.has_links_of(id, contract)?)
+    /// The match, unless some of its logs are missing. A move that was made since the match was first read could make up
+    /// for one whose log is missing, so the logs are held against the block that they end with.
+    fn checked(&self, id: u64, mut found: FollowedMatch) -> Result<Option<FollowedMatch>> {
+        let played = &found.played;
+        let is_complete = match (self.is_audited, self.chain.blocks()) {
+            (true, Some(_)) => {
+                found.board = played.board_if_recorded(id, *self, found.block)?;
+                found.board.is_some()
+            }
+            (false, Some(_)) => {
+                let contract = self.at(found.block.number);
+                played.has_progress_of(id, contract)? && played.has_links_of(id, contract)?
+            }
+            // A gateway has checked its logs itself, but a card is read only from messages that the contract has too.
+            (true, None) => played.has_deck_record_of(id, *self)?,
+            (false, None) => true,
+        };
+        Ok(is_complete.then_some(found))
     }
 }
 

@@ -1,12 +1,10 @@
 //! Finding one match's logs without reading the whole chain.
 
-use turngrid_chain::{Events, LogQuery, Result};
+use turngrid_chain::{BlockId, Events, LogQuery, Result};
 use turngrid_domain::Match;
 
-use crate::{
-    history::{History, PastMatch},
-    reader::GameReader,
-};
+use super::FollowedMatch;
+use crate::{history::History, reader::GameReader};
 
 /// The blocks in which a match is first looked for. Nearly every node serves this many at once.
 const FIRST_WINDOW: u64 = 1000;
@@ -19,14 +17,14 @@ impl GameReader<'_> {
     pub(super) fn search(
         &self,
         state: &Match,
-        head: u64,
+        head: BlockId,
         first_block: &dyn Fn() -> Result<u64>,
-    ) -> Result<Option<PastMatch>> {
+    ) -> Result<Option<FollowedMatch>> {
         let id = state.id;
         // Finding the first block can take a search of its own, which a recent match does without.
-        let recent = head.saturating_sub(FIRST_WINDOW - 1);
+        let recent = head.number.saturating_sub(FIRST_WINDOW - 1);
         let lowest = |block: u64| if block >= recent { Ok(recent) } else { first_block() };
-        let mut to = head;
+        let mut to = head.number;
         let mut width = FIRST_WINDOW;
         let mut logs = Vec::new();
         let mut last_change = None;
@@ -39,9 +37,7 @@ impl GameReader<'_> {
                 self.chain.last_logs(LogQuery { address: self.address, from, to, events: Events::OfMatches(&[id]) })?;
             if !earlier.is_empty() {
                 logs.splice(..0, earlier);
-                let mut history = History::default();
-                logs.iter().for_each(|log| history.apply(log));
-                if let Some(found) = history.matches.remove(&id) {
+                if let Some(found) = FollowedMatch::from_logs(id, logs.clone(), head) {
                     return Ok(Some(found));
                 }
             }

@@ -196,7 +196,8 @@ impl ContractCheck<'_> {
         if ours.to_abi() != theirs.to_abi() {
             return Ok(false);
         }
-        Ok(!self.contract.is_audited || found.played.has_records_of(found.id, self.contract, self.head.block)?)
+        Ok(!self.contract.is_audited
+            || found.played.board_if_recorded(found.id, self.contract, self.head.block)?.is_some())
     }
 
     /// Checks what a [`Match`] leaves out: the offer of a draw, the openings and the retrospectives.
