@@ -16,6 +16,7 @@ use crate::{
     Error, Result,
     decider::Decider,
     participant::Participant,
+    strategy::Failure,
     submitter::{PlannedWrite, Submitter, is_lost_race},
 };
 
@@ -26,6 +27,9 @@ const LAST_MINUTES: Duration = Duration::from_secs(15 * 60);
 const SENDING_TIME: Duration = Duration::from_secs(60);
 /// How long a decided move waits for other moves to join its batch.
 const GATHERING_TIME: Duration = Duration::from_secs(1);
+/// What is wrong with an answer can quote the answer, and list the moves that the hand allows.
+const UNQUOTED_ANSWER: &str =
+    "the reason could give a secret away, so it is not logged: `turngrid arena` saves each answer";
 
 /// A match in which an agent is to move.
 struct TimedTurn {
@@ -152,6 +156,9 @@ fn think<'t>(decider: &mut Decider, submitter: &Submitter, turn: &'t TimedTurn, 
         Ok(steps) => return DecidedTurn { turn, steps },
         Err(Error::Client(ClientError::MissingLogs(id))) if has_changed(submitter, state) => {
             ClientError::Reorganised(id).into()
+        }
+        Err(Error::NoAnswer(Failure::BadAnswers(_))) if decider.has_secrets(submitter, state) => {
+            Failure::BadAnswers(UNQUOTED_ANSWER.into()).into()
         }
         Err(error) => error,
     };

@@ -103,7 +103,7 @@ impl Decider {
             Some(answer) => submitter.postponed.put(planned.state(), answer),
             None => {}
         }
-        let tag = self.tag_of(submitter, &planned)?;
+        let tag = self.tag_of(submitter, &planned);
         writes.push(self.turn_write(submitter, &planned, tag, false)?);
         Ok(writes)
     }
@@ -172,16 +172,21 @@ impl Decider {
         })
     }
 
-    fn tag_of(&mut self, submitter: &Submitter, planned: &PlannedTurn) -> Result<Note> {
+    /// Whether what a strategy says of its move could give away a hand or a sealed move. If the rules cannot tell, it could.
+    pub fn has_secrets(&mut self, submitter: &Submitter, state: &Match) -> bool {
+        let Ok(rules) = self.rules(submitter) else { return true };
+        rules.has_hands() || !rules.step(&state.position).is_ok_and(|step| step != Step::Both)
+    }
+
+    fn tag_of(&mut self, submitter: &Submitter, planned: &PlannedTurn) -> Note {
         let state = planned.start();
-        let rules = self.rules(submitter)?;
         // Such a move is sent without its tag, and a warning about the tag would quote it in the log.
-        if rules.has_hands() || rules.step(&state.position)? == Step::Both {
-            return Ok(Note::Silent);
+        if self.has_secrets(submitter, state) {
+            return Note::Silent;
         }
         let tag = submitter.note(&submitter.subject_of(state), planned.tag());
         let tag = tag.inspect_err(|error| submitter.fail(submitter.subject_of(state), error, "; the move has no tag"));
-        Ok(tag.unwrap_or_default())
+        tag.unwrap_or_default()
     }
 
     fn turn_write(
