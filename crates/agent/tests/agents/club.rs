@@ -1,6 +1,7 @@
 //! A chain with games on it, accounts to play them, and faults to inject.
 
 use std::{
+    fs,
     path::PathBuf,
     sync::{Arc, Mutex, OnceLock},
 };
@@ -52,15 +53,40 @@ pub struct Faulty {
     fault: Mutex<Option<(&'static str, chain::Error)>>,
     before_sending: Mutex<Option<Hook<chain::Result<()>>>>,
     after_sending: Mutex<Option<Hook<()>>>,
+    editing_logs: Mutex<Option<LogEditor>>,
     state: OnceLock<TempDir>,
 }
 
 type Hook<T> = Box<dyn Fn(&Call) -> T + Send>;
+type LogEditor = Box<dyn Fn(&mut Vec<TimedLog>) + Send>;
 
 impl Faulty {
     /// Shows each call to a relay, which may refuse it.
     pub fn before_sending(&self, relay: impl Fn(&Call) -> chain::Result<()> + Send + 'static) {
         *self.before_sending.lock().unwrap() = Some(Box::new(relay));
+    }
+
+    /// Has the relay refuse the calls whose signatures start with `function`, and returns them as they come.
+    pub fn refuse(&self, function: &'static str) -> Arc<Mutex<Vec<Call>>> {
+        let seen = Arc::<Mutex<Vec<Call>>>::default();
+        let relay = seen.clone();
+        self.before_sending(move |call| {
+            if !call.function.starts_with(function) {
+                return Ok(());
+            }
+            relay.lock().unwrap().push(call.clone());
+            Err(chain::Error::Refused {
+                server: "the relay".into(),
+                request: "the call".into(),
+                reason: "not now".into(),
+            })
+        });
+        seen
+    }
+
+    /// Lets the node change each of its answers about logs.
+    pub fn editing_logs(&self, edit: impl Fn(&mut Vec<TimedLog>) + Send + 'static) {
+        *self.editing_logs.lock().unwrap() = Some(Box::new(edit));
     }
 
     /// Does something between each call's block and its receipt.
@@ -84,7 +110,11 @@ impl Faulty {
 
 impl ReadLogs for Faulty {
     fn logs(&self, query: LogQuery, each: &mut dyn FnMut(TimedLog)) -> chain::Result<()> {
-        self.inner.logs(query, each)
+        let mut logs = Vec::new();
+        self.inner.logs(query, &mut |log| logs.push(log))?;
+        self.editing_logs.lock().unwrap().iter().for_each(|edit| edit(&mut logs));
+        logs.into_iter().for_each(each);
+        Ok(())
     }
     fn blocks(&self) -> Option<&dyn ReadBlocks> {
         Some(self)
@@ -112,6 +142,7 @@ impl SendCalls for Faulty {
         Some(self.state.get_or_init(|| TempDir::new().unwrap()).path().join("state"))
     }
     fn rehearse(&self, key: &Key, call: &Call) -> chain::Result<()> {
+        self.before_sending.lock().unwrap().iter().try_for_each(|relay| relay(call))?;
         self.inner.rehearse(key, call)
     }
     fn deployer(&self) -> Option<&dyn DeployContracts> {
@@ -218,6 +249,25 @@ impl Club {
 
     pub fn live(&self, member: usize) -> Vec<MatchView> {
         self.game.read(getMatchesForCall { account: address(member) }).unwrap()
+    }
+
+    /// The game as a process that has just started sees it.
+    pub fn restarted(&self) -> Game {
+        Game::open(self.chain.clone(), self.game.address, None).unwrap()
+    }
+
+    pub fn restarted_with_empty_disk(&self) -> Game {
+        let folder = self.chain.state_folder().unwrap();
+        if folder.exists() {
+            fs::remove_dir_all(folder).unwrap();
+        }
+        self.restarted()
+    }
+
+    /// Makes all that is mined so far safe, and lets a minute pass.
+    pub fn make_safe(&self) {
+        *self.chain.safe_time.lock().unwrap() = Some(self.now());
+        self.chain.pass_time(60);
     }
 
     pub fn now(&self) -> u64 {

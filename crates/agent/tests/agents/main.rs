@@ -1,5 +1,6 @@
 //! Agents on the embedded chain.
 
+mod audited;
 mod bots;
 mod club;
 mod dealing;

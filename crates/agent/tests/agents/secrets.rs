@@ -16,7 +16,7 @@ use turngrid_bindings::{
 };
 use turngrid_client::{
     DealOutcome, Error, Game, Note, Write,
-    chain::{self, Call, Chain},
+    chain::{self, Chain},
     dealing::UnsafeStep,
     keys,
 };
@@ -67,28 +67,8 @@ fn reach(club: &Club, wanted: Phase) -> usize {
     }
 }
 
-/// The game as a process that has just started sees it.
-fn reopened(club: &Club) -> Game {
-    Game::open(club.chain.clone(), club.game.address, None).unwrap()
-}
-
 fn random_tick(game: &Game, member: usize, seed: u64) -> TickReport {
     Agent::new(game, key(member), strategy::named("random", seed).unwrap()).unwrap().tick(&Policy::default())
-}
-
-fn refusal() -> chain::Error {
-    chain::Error::Refused { server: "the relay".into(), request: "the call".into(), reason: "not now".into() }
-}
-
-/// Has the chain refuse every call, and returns their calldata as it comes.
-fn refuse_everything(club: &Club) -> Arc<Mutex<Vec<Call>>> {
-    let seen = Arc::<Mutex<Vec<Call>>>::default();
-    let relay = seen.clone();
-    club.chain.before_sending(move |call| {
-        relay.lock().unwrap().push(call.clone());
-        Err(refusal())
-    });
-    seen
 }
 
 #[test]
@@ -101,9 +81,9 @@ fn a_relay_that_refuses_a_move_six_times_is_sent_the_same_one_by_every_later_pro
     for (game, wanted, function) in cases {
         let club = started(game);
         let member = reach(&club, wanted);
-        let seen = refuse_everything(&club);
+        let seen = club.chain.refuse("");
         for seed in 0..6 {
-            assert_eq!(random_tick(&reopened(&club), member, seed).errors.len(), 1);
+            assert_eq!(random_tick(&club.restarted(), member, seed).errors.len(), 1);
         }
         let seen = seen.lock().unwrap().clone();
         assert_eq!(seen.len(), 6);
@@ -114,7 +94,7 @@ fn a_relay_that_refuses_a_move_six_times_is_sent_the_same_one_by_every_later_pro
             assert!(!call.function.starts_with(function) || call.data == refused);
             Ok(())
         });
-        let report = random_tick(&reopened(&club), member, 7);
+        let report = random_tick(&club.restarted(), member, 7);
         assert_eq!(actions(&report)[0], "move 1");
         assert_eq!(report.actions[0].played.as_ref().unwrap().r#move.is_none(), wanted == Phase::Seal);
     }
@@ -128,10 +108,10 @@ fn a_person_can_only_repeat_a_move_that_was_refused_and_an_illegal_one_binds_nob
         let view = club.game.view(1).unwrap();
         let send = |chosen| {
             let write = Write::Move { id: 1, chosen, turn: view.totalTurns, tag: Note::Silent };
-            reopened(&club).write(&key(member), write.on(&Match::from_abi(&view, true)))
+            club.restarted().write(&key(member), write.on(&Match::from_abi(&view, true)))
         };
         send(255).unwrap_err();
-        let seen = refuse_everything(&club);
+        let seen = club.chain.refuse("");
         assert!(matches!(send(view.legalMoves[0]), Err(Error::Chain(chain::Error::Refused { .. }))));
         assert!(matches!(send(view.legalMoves[1]), Err(Error::OtherMoveSent(1))));
         assert_eq!(seen.lock().unwrap().len(), 1);
@@ -144,15 +124,9 @@ fn a_person_can_only_repeat_a_move_that_was_refused_and_an_illegal_one_binds_nob
 fn a_move_with_nothing_hidden_may_be_chosen_again() {
     let club = started(&Backgammon::ARTIFACT);
     let member = reach(&club, Phase::Move);
-    refuse_everything(&club);
+    club.chain.refuse("");
     assert_eq!(random_tick(&club.game, member, 0).errors.len(), 1);
     assert!(matches!(deal(&club.game, member), DealOutcome::Choice(_)));
-}
-
-/// Makes all that is mined so far safe, and lets a minute pass.
-fn make_safe(club: &Club) {
-    *club.chain.safe_time.lock().unwrap() = Some(club.now());
-    club.chain.pass_time(60);
 }
 
 fn offer_draw(club: &Club, member: usize) {
@@ -171,7 +145,7 @@ fn waits_for_own_move(club: &Club, member: usize) -> bool {
     };
     assert_eq!((wait.step, wait.estimate.as_secs()), (UnsafeStep::OwnMove, 60));
     assert!(member_due(&club.game) == member && !wait.is_over(&*club.chain).unwrap());
-    make_safe(club);
+    club.make_safe();
     assert!(wait.is_over(&*club.chain).unwrap());
     deal(&club.game, member);
     assert_ne!(member_due(&club.game), member);
@@ -189,7 +163,7 @@ fn a_hand_waits_until_the_players_own_liar_is_safe() {
         if offers_draw {
             offer_draw(&club, member);
         }
-        make_safe(&club);
+        club.make_safe();
         let view = club.game.view(1).unwrap();
         let liar = club.game.rules().unwrap().find_turn(view.board.into(), Seat::B, "liar").unwrap().unwrap();
         club.game.write_turn(&key(member), &Match::from_abi(&view, true), &liar, Note::Silent).unwrap();
@@ -208,7 +182,7 @@ fn a_secret_that_follows_any_move_waits_for_that_move_only_while_the_player_offe
             if offers_draw {
                 offer_draw(&club, member);
             }
-            make_safe(&club);
+            club.make_safe();
             while phase(&club.game) == Phase::Move {
                 make_a_move(&club.game);
             }
@@ -220,7 +194,7 @@ fn a_secret_that_follows_any_move_waits_for_that_move_only_while_the_player_offe
 #[test]
 fn a_tick_says_what_a_secret_waits_for_and_for_how_long() {
     let club = started(&Backgammon::ARTIFACT);
-    make_safe(&club);
+    club.make_safe();
     club.chain.pass_time(9 * 60);
     club.tick(1, &Policy::default());
     let warnings = random_tick(&club.game, 2, 0).warnings;

@@ -1,3 +1,5 @@
+mod cards;
+
 use std::{
     sync::{
         Arc,
