@@ -1,12 +1,15 @@
 //! Games with secrets, played by agents that are killed, on chains that change their minds. Every request is searched
-//! for links that are not due. `SOAK_ALL_GAMES=1` adds backgammon to the first test's Goofspiel and liar's dice.
+//! for links that are not due. `SOAK_ALL_GAMES=1` adds backgammon and Battleship to the first test's games.
 
 use std::{
     collections::{BTreeMap, HashMap},
-    env,
+    env, fs,
     io::Read,
     process::Stdio,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicUsize, Ordering},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -15,12 +18,11 @@ use alloy_primitives::{U256, hex};
 use rand::RngExt;
 use serde_json::{Value, json};
 use turngrid_bindings::{
-    Artifact, Backgammon,
-    DealtRules::handNameCall,
-    Goofspiel,
+    Artifact, Backgammon, Battleship, DealtRules, Goofspiel, Holdem,
+    IAuditedDealer::{dealCardsCall, hideMovesCall},
     IDealer::{Phase, dealOfCall},
     ITurnGame::*,
-    LiarsDice, MuseCallFactory,
+    LiarsDice, MuseCallFactory, StateRules,
     dealing::{self, CHAIN_LENGTH, Link, Purpose},
     sol_types::SolCall,
 };
@@ -28,6 +30,7 @@ use turngrid_client::{
     Game,
     chain::{Gateway, Node, SendCalls},
 };
+use turngrid_tests::Gauntlet;
 
 use super::{BLOCK_INTERVAL, Faults, STALL_LIMIT, faulty_answer, mine_with_faults};
 use crate::support::{Dialect, Pending, Proxy, RealNode, Reply, World};
@@ -35,12 +38,21 @@ use crate::support::{Dialect, Pending, Proxy, RealNode, Reply, World};
 /// The accounts that sit in A and B.
 const PLAYERS: [usize; 2] = [1, 2];
 const ID: U256 = U256::ONE;
+/// The functions of the rules that are given a hand, and so must never be run by a node.
+const CALLS_WITH_A_HAND: [[u8; 4]; 4] = [
+    DealtRules::handNameCall::SELECTOR,
+    StateRules::handNameCall::SELECTOR,
+    StateRules::movesForCall::SELECTOR,
+    StateRules::cellsForCall::SELECTOR,
+];
 
 /// Both players' secrets in match 1 of a game.
 struct Secrets {
     game: Game,
     /// Each link in hex, with its place in its chain. The head's is 0.
     links: HashMap<String, (Seat, Purpose, usize)>,
+    /// How many requests have carried a deck message.
+    deck_messages: AtomicUsize,
 }
 
 fn in_hex(link: Link) -> String {
@@ -59,7 +71,21 @@ impl Secrets {
                 links.extend(chain.zip((0..=CHAIN_LENGTH).rev()).map(|(link, at)| (in_hex(link), (seat, purpose, at))));
             }
         }
-        Self { game, links }
+        Self { game, links, deck_messages: AtomicUsize::new(0) }
+    }
+
+    /// Whether a request simulates or sends a call of this function in match 1, directly or through a call account.
+    fn is_called<C: SolCall>(&self, request: &str) -> bool {
+        let call = hex::encode([&C::SELECTOR[..], &ID.to_be_bytes::<32>()].concat());
+        request.contains(&call) && request.to_lowercase().contains(&hex::encode(self.game.address))
+    }
+
+    /// Whether a request carries a step of a game with an audit that has no link, and is a secret all the same.
+    fn has_audited_step(&self, request: &str) -> bool {
+        self.game.is_audited()
+            && (self.is_called::<dealCardsCall>(request)
+                || self.is_called::<hideMovesCall>(request)
+                || self.is_called::<submitMoveAtCall>(request))
     }
 
     /// The links in a text that the chain does not hold yet, and whether each is due.
@@ -85,9 +111,11 @@ impl Secrets {
 fn agents_that_are_killed_at_random_finish_their_matches_and_send_no_secret_before_it_is_due() {
     let world = World::bare(&[]);
     world.install(&MuseCallFactory::ARTIFACT);
-    let rules = [&Goofspiel::ARTIFACT, &LiarsDice::ARTIFACT, &Backgammon::ARTIFACT];
-    let rules = rules.into_iter().take(if env::var_os("SOAK_ALL_GAMES").is_some() { 3 } else { 2 });
-    let games: Arc<Vec<Secrets>> = Arc::new(rules.map(|rules| Secrets::of(&world, rules)).collect());
+    let mut rules = vec![&Goofspiel::ARTIFACT, &LiarsDice::ARTIFACT, &Holdem::ARTIFACT, &Gauntlet::ARTIFACT];
+    if env::var_os("SOAK_ALL_GAMES").is_some() {
+        rules.extend([&Backgammon::ARTIFACT, &Battleship::ARTIFACT]);
+    }
+    let games: Arc<Vec<Secrets>> = Arc::new(rules.into_iter().map(|rules| Secrets::of(&world, rules)).collect());
     games.iter().for_each(|secrets| assert_eq!(world.offer(&secrets.game, PLAYERS[0]), ID));
 
     // Each new link that was seen, and whether it was due then.
@@ -98,6 +126,9 @@ fn agents_that_are_killed_at_random_finish_their_matches_and_send_no_secret_befo
         move |text: &str| {
             let found: Vec<_> = games.iter().flat_map(|secrets| secrets.new_in(text)).collect();
             seen.lock().unwrap().extend(found);
+            for secrets in games.iter().filter(|secrets| secrets.is_called::<dealCardsCall>(text)) {
+                secrets.deck_messages.fetch_add(1, Ordering::SeqCst);
+            }
         }
     };
     let node = RealNode::new(&world, Pending::Latest, Dialect::GETH);
@@ -117,7 +148,10 @@ fn agents_that_are_killed_at_random_finish_their_matches_and_send_no_secret_befo
         node.mining(|| gateway.send(&world.keys[PLAYERS[1]], &game.call(joinMatchCall { id: ID })).unwrap());
     }
 
-    let play = |player: usize, route: [&str; 2], game: &Game| {
+    let kills_in_mid_deal = [0, 1].map(|_| AtomicUsize::new(0));
+    let play = |player: usize, route: [&str; 2], secrets: &Secrets| {
+        let game = &secrets.game;
+        let state_folder = world.path(&format!("state of {player} in {}", game.address));
         let mut kills = 0;
         let mut failures = Vec::new();
         let mut progress = (0, Instant::now());
@@ -135,9 +169,22 @@ fn agents_that_are_killed_at_random_finish_their_matches_and_send_no_secret_befo
             }
             let (mut output, log) = std::io::pipe().unwrap();
             let mut command = world.command_as(PLAYERS[player], &args);
+            command.env("XDG_STATE_HOME", &state_folder);
+            let is_dealing = game.read(dealOfCall { id: ID }).unwrap().phase == Phase::Deal;
+            let deck_messages = secrets.deck_messages.load(Ordering::SeqCst);
             let mut tick = command.stdin(Stdio::null()).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
             drop(command);
-            if rng.random_ratio(1, 3) {
+            let is_killed = rng.random_ratio(1, 3);
+            if is_killed && is_dealing {
+                // The deck message is then being simulated, being signed, in the mempool or mined.
+                while secrets.deck_messages.load(Ordering::SeqCst) == deck_messages
+                    && tick.try_wait().unwrap().is_none()
+                {
+                    thread::sleep(Duration::from_millis(2));
+                }
+                thread::sleep(Duration::from_millis(rng.random_range(0..200)));
+                tick.kill().unwrap();
+            } else if is_killed {
                 thread::sleep(Duration::from_millis(rng.random_range(0..1200)));
                 tick.kill().unwrap();
             }
@@ -147,6 +194,12 @@ fn agents_that_are_killed_at_random_finish_their_matches_and_send_no_secret_befo
             match tick.wait().unwrap().code() {
                 Some(0) => {}
                 Some(_) => failures.push(said),
+                None if is_dealing => {
+                    kills += 1;
+                    kills_in_mid_deal[player].fetch_add(1, Ordering::SeqCst);
+                    // The next tick has only its key and the chain. The folder may not have been made yet.
+                    fs::remove_dir_all(&state_folder).ok();
+                }
                 None => kills += 1,
             }
         }
@@ -155,12 +208,15 @@ fn agents_that_are_killed_at_random_finish_their_matches_and_send_no_secret_befo
         let play = &play;
         let routes = [(0, ["--rpc-url", &*proxy.url]), (1, ["--gateway", &*gateway_url])];
         let start = |secrets| routes.map(|(player, route)| scope.spawn(move || play(player, route, secrets)));
-        let agents: Vec<_> = games.iter().map(|secrets| &secrets.game).flat_map(start).collect();
+        let agents: Vec<_> = games.iter().flat_map(start).collect();
         let mut has_asked_for_a_hand = false;
         while !agents.iter().all(|agent| agent.is_finished()) {
             mine_with_faults(&node, &faults);
             thread::sleep(BLOCK_INTERVAL);
-            let names_a_hand = |sent: &Value| sent.to_string().contains(&hex::encode_prefixed(handNameCall::SELECTOR));
+            let names_a_hand = |sent: &Value| {
+                let text = sent.to_string();
+                CALLS_WITH_A_HAND.iter().any(|selector| text.contains(&hex::encode_prefixed(selector)))
+            };
             has_asked_for_a_hand |= proxy.take_requests().iter().any(names_a_hand);
         }
         assert!(!has_asked_for_a_hand);
@@ -171,10 +227,12 @@ fn agents_that_are_killed_at_random_finish_their_matches_and_send_no_secret_befo
     let failures = failures.concat();
     let seen = seen.lock().unwrap();
     println!("{kills} ticks killed, {} failed; {} sightings of a new link", failures.len(), seen.len());
+    let kills_in_mid_deal = kills_in_mid_deal.map(AtomicUsize::into_inner);
+    println!("A's and B's ticks killed in mid-deal: {kills_in_mid_deal:?}");
     for Secrets { game, .. } in games.iter() {
         let played = game.past_match(1).unwrap();
         let line = played.replay(&mut game.rules().unwrap()).unwrap();
-        println!("{} moves and rolls, and {} shows", line.moves().len(), line.shows().len());
+        println!("{} turns, and {} shows", line.moves().len(), line.shows().len());
         assert!(matches!(played.reason, Reason::Win | Reason::Draw), "{failures:#?}");
     }
     let early: Vec<_> = seen.iter().filter(|(_, is_due)| !is_due).collect();
@@ -182,6 +240,7 @@ fn agents_that_are_killed_at_random_finish_their_matches_and_send_no_secret_befo
     for purpose in [Purpose::Rolls, Purpose::Hands] {
         assert!(seen.iter().any(|((_, seen_for, _), _)| *seen_for == purpose), "no link for {purpose:?} was seen");
     }
+    assert!(!kills_in_mid_deal.contains(&0));
     assert!(kills > 0 && failures.is_empty(), "{failures:#?}");
 }
 
@@ -198,7 +257,8 @@ fn no_secret_answers_a_step_that_is_pending_undone_or_not_yet_safe() {
         let count = sent.clone();
         let known = secrets.clone();
         let recording = Proxy::new(&world.url, move |method, params, _| {
-            *count.lock().unwrap() += known.new_in(&params.to_string()).len();
+            let request = params.to_string();
+            *count.lock().unwrap() += known.new_in(&request).len() + usize::from(known.has_audited_step(&request));
             Reply::as_geth(method)
         });
         let tick = |seat: usize, url: &str| {
@@ -241,7 +301,15 @@ fn no_secret_answers_a_step_that_is_pending_undone_or_not_yet_safe() {
         game.past_match(1).unwrap().replay(&mut game.rules().unwrap()).unwrap();
     };
     thread::scope(|scope| {
-        for (rules, watched) in [(&Goofspiel::ARTIFACT, 0), (&Goofspiel::ARTIFACT, 1), (&LiarsDice::ARTIFACT, 1)] {
+        let cases = [
+            (&Goofspiel::ARTIFACT, 0),
+            (&Goofspiel::ARTIFACT, 1),
+            (&LiarsDice::ARTIFACT, 1),
+            (&Holdem::ARTIFACT, 0),
+            (&Holdem::ARTIFACT, 1),
+            (&Battleship::ARTIFACT, 1),
+        ];
+        for (rules, watched) in cases {
             scope.spawn(move || answer_steps_of(rules, watched));
         }
     });
