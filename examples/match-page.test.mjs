@@ -29,7 +29,7 @@ async function centreOf(element) {
 
 /** @param {Page} page @param {string} area */
 const piecesIn = (page, area) =>
-  page.getByRole("group", { name: area }).locator('[data-cell]:not([data-value="0"])').evaluateAll((cells) => cells.map((cell) => cell.ariaLabel?.split(": ")[1] ?? ""));
+  page.getByRole("group", { name: area }).locator('[data-cell]:not([data-value="0"])').evaluateAll((cells) => cells.map((cell) => cell.ariaLabel?.split(": ")[1].replace(", last move", "") ?? ""));
 
 test("Goofspiel shows a sealed bid to its bidder, tells every round, and takes no tap on a prize for a bid", LONG, async (t) => {
   const [hearts, spades] = await meet(t, "Goofspiel", [DESKTOP, PHONE]);

@@ -29,7 +29,11 @@ pub(super) struct MoveRange {
 
 impl Choices {
     pub fn of(rules: &mut RulesRunner, board: &Board, position: &Position, seat: Seat) -> Result<Self> {
-        let moves = clicks::clickable_moves(rules, board, position, seat)?;
+        let mut moves = clicks::clickable_moves(rules, board, position, seat)?;
+        // A forced move answers the opponent's, so a cell that it changes is not one that its player would click.
+        if rules.is_forced(position) {
+            moves.iter_mut().for_each(|it| it.clicks.clear());
+        }
         let (mut buttons, on_board): (Vec<_>, _) = moves.into_iter().partition(|it| it.clicks.is_empty());
         let own = rules.position_for(position, seat)?;
         let mut ranges = Vec::new();
