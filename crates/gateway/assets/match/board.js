@@ -21,7 +21,7 @@ function movesAfter(cells) {
     return clicks.length > 0 ? orders.map((order) => ({ button, order })) : [];
   });
   const fitting = moves.filter(({ order }) => cells.every((cell, index) => order[index]?.includes(cell)));
-  return fitting.map(({ button, order }) => ({ button, next: order.at(cells.length) }));
+  return fitting.map(({ button, order }) => ({ button, next: order.at(cells.length), movesAPiece: order.length > 1 }));
 }
 
 /** In the middle of a turn, selects the only piece that can keep moving. */
@@ -48,6 +48,13 @@ function centreOf(cell) {
   return [x + width / 2, y + height / 2];
 }
 
+/** The cells that get a dot. Where a whole column can be clicked, those are its pieces or its free cells, and not both.
+ * @param {ReturnType<typeof movesAfter>} moves */
+function hintsFor(moves) {
+  const hasPiece = (/** @type {number} */ cell) => document.getElementById(`cell-${cell}`)?.dataset.value !== "0";
+  return new Set(moves.flatMap(({ next = [], movesAPiece }) => next.filter((cell) => next.length === 1 || hasPiece(cell) === movesAPiece)));
+}
+
 export function showChoices() {
   const firsts = movesAfter([]);
   const among = firsts.map(({ button }) => button.id).join();
@@ -59,12 +66,14 @@ export function showChoices() {
   const [starts, targets] = [firsts, moves].map((some) => new Set(some.flatMap(({ next }) => next ?? [])));
   const placements = picked.cells.length === 1 ? moves.filter(({ button }) => "reversible" in button.dataset) : [];
   const spanned = new Set(placements.flatMap(({ next = [] }) => next.flatMap((end) => cellsBetween(picked.cells[0], end))));
+  const hints = hintsFor(firsts);
   const squares = all("[data-cell]");
   const entry = tabStop ?? picked.cells[0] ?? [...targets][0] ?? Number(squares[0]?.dataset.cell);
   for (const square of squares) {
     const cell = Number(square.dataset.cell);
     square.setAttribute("aria-disabled", String(!targets.has(cell) && !starts.has(cell)));
     square.tabIndex = cell === entry ? 0 : -1;
+    square.toggleAttribute("data-hint", hints.has(cell));
     square.toggleAttribute("data-target", targets.has(cell) && picked.cells.length > 0);
     square.toggleAttribute("data-spanned", spanned.has(square));
     square.ariaPressed = picked.cells.includes(cell) ? "true" : null;
