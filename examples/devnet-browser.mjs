@@ -84,7 +84,9 @@ export async function deployExample(name, path) {
   if (net.contracts[name]) return;
   run(0, "deploy", fileURLToPath(new URL(path, import.meta.url)));
   Object.assign(net.contracts, JSON.parse(readFileSync(join(folder, "deployments/31337.json"), "utf8")).contracts);
-  while (!(await fetch(`${net.gateway_url}/v1${gamePath(name)}/lobby`)).ok) await new Promise((resolve) => setTimeout(resolve, 100));
+  // The gateway may have closed an idle connection while the command ran.
+  const isServed = () => fetch(`${net.gateway_url}/v1${gamePath(name)}/lobby`).then(({ ok }) => ok, () => false);
+  while (!(await isServed())) await new Promise((resolve) => setTimeout(resolve, 100));
 }
 
 export const rivalryPath = () => `${gamePath()}/rivalries/${net.accounts[1].address}/${net.accounts[2].address}`;

@@ -215,6 +215,28 @@ test("a fleet is placed by its ships' ends, can be changed, is sent once, and is
   await assertFirstScreen(red);
 });
 
+test("a player who resigns against a false answer wins, and the page says why", LONG, async (t) => {
+  const pages = await meet(t, "Battleship", [PHONE, DESKTOP]);
+  const [red, blue] = pages;
+  for (const page of pages) {
+    await clickMoves([page], "a1-e1,a2-d2,a3-c3,a4-c4,a5-b5");
+    await click(page, "Confirm");
+  }
+  const [miss, hit] = ["200", "201"];
+  await blue.route(/\/v1\/(prepare|call)/, (route) => {
+    const body = route.request().postDataJSON();
+    const isHit = body.function.startsWith("submitMoveAt(") && String(body.args[1]) === hit;
+    return route.continue({ postData: isHit ? { ...body, args: body.args.with(1, miss) } : body });
+  });
+  await clickMoves(pages, "a1,j10");
+  await mover(red);
+  assert.match((await news(red)).join(), /Red misses at a1/);
+  await click(red, "Resign");
+  await red.getByText("You won.").locator("visible=true").waitFor();
+  assert.match(await red.locator("#audit").innerText(), /^Blue cheated/);
+  await assertFirstScreen(red, ["#board", "#audit"]);
+});
+
 test("a report names each winner, counts moves as its summary does, and is stepped through by keyboard", LONG, async (t) => {
   const turngrid = (/** @type {string} */ words) => execFileSync("turngrid", words.split(" "), { ...as(0), stdio: "pipe" });
   turngrid("arena --game LiarsDice --players first,random --matches 2 --out season");
