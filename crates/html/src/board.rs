@@ -13,6 +13,8 @@ use crate::{
 const GAP: f32 = 2.0;
 /// The height of an area's name, as a part of the widest area's width.
 const CAPTION_HEIGHT: f32 = 0.055;
+/// A narrow board is scaled to fit its height, so its captions must not shrink with its width.
+const LEAST_CAPTION_HEIGHT: f32 = 4.5;
 
 /// Draws one game's positions. All text in what it returns is escaped.
 pub struct Board {
@@ -263,7 +265,7 @@ impl<'a> Panel<'a> {
         let mut top = 0.0;
         for drawn in &mut areas {
             if has_captions && drawn.area.owner.is_none() && !drawn.title.is_empty() {
-                drawn.caption_height = CAPTION_HEIGHT * width;
+                drawn.caption_height = (CAPTION_HEIGHT * width).max(LEAST_CAPTION_HEIGHT);
             }
             drawn.centre = [width / 2.0, top + drawn.height() / 2.0];
             top += drawn.height() + GAP;
