@@ -171,7 +171,7 @@ export async function meet(t, game, options = [{}, PHONE]) {
 
 /** The page whose visitor has to choose a move, or none once the match is over. @param {Page[]} pages @param {number} steps that it must have seen */
 export async function nextToMove(pages, steps = 0) {
-  for (;;) {
+  for (const until = Date.now() + 120_000; Date.now() < until; ) {
     for (const page of pages) {
       const state = await page.evaluate(() => ({
         steps: Number(document.getElementById("replay")?.dataset.moves),
@@ -183,5 +183,6 @@ export async function nextToMove(pages, steps = 0) {
     }
     await pages[0].waitForTimeout(50);
   }
+  assert.fail("no page has offered a move for two minutes");
 }
 
