@@ -30,7 +30,7 @@ fn a_false_deck_message_loses_whether_a_show_or_a_resignation_follows() {
             }
             while !duel.is_over() {
                 // A lie can leave the opponent with no step that the dealer takes.
-                if !duel.honest_message().is_some_and(|message| duel.send(message).is_ok()) {
+                if duel.honest_message().is_none_or(|message| duel.send(message).is_err()) {
                     duel.resign(other_seat(sender)).unwrap();
                 }
             }

@@ -1,6 +1,7 @@
 //! What a season keeps from its players, what it leaves behind, and how it is resumed.
 
 mod cards;
+mod damaged_exports;
 mod exports;
 mod on_a_node;
 mod reports;
