@@ -101,7 +101,8 @@ fn seats_are_a_and_b_unless_each_has_a_name_or_one_symbol() {
         (&StateOfAnySize::ARTIFACT, ["A", "B"]),
         (&TwoCards::ARTIFACT, ["A", "B"]),
         (&TwoCounts::ARTIFACT, ["A", "B"]),
-        (&ConnectFour::ARTIFACT, ["X", "O"]),
+        (&StateMoving::ARTIFACT, ["X", "O"]),
+        (&ConnectFour::ARTIFACT, ["Red", "Yellow"]),
         (&Chess::ARTIFACT, ["White", "Black"]),
     ] {
         let rules = rules_of(game);

@@ -13,6 +13,9 @@ use turngrid_bindings::{
 
 use crate::{Action, Bookmark, Fault, RulesModel, Seating, Table, driver::Driver, fault::ensure, model::ModelMatch};
 
+/// A campaign that has missed a milestone by bad luck goes on, for up to this many times its number of sequences.
+const PATIENCE: u32 = 6;
+
 /// An event that a campaign must reach at least once, or else its passing proves too little.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Milestone {
@@ -127,7 +130,14 @@ pub struct Campaign<R> {
     start: Bookmark,
     rules: R,
     coverage: Coverage,
-    enough: Option<(&'static [Milestone], u64)>,
+    enough: Option<Enough>,
+}
+
+/// When a campaign stops early: once it has reached the milestones, and has either used the gas or run the sequences.
+struct Enough {
+    milestones: &'static [Milestone],
+    gas: u64,
+    sequences_left: u32,
 }
 
 impl<R: RulesModel> Campaign<R> {
@@ -168,7 +178,8 @@ impl<R: RulesModel> Campaign<R> {
     }
 
     /// Like [`Campaign::run`], but stops early once it has reached all `milestones` and used `gas`. That keeps a large
-    /// game's suite as quick as a small game's. Setting `PROPTEST_CASES` turns the early stop off.
+    /// game's suite as quick as a small game's. It goes on past `cases` while a milestone is missing. Setting
+    /// `PROPTEST_CASES` turns both off.
     pub(crate) fn run_until(
         mut self,
         milestones: &'static [Milestone],
@@ -176,13 +187,16 @@ impl<R: RulesModel> Campaign<R> {
         cases: u32,
         sequences: impl Strategy<Value = Vec<Action>>,
     ) -> Result<(), Fault> {
-        self.enough = env::var_os("PROPTEST_CASES").is_none().then_some((milestones, gas));
-        self.run(cases, sequences)?.require(milestones)
+        self.enough =
+            env::var_os("PROPTEST_CASES").is_none().then_some(Enough { milestones, gas, sequences_left: cases });
+        self.run(PATIENCE * cases, sequences)?.require(milestones)
     }
 
     fn has_done_enough(&self) -> bool {
-        self.enough
-            .is_some_and(|(milestones, gas)| self.table.evm.work() > gas && self.coverage.require(milestones).is_ok())
+        self.enough.as_ref().is_some_and(|enough| {
+            let has_run_enough = self.table.evm.work() > enough.gas || enough.sequences_left == 0;
+            has_run_enough && self.coverage.require(enough.milestones).is_ok()
+        })
     }
 
     /// Runs `cases` sequences, and returns the first one that fails, after shrinking. The seed is fixed.
@@ -208,6 +222,9 @@ impl<R: RulesModel> Campaign<R> {
             let mut campaign = campaign.borrow_mut();
             if campaign.has_done_enough() {
                 return Ok(());
+            }
+            if let Some(enough) = &mut campaign.enough {
+                enough.sequences_left = enough.sequences_left.saturating_sub(1);
             }
             campaign.replay(&sequence).map_err(|fault| {
                 // Shrinking must not stop early, or a skipped attempt would count as a pass.
