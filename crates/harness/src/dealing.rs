@@ -87,7 +87,8 @@ impl Table {
     ///
     /// # Panics
     ///
-    /// Panics if the game has no dealer, if `cardsDue` fails or the deck is empty, or if a seal is to be opened that this table did not make.
+    /// Panics if the game has no dealer, if `cardsDue` fails or the deck is empty, or if a seal is to be opened that
+    /// this table did not make.
     #[track_caller]
     pub fn due_message(&mut self, id: U256) -> Option<(Seat, Message)> {
         or_panic(self.try_due_message(id))
@@ -298,10 +299,13 @@ impl Table {
         let of_the_round: Vec<_> = of_the_match.take_while(|log| !starts.contains(&log.topics()[0])).collect();
 
         let mut deal_log = DealLog::new(state.id);
-        for log in of_the_round.into_iter().rev() {
-            if let Ok(event) = IAuditedDealerEvents::decode_raw_log(log.topics(), &log.data.data) {
-                deal_log.apply(DealEvent::from_audited_abi(&event, state.player_a).expect("the dealer logged it"));
-            }
+        // Most logs are moves, and failing to decode one is slow.
+        for log in
+            of_the_round.into_iter().rev().filter(|log| IAuditedDealerEvents::SELECTORS.contains(&log.topics()[0].0))
+        {
+            let event =
+                IAuditedDealerEvents::decode_raw_log(log.topics(), &log.data.data).expect("the dealer logged it");
+            deal_log.apply(DealEvent::from_audited_abi(&event, state.player_a).expect("the dealer logged it"));
         }
         deal_log.round().clone()
     }

@@ -28,6 +28,8 @@ pub struct RulesRunner {
     pub(crate) deck_size: u8,
     turns: Cache<Position, (Seat, Vec<Move>)>,
     steps: Cache<(Position, Move), (Position, Outcome)>,
+    /// The latest answer of `stepOf` and its gas, since callers ask about one position many times in a row.
+    last_step: Option<(Position, Step, u64)>,
     work: u64,
 }
 
@@ -40,6 +42,7 @@ impl RulesRunner {
             seat_names: self.seat_names.clone(),
             turns: Cache::new(),
             steps: Cache::new(),
+            last_step: None,
             work: 0,
             initial: self.initial.clone(),
             ..*self
@@ -64,6 +67,7 @@ impl RulesRunner {
             deck_size: 0,
             turns: Cache::new(),
             steps: Cache::new(),
+            last_step: None,
             work: 0,
         })
     }
@@ -89,7 +93,17 @@ impl RulesRunner {
     ///
     /// Fails if `stepOf` fails.
     pub fn step(&mut self, position: &Position) -> Result<Step> {
-        if self.is_dealt { self.call(&calls::step_of(position)) } else { Ok(Step::Move) }
+        if !self.is_dealt {
+            return Ok(Step::Move);
+        }
+        if let Some((_, step, gas)) = self.last_step.as_ref().filter(|(known, ..)| known == position) {
+            self.work += gas;
+            return Ok(*step);
+        }
+        let before = self.work;
+        let step = self.call(&calls::step_of(position))?;
+        self.last_step = Some((position.clone(), step, self.work - before));
+        Ok(step)
     }
 
     /// Returns the position in which a seat's moves are listed and named. For the second seat of a simultaneous round,

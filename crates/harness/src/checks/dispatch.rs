@@ -6,6 +6,7 @@ use turngrid_rules::{Position, Step};
 use super::{
     checker::Checker,
     flaw::{Check, CheckError, Flaw},
+    hidden::Options,
     subject::Subject,
 };
 use crate::secrets::Secrets;
@@ -64,7 +65,7 @@ impl Checker {
     }
 
     /// Runs [`Check::Options`] in a position that has passed [`Check::Turn`], and returns what can come next.
-    pub fn options(&mut self, position: &Position, secrets: &Secrets) -> Result<Vec<u8>, Flaw> {
+    pub fn options(&mut self, position: &Position, secrets: &Secrets) -> Result<Options, Flaw> {
         let options = self.honest_options(position, secrets);
         options.map_err(|stop| self.flaw(Check::Options, stop))
     }

@@ -4,6 +4,7 @@ use alloy_primitives::keccak256;
 use alloy_sol_types::SolError;
 use turngrid_bindings::{
     ITurnGame::{InvalidMove, Seat},
+    StateRules::movesDependOnHandsCall,
     limits::AUDIT_GAS_LIMIT,
 };
 use turngrid_evm::Error as Cause;
@@ -24,22 +25,34 @@ pub const AUDIT_STEP_LIMIT: u64 = AUDIT_GAS_LIMIT / 2;
 /// A longer list of moves is not taken for the answers to a shot.
 const MOST_ANSWERS: usize = 16;
 
-alloy_sol_types::sol! {
-    function movesDependOnHands() returns (bool);
+/// What can come next in honest play.
+pub(crate) struct Options {
+    /// As [`Secrets::options`] gives them.
+    pub moves: Vec<Move>,
+    /// The gas of `movesFor`, if an audit would call it.
+    pub audit_gas: u64,
+}
+
+impl Options {
+    pub fn unaudited(moves: Vec<Move>) -> Self {
+        Self { moves, audit_gas: 0 }
+    }
 }
 
 impl Checker {
-    /// Runs [`Check::Options`], and returns what [`Secrets::options`] does.
-    pub(super) fn honest_options(&mut self, position: &Position, secrets: &Secrets) -> Result<Vec<Move>, CheckError> {
+    /// Runs [`Check::Options`].
+    pub(super) fn honest_options(&mut self, position: &Position, secrets: &Secrets) -> Result<Options, CheckError> {
         let step = self.rules.step(position)?;
         let (seat, legal) = self.rules.turn(position)?;
         if is_card(step) {
-            return self.cards_that_can_come(position, step, secrets);
+            return self.cards_that_can_come(position, step, secrets).map(Options::unaudited);
         }
         if !self.rules.is_audited() || !is_choice(step) {
-            return Ok(legal);
+            return Ok(Options::unaudited(legal));
         }
+        let before = self.rules.work();
         let allowed = self.allowed_moves(position, secrets.hand(seat), &legal)?;
+        let audit_gas = self.rules.work() - before;
         if step == Step::Hide || allowed.len() < legal.len() {
             self.moves_are_audited(step, secrets.hand(seat))?;
         }
@@ -47,7 +60,7 @@ impl Checker {
         if step == Step::Both {
             self.second_seat_is_free(position, &secrets.hands[1 - seat as usize], legal[0], &allowed)?;
         }
-        Ok(allowed)
+        Ok(Options { moves: allowed, audit_gas })
     }
 
     fn allowed_moves(&mut self, position: &Position, hand: &Hand, legal: &[Move]) -> Result<Vec<Move>, CheckError> {
@@ -76,7 +89,7 @@ impl Checker {
 
     /// Checks a step in which the mover's hand matters. The audit replays moves only if the rules ask it to.
     fn moves_are_audited(&mut self, step: Step, hand: &Hand) -> Result<(), CheckError> {
-        let call = Call::of(&movesDependOnHandsCall {});
+        let call = Call::of(&movesDependOnHandsCall);
         if self.call_if_implemented(&call)? != Some(false) {
             return Ok(());
         }
@@ -254,7 +267,9 @@ impl Checker {
         let cards: Vec<String> = hand.cards.iter().map(|card| self.rules.card_name(*card)).collect();
         let hidden: Vec<String> = hand.hidden.iter().map(Move::to_string).collect();
         match (cards.join(" "), hidden.join(" ")) {
-            (cards, hidden) if cards.is_empty() && hidden.is_empty() => format!("the random word {:#x}", hand.random),
+            (cards, hidden) if cards.is_empty() && hidden.is_empty() => {
+                format!("only the random word {:#x}", hand.random)
+            }
             (cards, hidden) if hidden.is_empty() => format!("the cards [{cards}]"),
             (cards, hidden) if cards.is_empty() => format!("the hidden moves [{hidden}]"),
             (cards, hidden) => format!("the cards [{cards}] and the hidden moves [{hidden}]"),

@@ -18,7 +18,7 @@ mod subject;
 pub(crate) use checker::Checker;
 pub(crate) use flaw::{Check, Finding, Flaw};
 pub use hidden::AUDIT_STEP_LIMIT;
-pub(crate) use hidden::asks_hit_or_miss;
+pub(crate) use hidden::{Options, asks_hit_or_miss};
 pub(crate) use padding::{PADDING_ADVICE, padded_run};
 pub(crate) use solidity::{Dialect, literal};
 pub(crate) use subject::Subject;

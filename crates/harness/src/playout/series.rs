@@ -12,12 +12,12 @@ use super::{
 };
 use crate::{
     Fault,
-    checks::{AUDIT_STEP_LIMIT, Check, Checker, Finding, Flaw, Subject},
+    checks::{AUDIT_STEP_LIMIT, Check, Checker, Finding, Flaw, Options, Subject},
     explain::{Failure, console},
     hands::random_hands,
     reference::{Agreement, Reference},
     repetitions::Repetitions,
-    secrets::{Secrets, is_choice, is_secret},
+    secrets::{Secrets, is_secret},
 };
 
 /// A playout continues past the referee's turn limit to this many moves, to distinguish a long game from one that
@@ -184,9 +184,9 @@ impl<'a> PlayoutSeries<'a> {
             playout.cut_short = turn >= limit;
 
             let ((step, seat, moves), list_gas) = self.metered(|checker| checker.turn(position))?;
-            let (options, options_gas) = match is_audited {
-                true => self.metered(|checker| checker.options(position, &walk.secrets))?,
-                false => (moves.clone(), 0),
+            let options = match is_audited {
+                true => self.checker.options(position, &walk.secrets)?,
+                false => Options::unaudited(moves.clone()),
             };
             if !playout.cut_short {
                 self.spot_check(walk, &moves, rng)?;
@@ -194,7 +194,7 @@ impl<'a> PlayoutSeries<'a> {
             let secrets = walk.secrets.clone();
             let gas = match step {
                 Step::Show => self.show(walk, rng)?,
-                _ => self.take_turn(walk, step, seat, &options, rng)?,
+                _ => options.audit_gas + self.take_turn(walk, step, seat, &options.moves, rng)?,
             };
             let chosen = walk.line.moves().get(turn).copied();
             if is_audited && gas > AUDIT_STEP_LIMIT {
@@ -207,7 +207,7 @@ impl<'a> PlayoutSeries<'a> {
                     playout.turns.push(PlayoutMove { seat, chosen, gas: gas as u32 });
                     playout.costliest_move_list = playout.costliest_move_list.max((list_gas, turn));
                 }
-                let earned = (list_gas + options_gas + gas) / SPOT_CHECK_SHARE + SPOT_CHECK_FLOOR;
+                let earned = (list_gas + gas) / SPOT_CHECK_SHARE + SPOT_CHECK_FLOOR;
                 self.allowances.iter_mut().for_each(|allowance| *allowance += earned as i64);
             }
             if walk.outcome != Outcome::Ongoing {
@@ -228,7 +228,7 @@ impl<'a> PlayoutSeries<'a> {
         if self.checker.rules.is_audited() { Secrets::new(random_hands(rng)) } else { Secrets::default() }
     }
 
-    /// Makes a move or a roll, or draws a card. Returns the gas of the rules, with that of an audit's `movesFor`.
+    /// Makes a move or a roll, or draws a card. Returns the gas of the rules.
     fn take_turn(
         &mut self,
         walk: &mut Walk,
@@ -248,9 +248,6 @@ impl<'a> PlayoutSeries<'a> {
         }
         let rules = &mut self.checker.rules;
         let before = rules.work();
-        if rules.is_audited() && is_choice(step) {
-            rules.moves_for(position, walk.secrets.hand(seat)).expect("it was checked");
-        }
         walk.play(rules, chosen).expect("it was checked");
         Ok(rules.work() - before)
     }

@@ -18,6 +18,10 @@ use super::{
 };
 use crate::{Fault, fault::ensure};
 
+/// A `StateRules` game plays no further match once its matches have cost this much gas.
+const STATE_MATCHES_GAS: u64 = 150_000_000;
+const FEWEST_MATCHES: usize = 3;
+
 pub(super) struct DealtCosts {
     pub gas: Gas,
     pub view: View,
@@ -26,19 +30,24 @@ pub(super) struct DealtCosts {
 }
 
 impl GasMeter {
-    /// Plays `matches` through the dealer, with honest players who choose at random.
+    /// Plays up to `matches` through the dealer, with honest players who choose at random.
     pub(super) fn dealt(&mut self, matches: usize, seed: u64) -> Result<DealtCosts, Fault> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let mut steps = Vec::new();
         let mut totals = Vec::new();
         let mut view = View { function: "getMatch", gas: 0 };
         let mut audits = Vec::new();
-        for _ in 0..matches {
+        for played in 0..matches {
+            let is_expensive = self.table.artifact.has_state() && totals.iter().sum::<u64>() > STATE_MATCHES_GAS;
+            if played >= FEWEST_MATCHES && is_expensive {
+                break;
+            }
             let (id, opening) = self.open()?;
             let gas = self.play_out(id, &mut rng, &mut view, &mut audits)?;
             totals.push(opening + gas.iter().sum::<u64>());
             steps.extend(gas);
         }
+        let matches = totals.len();
         let r#move = Range::of(steps);
         let whole_match = Range::of(totals);
         ensure!(

@@ -49,7 +49,7 @@ const FUZZ: FuzzGoal = FuzzGoal { gas: 300_000_000, ..conformance::FULL_FUZZ };
 /// Every read of a large state is slow, and `StateRules` always get a standard referee. Their fuzz run therefore only
 /// has to play a match to its end.
 const STATE_FUZZ: FuzzGoal = FuzzGoal { milestones: &[Milestone::PlayedOut], gas: 100_000_000 };
-/// How many matches of a dealt game are played through its dealer.
+/// The most matches of a dealt game that are played through its dealer.
 const DEALT_MATCHES: usize = 10;
 
 /// The settings of a survey.
