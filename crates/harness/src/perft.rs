@@ -15,7 +15,8 @@ use crate::{Fault, checks::Subject, conformance, fault::ensure, next_actor::desc
 ///
 /// A step ends when the seat changes or the match ends, so a run of extra turns is one step. A line that has ended is
 /// counted at its own length only. Draws by repetition are the referee's, and end no line here. Each roll, card and
-/// hidden move is a step of its own, and only the moves that the mover's hand allows are counted. A show ends a line, unless it is among `moves`, since there are too many hands to count.
+/// hidden move is a step of its own, and only the moves that the mover's hand allows are counted. A show ends a
+/// line, unless it is among `moves`, since there are too many hands to count.
 ///
 /// ```
 /// let nodes = turngrid_harness::perft::count(&turngrid_bindings::TurnGrid::ARTIFACT, &["4"], 3)?;

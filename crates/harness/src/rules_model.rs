@@ -93,7 +93,8 @@ enum Transition {
 }
 
 /// A [`RulesModel`] that calls the game's own pure functions. Each new position is checked against the referee's
-/// requirements. In an audited game a lie may have led to the position, so only what a lie must leave working is checked.
+/// requirements. In an audited game a lie may have led to the position, so only what a lie must leave working is
+/// checked.
 pub struct ContractRules {
     checker: Checker,
     checked: HashMap<Position, ModelPosition>,

@@ -2,7 +2,7 @@
 
 use turngrid_bindings::{
     ITurnGame::Outcome,
-    StateRules::{cardNameCall, deckSizeCall},
+    StateRules::{cardNameCall, deckSizeCall, movesDependOnHandsCall},
     limits::{DECK_LIMIT, LABEL_LIMIT, RUN_LIMIT},
 };
 use turngrid_domain::{Card, Place};
@@ -15,10 +15,25 @@ use super::{
 };
 use crate::secrets::{Secrets, is_card};
 
+/// Cards that follow each other.
+struct Run {
+    places: Vec<Place>,
+    end: RunEnd,
+}
+
+/// What comes after a run of cards.
+#[derive(PartialEq, Eq)]
+enum RunEnd {
+    Play,
+    Outcome,
+    FlipOfNoCard,
+}
+
 impl Checker {
     pub(super) fn deck_declarations(&mut self) -> Result<(), CheckError> {
         let Some(features) = self.rules.features() else { return Ok(()) };
         let check = Check::Declarations;
+        self.call_if_implemented(&Call::of(&movesDependOnHandsCall))?;
         let call = Call::of(&deckSizeCall);
         let size = self.call_if_implemented(&call)?.unwrap_or(0);
         if size > DECK_LIMIT {
@@ -90,12 +105,16 @@ impl Checker {
         let mut cards = self.cards_that_can_come(position, step, secrets)?;
         let limit = RUN_LIMIT.min(cards.len());
         let usual = self.rules.turn(position)?.1.first().copied().unwrap_or(0);
+        // The playout is about to reach such a flip, and then says what is wrong with it.
+        if self.run_from(position, usual, limit)?.end == RunEnd::FlipOfNoCard {
+            return Ok(());
+        }
         self.planned_run(position, usual, 1)?;
         let planned = self.planned_run(position, usual, limit)?;
         cards.retain(|_| step == Step::Flip && planned.len() > 1);
         for card in cards {
-            let (places, has_ended) = self.run_from(position, card, planned.len())?;
-            if places == planned || (has_ended && planned.starts_with(&places)) {
+            let Run { places, end } = self.run_from(position, card, planned.len())?;
+            if places == planned || (end != RunEnd::Play && planned.starts_with(&places)) {
                 continue;
             }
             let problem = format!(
@@ -114,7 +133,7 @@ impl Checker {
 
     /// Returns what `cardsDue` gives, which must be a start of the run in which each flip shows its first legal card.
     fn planned_run(&mut self, position: &Position, usual: Card, limit: usize) -> Result<Vec<Place>, CheckError> {
-        let (places, _) = self.run_from(position, usual, limit)?;
+        let places = self.run_from(position, usual, limit)?.places;
         let call = calls::cards_due(position, limit);
         let planned: Vec<Place> = self.rules.call(&call)?.iter().copied().map_while(Place::from_byte).collect();
         if !planned.is_empty() && places.starts_with(&planned) {
@@ -128,9 +147,9 @@ impl Checker {
         Err(Flaw::of(Check::Run, &call, problem, assert_run_is_dealt(usual, limit)).into())
     }
 
-    /// The places of up to `limit` cards from a position on, and whether the match ends with the last. The first card
-    /// is `first`, and each later flip shows its first legal card.
-    fn run_from(&mut self, start: &Position, first: Card, limit: usize) -> Result<(Vec<Place>, bool), CheckError> {
+    /// Deals up to `limit` cards from a position on. The first card is `first`, and each later flip shows its first
+    /// legal card.
+    fn run_from(&mut self, start: &Position, first: Card, limit: usize) -> Result<Run, CheckError> {
         let mut position = start.clone();
         let mut outcome = Outcome::Ongoing;
         let mut places = Vec::new();
@@ -140,6 +159,9 @@ impl Checker {
                 break;
             }
             let (seat, legal) = self.rules.turn(&position)?;
+            if step == Step::Flip && legal.is_empty() {
+                return Ok(Run { places, end: RunEnd::FlipOfNoCard });
+            }
             let card = if places.is_empty() { first } else { legal.first().copied().unwrap_or(0) };
             if places.is_empty() && step == Step::Flip {
                 self.try_move(start, first, true)?;
@@ -153,7 +175,7 @@ impl Checker {
                 Flaw { problem: problem.into(), assertion: assert_run_is_dealt(first, limit).into(), ..flaw }
             })?;
         }
-        Ok((places, outcome != Outcome::Ongoing))
+        Ok(Run { places, end: if outcome == Outcome::Ongoing { RunEnd::Play } else { RunEnd::Outcome } })
     }
 }
 

@@ -63,6 +63,7 @@ fn describe_arguments(dialect: Dialect, Error { function, calldata, .. }: &Error
         "applyShow" | "showText" => {
             (format!("board, {}, {}", argument(1), argument(2)), format!(" of the hands {} and {}", name(1), name(2)))
         }
+        "cardsDue" => (format!("board, {}", words[1]), String::new()),
         "guessHidden" => (format!("board, Seat({}), {}", words[1], words[2]), String::new()),
         _ => ("board".into(), String::new()),
     }
