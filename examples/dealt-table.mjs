@@ -4,9 +4,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as pause } from "node:timers/promises";
 import { zeroHash } from "viem";
-import { PHONE, announcement, as, click, folder, gamePath, net, open } from "./devnet-browser.mjs";
+import { PHONE, announcement, as, click, eventually, folder, gamePath, net, open } from "./devnet-browser.mjs";
 
 /** @typedef {import("playwright-core").Page} Page @typedef {import("node:test").TestContext} Test */
 
@@ -46,15 +45,6 @@ export function preparedBy(page) {
   const names = [];
   page.context().on("request", (request) => request.url().endsWith("/v1/prepare") && names.push(request.postDataJSON().function.split("(")[0]));
   return names;
-}
-
-/** Asks until there is an answer. @template T @param {() => Promise<T>} ask @returns {Promise<NonNullable<T>>} */
-export async function eventually(ask) {
-  for (const until = Date.now() + 90_000; Date.now() < until; await pause(100)) {
-    const answer = await ask();
-    if (answer) return answer;
-  }
-  assert.fail(`this never came true: ${ask}`);
 }
 
 /** A match of two visitors. */

@@ -117,11 +117,13 @@ export async function click(page, name) {
   await button.click();
 }
 
-/** @param {() => Promise<boolean>} condition */
-export async function eventually(condition, limitMs = 30_000) {
-  for (const until = Date.now() + limitMs; !(await condition()); await pause(200)) {
-    assert.ok(Date.now() < until, `it never held that ${condition}`);
+/** Asks until there is an answer. @template T @param {() => Promise<T>} ask @returns {Promise<NonNullable<T>>} */
+export async function eventually(ask, limitMs = 90_000) {
+  for (const until = Date.now() + limitMs; Date.now() < until; await pause(100)) {
+    const answer = await ask();
+    if (answer) return answer;
   }
+  assert.fail(`this never came true: ${ask}`);
 }
 
 /** @param {Page} page @returns {string[]} the functions that it sends from now on */

@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { parseAbi } from "viem";
-import { FLEET_MOVES, LONG, Table, eventually, preparedBy, seatOf, startGateway } from "./dealt-table.mjs";
-import { PHONE, click, deployExample, gamePath, net, node, open } from "./devnet-browser.mjs";
+import { FLEET_MOVES, LONG, Table, preparedBy, seatOf, startGateway } from "./dealt-table.mjs";
+import { PHONE, click, deployExample, eventually, gamePath, net, node, open } from "./devnet-browser.mjs";
 import { openHideableTab } from "./hidden-tab.mjs";
 import { offeredMoves } from "./match-player.mjs";
 
