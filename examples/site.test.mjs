@@ -3,13 +3,13 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { PHONE, X_WINS, click, clipboard, eventually, folder, gamePath, net, open, play, rivalryPath, run, send, sentBy } from "./devnet-browser.mjs";
+import { PHONE, X_WINS, click, clipboard, deployExample, eventually, folder, gamePath, net, open, play, rivalryPath, run, send, sentBy } from "./devnet-browser.mjs";
 import { openHideableTab } from "./hidden-tab.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
@@ -71,7 +71,7 @@ test("the home page's commands work as pasted, for a user who has no key", { tim
 
   const id = await send(1, "createMatch", [], "Draughts");
   const bot = await startCopied("Run a bot");
-  await eventually(async () => bot.output() !== "" && run(1, "show", id, "--game", "Draughts").status === "Active", 90_000);
+  await eventually(async () => bot.output() !== "" && run(1, "show", id, "--game", "Draughts").status === "Active");
   await bot.stop();
 
   const client = new Client({ name: "test", version: "1" });
@@ -197,4 +197,17 @@ test("a redeployed game is one game, with one score, and new matches go to its n
   }
   await page.goto(`${net.gateway_url}${earlier}/matches/${oldMatch}`);
   await page.getByText("This match is in an earlier deployment").waitFor();
+});
+
+test("a copy of a game that keeps its manifest's name is a game of its own", { timeout: 180_000 }, async (t) => {
+  const source = readFileSync(new URL("games/Hex.sol", import.meta.url), "utf8");
+  const copy = join(folder, "HexCopy.sol");
+  writeFileSync(copy, source.replace("contract Hex ", "contract HexCopy ").replace("Red joins", "Red links"));
+  await deployExample("Hex", "games/Hex.sol");
+  await deployExample("HexCopy", copy);
+  for (const name of ["Hex", "HexCopy"]) {
+    const page = await open(t, gamePath(name));
+    await offer(page);
+    assert.match(page.url(), new RegExp(`${gamePath(name)}/matches/1$`, "i"));
+  }
 });

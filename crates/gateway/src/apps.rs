@@ -1,12 +1,13 @@
 //! The apps that the gateway lists and relays calls to: the operator's own, and those whose manifests were published.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use alloy_primitives::Address;
 use axum::http::StatusCode;
 use parking_lot::RwLock;
 use turngrid_client::{
     chain::Chain,
+    deployment::Record,
     manifest::{self, Manifest, Target},
     wire,
 };
@@ -40,13 +41,6 @@ impl Listing {
     pub fn name(&self) -> String {
         text::app_name(&self.manifest.fields.name)
     }
-
-    /// Whether this is an earlier deployment of one of the operator's apps. The current one is listed first.
-    pub fn is_replaced(&self, all: &[Arc<Self>]) -> bool {
-        let first =
-            all.iter().find(|other| other.by_operator && other.manifest.fields.name == self.manifest.fields.name);
-        self.by_operator && first.is_some_and(|first| first.manifest.contract != self.manifest.contract)
-    }
 }
 
 pub(crate) struct Apps {
@@ -56,6 +50,8 @@ pub(crate) struct Apps {
     /// Whether anyone may list an app, and have calls to it relayed.
     is_permissionless: bool,
     listings: RwLock<Vec<Arc<Listing>>>,
+    /// The contract name under which the deployment record has each address.
+    recorded_names: RwLock<HashMap<Address, String>>,
 }
 
 impl Apps {
@@ -81,7 +77,34 @@ impl Apps {
                 );
             }
         }
-        Ok(Self { chain, store, operator, is_permissionless, listings: RwLock::new(listings) })
+        let listings = RwLock::new(listings);
+        Ok(Self { chain, store, operator, is_permissionless, listings, recorded_names: RwLock::default() })
+    }
+
+    /// Learns from the deployment record which addresses belong to one app.
+    pub fn read_names_from(&self, record: &Record) {
+        let mut names = HashMap::new();
+        for (name, current) in &record.contracts {
+            names.extend(current.previous.iter().chain([current]).map(|entry| (entry.address, name.clone())));
+        }
+        *self.recorded_names.write() = names;
+    }
+
+    /// Whether two listings are deployments of one of the operator's apps. The record decides if it has both, as it
+    /// does for the commands, since a copy of a game's source may keep the name in its manifest.
+    pub fn are_one_app(&self, a: &Listing, b: &Listing) -> bool {
+        let names = self.recorded_names.read();
+        let have_one_name = match (names.get(&a.manifest.contract), names.get(&b.manifest.contract)) {
+            (Some(a), Some(b)) => a == b,
+            _ => a.manifest.fields.name == b.manifest.fields.name,
+        };
+        a.by_operator && b.by_operator && have_one_name
+    }
+
+    /// Whether a listing is an earlier deployment of one of the operator's apps. The current one is listed first.
+    pub fn is_replaced(&self, listing: &Listing) -> bool {
+        let first = self.listings().into_iter().find(|other| self.are_one_app(other, listing));
+        first.is_some_and(|first| first.manifest.contract != listing.manifest.contract)
     }
 
     /// Lists any of the operator's apps that are new and deployed.

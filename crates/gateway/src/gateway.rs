@@ -17,11 +17,11 @@ use turngrid_client::{
 use turngrid_hosts::HostName;
 
 use crate::{
-    apps::Apps,
+    apps::{Apps, Listing},
     bots::{self, BotTask},
     deployed_apps::{self, DeployedApp},
     error::{ApiError, Error},
-    games::{Games, IndexedGame},
+    games::{GameDeployments, Games, IndexedGame},
     limits::{Limits, RateLimiters},
     relay::{NodeRelayer, Relayer},
     store::{self, Store},
@@ -188,21 +188,31 @@ impl Gateway {
             let found_in = deployed.iter().find(|found| found.address == app).map(|found| found.block);
             self.games.add(app, record.at(app).map(|(_, entry)| entry.start()).or(found_in))?;
         }
-        for deployments in self.deployments_by_game().values() {
+        self.apps.read_names_from(record);
+        for (_, deployments) in self.deployments_by_game() {
             let Some((current, earlier)) = deployments.split_first() else { continue };
             current.set_earlier(earlier);
         }
         Ok(())
     }
 
-    /// The operator's games by name, each with its deployments, latest first.
-    pub(crate) fn deployments_by_game(&self) -> BTreeMap<String, Vec<Arc<IndexedGame>>> {
-        let mut games = BTreeMap::<_, Vec<_>>::new();
-        for listing in self.apps.listings().iter().filter(|listing| listing.by_operator) {
-            if let Some(game) = self.games.find(listing.manifest.contract) {
-                games.entry(listing.manifest.fields.name.clone()).or_default().push(game);
+    /// The operator's games in the order of their names.
+    pub(crate) fn deployments_by_game(&self) -> Vec<GameDeployments> {
+        let mut groups: Vec<Vec<Arc<Listing>>> = Vec::new();
+        for listing in self.apps.listings().into_iter().filter(|listing| listing.by_operator) {
+            match groups.iter_mut().find(|group| group.iter().any(|other| self.apps.are_one_app(other, &listing))) {
+                Some(group) => group.push(listing),
+                None => groups.push(vec![listing]),
             }
         }
+        let mut games = Vec::new();
+        for group in groups {
+            let deployments = Vec::from_iter(group.iter().filter_map(|it| self.games.find(it.manifest.contract)));
+            if !deployments.is_empty() {
+                games.push((group[0].manifest.fields.name.clone(), deployments));
+            }
+        }
+        games.sort_by(|(a, _), (b, _)| a.cmp(b));
         games
     }
 

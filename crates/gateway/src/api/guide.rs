@@ -38,6 +38,6 @@ pub(super) async fn skill(State(gateway): GatewayState, headers: HeaderMap) -> R
 
 fn current_games(gateway: &Gateway) -> Vec<(String, Arc<IndexedGame>)> {
     let listings = gateway.apps.listings();
-    let current = listings.iter().filter(|listing| listing.by_operator && !listing.is_replaced(&listings));
+    let current = listings.iter().filter(|listing| listing.by_operator && !gateway.apps.is_replaced(listing));
     current.filter_map(|listing| Some((listing.name(), gateway.games.find(listing.manifest.contract)?))).collect()
 }

@@ -1,6 +1,6 @@
 //! A match as one of its players sees it, and waiting for that player's turn.
 
-use std::{borrow::Cow, collections::BTreeMap, sync::Arc, time::Instant};
+use std::{borrow::Cow, time::Instant};
 
 use alloy_primitives::Address;
 use axum::{
@@ -24,7 +24,7 @@ use crate::{
     apps::Listing,
     error::ApiError,
     extract::{GatewayState, JsonResult, PathParams, QueryParams},
-    games::{GameSnapshot, IndexedGame, LONG_POLL_LIMIT, TurnPreview},
+    games::{GameDeployments, GameSnapshot, LONG_POLL_LIMIT, TurnPreview},
     gateway::Gateway,
 };
 
@@ -142,7 +142,7 @@ impl ObservationJson {
         mut snapshot: GameSnapshot,
         id: u64,
         viewpoint: &Viewpoint,
-        games: Option<BTreeMap<String, Vec<Arc<IndexedGame>>>>,
+        games: Option<Vec<GameDeployments>>,
     ) -> Result<Self, ApiError> {
         let found = snapshot.require_match(id)?;
         let now = snapshot.now;

@@ -10,6 +10,8 @@ use turngrid_index::store::{self, IndexedMatch, List, Pair, Reader};
 use super::{GameSnapshot, IndexedGame};
 use crate::error::ApiError;
 
+/// A game's name, and its deployments, latest first.
+pub(crate) type GameDeployments = (String, Vec<Arc<IndexedGame>>);
 /// Part of a list, and the cursor of the rest.
 type Page<T> = (Vec<T>, Option<u64>);
 
@@ -129,12 +131,7 @@ impl GameSnapshot<'_> {
     }
 
     /// What `a` is reminded of when it meets `b`. `games` are the operator's, each with its deployments.
-    pub fn recall(
-        &mut self,
-        a: Address,
-        b: Address,
-        games: &BTreeMap<String, Vec<Arc<IndexedGame>>>,
-    ) -> Result<Rivalry, ApiError> {
+    pub fn recall(&mut self, a: Address, b: Address, games: &[GameDeployments]) -> Result<Rivalry, ApiError> {
         let mut rivalry = self.rivalry(a, b)?;
         let limit = REMEMBERED_MATCHES as u32 + 1 + rivalry.tally.encounters - rivalry.tally.settled();
         let encounter = |game: &mut GameSnapshot, found: &IndexedMatch| {

@@ -18,6 +18,7 @@ mod status;
 mod summaries;
 mod turn_preview;
 
+pub(crate) use family::GameDeployments;
 pub(crate) use indexed_game::{IndexedGame, LONG_POLL_LIMIT};
 pub(crate) use paginator::{PageRequest, TablePage};
 pub(crate) use registry::Games;

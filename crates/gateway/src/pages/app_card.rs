@@ -51,7 +51,7 @@ impl AppCard {
             name: listing.name(),
             purpose: listing.manifest.fields.purpose.clone(),
             usage,
-            is_replaced: listing.is_replaced(&gateway.apps.listings()),
+            is_replaced: gateway.apps.is_replaced(listing),
             publisher: Some(listing.publisher).filter(|publisher| *publisher != gateway.apps.operator),
             game: game.map(|game| GameFacts {
                 picture: game.status().picture.unwrap_or_default(),
