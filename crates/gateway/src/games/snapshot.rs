@@ -63,8 +63,12 @@ impl GameSnapshot<'_> {
     /// The open offers by or to an account. Its own come first, then its rivals', and last those of strangers, who
     /// could otherwise flood the list.
     pub fn offers_of(&self, account: Address) -> Result<Vec<IndexedMatch>, ApiError> {
-        let rivals: HashSet<_> = self.rivals_of(account)?.into_iter().map(|pair| pair.rival).collect();
         let mut offers = self.db.list(List::OffersOf(account, self.now), None, u32::MAX)?.matches;
+        // Every open page asks often, and an account may have many rivals.
+        if offers.len() < 2 {
+            return Ok(offers);
+        }
+        let rivals: HashSet<_> = self.rivals_of(account)?.into_iter().map(|pair| pair.rival).collect();
         offers.sort_by_key(|offer| (offer.played.creator != account, !rivals.contains(&offer.played.creator)));
         Ok(offers)
     }
