@@ -87,7 +87,7 @@ test("the home page's commands work as pasted, for a user who has no key", { tim
   assert.ok(existsSync(join(home, "my-game", "foundry.toml")));
 });
 
-test("a visitor who has left a match is told of each turn, with a link and in the title", async (t) => {
+test("a visitor who has left a match gets a notice of each turn, with a link and in the title", async (t) => {
   const page = await open(t, gamePath());
   const id = await offer(page);
   const matchUrl = page.url();

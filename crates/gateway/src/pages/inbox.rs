@@ -113,7 +113,7 @@ fn entries_in(mut game: GameSnapshot, name: &str, account: Address) -> Result<Ve
 }
 
 /// Whether the player to move has a choice that it can send now. A page sends a forced move by itself. If the rules
-/// fail, the player is told, since its clock is running.
+/// fail, the move counts as a choice, since the clock is running.
 fn must_choose(game: &mut GameSnapshot, found: &IndexedMatch, state: &Match) -> bool {
     let Ok(deal) = found.deal_state(&mut game.rules) else { return true };
     let must_wait = matches!(game.safe_wait(&found.played, state, deal.phase()), Ok(Some(_)));
