@@ -60,7 +60,7 @@ impl Show {
         if played.ending().is_some() && state.status == Status::Active {
             text += "\nPlay is over, and the result waits for the closing audit.";
         }
-        // The story of a match has the position's own status under its board.
+        // The replay of a match has the position's own status under its board.
         let under_board = rules.is_audited().then(|| rules.status_text(line.end())).flatten();
         if let Some(status) = rules.status_of(state, &line).filter(|status| Some(status) != under_board.as_ref()) {
             text += &format!("\n{}", output::one_line(&status));

@@ -107,7 +107,7 @@ impl Round {
         self.dealt.iter().filter(|card| card.place == Place::Table).filter_map(|card| card.from_a.first().copied())
     }
 
-    /// Takes in a deck message. Returns `None` if it is malformed, or does not follow from the messages before it.
+    /// Takes in a deck message. Returns `None` if it is malformed, or does not fit the messages before it.
     pub(super) fn add(&mut self, sender: Seat, message: &DeckMessage) -> Option<()> {
         let parts = message.parts(sender)?;
         let awaited = if sender == Seat::A { &message.places[..] } else { &[] };

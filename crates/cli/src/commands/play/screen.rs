@@ -1,4 +1,4 @@
-//! What the person is shown. Each event is told once.
+//! What the person is shown. Each event is shown once.
 
 use alloy_primitives::{Address, U256};
 use anyhow::Result;
