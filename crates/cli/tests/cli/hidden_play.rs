@@ -87,6 +87,7 @@ fn holdem_is_played_with_single_commands_through_the_closing_audit() {
     assert_says(&shown, &[&format!("1. Red is dealt {own}."), "3. Blue is dealt 2 face-down cards."]);
     run(3, &["show", "1", "--hand"]).fails(1, "does not play in match 1");
 
+    assert_says(&run(2, &["move", "1"]).ok(), &[&format!("Blue is dealt {other}."), "Red to move."]);
     run(2, &["move", "1", "call"]).fails(1, "it is not your move");
     run(1, &["move", "1", "raise 3"]).fails(1, "call, raise N (N from 4 to 50), fold");
     assert_says(&run(1, &["move", "1", "raise to 6"]).ok(), &[&format!("Your hand: {own}"), "Blue to move."]);
@@ -124,7 +125,8 @@ fn move_answers_a_shot_before_it_fires_and_never_sends_a_lie() {
     assert!(!shown.says("a1-e1"), "{shown:#?}");
 
     run(1, &["resign", "1"]).ok();
-    assert_says(&run(2, &["move", "1"]).ok(), &["Blue won by resignation."]);
+    assert_says(&run(2, &["move", "1"]).ok(), &["At the end Red had a1-e1 ", " R R R", "Blue won by resignation."]);
+    run(2, &["move", "1", "a1"]).fails(1, "match 1 is not being played");
     assert_says(&run(3, &["show", "1"]).ok(), &["Red places the carrier on a1-e1."]);
 }
 
@@ -149,7 +151,29 @@ fn a_tick_does_not_log_what_was_wrong_with_a_hidden_move() {
         world.run_as(player, &["move", "1", "--game", "Battleship"]).ok();
     }
     let engine = r#"cat >> requests; echo '{"move": "a1-e1 c1-c4"}'"#;
-    let tick = world.run_as(1, &["tick", "--game", "Battleship", "--engine", engine]).fails(1, "withheld");
+    let tick = world.run_as(1, &["tick", "--game", "Battleship", "--engine", engine]).fails(1, "could give");
     assert!(!tick.says("c1-c4") && !tick.says("a2-d2"), "{tick:#?}");
     assert!(world.read("requests").contains(r#"\"c1-c4\" is not a legal move after the first 1"#));
+}
+
+#[test]
+#[ignore = "slow"]
+fn move_sends_no_answer_and_no_shot_before_the_opponents_step_is_safe() {
+    let world = match_of("Battleship");
+    let run = |player, args: &[&str]| world.run_as(player, &[args, &["--game", "Battleship"]].concat());
+    for player in [1, 2, 1] {
+        run(player, &["move", "1"]).ok();
+    }
+    for (player, text) in [(1, FLEET), (2, FLEET), (1, "a1")] {
+        run(player, &["move", "1", text]).ok();
+    }
+    let block = world.block();
+    let careful = |args: &[&str]| run(2, &[&["move", "1", "--confirmations", "3"], args].concat());
+    careful(&["j10"]).fails(1, "is not played");
+    careful(&["hit"]).fails(1, "safely mined");
+    assert_says(&careful(&[]).ok(), &["safely mined", "Red fires at a1."]);
+    assert_eq!(world.block(), block);
+
+    world.rpc("anvil_mine", json!([4, 1]));
+    assert_says(&careful(&[]).ok(), &["Red hits a ship at a1.", "Blue to move."]);
 }

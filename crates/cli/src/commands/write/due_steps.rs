@@ -1,7 +1,12 @@
 //! The steps that need no decision, which commands send before and after a player's own action.
 
 use anyhow::Result;
-use turngrid_client::{DealOutcome, Game, Key, SeatView, chain::Mined, dealing::is_resignation};
+use turngrid_client::{
+    DealOutcome, Game, Key, SeatView,
+    chain::Mined,
+    dealing::is_resignation,
+    observation::{Bookmark, narrate},
+};
 use turngrid_domain::{Phase, Status, WaitingFor};
 
 use super::receipt::CommandReceipt;
@@ -48,14 +53,20 @@ pub fn follow(game: &Game, key: &Key, id: u64, mut receipt: CommandReceipt, out:
     receipt
 }
 
-/// A match as the key's player sees it, and what happens next.
+/// What has happened since the key's player last chose a move, the match as that player sees it, and what happens next.
 pub fn describe_match(game: &Game, key: &Key, id: u64) -> Result<String> {
     let me = game.chain.actor(key.address())?;
     let mut rules = game.rules()?;
-    let SeatView { state, hand, .. } = game.seat_view(key, &mut rules, id)?;
+    let SeatView { state, hand, line } = game.seat_view(key, &mut rules, id)?;
+    let (played, public_line) = game.replayed_match(&mut rules, id)?;
+    let line = line.unwrap_or(public_line);
     let seat = state.seat_of(me);
-    let position = position_text::describe(&mut rules, &state.position, hand.as_ref().map(|hand| (seat, hand)))?;
-    let is_ending = state.status == Status::Active && game.past_match(id)?.ending().is_some();
+    let since = Bookmark::after_last_choice(&line, &mut rules, seat)?;
+    let mut lines: Vec<_> = narrate(&line, &mut rules, since)?.into_iter().map(|sentence| sentence.text).collect();
+    lines.extend(position_text::closing_hands(&mut rules, &line));
+    lines.push(position_text::describe_end(&mut rules, &line, hand.as_ref().map(|hand| (seat, hand)))?);
+
+    let is_ending = state.status == Status::Active && played.ending().is_some();
     let next = match state.waiting_for {
         _ if is_ending => {
             format!("Play is over, but the closing audit needs both players' keys. Run `move {id}` until it is settled")
@@ -65,5 +76,5 @@ pub fn describe_match(game: &Game, key: &Key, id: u64) -> Result<String> {
         }
         _ => rules.summary(&state),
     };
-    Ok(format!("{position}\n{next}."))
+    Ok(format!("{}\n{next}.", lines.join("\n")))
 }

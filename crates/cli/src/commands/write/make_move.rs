@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use turngrid_client::{Game, Key, SeatView, Write as Action, chain::Mined};
-use turngrid_domain::{Match, Phase};
+use turngrid_domain::{Match, Phase, Status};
 use turngrid_rules::Misread;
 
 use super::{arguments::MoveArgs, due_steps, receipt::CommandReceipt};
@@ -27,7 +27,7 @@ pub fn make_move(
         return Ok(game.write(key, numbered.on(&state))?.into());
     }
     // A move's name is valid for one position only, and revealing a secret may change the position.
-    if game.is_dealt() && !state.awaits_move() {
+    if game.is_dealt() && state.status == Status::Active && !state.awaits_move() {
         due_steps::send(game, key, id, &mut Vec::new(), out)?;
         bail!("match {id} had no move due. Any secret that was due and safe is sent: look at it again with `show`");
     }
