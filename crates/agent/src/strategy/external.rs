@@ -14,8 +14,6 @@ use crate::{Error, Result};
 
 /// How often one request is sent while its answers are unusable.
 pub const ATTEMPTS: usize = 3;
-const WITHHELD: &str =
-    "the reason is withheld, since it could give the hand away (the player got it as `previous_error`)";
 
 #[derive(Clone)]
 pub struct ExternalStrategy {
@@ -71,13 +69,7 @@ impl ExternalStrategy {
             bad_answers += 1;
             context.effort.bad_answers += 1;
         }
-        // The failure is logged, and the reason may quote a hidden move or list the moves that the hand allows.
-        let may_tell_secret = match state.zip(player_request.observation.position.as_ref()) {
-            Some((state, shown)) => shown.is_hidden || shown.legal_moves != context.rules.legal_moves(state)?,
-            None => false,
-        };
-        let why = if may_tell_secret { Some(WITHHELD.into()) } else { player_request.observation.previous_error };
-        Err(Failure::BadAnswers(why.unwrap_or_default()).into())
+        Err(Failure::BadAnswers(player_request.observation.previous_error.unwrap_or_default()).into())
     }
 
     fn ask_for_texts<const N: usize>(
