@@ -103,9 +103,14 @@ test("a second click on `roll` half a second later is played, or the page says w
     const page = await mover(...pages);
     const sent = sentBy(page);
     const { x, y } = await centreOf(page.getByRole("button", { name: "roll", exact: true }));
+    // The opponent's part of the roll is held back, so that the second click comes while the page waits for it.
+    const opponent = pages[1 - pages.indexOf(page)];
+    await opponent.route("**/v1/prepare", (route) => route.abort());
     await page.mouse.click(x, y);
+    await page.getByText("Waiting for your opponent's part").locator("visible=true").waitFor();
     await page.waitForTimeout(500);
     await page.mouse.click(x, y);
+    await opponent.unrouteAll();
     // One roll in six ends the turn, and then there is nothing to roll again.
     const excuse = page.getByRole("alert").getByText("the roll ended your turn");
     const rolls = page.locator("#moves").getByRole("link", { name: "roll", exact: true });
