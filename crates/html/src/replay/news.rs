@@ -82,8 +82,8 @@ impl Replay {
 
     fn tell_turn<'a>(&self, rules: &mut RulesRunner, board: &'a Board, turn: Range<usize>) -> ToldTurn<'a> {
         let first = &self.steps[turn.start];
-        // The sentence of a second move is about both players.
-        let owner = first.owner().filter(|_| first.kind != StepKind::SecondMove);
+        // The sentence of a second move is about both players, and that of a forced move may be about either.
+        let owner = first.owner().filter(|_| !matches!(first.kind, StepKind::SecondMove | StepKind::Forced));
         let is_show = first.kind == StepKind::Show;
         let are_one_sentence = |a: &ReplayStep, b: &ReplayStep| match a.kind {
             StepKind::Deal | StepKind::Flip => b.kind == a.kind,
