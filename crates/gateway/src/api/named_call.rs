@@ -121,17 +121,19 @@ fn with_hint(mut error: ApiError, hint: Option<String>) -> ApiError {
 
 /// Finds the function that a request names. Its return type comes from the request, the built-in ABIs or the manifest.
 fn resolve(gateway: &Gateway, contract: Address, name: &str, returns: Option<&str>) -> Result<Function, FieldError> {
-    let built_in = || ARTIFACTS.iter().flat_map(|artifact| artifact.abi.functions()).cloned();
+    let built_in = || ARTIFACTS.iter().flat_map(|artifact| artifact.abi.functions());
     if !name.contains('(') {
         let mut named = built_in().filter(|function| function.name == name);
         let only = named.next().filter(|first| named.all(|other| other.selector() == first.selector()));
-        return only.ok_or_else(|| FieldError::new("function", "must be a whole signature, as `name(uint256)` is"));
+        let ambiguous = || FieldError::new("function", "must be a whole signature, as `name(uint256)` is");
+        return only.cloned().ok_or_else(ambiguous);
     }
     let asked = abi_json::parse_function(name, returns)?;
     if !asked.outputs.is_empty() {
         return Ok(asked);
     }
-    let of_manifest = gateway.apps.get(contract).ok().and_then(|listing| listing.manifest.read_function().ok());
+    let of_manifest = || gateway.apps.get(contract).ok()?.manifest.read_function().ok();
     let is_asked = |known: &Function| known.name == asked.name && known.selector() == asked.selector();
-    Ok(built_in().chain(of_manifest).find(is_asked).unwrap_or(asked))
+    let known = built_in().find(|known| is_asked(known)).cloned().or_else(|| of_manifest().filter(is_asked));
+    Ok(known.unwrap_or(asked))
 }
