@@ -1,7 +1,6 @@
 //! A gateway whose router is called directly, with no socket.
 
 use std::{
-    cell::Cell,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -13,6 +12,7 @@ use axum::{
 };
 use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
@@ -68,7 +68,7 @@ pub struct Site {
     service: TowerToHyperService<axum::Router>,
     runtime: Runtime,
     /// The block and the time that the index was last seen to have reached.
-    indexed_head: Cell<Option<(u64, u64)>>,
+    indexed_head: Mutex<Option<(u64, u64)>>,
     _folder: TempDir,
 }
 
@@ -96,7 +96,7 @@ impl Site {
             service: TowerToHyperService::new(server::router(gateway.clone())),
             gateway,
             runtime: Runtime::new().unwrap(),
-            indexed_head: Cell::new(None),
+            indexed_head: Mutex::default(),
             _folder: folder,
         }
     }
@@ -105,7 +105,7 @@ impl Site {
     fn wait_for_index(&self) {
         let head = self.gateway.chain.head().unwrap();
         let head = (head.block.number, head.now);
-        if self.indexed_head.replace(Some(head)) == Some(head) {
+        if self.indexed_head.lock().replace(head) == Some(head) {
             return;
         }
         for indexed in self.gateway.games.all() {
