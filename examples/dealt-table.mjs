@@ -80,10 +80,15 @@ export class Table {
 
   /** The match once it has ended, or a player has a choice after this turn. */
   nextChoice(lastTurn = -1) {
-    return eventually(async () => {
+    const choice = eventually(async () => {
       const seen = await this.observe();
       const isChoice = seen?.deal?.is_due && seen.legal_moves.length > 0 && !seen.legal_move_names.some(isAnswer);
       return seen && (seen.status === "Settled" || (isChoice && seen.turn > lastTurn)) ? seen : undefined;
+    });
+    return choice.catch(async () => {
+      const { turn, deal } = (await this.observe()) ?? {};
+      const notices = await Promise.all(this.pages.map((page) => page.locator("#undealt, #problem span").allTextContents().catch(() => [])));
+      assert.fail(`the match is stuck at turn ${turn}, in phase ${deal?.phase}. The pages say: ${notices.join(" ")}`);
     });
   }
 
