@@ -1,7 +1,7 @@
 //! Shares a budget of playouts among the moves, by sequential halving: after each phase, the worse half is dropped.
 
 use rand::{
-    RngExt, SeedableRng,
+    RngExt,
     seq::{IndexedRandom, SliceRandom},
 };
 use rand_chacha::ChaCha8Rng;
@@ -34,26 +34,25 @@ pub fn best(
 
     let mut playouts = Playouts::new(rules, known, options.len(), budget);
     let limit = budget.with_gas(playouts.rules, gas.max(FIRST_LOOK_GAS));
+    let mut is_first_world = true;
     for _ in 0..phases {
         let phase_gas = gas / u64::from(phases);
         let phase = budget.with_gas(playouts.rules, phase_gas);
         let most_worlds = phase_gas.div_ceil(LEAST_PLAYOUT_GAS * options.len() as u64);
+        let moves: Vec<Move> = options.iter().map(|(chosen, _)| *chosen).collect();
         for _ in 0..most_worlds {
             if limit.is_spent(playouts.rules) {
                 break;
             }
-            // Every move meets the same world and the same luck, so that luck favours no move.
             let world = sampler.sample(playouts.rules, limit, rng);
-            let luck = ChaCha8Rng::seed_from_u64(rng.random());
-            for (chosen, tally) in &mut options {
-                if limit.is_spent(playouts.rules) {
-                    break;
-                }
-                // After a cheat, every sample is impossible, and the rules may fail on it. The seat must still move.
-                if let Ok(value) = playouts.value(*chosen, world.clone(), &mut luck.clone()) {
-                    tally.add(value);
+            let values = playouts.values(&moves, &world, limit, rng.random());
+            // A world that only some moves have met would favour them or the others, unless it is the only one.
+            if values.len() == moves.len() || is_first_world {
+                for ((_, tally), value) in options.iter_mut().zip(values) {
+                    value.into_iter().for_each(|value| tally.add(value));
                 }
             }
+            is_first_world = false;
             if phase.is_spent(playouts.rules) {
                 break;
             }

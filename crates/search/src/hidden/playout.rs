@@ -77,8 +77,28 @@ impl<'a> Playouts<'a> {
         playouts
     }
 
-    /// The value of a move to the searching seat, from -1 to 1.
-    pub fn value(&mut self, first: Move, mut world: World, rng: &mut ChaCha8Rng) -> Result<f64> {
+    /// The value of each move to the searching seat, from -1 to 1. The list ends early if the budget runs out. A move has
+    /// no value if the rules fail, as they may on the impossible samples that follow a cheat.
+    ///
+    /// Every move meets the same world, the same luck and the same tree, so that only the moves differ.
+    pub fn values(&mut self, moves: &[Move], world: &World, budget: SearchBudget, luck: u64) -> Vec<Option<f64>> {
+        let luck = ChaCha8Rng::seed_from_u64(luck);
+        let mut results = Vec::new();
+        for &chosen in moves {
+            if budget.is_spent(self.rules) {
+                break;
+            }
+            results.push(self.play_out(chosen, world.clone(), &mut luck.clone()).ok());
+        }
+        let mut learn = |(path, value_for_a)| {
+            self.tree.learn(path, value_for_a);
+            sign(self.known.seat) * value_for_a
+        };
+        results.into_iter().map(|result| result.map(&mut learn)).collect()
+    }
+
+    /// The choices of one playout, and its value from A's side.
+    fn play_out(&mut self, first: Move, mut world: World, rng: &mut ChaCha8Rng) -> Result<(Path, f64)> {
         let mut first = Some(first);
         let mut path = Path::default();
         let mut reached = (self.known.position.clone(), Outcome::Ongoing);
@@ -120,9 +140,7 @@ impl<'a> Playouts<'a> {
                 break;
             }
         }
-        let value = self.judge(&reached) * DISCOUNT.powf(choices as f64);
-        self.tree.learn(path, value);
-        Ok(sign(self.known.seat) * value)
+        Ok((path, self.judge(&reached) * DISCOUNT.powf(choices as f64)))
     }
 
     /// From A's side.
