@@ -14,10 +14,10 @@ use crate::{
 
 /// A match with more steps left than this is played as if it had no end.
 const MAX_STEPS: usize = 400;
-/// Against random play, a hand's result varies by about this share of the largest stake.
-const CARELESS_SPREAD: f64 = 0.5;
-/// Against random play, a hand wins about this share of that variation on average.
-const CARELESS_EDGE: f64 = 0.45;
+/// Against a weak player, a hand's result varies by about this share of the largest stake.
+const WEAK_SPREAD: f64 = 0.5;
+/// Against a weak player, a hand wins about this share of that variation on average.
+const WEAK_EDGE: f64 = 0.45;
 
 /// What the score means for a seat that is to bet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,9 +80,9 @@ impl Outlook {
         }
     }
 
-    /// A seat's chance of winning the match after it wins this many chips in the hand, or loses them. `carelessness` is
-    /// how often the opponent plays randomly, and `minds_score` how surely it protects a safe lead.
-    pub fn chance_after(&self, seat: Seat, won: f64, carelessness: f64, minds_score: f64) -> f64 {
+    /// A seat's chance of winning the match after it wins this many chips in the hand, or loses them. `weakness` is
+    /// how easily the opponent is beaten in later hands, and `minds_score` how surely it protects a safe lead.
+    pub fn chance_after(&self, seat: Seat, won: f64, weakness: f64, minds_score: f64) -> f64 {
         let lead = sign(seat) * self.lead + won;
         if lead > self.blinds_left[seat as usize] {
             return 1.0;
@@ -90,9 +90,9 @@ impl Outlook {
         if self.hands_left == 0.0 {
             return if lead == 0.0 { 0.5 } else { f64::from(lead > 0.0) };
         }
-        let spread = (CARELESS_SPREAD * self.largest_stake).max(1.0) * self.hands_left.sqrt();
-        let edge = CARELESS_EDGE * spread * self.hands_left.sqrt();
-        let against_random = normal_share((lead + edge) / spread);
+        let spread = (WEAK_SPREAD * self.largest_stake).max(1.0) * self.hands_left.sqrt();
+        let edge = WEAK_EDGE * spread * self.hands_left.sqrt();
+        let against_weak = normal_share((lead + edge) / spread);
 
         // Between sound players, the race is to the first safe lead.
         let rivals_blinds = self.blinds_left[other_seat(seat) as usize];
@@ -101,7 +101,7 @@ impl Outlook {
             true => (1.0 - minds_score) * normal_share(lead / spread),
             false => minds_score * race + (1.0 - minds_score) * normal_share(lead / spread).max(race),
         };
-        carelessness * against_random + (1.0 - carelessness) * against_sound
+        weakness * against_weak + (1.0 - weakness) * against_sound
     }
 }
 

@@ -157,7 +157,7 @@ impl<'a> Planner<'a> {
     }
 
     fn chance_after(&self, won: f64) -> f64 {
-        self.outlook.chance_after(self.seat, won, self.rival.carelessness, self.rival.minds_score)
+        self.outlook.chance_after(self.seat, won, self.rival.weakness(), self.rival.minds_score)
     }
 }
 

@@ -20,6 +20,8 @@ const MOST_FOLDED: f64 = 0.88;
 const BLUR: f64 = 0.1;
 /// A bluff against a bet is this much rarer than a bluff that opens the betting.
 const BLUFF_RAISES: f64 = 0.3;
+/// A style whose bluffs, folds and value bets add up to less than this calls too much.
+const SOUND_ACTIVITY: f64 = 0.5;
 
 /// How a player bets. Each number is a share, from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,6 +73,12 @@ impl Style {
             carelessness: 0.0,
             minds_score: 1.0,
         }
+    }
+
+    /// How far patience alone beats this style, from 0 to 1. It beats random moves, and a player who only ever calls.
+    pub(super) fn weakness(&self) -> f64 {
+        let activity = self.bluffs + self.folds + self.value_bets;
+        self.carelessness.max(1.0 - activity / SOUND_ACTIVITY)
     }
 
     /// The chance of each [`Action`], with a hand that is stronger than the share `rank` of all hands.
