@@ -102,3 +102,6 @@ pub fn best(
     sampler.remember(rules, memories);
     monte_carlo::best(rules, sampler, moves, gas, budget, rng)
 }
+
+#[cfg(test)]
+pub(crate) mod tests;

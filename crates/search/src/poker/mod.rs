@@ -94,3 +94,6 @@ fn betting_for(rules: &mut RulesRunner, view: View) -> Option<Betting> {
     let betting = Betting::at(rules, view.line.end()).filter(|betting| betting.seat == view.seat)?;
     (view.moves(rules).ok()?.len() == rules.turn(view.line.end()).ok()?.1.len()).then_some(betting)
 }
+
+#[cfg(test)]
+mod tests;

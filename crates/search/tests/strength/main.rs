@@ -1,6 +1,8 @@
 //! A few matches of several games against random moves. The soak tests play more.
 
 mod against_random;
+mod hidden_match;
+mod secrets;
 
 use against_random::assert_beats_random;
 use turngrid_bindings::{Backgammon, Goofspiel, LiarsDice};
