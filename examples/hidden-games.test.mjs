@@ -7,9 +7,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { LONG, Table, preparedBy, seatOf, startGateway } from "./dealt-table.mjs";
-import { as, folder } from "./devnet-browser.mjs";
+import { as, folder, net } from "./devnet-browser.mjs";
 import { OWN, clickMove } from "./match-player.mjs";
 import { watchSecrets } from "./watch-secrets.mjs";
 
@@ -150,4 +151,10 @@ test("two agents play Battleship through the gateway", { timeout: (IS_LONGEST ? 
   const shots = IS_LONGEST ? 199 : 35;
   // Ten ships are placed, and each shot is answered.
   assert.deepEqual([seen.reason, seen.turn], ["Win", 10 + 2 * shots]);
+});
+
+test("a client that shares no code with the project plays a hand against a bot, from each seat", LONG, async () => {
+  const args = [fileURLToPath(new URL("cards-agent.mjs", import.meta.url)), net.rpc_url, net.contracts.Holdem.address, "1"];
+  const { stdout } = await promisify(execFile)(process.execPath, args, { env: { PRIVATE_KEY: net.accounts[3].private_key, BOT: "random" } });
+  assert.deepEqual(stdout.match(/seat [AB]|which agrees/g), ["seat A", "which agrees", "seat B", "which agrees"]);
 });
