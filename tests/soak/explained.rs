@@ -49,7 +49,40 @@ fn the_forge_test_of_every_kind_of_failure_fails_until_the_rules_are_fixed() {
         &PacksTheState::ARTIFACT,
         &PadsALargeGrid::ARTIFACT,
     ];
-    let families = [("Race", &flawed[..]), ("Ring", &rings), ("Duel", &duels), ("Wager", &wagers)];
+    let submarines = [
+        &DeniesAHit::ARTIFACT,
+        &AllowsNoAnswer::ARTIFACT,
+        &AllowsTooMuch::ARTIFACT,
+        &AllowsACellTwice::ARTIFACT,
+        &ForcesAShot::ARTIFACT,
+        &HidesForEver::ARTIFACT,
+        &AnswersSlowly::ARTIFACT,
+        &NamesTooEarly::ARTIFACT,
+        &ShowsOneSea::ARTIFACT,
+        &GuessesTooMany::ARTIFACT,
+        &TellsInTwoLines::ARTIFACT,
+        &CountsTwice::ARTIFACT,
+        &DrawsOneSea::ARTIFACT,
+    ];
+    let tricks = [
+        &FollowsASealedCard::ARTIFACT,
+        &NamesOneCard::ARTIFACT,
+        &DeckOf65::ARTIFACT,
+        &RunsOutOfCards::ARTIFACT,
+        &FlipsTooFew::ARTIFACT,
+        &FlipsTooMany::ARTIFACT,
+        &MovesAtADeal::ARTIFACT,
+        &DealsByTheFlip::ARTIFACT,
+        &TellsAShowBadly::ARTIFACT,
+    ];
+    let families = [
+        ("Race", &flawed[..]),
+        ("Ring", &rings),
+        ("Duel", &duels),
+        ("Wager", &wagers),
+        ("Submarine", &submarines),
+        ("Trick", &tricks),
+    ];
     for (sound, &game) in families.into_iter().flat_map(|(sound, games)| games.iter().map(move |game| (sound, game))) {
         tests.extend(flawed_and_fixed(game, sound));
     }

@@ -15,6 +15,7 @@ mod exhaustive;
 mod explained;
 mod extras;
 mod fairness;
+mod flawed_secrets;
 mod flawed_states;
 mod guards;
 mod lifecycle;

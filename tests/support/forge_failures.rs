@@ -24,8 +24,9 @@ pub fn assert_only_fixed_tests_pass(tests: &BTreeMap<String, String>) {
     fs::create_dir_all(there.join("test")).unwrap();
     fs::create_dir_all(there.join("fixtures")).unwrap();
     symlink(here.join("contracts").canonicalize().unwrap(), there.join("turngrid")).unwrap();
-    for file in ["fixtures/Race.sol", "fixtures/Ring.sol", "fixtures/Duel.sol", "fixtures/Wager.sol"] {
-        fs::copy(here.join(file), there.join(file)).unwrap();
+    for game in ["Race", "Ring", "Duel", "Wager", "Submarine", "Trick"] {
+        let file = format!("fixtures/{game}.sol");
+        fs::copy(here.join(&file), there.join(&file)).unwrap();
     }
     fs::write(
         there.join("foundry.toml"),

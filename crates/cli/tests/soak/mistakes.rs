@@ -211,6 +211,61 @@ mod unmeant_steps {
         return (next, Outcome.Ongoing);";
 }
 
+mod lies_and_cards {
+    use super::*;
+
+    const BATTLESHIP: &str = "Battleship.sol";
+    const LEDUC: &str = "Leduc.sol";
+    const TRUE_ANSWER: &str = "moves[0] = battle.underFire().trueAnswer(battle.target, hand.hidden);";
+    const UNFORCED: (&str, &str, &str) =
+        (BATTLESHIP, "return Battles.decode(state).isAnswering();", "return state.length == 0;");
+    const LIES_ABOUT_A_HIT: Verdict = Fails("can lie about a hit");
+
+    cases! {
+        any_answer_is_allowed: "Battleship", [(BATTLESHIP, TRUE_ANSWER, "moves = legalMovesOf(state);"), UNFORCED], LIES_ABOUT_A_HIT;
+        only_a_sinking_may_be_denied: "Battleship",
+            [
+                (
+                    BATTLESHIP,
+                    TRUE_ANSWER,
+                    "moves[0] = battle.underFire().trueAnswer(battle.target, hand.hidden);
+                    if (moves[0] >= SUNK) moves = legalMovesOf(state);",
+                ),
+                UNFORCED,
+            ],
+            LIES_ABOUT_A_HIT;
+        a_free_answer_is_called_forced: "Battleship",
+            [(BATTLESHIP, TRUE_ANSWER, "moves = legalMovesOf(state);")],
+            Fails("isForced is true");
+        every_answer_is_a_miss: "Battleship",
+            [(BATTLESHIP, TRUE_ANSWER, "moves[0] = uint8(MISS);")],
+            Fails("can lie about its hidden moves");
+        the_show_ignores_b_s_card: "Leduc",
+            [(LEDUC, "_strength(b.cards[0],", "_strength(b.cards.length == 0 ? 0 : 2,")],
+            Fails("seat B can lie about its cards");
+        the_table_s_card_is_rolled: "Leduc",
+            [
+                (LEDUC, "return (false, false, true);", "return (true, false, true);"),
+                (LEDUC, "return abi.decode(state, (Game)).step;", ROLL_FOR_FLIP),
+            ],
+            Warns("repeated_card");
+    }
+
+    #[test]
+    fn a_game_that_may_let_a_player_lie_is_not_said_to_conform() {
+        let game = format!("{ROOT}/tests/fixtures/Trick.sol:PlaysAnyCard");
+        let folder = TempDir::new().unwrap();
+        let printed = Run::of(turngrid(folder.path(), &["test", &game, "--playouts", "60"])).stdout;
+        assert!(
+            printed.starts_with("PlaysAnyCard ended each of 60 random matches, but may let a player lie."),
+            "{printed}"
+        );
+    }
+
+    const ROLL_FOR_FLIP: &str =
+        "Step step = abi.decode(state, (Game)).step; return step == Step.Flip ? Step.Roll : step;";
+}
+
 /// Games that look like the mistakes above, and are sound.
 mod sound {
     use super::*;
@@ -218,6 +273,7 @@ mod sound {
     cases! {
         bluff: "Bluff", [], Passes;
         pig: "Pig", [], Passes;
+        leduc: "Leduc", [], Passes;
         hex: "Hex", [], Passes;
         gomoku: "Gomoku", [], Passes;
         amazons: "Amazons", [], Passes;
@@ -232,7 +288,8 @@ mod sound {
     #[test]
     fn the_built_in_games() {
         let folder = TempDir::new().unwrap();
-        for game in ["TurnGrid", "ConnectFour", "Draughts", "Chess", "Backgammon", "Goofspiel", "LiarsDice"] {
+        let dealt = ["Backgammon", "Goofspiel", "LiarsDice", "Holdem", "Battleship"];
+        for game in ["TurnGrid", "ConnectFour", "Draughts", "Chess"].into_iter().chain(dealt) {
             let report = Run::of(turngrid(folder.path(), &["test", game, "--playouts", "60", "--json"])).json();
             assert_verdict(&report, Passes);
         }
