@@ -35,6 +35,7 @@ contract AuditedDealer is StoredPositions, Dealing, IAuditedDealer {
     address private immutable AUDITOR;
 
     /// @dev Each show makes a new word, so a round starts with empty records.
+    // slither-disable-next-line uninitialized-state
     mapping(uint256 id => mapping(uint256 word => Round)) private _rounds;
 
     /// @dev Ends the external call with what the auditor's `ForwardedViews` returns for the same call.
@@ -196,6 +197,7 @@ contract AuditedDealer is StoredPositions, Dealing, IAuditedDealer {
     }
 
     /// @dev The constructor is given the address instead.
+    // slither-disable-next-line dead-code
     function _setUpLists() internal override {}
 
     function _await(uint256 id, MatchState state, Seat seat, Phase phase) private {

@@ -146,6 +146,7 @@ abstract contract MatchViews is MatchPlay {
     function rules() public view virtual returns (address);
 
     /// @notice Finds the shared `MatchLists`, or creates a copy of it.
+    // slither-disable-next-line dead-code
     function _setUpLists() internal virtual {
         // slither-disable-next-line too-many-digits
         matchLists = SharedCode.findOrCreate(type(MatchLists).creationCode);

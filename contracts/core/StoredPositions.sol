@@ -45,6 +45,7 @@ abstract contract StoredPositions is SeparateRules, IStateGame {
         if (_states[id].length != 0) return _states[id].load();
         // This reverts for an unknown match.
         _matchState(id);
+        // slither-disable-next-line calls-loop
         return StateRules(rules()).initialState();
     }
 

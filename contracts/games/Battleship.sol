@@ -94,6 +94,7 @@ contract Battleship is StateRules {
         bool isBeaten = (move >= SUNK && sea.shipsAfloat() == 0) || sea.shots == ALL_CELLS;
         if (isBeaten) outcome = battle.shooter == 0 ? Outcome.AWins : Outcome.BWins;
         battle.target = NO_TARGET;
+        // slither-disable-next-line incorrect-exp
         battle.shooter ^= 1;
         return (battle.encode(), outcome);
     }

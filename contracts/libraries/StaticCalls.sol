@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity ^0.8.20;
 
-// slither-disable-start assembly,low-level-calls
+// slither-disable-start assembly,incorrect-return,low-level-calls
 
 /// @title Static calls whose calldata is already encoded
 library StaticCalls {
@@ -28,4 +28,4 @@ library StaticCalls {
         forward(target, msg.data);
     }
 }
-// slither-disable-end assembly,low-level-calls
+// slither-disable-end assembly,incorrect-return,low-level-calls

@@ -103,11 +103,15 @@ library Seas {
     }
 
     /// @dev The set of one placement, which is empty if the ship would start before the first cell.
+    // slither-disable-next-line divide-before-multiply
     function _start(uint256 cell, uint256 index) private pure returns (uint256) {
         uint256 distance = index / 2;
         return index % 2 == 0 ? cell.only() >> distance : (cell.only() >> (SIZE * distance)) << CELLS;
     }
 }
+
+// `seat ^ 1` is the other seat, and no mistaken power.
+// slither-disable-start incorrect-exp
 
 /// @title The public state, in three words
 /// @dev Each of the first two has a sea's hits above its shots. This is the third:
@@ -154,3 +158,4 @@ library Battles {
         return battle.seas[battle.shooter ^ 1];
     }
 }
+// slither-disable-end incorrect-exp

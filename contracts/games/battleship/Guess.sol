@@ -15,7 +15,7 @@ library Guess {
         /// @dev The set of sunken ships.
         uint256 sunk;
         /// @dev The placements that the answers leave for each ship.
-        uint256[SHIPS] allowed;
+        uint256[] allowed;
         uint8[] fleet;
         uint256 random;
         uint256 triesLeft;
@@ -29,6 +29,7 @@ library Guess {
         // slither-disable-next-line uninitialized-local
         Search memory search;
         search.hits = sea.hits;
+        search.allowed = new uint256[](SHIPS);
         search.fleet = new uint8[](SHIPS);
         search.random = random;
         search.triesLeft = MAX_TRIES;

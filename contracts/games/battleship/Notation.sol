@@ -107,6 +107,7 @@ library Notation {
         }
     }
 
+    // slither-disable-next-line divide-before-multiply
     function _onGrid(uint256 seat, uint256 cell) private pure returns (uint256) {
         unchecked {
             return (COLUMNS * (cell / SIZE)) + ((SIZE + 1) * seat) + (cell % SIZE);

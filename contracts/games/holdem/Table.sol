@@ -53,6 +53,9 @@ using Tables for Table global;
 // No field outgrows its bits.
 // forge-lint: disable-start(unsafe-typecast)
 
+// `seat ^ 1` is the other seat, and no mistaken power.
+// slither-disable-start incorrect-exp
+
 /// @title The course of a hand
 /// @dev The state is the fields of `Table` in order, in 19 bytes. A state of under 32 bytes takes the least storage.
 library Tables {
@@ -225,3 +228,4 @@ library Tables {
     }
 }
 // forge-lint: disable-end(unsafe-typecast)
+// slither-disable-end incorrect-exp
