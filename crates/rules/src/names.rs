@@ -172,6 +172,6 @@ mod tests {
         let after = Line::replay(&mut four, [3]).unwrap().end().clone();
         let cells = four.cells(&after).unwrap();
         assert!(four.draw(&cells).ends_with(". . . X . . .\n0 1 2 3 4 5 6"));
-        assert_eq!([Seat::A, Seat::B].map(|seat| four.seat_name(seat)), ["X", "O"]);
+        assert_eq!([Seat::A, Seat::B].map(|seat| grid.seat_name(seat)), ["X", "O"]);
     }
 }
