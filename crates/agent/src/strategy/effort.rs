@@ -33,14 +33,15 @@ fn fraction<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D:
     serde_json::Number::deserialize(deserializer)?.as_f64().ok_or_else(|| serde::de::Error::custom("it is too large"))
 }
 
+/// The counts saturate, because an export can claim any number.
 impl AddAssign for Effort {
     fn add_assign(&mut self, more: Self) {
-        self.questions += more.questions;
-        self.bad_answers += more.bad_answers;
-        self.unanswered += more.unanswered;
+        self.questions = self.questions.saturating_add(more.questions);
+        self.bad_answers = self.bad_answers.saturating_add(more.bad_answers);
+        self.unanswered = self.unanswered.saturating_add(more.unanswered);
         self.time_s += more.time_s;
-        self.prompt_tokens += more.prompt_tokens;
-        self.completion_tokens += more.completion_tokens;
+        self.prompt_tokens = self.prompt_tokens.saturating_add(more.prompt_tokens);
+        self.completion_tokens = self.completion_tokens.saturating_add(more.completion_tokens);
         self.cost += more.cost;
         self.estimated |= more.estimated;
     }

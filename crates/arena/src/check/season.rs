@@ -164,7 +164,7 @@ impl<'a> SeasonCheck<'a> {
                 let has_played_on = answers[seat].is_some_and(|answers| answers.turn > last_turn);
                 if count >= ATTEMPTS {
                     return Ok(true);
-                } else if !has_played_on && effort.unanswered + effort.bad_answers >= ATTEMPTS as u64 {
+                } else if !has_played_on && effort.unanswered.saturating_add(effort.bad_answers) >= ATTEMPTS as u64 {
                     return Ok(false);
                 }
                 "the loser did not fail often enough to forfeit"
