@@ -4,7 +4,7 @@ use alloy_primitives::{Address, B256};
 use serde::{Deserialize, Serialize};
 use turngrid_bindings::ITurnGame::{Outcome, Reason, Status};
 use turngrid_domain::{Match, Seat, WaitingFor};
-use turngrid_rules::{Line, RulesRunner};
+use turngrid_rules::{Line, Piece, RulesRunner, Shape, summary_with};
 
 use crate::{
     GameContract, MatchJson, Result,
@@ -149,12 +149,25 @@ impl Transcript {
             ("movers", told.movers.is_some() && told.movers != found.movers),
             ("shows", told.shows.is_some() && told.shows != found.shows),
             ("closing_show", told.closing_show.is_some() && told.closing_show != found.closing_show),
-            ("cells", told.cells != found.cells),
-            ("summary", told.summary != found.summary),
+            ("cells", told.cells != found.cells && told.cells != without_rolled_dice(&found.cells, rules)),
+            ("summary", told.summary != found.summary && told.summary != summary_by_symbols(&state, rules)),
         ];
         match differences.into_iter().find(|(_, differs)| *differs) {
             Some((key, _)) => Err(format!("its {key} and its moves or result disagree")),
             None => Ok((state, line)),
         }
     }
+}
+
+/// The cells as release 0.3.0 exported them, whose backgammon drew no dice.
+fn without_rolled_dice(cells: &[u8], rules: &RulesRunner) -> Vec<u8> {
+    let rolled_die = Piece { shape: Shape::Die, owner: None };
+    let pieces = &rules.diagram().style.pieces;
+    let is_rolled_die = |cell: u8| cell > 0 && pieces.get(usize::from(cell) - 1) == Some(&rolled_die);
+    cells.iter().map(|&cell| if is_rolled_die(cell) { 0 } else { cell }).collect()
+}
+
+/// The summary as release 0.3.0 exported it, when most games called their seats by the legend's first two symbols.
+fn summary_by_symbols(state: &Match, rules: &RulesRunner) -> String {
+    summary_with(state, [&rules.legend()[1], &rules.legend()[2]])
 }

@@ -58,7 +58,7 @@ pub use reading::{Misread, Numbers, SeatTurn, TurnTree, read_moves};
 pub use runner::RulesRunner;
 pub use spellings::Spellings;
 pub use style::{Area, Piece, Style};
-pub use summary::summary;
+pub use summary::{summary, summary_with};
 pub use turngrid_bindings::{
     DealtRules::Step,
     Rules::{Shape, Surface},

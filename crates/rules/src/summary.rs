@@ -6,7 +6,8 @@ pub fn summary(state: &Match) -> String {
     summary_with(state, ["X", "O"])
 }
 
-pub(crate) fn summary_with(state: &Match, seat_names: [&str; 2]) -> String {
+/// Where a match stands, in a few words, with these names for A and B.
+pub fn summary_with(state: &Match, seat_names: [&str; 2]) -> String {
     let name = |seat: Seat| seat_names[seat as usize];
     let winner = name(state.seat_of(state.winner.unwrap_or_default()));
     let moves = if state.total_turns == 1 { "1 move".into() } else { format!("{} moves", state.total_turns) };

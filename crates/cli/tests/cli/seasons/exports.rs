@@ -173,6 +173,14 @@ fn a_season_of_version_1_is_reported_and_carried_on() {
     assert!(fs::read_to_string(folder.path().join("season/matches.jsonl")).unwrap().starts_with(&before));
 }
 
+/// The sample has two matches of each game of that release. An engine resigns one, and the other is played to its end.
+#[test]
+fn an_export_of_release_0_3_0_passes_although_some_games_are_now_drawn_differently() {
+    let folder = released("export-0.3.0.tar.gz");
+    let checked = run(&folder, "standings --from matches.jsonl --json").ok().json();
+    assert_eq!((&checked["held"], &checked["rejected"]), (&json!(14), &json!([])));
+}
+
 #[test]
 fn a_full_disk_stops_the_season_at_once_and_tears_no_line() {
     let folder = TempDir::new().unwrap();
