@@ -52,7 +52,7 @@ pub fn check_arena_match(
         ("move_names", played.move_names.is_some()),
         ("movers", played.movers.is_some()),
         ("shows", played.shows.is_some()),
-        ("closing_show", played.closing_show.is_some() || line.closing_hands().is_none()),
+        ("closing_show", played.closing_show.is_some() || line.closing_names(rules).is_none()),
         ("forfeit", played.forfeit.is_some()),
     ];
     if let Some((missing, _)) = fields.iter().find(|(_, is_there)| !is_there) {
