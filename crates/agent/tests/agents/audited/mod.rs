@@ -58,7 +58,7 @@ fn view_of(game: &Game, member: usize) -> SeatView {
     game.seat_view(&key(member), &mut game.rules().unwrap(), 1).unwrap()
 }
 
-fn tick_with(game: &Game, member: usize, strategy: impl Strategy + Send + 'static) -> TickReport {
+fn tick_with(game: &Game, member: usize, strategy: impl Strategy + 'static) -> TickReport {
     Agent::new(game, key(member), Box::new(strategy)).unwrap().tick(&Policy::default())
 }
 
