@@ -53,6 +53,7 @@ const BUGS = [
   { proof: "NoResultButATimeoutStandsUnaudited", call: "resign", referee: "AuditedDealer", file: "AuditedDealer.sol", sound: "Transcript) && _isEmpty", flawed: "Transcript) || _isEmpty" },
   { proof: "EveryTurnIsKeptUntilItsAudit", call: "dealCards", referee: "AuditedDealer", file: "AuditedDealer.sol", sound: "_write(id, RoundRecord.Deck, record);", flawed: "_write(id, RoundRecord.Progress, record);" },
   { proof: "OnlyThePlayerWhoIsDueTakesAStep", call: "audit", referee: "AuditedDealer", file: "AuditedDealer.sol", sound: "_requireIn(id, state, Phase.Audit);", flawed: "" },
+  { proof: "OnlyThePlayerWhoIsDueTakesAStep", call: "hideMoves", referee: "AuditedDealer", file: "AuditedDealer.sol", sound: "_requireDueIn(id, state, Phase.Hide);", flawed: "_requireIn(id, state, Phase.Hide);" },
   { proof: "AnEndingIsNeverTakenBack", call: "resign", referee: "AuditedDealer", file: "AuditedDealer.sol", sound: "(reason == Reason.None) return _end", flawed: "(pending != outcome) return _end" },
 ];
 const BOUNDS = ["--loop", "1", "--default-bytes-lengths", "0,33"];

@@ -186,7 +186,11 @@ abstract contract AnyReferee {
 
         uint256 round = _roundSlot(id, deal[4]);
         _limitRecord(round, RoundRecord.Deck, SVM.createUint(1, "deck record length"));
-        _limitRecord(round, RoundRecord.Transcript, SVM.createUint(1, "transcript length"));
+        // Appending a byte raises 256 to a power of the length, which halmos can do only for a known length.
+        bool appends = selector == ITurnGame.playMove.selector || selector == IAuditedDealer.hideMoves.selector;
+        if (!appends) _limitRecord(round, RoundRecord.Transcript, SVM.createUint(1, "transcript length"));
+        else if (SVM.createBool("has a transcript")) _limitRecord(round, RoundRecord.Transcript, 1);
+        else _limitRecord(round, RoundRecord.Transcript, 0);
         _limitRecord(round, RoundRecord.Progress, 0);
     }
 
