@@ -176,7 +176,7 @@ test("a redeployed game is one game, with one score, and new matches go to its n
   run(0, "deploy", "TurnGrid", "--turn-timeout", "1h");
   const page = await open(t, "/");
   const link = page.locator(".game").getByRole("link", { name: "TurnGrid" });
-  await eventually(async () => (await page.reload()) !== null && (await link.getAttribute("href")) !== earlier);
+  await eventually(async () => (await page.reload()) !== null && (await link.getAttribute("href"))?.toLowerCase() !== earlier.toLowerCase());
   net.contracts.TurnGrid.address = (await link.getAttribute("href"))?.split("/").pop();
 
   for (const [path, text] of [["/rivalries", "in 2 matches"], ["/matches", `Match ${oldMatch}`], ["/standings", "2–0–0"]]) {
