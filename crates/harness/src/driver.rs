@@ -7,6 +7,7 @@ use turngrid_bindings::{
     IAuditedDealer::{AuditPaused, DeckMessage},
     IDealer::Phase,
     ITurnGame::{ITurnGameCalls as Call, *},
+    interface_ids::TURN_WRITES,
 };
 use turngrid_evm::{Error, Receipt};
 use turngrid_rules::Step;
@@ -86,6 +87,10 @@ impl<'a> Driver<'a> {
                     _ => Call::resignAt(resignAtCall { id, turn, board }),
                 };
                 (from, call)
+            }
+            // A `TurnGame` that is compiled against release 0.3.0's contracts has no `submitTurnAt`.
+            Action::Turn { .. } if !self.table.read(supportsInterfaceCall { interfaceId: TURN_WRITES }) => {
+                return Ok(());
             }
             Action::Turn { on, by, choice, length, stale } => {
                 let (id, from) = self.pick(on, by, Status::Active, ModelMatch::mover);

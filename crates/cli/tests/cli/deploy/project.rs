@@ -198,6 +198,16 @@ fn a_project_of_0_3_0_tests_runs_its_script_verifies_and_moves_on_only_when_aske
 
 #[test]
 #[ignore = "slow"]
+fn a_turn_game_on_the_contracts_of_0_3_0_tests_deploys_and_verifies() {
+    let world = released_project(include_bytes!("../released/project-0.3.0.tar.gz"));
+    world.write("src/Nim.sol", include_str!("../released/Nim-0.3.0.sol"));
+    world.run(&["test", "src/Nim.sol", "--playouts", "10"]).ok();
+    world.run(&["deploy", "Nim"]).ok();
+    world.run(&["verify", "Nim"]).ok();
+}
+
+#[test]
+#[ignore = "slow"]
 fn a_turn_game_that_creates_a_contract_of_its_own_verifies_with_shared_lists() {
     let world = World::bare(&[]);
     let source = include_str!("../../../../../contracts/games/TurnGrid.sol").replace("\"../", "\"turngrid/");
