@@ -1,11 +1,7 @@
 //! The `turngrid` command: arguments and printing only.
 
-mod anvil;
 mod commands;
-mod devnet_apps;
-mod devnet_bots;
-mod devnet_clock;
-mod devnet_folder;
+mod devnet;
 mod export;
 mod game_file;
 mod options;
@@ -13,7 +9,7 @@ mod output;
 mod position_text;
 mod preflight;
 mod progress;
-mod rpc_guard;
+mod season_run;
 mod service;
 
 use std::process::ExitCode;
@@ -52,7 +48,7 @@ enum Command {
     Test(test::Test),
     Perft(perft::Perft),
     Solc(solc::Solc),
-    Devnet(devnet::Devnet),
+    Devnet(commands::devnet::Devnet),
     Deploy(deploy::Deploy),
     Verify(verify::Verify),
     Tick(tick::Tick),

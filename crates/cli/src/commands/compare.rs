@@ -5,8 +5,9 @@ use turngrid_arena::{ChainMode, Comparison, ComparisonResult, Error, Point};
 use turngrid_client::keys::{self, Unlocked};
 
 use crate::{
-    options::{self, Contest, GameChoice, Run},
+    options::{self, Contest, GameChoice},
     output::{Output, Usage, one_line},
+    season_run::{Run, seeded_plan},
 };
 
 const CURVE_ROWS: usize = 10;
@@ -68,7 +69,7 @@ impl Compare {
             .map(|game| GameChoice { game, address: None }.on_embedded_chain(&host.key));
         let mut games = games.collect::<Result<Vec<_>>>()?;
 
-        let plan = options::seeded_plan(comparison.plan(), randomness);
+        let plan = seeded_plan(comparison.plan(), randomness);
         let options = self.contest.options(&file, &host)?;
         let run = Run::start(options, plan, randomness, &all, &mut games, &ChainMode::Private, out)?;
         let compared = comparison.play(&games, &run.options, &|event| run.report(event));

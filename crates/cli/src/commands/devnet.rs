@@ -8,12 +8,9 @@ use turngrid_gateway::{Config, Gateway, Limits};
 
 use super::{deploy, serve};
 use crate::{
-    anvil::LocalChain,
-    devnet_apps,
-    devnet_bots::Bots,
+    devnet::{self, Bots, LocalChain, rpc_guard},
     options::{self, ClockChoice},
     output::{self, Output},
-    rpc_guard,
     service::{LOOPBACK, Service, listen},
 };
 
@@ -71,7 +68,7 @@ impl Devnet {
             Gateway::open(Config { node: node.clone(), relayer, apps, record, database, limits: Limits::DEFAULT })?;
         let (summon, tasks) = mpsc::channel();
         let bot_accounts = bots.accounts();
-        let deployed_apps = devnet_apps::watch(node.detached(), chain.folder.clone())?;
+        let deployed_apps = devnet::apps::watch(node.detached(), chain.folder.clone())?;
         let gateway = gateway.with_bots(bot_accounts.clone(), summon).with_deployed_apps(deployed_apps)?;
         thread::spawn(move || bots.answer(tasks));
 

@@ -21,8 +21,6 @@ pub mod show;
 pub mod solc;
 pub mod standings;
 pub mod test;
-mod test_app;
-mod test_summary;
 pub mod tick;
 pub mod verify;
 pub mod write;

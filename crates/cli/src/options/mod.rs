@@ -11,7 +11,7 @@ mod wallet;
 
 pub use account::account;
 pub use constructor::ConstructorArgs;
-pub use contest::{Contest, Run, seeded_plan};
+pub use contest::Contest;
 pub use game::{ClockChoice, DEFAULT_GAME, GameChoice, Place, game, game_ref, read_record};
 pub use network::{Fees, Network, Rpc, SafeBlocks, catalog};
 pub use player::{Thinking, player};

@@ -14,8 +14,9 @@ use turngrid_client::{
 };
 
 use crate::{
-    options::{self, Contest, Fees, GameChoice, Rpc, Run, Wallet},
+    options::{self, Contest, Fees, GameChoice, Rpc, Wallet},
     output::{Output, Usage},
+    season_run::{Run, seeded_plan},
 };
 
 /// Enough gas for many moves with notes. Players are funded again as they go.
@@ -85,7 +86,7 @@ impl Arena {
         self.rpc_url.iter().for_each(|url| options.secrets.add_url(url));
         options.export = self.export.map(Export::to);
 
-        let plan = json!([options::seeded_plan(season.plan(), season.randomness), self.rpc_url]);
+        let plan = json!([seeded_plan(season.plan(), season.randomness), self.rpc_url]);
         let run = Run::start(options, plan, season.randomness, &season.players, &mut games, &chain_mode, out)?;
         let results = season.play(&games, &chain_mode, &run.options, &|event| run.report(event))?;
         let ended = run.end(results.error.is_none(), results.seed);

@@ -17,7 +17,8 @@ use turngrid_client::{
 };
 use turngrid_gateway::BotTask;
 
-use crate::devnet_clock::Clock;
+use super::clock::Clock;
+use crate::output::one_line;
 
 /// A million ether.
 const FUNDS: u128 = 10_u128.pow(24);
@@ -79,11 +80,7 @@ fn serve(node: Arc<Node>, clock: &Clock, address: Address, bot: &HouseBot, calls
                 Ok(bot.respond(game, id)?)
             };
             if let Err(error) = play() {
-                tracing::warn!(
-                    "the bot {}, in match {id} at {address}: {}",
-                    bot.name,
-                    crate::output::one_line(&error.to_string())
-                );
+                tracing::warn!("the bot {}, in match {id} at {address}: {}", bot.name, one_line(&error.to_string()));
                 thread::sleep(PAUSE_AFTER_FAILURE);
             }
         }

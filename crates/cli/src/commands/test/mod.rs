@@ -1,3 +1,6 @@
+mod app;
+mod summary;
+
 use std::num::NonZeroU32;
 
 use anyhow::{Result, bail};
@@ -9,7 +12,7 @@ use turngrid_harness::{
     survey::{self, DEFAULT_PLAYOUTS, Plan},
 };
 
-use super::{test_app::AppOptions, test_summary::describe};
+use self::{app::AppOptions, summary::describe};
 use crate::output::{self, Output};
 
 /// Fuzz a game's rules with random matches, and measure its gas and code size. For an app, check its manifest and its memory.

@@ -18,7 +18,8 @@ use turngrid_client::{
     chain::{BlockId, Chain, Head, Node},
 };
 
-use crate::{devnet_clock::Clock, devnet_folder::Folder, service::LOOPBACK};
+use super::{clock::Clock, folder::Folder};
+use crate::service::LOOPBACK;
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(2);
 /// After a save, the next one waits this many times as long as the save took. A large chain is slow to dump, and anvil

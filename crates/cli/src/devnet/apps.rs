@@ -10,7 +10,8 @@ use tokio::sync::watch;
 use turngrid_client::chain::{BlockId, Chain, Node};
 use turngrid_gateway::{DeployedApp, Error as GatewayError};
 
-use crate::{devnet_folder::Folder, output::one_line};
+use super::folder::Folder;
+use crate::output::one_line;
 
 const VERSION: u32 = 1;
 const POLL_INTERVAL: Duration = Duration::from_millis(400);
