@@ -88,7 +88,7 @@ impl Output {
 
 /// Redacts any command-line argument that looks like a private key. An error could otherwise echo a key that was passed
 /// in the wrong place.
-pub fn without_keys(text: impl Display) -> String {
+fn without_keys(text: impl Display) -> String {
     const LONGER_THAN_AN_ADDRESS: usize = 48;
     let mut text = text.to_string();
     for argument in env::args_os() {
@@ -106,7 +106,15 @@ pub fn without_keys(text: impl Display) -> String {
 fn escape_control_characters(text: &str) -> String {
     let needs_escape =
         |c: char| c != '\n' && (c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'));
-    text.chars().map(|c| if needs_escape(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if needs_escape(c) {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
 /// Puts untrusted text on one line, so that it cannot imitate a line of the program's own output.

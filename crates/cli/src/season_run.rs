@@ -93,7 +93,7 @@ impl<'a> Run<'a> {
         Service::start()?.on_signal(move || {
             halt.store(true, Ordering::SeqCst);
             Output::new(false)
-                .notice("Stopping once the answers that are on their way have come. Ctrl-C again stops at once.");
+                .notice("Stopping when the requests in flight have been answered. Press Ctrl-C again to stop at once.");
         });
         Ok(Self { options, progress: Progress::new(out).into(), is_folder_own, has_drawn_seed, out })
     }

@@ -25,10 +25,10 @@ pub struct Compare {
     /// An opponent that both players meet. Repeat the flag for more opponents.
     #[arg(long, default_value = "steady", value_name = "PLAYER")]
     against: Vec<String>,
-    /// How many seeds. Each has other dice, and opponents with other habits.
+    /// How many seeds to play. Each seed gives different dice, and gives the opponents different habits.
     #[arg(long, default_value_t = 10, value_name = "N", value_parser = clap::value_parser!(u64).range(2..=100_000))]
     seeds: u64,
-    /// How many matches each plays with an opponent, for each seed.
+    /// How many matches each player plays against each opponent, for each seed.
     #[arg(long, default_value_t = 20, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000))]
     matches: u64,
     /// Hide this player's earlier matches from it, and do not ask it for notes [default: the second player].
@@ -40,22 +40,12 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self, out: &Output) -> Result<()> {
-        let file = self.contest.thinking.file()?;
+        let file = self.contest.player_options.file()?;
         let host = Unlocked { key: keys::development(), secret: None };
         let named = self.players.iter().chain(&self.against).map(|text| options::player(&file, text));
         let mut all = named.collect::<Result<Vec<Player>>>()?;
         if let Some(name) = &self.forget {
-            // Of two with one name it is the second, since there would be nothing to compare if both forgot.
-            let place = [1, 0]
-                .into_iter()
-                .chain(2..all.len())
-                .find(|it| name.as_ref().is_none_or(|name| all[*it].name == *name));
-            let place = place.filter(|place| all[*place].has_memory());
-            let place = place.ok_or_else(|| Usage::of("--forget names no player that has a memory"))?;
-            all[place].remembers = false;
-            if place == 1 && all[0].name == all[1].name {
-                all[1].name += " (forgets)";
-            }
+            make_forget(&mut all, name.as_deref())?;
         }
         turngrid_arena::make_names_unique(&mut all);
         let randomness = self.contest.randomness(&file);
@@ -84,6 +74,23 @@ impl Compare {
     }
 }
 
+/// Takes the memory from the player with a name, or from the second player. If the two that are compared have one name,
+/// only the second forgets, since there would be nothing to compare otherwise.
+fn make_forget(players: &mut [Player], name: Option<&str>) -> Result<()> {
+    let index = match name {
+        Some(name) if players[1].name != name => players.iter().position(|player| player.name == name),
+        _ => Some(1),
+    };
+    let Some(index) = index.filter(|index| players[*index].has_memory()) else {
+        return Err(Usage::of("--forget names no player that has a memory"));
+    };
+    players[index].remembers = false;
+    if index == 1 && players[0].name == players[1].name {
+        players[1].name += " (forgets)";
+    }
+    Ok(())
+}
+
 fn describe(
     ComparisonResult { players, scores, difference, low, high, verdict, by_seed, curve, forfeits, .. }: &ComparisonResult,
 ) -> String {
@@ -97,7 +104,7 @@ fn describe(
     format!("{text}\n\n Difference: {difference:+.1} points ({interval})\n {}", one_line(verdict))
 }
 
-/// Each player's score as its rivalries go on. A `*` is both.
+/// Plots each player's score against the number of the match within a rivalry. A `*` marks both players.
 fn draw(curve: &[Point]) -> String {
     let stretches: Vec<&[Point]> = curve.chunks(curve.len().div_ceil(CURVE_COLUMNS)).collect();
     let row_of = |points: &[Point], player: usize| {
@@ -106,9 +113,11 @@ fn draw(curve: &[Point]) -> String {
     };
     let mut text = " Score, by the match of a rivalry\n".to_owned();
     for row in (0..=CURVE_ROWS).rev() {
-        let mark = |points: &&[Point]| {
-            ["   ", "  1", "  2", "  *"]
-                [usize::from(row_of(points, 0) == row) + 2 * usize::from(row_of(points, 1) == row)]
+        let mark = |points: &&[Point]| match (row_of(points, 0) == row, row_of(points, 1) == row) {
+            (true, true) => "  *",
+            (true, false) => "  1",
+            (false, true) => "  2",
+            (false, false) => "   ",
         };
         text += format!(" {:>3} |{}", 100 * row / CURVE_ROWS, String::from_iter(stretches.iter().map(mark))).trim_end();
         text.push('\n');

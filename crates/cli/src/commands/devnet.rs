@@ -41,7 +41,7 @@ pub struct Devnet {
 
 impl Devnet {
     pub fn run(self, out: &Output) -> Result<()> {
-        let own = self.games.iter().map(|game| options::game(game)).collect::<Result<Vec<_>>>()?;
+        let own = options::games(&self.games)?;
         let service = Service::start()?;
         let rpc_listener = listen(LOOPBACK, self.port, "--port")?;
         let listener = listen(LOOPBACK, self.gateway_port, "--gateway-port")?;
@@ -66,10 +66,10 @@ impl Devnet {
         let database = self.state.join("gateway.sqlite");
         let gateway =
             Gateway::open(Config { node: node.clone(), relayer, apps, record, database, limits: Limits::DEFAULT })?;
-        let (summon, tasks) = mpsc::channel();
+        let (task_sender, tasks) = mpsc::channel();
         let bot_accounts = bots.accounts();
         let deployed_apps = devnet::apps::watch(node.detached(), chain.folder.clone())?;
-        let gateway = gateway.with_bots(bot_accounts.clone(), summon).with_deployed_apps(deployed_apps)?;
+        let gateway = gateway.with_bots(bot_accounts.clone(), task_sender).with_deployed_apps(deployed_apps)?;
         thread::spawn(move || bots.answer(tasks));
 
         let rpc_url = format!("http://{}", rpc_listener.local_addr()?);

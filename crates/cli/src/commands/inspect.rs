@@ -10,7 +10,7 @@ use crate::{
     output::{self, Output, one_line},
 };
 
-/// Check that an app's manifest tells the truth, by following it.
+/// Check an app's manifest against its contract, by simulating the first call that the manifest describes.
 #[derive(Args)]
 #[command(after_help = "Examples:
   turngrid inspect 0x…
@@ -18,7 +18,7 @@ use crate::{
 pub struct Inspect {
     /// A contract's address, a page's URL, or a JSON or HTML file.
     target: String,
-    /// If the simulation passes, send the first call for real. It is a stranger's call, made with your key.
+    /// If the simulation passes, send the first call for real. The manifest's author chose that call, and your key signs it.
     #[arg(long)]
     execute: bool,
     #[command(flatten)]
@@ -52,5 +52,5 @@ fn describe(receipt: &Receipt) -> String {
     }
     let rows = receipt.checks.iter().map(|check| [if check.ok { "ok" } else { "FAILED" }, &check.field, &check.detail]);
     text += &format!("\n{}\n\n", output::table(&["", "Field", "Finding"], rows));
-    text + &receipt.warnings.iter().map(|warning| format!("Note on {warning}\n")).collect::<String>()
+    text + &receipt.warnings.iter().map(|warning| format!("Note on {}\n", one_line(warning))).collect::<String>()
 }

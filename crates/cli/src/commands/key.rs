@@ -27,10 +27,10 @@ pub struct New {
     /// The password.
     #[arg(long, conflicts_with = "password_file")]
     password: Option<String>,
-    /// A file with the password, or else ETH_PASSWORD. With no password, a terminal is asked.
+    /// A file with the password, or else ETH_PASSWORD. With neither, you are prompted.
     #[arg(long, value_name = "PATH")]
     password_file: Option<PathBuf>,
-    /// Another folder to write it to.
+    /// The folder for the keystore [default: ~/.foundry/keystores].
     #[arg(long, value_name = "DIR")]
     keystore_dir: Option<PathBuf>,
 }
@@ -40,7 +40,9 @@ impl Key {
         let Self::New(new) = self;
         let is_plain = |c: char| c.is_alphanumeric() || "-_.".contains(c);
         if !new.name.starts_with(char::is_alphanumeric) || !new.name.chars().all(is_plain) {
-            return Err(Usage::of("a key's name is letters and digits, and may go on with `-`, `_` and `.`"));
+            return Err(Usage::of(
+                "a key's name has only letters, digits, `-`, `_` and `.`, and starts with a letter or a digit",
+            ));
         }
         let folder = new.keystore_dir.clone().unwrap_or_else(keys::keystore_folder);
         let path = folder.join(&new.name);
@@ -68,7 +70,7 @@ impl New {
             }
             (None, None) if io::stdin().is_terminal() => {
                 let password = rpassword::prompt_password("Password: ")?;
-                ensure!(rpassword::prompt_password("The same again: ")? == password, "the passwords differ");
+                ensure!(rpassword::prompt_password("Repeat the password: ")? == password, "the passwords differ");
                 password
             }
             (None, None) => return Err(keys::Error::NoPassword.into()),

@@ -45,12 +45,10 @@ impl Mcp {
         if let Some(root) = &self.root {
             env::set_current_dir(root).with_context(|| root.display().to_string())?;
         }
-        let session = match self.network.gateway.clone().or(self.network.rpc.url()?) {
+        let session = match self.network.url()? {
             Some(url) => self.on_chain(&url, out)?,
             None if self.games.is_empty() => Session::against_bots(turngrid_bindings::games())?,
-            None => {
-                Session::against_bots(self.games.iter().map(|game| options::game(game)).collect::<Result<Vec<_>>>()?)?
-            }
+            None => Session::against_bots(options::games(&self.games)?)?,
         };
         let service = Service::start()?;
         let Some(port) = self.http else { return service.run(async { Ok(turngrid_mcp::serve(session).await?) }) };
@@ -73,14 +71,14 @@ impl Mcp {
         let unlocked = self.wallet.unlock(&*catalog.chain())?;
         let mut secrets = Secrets::of(&unlocked, &Environment::read()?);
         secrets.add_url(url);
-        Ok(Session::new(&*catalog.chain(), self.venues(&catalog, out)?, unlocked.key, secrets)?
+        Ok(Session::new(&*catalog.chain(), self.open_games(&catalog, out)?, unlocked.key, secrets)?
             .with_bots(catalog.bots()?))
     }
 
-    fn venues(&self, catalog: &Catalog, out: &Output) -> Result<Vec<NamedGame>> {
-        let mut venues = Vec::new();
+    fn open_games(&self, catalog: &Catalog, out: &Output) -> Result<Vec<NamedGame>> {
+        let mut games = Vec::new();
         for game in &self.games {
-            venues.extend(NamedGame::open(catalog, &options::game_ref(game)?)?);
+            games.extend(NamedGame::open(catalog, &options::game_ref(game)?)?);
         }
         if self.games.is_empty() {
             if let Catalog::Recorded(_, record) = catalog
@@ -91,13 +89,16 @@ impl Mcp {
                 );
             }
             for opened in NamedGame::open_all(catalog)? {
-                venues.extend(opened.inspect_err(|error| out.notice(format!("warning: {error}"))).unwrap_or_default());
+                match opened {
+                    Ok(deployments) => games.extend(deployments),
+                    Err(error) => out.notice(format!("warning: {error}")),
+                }
             }
         }
         ensure!(
-            !venues.is_empty(),
-            "this chain has no games: pass --root with the folder that has their record, or deploy"
+            !games.is_empty(),
+            "this chain has no games: pass --root with the folder that has deployments/, or run `turngrid deploy`"
         );
-        Ok(venues)
+        Ok(games)
     }
 }

@@ -8,13 +8,13 @@ use crate::{
     output::{self, Output},
 };
 
-/// Count a game's lines of play, to compare with published numbers. A step ends when the seat changes or the match ends.
+/// Count a game's lines of play to each depth, to compare with published perft numbers.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  turngrid perft src/Corners.sol 2\n  turngrid perft Chess 3 --moves e2e4 e7e5")]
 pub struct Perft {
     /// A .sol file, a forge artifact, or a built-in game's name.
     game: String,
-    /// The number of steps.
+    /// How deep to count. One level is a whole turn, or one roll, card or hidden move.
     #[arg(value_parser = clap::value_parser!(u8).range(1..))]
     depth: u8,
     /// Start after these moves: names or numbers, with spaces or commas between them.

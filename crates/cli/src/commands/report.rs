@@ -6,14 +6,14 @@ use serde_json::json;
 
 use crate::output::Output;
 
-/// Write a season's standings, costs and replays as a static site, and its chess as PGN.
+/// Write a season's standings, costs and replays as a static site. Chess matches are also written as PGN.
 #[derive(Args)]
 #[command(after_help = "Example:\n  turngrid arena --game Chess --rounds 1 --out season\n  turngrid report season")]
 pub struct Report {
     /// The season's folder.
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Where to write it [default: DIR/report].
+    /// The folder for the site [default: DIR/report].
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
@@ -24,6 +24,6 @@ impl Report {
         let rejected = turngrid_report::write_report(&self.folder, &site)?;
         let index = site.join("index.html");
         out.result(json!({ "index": index, "rejected": rejected }), format!("Open {}", index.display()))?;
-        super::standings::refuse(&rejected, out)
+        super::standings::ensure_none_rejected(&rejected, out)
     }
 }

@@ -73,7 +73,8 @@ impl Show {
             tag_text += &quote(&format!("Move {}", turn + 1), &tag);
             tags.extend(tag.map(|text| json!({ "turn": turn, "text": text })));
         }
-        let moves = if rules.is_audited() { story(&line, own, &mut rules)? } else { boards(&line, own, &mut rules)? };
+        let moves =
+            if rules.is_audited() { numbered_turns(&line, own, &mut rules)? } else { boards(&line, own, &mut rules)? };
         text += &format!("\n\n{moves}{tag_text}\n");
         document["tags"] = json!(tags);
 
@@ -120,7 +121,7 @@ fn match_json(seen: &SeatView, own: OwnHand, line: &Line, rules: &mut RulesRunne
 
 /// Each turn in a numbered sentence, and then the last position. With cards and hidden moves, a board for each of the
 /// hundreds of turns would show less.
-fn story(line: &Line, own: OwnHand, rules: &mut RulesRunner) -> Result<String> {
+fn numbered_turns(line: &Line, own: OwnHand, rules: &mut RulesRunner) -> Result<String> {
     let mut lines = Vec::new();
     for sentence in narrate(line, rules, Bookmark::default())? {
         let number = if sentence.is_show { String::new() } else { format!("{}.", sentence.turn + 1) };

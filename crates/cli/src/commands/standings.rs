@@ -27,10 +27,10 @@ pub struct Standings {
     /// Also write every started match to a new file, as JSON Lines.
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
-    /// Rate an export instead, after playing each match again on the rules. --game gives rules that are not built in.
+    /// Rate the matches of an export instead, after replaying each one. Pass --game if the game is not built in.
     #[arg(long, value_name = "FILE", conflicts_with = "export")]
     from: Option<PathBuf>,
-    /// The folder of the season that wrote the export, whose files it is checked against [default: the export's folder].
+    /// The folder of the season that wrote the export. The export is checked against its files [default: the export's folder].
     #[arg(long, value_name = "DIR", requires = "from")]
     season: Option<PathBuf>,
     #[command(flatten)]
@@ -59,7 +59,7 @@ impl Standings {
     fn rate_export(&self, path: &Path, out: &Output) -> Result<()> {
         let mut given = None;
         if self.place.choice.game != DEFAULT_GAME || self.place.choice.address.is_some() {
-            let game = self.place.rehearsal(&keys::development())?;
+            let game = self.place.private_copy(&keys::development())?;
             let mut rules = game.rules()?;
             given = Some((About::read(&game, &mut rules)?.name, rules));
         }
@@ -84,7 +84,12 @@ impl Standings {
         );
         let accounts = Vec::from_iter(table.players.iter().map(|player| player.address));
         let document = json!({
-            "players": ranked, "repeats": table.repeats, "games": games, "accounts": accounts, "held": matches.len(), "rejected": checked.rejected,
+            "players": ranked,
+            "repeats": table.repeats,
+            "games": games,
+            "accounts": accounts,
+            "held": matches.len(),
+            "rejected": checked.rejected,
             "unchecked": checked.unchecked,
         });
         let mut text = tables::all_standings(&table, &games);
@@ -94,12 +99,12 @@ impl Standings {
             text += "\n With --season DIR, the export is checked against its season's folder too.";
         }
         out.result(document, text)?;
-        refuse(&checked.rejected, out)
+        ensure_none_rejected(&checked.rejected, out)
     }
 }
 
 /// Prints each line that failed the checks, and fails if there is any.
-pub fn refuse(rejected: &[RejectedLine], out: &Output) -> Result<()> {
+pub fn ensure_none_rejected(rejected: &[RejectedLine], out: &Output) -> Result<()> {
     for RejectedLine { line, match_id, cause } in rejected {
         let which = match_id.map(|id| format!(", match {id}")).unwrap_or_default();
         out.notice(format!("line {line}{which}: {:.200}", one_line(cause)));

@@ -63,12 +63,23 @@ pub fn with_arguments(contract: &'static Artifact, typed: &[String]) -> Result<&
         };
         let value = ty.coerce_str(text).map_err(|_| refuse(&format!("{text:?} is not a value of that type")))?;
         // The argument is on chain for ever, so a typing error that the checksum reveals is refused.
-        if value.as_address().is_some() && text.starts_with("0x") {
-            super::address(text).map_err(|error| refuse(&error.to_string()))?;
+        if ty.to_string().contains("address") {
+            check_checksums(text).map_err(|error| refuse(&error.to_string()))?;
         }
         values.push(value);
     }
     Ok(contract.with_constructor_args(&DynSolValue::Tuple(values).abi_encode_params()))
+}
+
+/// Checks each address in an argument, which may be an array or a tuple.
+fn check_checksums(text: &str) -> Result<(), turngrid_client::Error> {
+    const ADDRESS_LENGTH: usize = 42;
+    for word in text.split(|c: char| !c.is_ascii_alphanumeric()) {
+        if word.len() == ADDRESS_LENGTH && word.starts_with("0x") {
+            super::address(word)?;
+        }
+    }
+    Ok(())
 }
 
 /// Whether a contract is an app whose constructor has parameters.
@@ -102,4 +113,20 @@ fn read_arguments(path: &Path) -> Result<Vec<String>> {
         return serde_json::from_str(text).map_err(|error| refuse(format!("it must hold a list of strings: {error}")));
     }
     Ok(text.split_whitespace().map(str::to_owned).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mistyped_address_is_found_inside_an_array_or_a_tuple() {
+        let right = "0x70997970C51812dc3A010C7d01b50e0d17dc79C8";
+        let mistyped = right.replace("dc79C8", "dc78C8");
+        for form in ["ADDRESS", "[ADDRESS]", "[(1, 0xff00), (2,ADDRESS)]"] {
+            assert!(check_checksums(&form.replace("ADDRESS", right)).is_ok(), "{form}");
+            assert!(check_checksums(&form.replace("ADDRESS", &mistyped.to_lowercase())).is_ok(), "{form}");
+            assert!(check_checksums(&form.replace("ADDRESS", &mistyped)).is_err(), "{form}");
+        }
+    }
 }

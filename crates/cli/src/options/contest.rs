@@ -7,7 +7,7 @@ use clap::Args;
 use turngrid_arena::{MAX_WAIT, Options, Randomness, SeasonFile};
 use turngrid_client::{Secrets, keys::Unlocked};
 
-use super::{DEFAULT_GAME, Thinking, values};
+use super::{DEFAULT_GAME, PlayerOptions, values};
 
 #[derive(Args)]
 pub struct Contest {
@@ -38,16 +38,13 @@ pub struct Contest {
     #[arg(long, value_parser = values::duration, value_name = "TIME")]
     max_wait: Option<Duration>,
     #[command(flatten)]
-    pub thinking: Thinking,
+    pub player_options: PlayerOptions,
 }
 
 impl Contest {
     pub fn games(&self, file: &SeasonFile) -> Vec<String> {
-        [&self.games, &file.games]
-            .into_iter()
-            .find(|games| !games.is_empty())
-            .cloned()
-            .unwrap_or(vec![DEFAULT_GAME.into()])
+        let named = if self.games.is_empty() { &file.games } else { &self.games };
+        if named.is_empty() { vec![DEFAULT_GAME.into()] } else { named.clone() }
     }
 
     pub fn randomness(&self, file: &SeasonFile) -> Randomness {
@@ -59,7 +56,7 @@ impl Contest {
     }
 
     pub fn options(&self, file: &SeasonFile, host: &Unlocked) -> Result<Options> {
-        let setup = self.thinking.setup(file)?;
+        let setup = self.player_options.setup(file)?;
         let mut secrets = Secrets::of(host, &setup.environment);
         setup.guard(&file.players, &mut secrets);
         let jobs = self.jobs.map(usize::from);

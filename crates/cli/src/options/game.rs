@@ -22,7 +22,7 @@ pub struct GameChoice {
     /// The game: its name, its .sol file or its forge artifact.
     #[arg(long, default_value = DEFAULT_GAME, value_name = "GAME", help_heading = "Chain")]
     pub game: String,
-    /// The game's address, instead.
+    /// The game's address, instead of --game.
     #[arg(long, value_parser = values::address, help_heading = "Chain")]
     pub address: Option<Address>,
 }
@@ -85,7 +85,7 @@ impl Place {
         Ok(game)
     }
 
-    /// Adds to the game's refusal of a match's id that an earlier deployment has such a match, if one does.
+    /// If the game does not know a match's id and an earlier deployment does, names that deployment in the error.
     pub fn point_to_earlier(&self, error: Error) -> anyhow::Error {
         let Some(ITurnGameErrors::UnknownMatch(unknown)) = error.game_error() else { return error.into() };
         let id = unknown.id.saturating_to();
@@ -97,12 +97,12 @@ impl Place {
         anyhow!("the game has no match {id}, but an earlier deployment of it has: pass {}", flags.join(", or "))
     }
 
-    /// The game on an embedded chain. One that only a chain knows, by its address or its name there, is copied from it.
-    pub fn rehearsal(&self, deployer: &Key) -> Result<Game> {
+    /// Puts the game on an embedded chain. A game that is known only by its address, or by its name on a chain, is
+    /// copied from that chain.
+    pub fn private_copy(&self, deployer: &Key) -> Result<Game> {
         let GameChoice { game, address } = &self.choice;
         let is_here = address.is_none() && (GameFile::parse(game).is_some() || built_in_game(game).is_ok());
-        let names_a_chain = self.network.rpc.url()?.is_some() || self.network.gateway.is_some();
-        if !is_here && (address.is_some() || names_a_chain) {
+        if !is_here && (address.is_some() || self.network.url()?.is_some()) {
             return Ok(self.open()?.private_copy()?);
         }
         self.choice.on_embedded_chain(deployer)
@@ -111,10 +111,10 @@ impl Place {
 
 #[derive(Args)]
 pub struct ClockChoice {
-    /// The time allowed for a move [default: the record's, or 12h].
+    /// The time allowed for a move [default: as in the deployment record, or 12h].
     #[arg(long, value_parser = values::clock, value_name = "TIME")]
     turn_timeout: Option<u64>,
-    /// The time for which an offer stands [default: the record's, or 48h].
+    /// The time after which an offer expires [default: as in the deployment record, or 48h].
     #[arg(long, value_parser = values::clock, value_name = "TIME")]
     offer_timeout: Option<u64>,
 }
@@ -134,6 +134,10 @@ pub fn game_ref(text: &str) -> Result<GameRef> {
 /// A file, or a game of this build.
 pub fn game(text: &str) -> Result<&'static Artifact> {
     GameFile::parse(text).map_or_else(|| Ok(built_in_game(text)?), |file| file.load())
+}
+
+pub fn games(texts: &[String]) -> Result<Vec<&'static Artifact>> {
+    texts.iter().map(|text| game(text)).collect()
 }
 
 pub fn read_record(chain: &dyn Chain) -> Result<Record> {

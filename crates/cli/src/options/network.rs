@@ -18,7 +18,7 @@ const DEFAULT_RPC_URL: &str = "http://127.0.0.1:8545";
 // URLs are taken as plain strings, because clap repeats a value that it rejects.
 #[derive(Args)]
 pub struct Rpc {
-    /// The JSON-RPC node, or else ETH_RPC_URL [default: http://127.0.0.1:8545].
+    /// The URL of the JSON-RPC node [default: ETH_RPC_URL, or http://127.0.0.1:8545].
     #[arg(long, short, value_name = "URL", help_heading = "Chain")]
     pub rpc_url: Option<String>,
     #[command(flatten)]
@@ -42,7 +42,7 @@ pub struct SafeBlocks {
 
 impl Rpc {
     /// The URL that the flag or the environment gives.
-    pub fn url(&self) -> Result<Option<String>> {
+    fn url(&self) -> Result<Option<String>> {
         Ok(match &self.rpc_url {
             Some(url) => Some(url.clone()),
             None => Environment::read()?.get("ETH_RPC_URL"),
@@ -64,15 +64,20 @@ impl Rpc {
 #[derive(Args)]
 pub struct Network {
     #[command(flatten)]
-    pub rpc: Rpc,
+    rpc: Rpc,
     #[command(flatten)]
     safe_blocks: SafeBlocks,
     /// Use a gateway instead of a node. Calls then go through the key's call account, and need no funds.
     #[arg(long, value_name = "URL", help_heading = "Chain")]
-    pub gateway: Option<String>,
+    gateway: Option<String>,
 }
 
 impl Network {
+    /// The URL of the gateway or the node, if a flag or the environment gives one.
+    pub fn url(&self) -> Result<Option<String>> {
+        Ok(self.gateway.clone().or(self.rpc.url()?))
+    }
+
     /// The games of the gateway, or of the deployment record for the node's chain.
     pub fn catalog(&self) -> Result<Catalog> {
         match &self.gateway {

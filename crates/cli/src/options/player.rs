@@ -24,8 +24,8 @@ pub fn player(file: &SeasonFile, text: &str) -> Result<Player> {
 }
 
 #[derive(Args)]
-pub struct Thinking {
-    /// A season's file, whose players can then be named.
+pub struct PlayerOptions {
+    /// A season file in TOML. Other options can then refer to its players by name.
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// The longest that one answer may take [default: 30s for an engine, 2min for a model].
@@ -33,7 +33,7 @@ pub struct Thinking {
     engine_timeout: Option<Duration>,
 }
 
-impl Thinking {
+impl PlayerOptions {
     /// Reads the file that --config names. Without --config, the result is empty.
     pub fn file(&self) -> Result<SeasonFile> {
         Ok(self.config.as_deref().map(SeasonFile::read).transpose()?.unwrap_or_default())

@@ -28,7 +28,7 @@ pub struct Wallet {
     /// The keystore's password.
     #[arg(help_heading = "Key", long, conflicts_with = "password_file")]
     password: Option<String>,
-    /// A file with the keystore's password, or else ETH_PASSWORD. With no password, a terminal is asked.
+    /// A file with the keystore's password, or else ETH_PASSWORD. With neither, you are prompted.
     #[arg(help_heading = "Key", long, value_name = "PATH")]
     password_file: Option<PathBuf>,
     /// A mnemonic, or a file that holds one.

@@ -36,7 +36,7 @@ pub struct Arena {
     /// [default: search,adaptive,steady,random,first].
     #[arg(long, value_delimiter = ',', value_name = "STRATEGIES")]
     players: Vec<String>,
-    /// A player, once for each: STRATEGY, engine:CMD or llm:MODEL, with NAME= in front to name it.
+    /// A player: STRATEGY, engine:CMD or llm:MODEL, with NAME= in front to name it. Repeat the flag for each player.
     #[arg(long)]
     player: Vec<String>,
     /// How many matches to play of each game [default: 100].
@@ -72,18 +72,20 @@ pub struct Arena {
 
 impl Arena {
     pub fn run(self, out: &Output) -> Result<()> {
-        let file = self.contest.thinking.file()?;
+        let file = self.contest.player_options.file()?;
         let season = self.season(&file)?;
-        let (mut games, host, chain_mode) = self.venue(&file)?;
+        let (mut games, host, chain_mode) = self.open_games(&file)?;
         let mut options = self.contest.options(&file, &host)?;
+        let matches = season.matches.saturating_mul(games.len() as u64);
         if self.dry_run {
             let estimates = turngrid_arena::estimate(&season, &games, &options)?;
-            let matches = season.matches * games.len() as u64;
             let cost: f64 = estimates.iter().filter_map(|estimate| estimate.cost).fold(0.0, |sum, cost| sum + cost);
             let text = tables::estimates(&estimates, matches, cost, options.budget);
             return out.result(json!({ "matches": matches, "cost": cost, "players": estimates }), text);
         }
-        self.rpc_url.iter().for_each(|url| options.secrets.add_url(url));
+        if let Some(url) = &self.rpc_url {
+            options.secrets.add_url(url);
+        }
         options.export = self.export.map(Export::to);
 
         let plan = json!([seeded_plan(season.plan(), season.randomness), self.rpc_url]);
@@ -99,11 +101,7 @@ impl Arena {
         }
         out.result(&results, tables::describe(&games, &results)?)?;
         if let Some(cause) = &results.error {
-            bail!(
-                "the season stopped after {} of {} matches: {cause}",
-                results.matches.len(),
-                season.matches * games.len() as u64
-            );
+            bail!("the season stopped after {} of {matches} matches: {cause}", results.matches.len());
         }
         ended
     }
@@ -123,9 +121,16 @@ impl Arena {
         let given_names: Vec<String> = players.iter().map(|player| player.name.clone()).collect();
         turngrid_arena::make_names_unique(&mut players);
         for name in &self.forget {
-            let meant = players.iter_mut().zip(&given_names).filter(|(it, given)| [&it.name, given].contains(&name));
-            if meant.filter(|(it, _)| it.has_memory() || !it.remembers).map(|(it, _)| it.remembers = false).count() == 0
-            {
+            let mut is_found = false;
+            for (player, given_name) in players.iter_mut().zip(&given_names) {
+                let is_named = player.name == *name || given_name == name;
+                // A player that forgets already, as its season's file may say, is no mistake.
+                if is_named && (player.has_memory() || !player.remembers) {
+                    player.remembers = false;
+                    is_found = true;
+                }
+            }
+            if !is_found {
                 return Err(Usage::of(format!("--forget: no engine or model is called {name:?}")));
             }
         }
@@ -137,7 +142,8 @@ impl Arena {
         Ok(Season { players, matches, randomness: self.contest.randomness(file) })
     }
 
-    fn venue(&self, file: &SeasonFile) -> Result<(Vec<Game>, Unlocked, ChainMode)> {
+    /// Returns the games, the key that pays for them, and whether matches share a node.
+    fn open_games(&self, file: &SeasonFile) -> Result<(Vec<Game>, Unlocked, ChainMode)> {
         let choices = self.contest.games(file).into_iter().map(|game| GameChoice { game, address: self.address });
         if self.rpc_url.is_none() {
             if self.address.is_some() {

@@ -33,20 +33,18 @@ pub type Deployments = BTreeMap<&'static str, Deployed>;
 
 /// Deploy games and apps, sending only what is missing, and record their addresses.
 #[derive(Args)]
-#[command(
-    after_help = "A game keeps its recorded clocks, and an app its recorded arguments, unless a flag names others.
+#[command(after_help = "A game keeps its recorded clocks, and an app its recorded arguments, unless you pass new ones.
 
 Examples:
   turngrid deploy --dry-run
   turngrid deploy src/Corners.sol --turn-timeout 1h --rpc-url https://… --account deployer
   turngrid deploy src/Ladder.sol --constructor-args 0x… 10
-  turngrid deploy src/Corners.sol --address 0x…"
-)]
+  turngrid deploy src/Corners.sol --address 0x…")]
 pub struct Deploy {
-    /// Names, .sol files or forge artifacts [default: the games and apps of this project, or outside one the built-in games].
+    /// Names, .sol files or forge artifacts [default: the games and apps of this project, or the built-in games outside a project].
     #[arg(value_name = "CONTRACT")]
     contracts: Vec<String>,
-    /// Say what is missing, and what it costs. Send nothing and write nothing.
+    /// Show what would be deployed and what that would cost. Send nothing and write nothing.
     #[arg(long)]
     dry_run: bool,
     /// Skip the quick conformance check.
@@ -55,7 +53,7 @@ pub struct Deploy {
     /// Send nothing, but verify and record the contract at this address, such as one that a script deployed.
     #[arg(long, value_parser = options::address)]
     address: Option<Address>,
-    /// Give the rules this version's referee, and so a new address, even if they have a genuine one.
+    /// Deploy this version's referee even if the game already has a genuine one. The game gets a new address.
     #[arg(long, conflicts_with = "address")]
     new_referee: bool,
     #[command(flatten)]

@@ -57,7 +57,7 @@ impl Planner<'_> {
         let earlier = locate(chain, record, contract, clocks)?.filter(|earlier| *earlier != address);
         // The same game at another address, as a script or an earlier release deploys it, is kept.
         if let Some(earlier) = earlier.filter(|_| !self.new_referee)
-            && compare(chain, earlier, contract, clocks).is_ok_and(|compared| compared.difference.is_none())
+            && compare(chain, earlier, contract, clocks)?.difference.is_none()
         {
             self.check(chain, record, contract, earlier)?;
             let (place, _) = Deployed::found(chain, earlier)?;

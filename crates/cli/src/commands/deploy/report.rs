@@ -30,8 +30,9 @@ impl Report<'_> {
         paragraphs.extend(self.moves().map(|(name, left)| self.describe_move(name, left)));
         for plan in self.games.iter().filter(|plan| plan.keeps_referee) {
             let name = plan.contract.name;
-            paragraphs
-                .push(format!("{name} keeps the genuine referee that it has. --new-referee makes a new game of it."));
+            paragraphs.push(format!(
+                "{name} keeps the genuine referee that it has. --new-referee redeploys it, at a new address."
+            ));
         }
         for plan in self.apps {
             paragraphs.extend(self.describe_sender(plan));

@@ -38,7 +38,7 @@ pub struct Play {
     #[arg(long, value_name = "PLAYER", value_parser = options::account, conflicts_with = "against")]
     opponent: Option<String>,
     #[command(flatten)]
-    thinking: options::Thinking,
+    player_options: options::PlayerOptions,
     #[command(flatten)]
     place: Place,
     #[command(flatten)]
@@ -47,8 +47,7 @@ pub struct Play {
 
 impl Play {
     pub fn run(self, out: &Output) -> Result<()> {
-        let network = &self.place.network;
-        let names_a_chain = network.rpc.url()?.is_some() || network.gateway.is_some();
+        let names_a_chain = self.place.network.url()?.is_some();
         let names_a_match = self.id.is_some() || self.opponent.is_some() || self.place.choice.address.is_some();
         if self.against.is_none() && !self.second && (names_a_chain || names_a_match) {
             self.play_on_chain(out)
@@ -90,10 +89,10 @@ impl Play {
 
     fn play_against_bot(self, out: &Output) -> Result<()> {
         let key = keys::development();
-        let file = self.thinking.file()?;
+        let file = self.player_options.file()?;
         let player = options::player(&file, self.against.as_deref().unwrap_or("search"))?;
-        let game = self.place.rehearsal(&key)?;
-        let strategy = player.strategy(&self.thinking.setup(&file)?, rand::random())?;
+        let game = self.place.private_copy(&key)?;
+        let strategy = player.strategy(&self.player_options.setup(&file)?, rand::random())?;
         // Whoever knew a player's key would know its dice and hands, and the bot may be an engine.
         let key = if game.is_dealt() { keys::derive(&key, &rand::random::<u128>().to_string()) } else { key };
         let mut bot = Agent::new(&game, keys::derive(&key, "bot"), strategy)?;

@@ -53,7 +53,9 @@ impl<'a> Screen<'a> {
     pub fn show_planned_turn(&mut self, planned: &PlannedTurn) -> Result<()> {
         let position = self.position_with_hints(planned.seen())?;
         let moves = planned.move_names(&mut self.rules).join(" ");
-        self.player.out.say(format!("\n{position}\nYour turn goes on after {moves}. It is sent when it is complete."));
+        self.player.out.say(format!(
+            "\n{position}\nYour turn goes on after {moves}. It is sent when it is complete, or if you quit."
+        ));
         Ok(())
     }
 

@@ -14,7 +14,8 @@ use crate::output;
 const MOST_MOVES_LISTED: usize = 64;
 const EXAMPLE_MOVES: usize = 5;
 
-/// Prompts until a turn, a draw offer or a resignation has been sent. Returns `false` if the person quit instead.
+/// Prompts until a turn, a draw offer or a resignation has been sent. Returns `false` if the person quit instead, which
+/// sends the moves chosen so far, so that piped input can play part of a turn.
 pub fn take_turn(screen: &mut Screen, seen: &SeatView) -> Result<bool> {
     let player = screen.player;
     let id = seen.state.id;

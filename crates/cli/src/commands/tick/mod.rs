@@ -13,17 +13,16 @@ use turngrid_agent::{
 };
 use turngrid_bindings::limits::LIVE_LIMIT;
 use turngrid_client::{
-    Error, GameRef, Key, NamedGame, Secrets, chain,
+    Catalog, Error, GameRef, Key, NamedGame, Secrets, chain,
     keys::{self, Unlocked},
 };
 
 use crate::{
-    options::{self, Place, Thinking, Wallet},
+    options::{self, Place, PlayerOptions, Wallet},
     output::{Output, Usage},
 };
 
-/// Run one tick as an agent: move, claim timeouts, reflect, answer challenges and look for matches. It needs no local
-/// state.
+/// Run one tick as an agent: move, claim timeouts, reflect, answer challenges and look for matches.
 #[derive(Args)]
 #[command(after_help = "Examples:
   turngrid tick --all --seek --rematch --strategy adaptive
@@ -38,8 +37,8 @@ pub struct Tick {
     #[arg(long, value_name = "CMD", conflicts_with = "strategy")]
     engine: Option<String>,
     #[command(flatten)]
-    thinking: Thinking,
-    /// Play every game of the record, or of the gateway.
+    player_options: PlayerOptions,
+    /// Play every game in the deployment record, or every game that the gateway lists.
     #[arg(long, conflicts_with_all = ["game", "address"])]
     all: bool,
     /// Keep ticking, with this pause in between. With --json, each tick that has news prints a document.
@@ -86,9 +85,9 @@ struct Opponents {
 }
 
 impl Opponents {
-    fn policy(&self, place: &Place, venues: &[NamedGame]) -> Result<Policy> {
+    fn policy(&self, place: &Place, games: &[NamedGame]) -> Result<Policy> {
         let accounts = |typed: &[String]| {
-            typed.iter().map(|typed| account_in(place, venues, typed)).collect::<Result<BTreeSet<_>>>()
+            typed.iter().map(|typed| account_in(place, games, typed)).collect::<Result<BTreeSet<_>>>()
         };
         let allow = accounts(&self.allow)?;
         let given_as_addresses: BTreeSet<_> =
@@ -108,22 +107,24 @@ impl Opponents {
 }
 
 /// An address as it is typed, or the one account that has a name in any of the games.
-fn account_in(place: &Place, venues: &[NamedGame], typed: &str) -> Result<Address> {
+fn account_in(place: &Place, games: &[NamedGame], typed: &str) -> Result<Address> {
     if let Ok(address) = options::address(typed) {
         return Ok(address);
     }
     let bots = place.catalog()?.bots()?;
     let mut found = BTreeSet::new();
-    for venue in venues.iter().filter(|venue| venue.is_current) {
-        match venue.game.find_player(typed, &bots) {
+    for named in games.iter().filter(|named| named.is_current) {
+        match named.game.find_player(typed, &bots) {
             Err(Error::NoSuchName { .. }) => {}
-            player => drop(found.insert(player?.account())),
+            player => {
+                found.insert(player?.account());
+            }
         }
     }
-    match Vec::from_iter(found) {
-        only if only.len() == 1 => Ok(only[0]),
-        none if none.is_empty() => Err(Error::NoSuchName { bots: bots.into_keys().collect() }.into()),
-        several => Err(Error::SharedName(several).into()),
+    match Vec::from_iter(found).as_slice() {
+        [] => Err(Error::NoSuchName { bots: bots.into_keys().collect() }.into()),
+        [only] => Ok(*only),
+        several => Err(Error::SharedName(several.to_vec()).into()),
     }
 }
 
@@ -141,67 +142,78 @@ struct TickSettings {
 
 /// The games that could be opened, and why the others could not.
 struct OpenedGames {
-    venues: Vec<NamedGame>,
+    games: Vec<NamedGame>,
     failures: Vec<Error>,
-    unlocked: Unlocked,
 }
 
-impl Tick {
-    pub fn run(self, out: &Output) -> Result<()> {
-        let network = &self.place.network;
-        let file = self.thinking.file()?;
-        let engine = self.engine.clone().map(|command| Ok(PlayerKind::Engine(command).into()));
-        let settings = TickSettings {
-            player: engine.unwrap_or_else(|| options::player(&file, &self.strategy))?,
-            setup: self.thinking.setup(&file)?,
-            known_players: file.players,
-            wanted: (!self.all).then(|| self.place.choice.wanted()).transpose()?,
-            url: network.gateway.clone().or(network.rpc.url()?).unwrap_or_default(),
-        };
-        let log = Log::new(out, self.watch.is_some());
-        loop {
-            match (self.open(&settings).and_then(|opened| self.play(&settings, &opened, &log)), self.watch) {
-                (Err(error), None) if Usage::covers(&error) => return Err(error),
-                (result, None) => return result.with_context(log::now),
-                (Err(error), _) if !is_temporary(&error) => return Err(error),
-                (result, Some(pause)) => {
-                    if let Err(error) = result {
-                        log.failure(&format!("{error:#}"));
-                    }
-                    thread::sleep(pause);
-                }
-            }
-        }
-    }
-
-    fn open(&self, settings: &TickSettings) -> Result<OpenedGames> {
-        let catalog = self.place.catalog()?;
-        let mut venues = Vec::new();
+impl OpenedGames {
+    /// Opens one game, or every game if none is wanted. Fails if no game can be opened.
+    fn open(catalog: &Catalog, wanted: Option<&GameRef>) -> Result<Self> {
+        let mut games = Vec::new();
         let mut failures = Vec::new();
-        match &settings.wanted {
-            Some(wanted) => venues = NamedGame::open(&catalog, wanted)?,
+        match wanted {
+            Some(wanted) => games = NamedGame::open(catalog, wanted)?,
             None => {
-                for opened in NamedGame::open_all(&catalog)? {
+                for opened in NamedGame::open_all(catalog)? {
                     match opened {
-                        Ok(more) => venues.extend(more),
+                        Ok(deployments) => games.extend(deployments),
                         Err(error) => failures.push(error),
                     }
                 }
             }
         }
-        if venues.is_empty() {
-            let no_game =
-                || Usage::of("this chain has no game: run this where the record is, or run `turngrid deploy`");
-            return Err(failures.pop().map_or_else(no_game, Into::into));
+        if games.is_empty() {
+            let advice =
+                "this chain has no games: run this in the folder that has deployments/, or run `turngrid deploy`";
+            return Err(failures.pop().map_or_else(|| Usage::of(advice), Into::into));
         }
-        Ok(OpenedGames { venues, failures, unlocked: self.wallet.unlock(&*catalog.chain())? })
+        Ok(Self { games, failures })
+    }
+}
+
+impl Tick {
+    pub fn run(self, out: &Output) -> Result<()> {
+        let file = self.player_options.file()?;
+        let engine = self.engine.clone().map(|command| Ok(PlayerKind::Engine(command).into()));
+        let settings = TickSettings {
+            player: engine.unwrap_or_else(|| options::player(&file, &self.strategy))?,
+            setup: self.player_options.setup(&file)?,
+            known_players: file.players,
+            wanted: (!self.all).then(|| self.place.choice.wanted()).transpose()?,
+            url: self.place.network.url()?.unwrap_or_default(),
+        };
+        let log = Log::new(out, self.watch.is_some());
+        let mut unlocked = None;
+        let Some(pause) = self.watch else {
+            let ticked = self.open_and_play(&settings, &mut unlocked, &log);
+            return ticked.map_err(|error| if Usage::covers(&error) { error } else { error.context(log::now()) });
+        };
+        loop {
+            match self.open_and_play(&settings, &mut unlocked, &log) {
+                Err(error) if is_temporary(&error) => log.failure(&format!("{error:#}")),
+                played => played?,
+            }
+            thread::sleep(pause);
+        }
+    }
+
+    /// The key is unlocked only once, since nobody may be there to type its password again after an outage.
+    fn open_and_play(&self, settings: &TickSettings, unlocked: &mut Option<Unlocked>, log: &Log) -> Result<()> {
+        let catalog = self.place.catalog()?;
+        let opened = OpenedGames::open(&catalog, settings.wanted.as_ref())?;
+        let unlocked = match unlocked {
+            Some(unlocked) => unlocked,
+            None => unlocked.insert(self.wallet.unlock(&*catalog.chain())?),
+        };
+        self.play(settings, &opened, unlocked, log)
     }
 
     /// Ticks once. With --watch, keeps ticking, but returns if a game that failed to open should be tried again.
     fn play(
         &self,
         settings: &TickSettings,
-        OpenedGames { venues, failures, unlocked }: &OpenedGames,
+        OpenedGames { games, failures }: &OpenedGames,
+        unlocked: &Unlocked,
         log: &Log,
     ) -> Result<()> {
         // A built-in strategy knows no secret, and a short password could be one of its ordinary words.
@@ -212,11 +224,11 @@ impl Tick {
             settings.setup.guard(&settings.known_players, &mut secrets);
         }
         let journal = Journal::new(|entry| log.entry(entry));
-        let policy = self.opponents.policy(&self.place, venues)?;
+        let policy = self.opponents.policy(&self.place, games)?;
         let mut agents = Vec::new();
-        for venue in venues {
+        for named in games {
             let strategy = settings.player.strategy(&settings.setup, self.seed.unwrap_or_else(rand::random))?;
-            agents.push(Agent::at(venue, unlocked.key.clone(), strategy)?.guarding(&secrets).reporting_to(&journal));
+            agents.push(Agent::at(named, unlocked.key.clone(), strategy)?.guarding(&secrets).reporting_to(&journal));
         }
         loop {
             failures.iter().for_each(|error| log.failure(&error.to_string()));
@@ -242,9 +254,11 @@ fn tick_unless_busy(settings: &TickSettings, key: &Key, agents: &mut [Agent], po
     let mut free = Vec::new();
     let mut locks = Vec::new();
     for agent in agents {
-        match (!settings.player.is_built_in()).then(|| lock::take(key, &settings.url, agent.contract())) {
-            Some(Err(lock::Busy)) => agent.stand_by("another tick with this key is playing this game"),
-            lock => {
+        let lock =
+            if settings.player.is_built_in() { Ok(None) } else { lock::take(key, &settings.url, agent.contract()) };
+        match lock {
+            Err(lock::Busy) => agent.stand_by("another tick with this key is playing this game"),
+            Ok(lock) => {
                 locks.push(lock);
                 free.push(agent);
             }

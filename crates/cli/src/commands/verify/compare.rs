@@ -1,4 +1,4 @@
-//! Finding a contract on a chain, and holding it against its source. `deploy` does the same.
+//! Finds a contract on a chain, and compares it with its source. `deploy` does the same.
 
 use std::path::Path;
 
@@ -45,7 +45,7 @@ pub fn locate(chain: &dyn Chain, record: &Record, contract: &Artifact, clocks: C
 pub fn compare(chain: &dyn Chain, address: Address, contract: &'static Artifact, clocks: Clocks) -> Result<Compared> {
     let difference = deployment::verify(chain, address, contract, clocks)?;
     if matches!(difference, Some(Difference::Referee(_)))
-        && let Some((referee, own_build)) = project_s_referee(chain, address, contract)?
+        && let Some((referee, own_build)) = referee_of_project(chain, address, contract)?
     {
         let difference = deployment::verify_with_referee(chain, address, contract, clocks, &referee)?;
         return Ok(Compared { difference, referee: Some(referee), own_build: Some(own_build) });
@@ -54,7 +54,7 @@ pub fn compare(chain: &dyn Chain, address: Address, contract: &'static Artifact,
 }
 
 /// The referee as a game's own project compiles it, if that is what the chain has, and its sources are a release's.
-pub fn project_s_referee(
+pub fn referee_of_project(
     chain: &dyn Chain,
     address: Address,
     game: &Artifact,

@@ -15,7 +15,7 @@ use turngrid_client::{
     deployment::{self, Deployed, RefereeBuild},
 };
 
-use super::compare::{Compared, project_s_referee};
+use super::compare::{Compared, referee_of_project};
 use crate::output::Output;
 
 /// The fields of an explorer's form, for one address.
@@ -85,7 +85,7 @@ impl Explorer<'_> {
         };
         // This build has the source of no other referee, but the game's project may.
         let own_build = match compared.own_build {
-            None => project_s_referee(self.chain, address, contract)?.map(|(_, compiled)| compiled),
+            None => referee_of_project(self.chain, address, contract)?.map(|(_, compiled)| compiled),
             known => known,
         };
         match own_build {

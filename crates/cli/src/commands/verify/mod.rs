@@ -29,7 +29,7 @@ use crate::{
 
 const MATCHES: &str = "matches this build";
 
-/// Compare the code on a chain with what the source of a game or an app builds to. It needs no key and no explorer.
+/// Compile a game or an app, and check that the chain has the same bytecode. This needs no key and no block explorer.
 #[derive(Args)]
 #[command(after_help = "Examples:
   turngrid verify --rpc-url https://…
@@ -38,20 +38,20 @@ const MATCHES: &str = "matches this build";
   turngrid verify --address 0x… src/Ladder.sol --constructor-args 0x… 10
   turngrid verify --address 0x… --no-source")]
 pub struct Verify {
-    /// Verify this address alone, instead of the record.
+    /// Verify only this address, instead of the contracts in the deployment record.
     #[arg(long, value_parser = options::address)]
     address: Option<Address>,
     /// What to verify, or what --address should be: a name, a .sol file or a forge artifact [default: the games and
-    /// apps of this project, or else what the record says].
+    /// apps of this project, or else those in the deployment record].
     #[arg(value_name = "CONTRACT", conflicts_with = "game")]
     named: Option<String>,
-    /// The same as CONTRACT.
+    /// An alternative to the CONTRACT argument.
     #[arg(long, value_name = "CONTRACT")]
     game: Option<String>,
-    /// Say what holds for --address without the source of its rules: a genuine referee, pure rules, and the clocks.
+    /// Check the game at --address without its source: whether its referee is genuine and its rules are pure.
     #[arg(long, requires = "address", conflicts_with_all = ["named", "game", "standard_json", "constructor_args", "constructor_args_path"])]
     no_source: bool,
-    /// Also write what explorers take: DIR/CONTRACT.json, the standard JSON input, and DIR/CONTRACT.args.
+    /// Also write the files that a block explorer asks for: DIR/CONTRACT.json, the standard JSON input, and DIR/CONTRACT.args.
     #[arg(long, value_name = "DIR")]
     standard_json: Option<PathBuf>,
     #[command(flatten)]

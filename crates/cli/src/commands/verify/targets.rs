@@ -72,9 +72,9 @@ impl Selection<'_> {
         let is_left_out = |name: &&str| !targets.iter().any(|target| target.name.eq_ignore_ascii_case(name));
         let undeployed = own.iter().map(|contract| contract.name).filter(is_left_out).collect::<Vec<_>>();
         let foreign = record.contracts.keys().map(String::as_str).filter(is_left_out).collect::<Vec<_>>();
-        for (names, why) in [(undeployed, "not in the record"), (foreign, "not this project's")] {
+        for (names, why) in [(undeployed, "not in the deployment record"), (foreign, "not part of this project")] {
             if !names.is_empty() {
-                out.notice(format!("Left out, as {why}: {}.", names.join(", ")));
+                out.notice(format!("Skipped, because they are {why}: {}.", names.join(", ")));
             }
         }
         Ok(targets)

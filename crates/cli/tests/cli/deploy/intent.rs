@@ -1,8 +1,13 @@
 //! `deploy` does what its user means: the same game again, sound rules only, and nothing lost in silence.
 
-use serde_json::json;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::support::{A_WINS, World};
+use alloy_primitives::hex;
+use serde_json::json;
+use turngrid_bindings::{Clocks, Draughts, ITurnGame::appInfoCall, sol_types::SolCall};
+use turngrid_client::{chain::create2, deployment::RefereeBuild};
+
+use crate::support::{A_WINS, Proxy, Reply, World};
 
 const RING: &str = include_str!("../../../../../tests/fixtures/Ring.sol");
 
@@ -21,6 +26,30 @@ fn a_game_keeps_its_recorded_clocks() {
     world.run(&["deploy", "TurnGrid", "--offer-timeout", "2h"]).ok();
     let clocks = world.record()["contracts"]["TurnGrid"]["constructor_args"].take();
     assert_eq!(clocks, json!({ "turn_timeout": 3600, "offer_timeout": 7200 }));
+}
+
+#[test]
+fn a_request_that_fails_does_not_make_a_deployed_game_look_different() {
+    let world = World::bare(&[]);
+    let game = &Draughts::ARTIFACT;
+    let referee = RefereeBuild::released().find(|it| it.release == "0.3.0" && it.suits(game)).unwrap();
+    for init_code in [game.creation_code, &referee.init_code(game.rules_address().unwrap(), Clocks::default())[..]] {
+        create2::deploy(&*world.node, &world.keys[0], init_code).unwrap();
+    }
+    let has_failed = AtomicBool::new(false);
+    let node = Proxy::new(&world.url, move |_, params, _| {
+        let reads_manifest = params[0]["data"] == hex::encode_prefixed(appInfoCall::SELECTOR);
+        match reads_manifest && !has_failed.swap(true, Ordering::SeqCst) {
+            true => Reply::Error { status: 200, code: -32000, message: "not now".into() },
+            false => Reply::Forward,
+        }
+    });
+
+    let block = world.block();
+    let deploy = || world.run(&["deploy", "Draughts", "--rpc-url", &node.url]);
+    deploy().fails(1, "not now");
+    assert!(deploy().ok().says("keeps the genuine referee"));
+    assert_eq!(world.block(), block);
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn with_no_game_named_it_is_the_project_s_own_and_nothing_else() {
     // A game that is being written fails nothing, even while it does not compile.
     world.write("src/Next.sol", world.read("src/Kalah.sol").replace("Kalah", "Next"));
     let verified = world.run(&["verify", "--json"]).ok();
-    assert!(verified.says("not in the record: Next") && verified.says("not this project's: TurnGrid"));
+    assert!(verified.says("not in the deployment record: Next") && verified.says("not part of this project: TurnGrid"));
     assert_eq!(names(&verified), ["Kalah"]);
     world.write("src/Next.sol", "contract {");
     assert!(world.run(&["verify"]).ok().says("Only the record is verified"));
