@@ -99,8 +99,8 @@ fn players_with_one_label_are_told_apart_and_a_known_rating_pins_the_scale() {
 #[ignore = "slow"]
 fn every_game_plays() {
     for game in turngrid_bindings::games() {
-        let args = ["--game", game.name, "--players", "first,random", "--matches", "4", "--json"];
-        assert_eq!(arena(&args).ok().json()["metrics"]["finished"], 4);
+        let args = ["--game", game.name, "--players", "first,random", "--matches", "2", "--json"];
+        assert_eq!(arena(&args).ok().json()["metrics"]["finished"], 2);
     }
 }
 

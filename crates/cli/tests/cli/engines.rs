@@ -188,7 +188,7 @@ fn a_bad_answer_is_asked_again_with_the_reason() {
 
 #[test]
 #[ignore = "slow"]
-fn a_hanging_engine_is_cut_short_by_a_near_deadline_and_its_stand_in_is_tagged() {
+fn a_hanging_engine_is_cut_short_by_a_near_deadline_and_the_fallback_move_is_tagged() {
     let (world, game) = World::with_game();
     world.play(&game, [1, 2], &[]);
     world.pass_time(12 * 3600 - 15);

@@ -113,7 +113,7 @@ fn watch_waits_for_a_node_that_is_down_at_its_start() {
 }
 
 #[test]
-fn watch_does_not_wait_for_what_waiting_cannot_mend() {
+fn watch_does_not_wait_for_what_waiting_cannot_fix() {
     let (world, _) = World::with_game();
     world.run(&["tick", "--watch", "--private-key", "12"]).fails(2, "malformed");
     world.run(&["tick", "--watch", "--game", "Go"]).fails(2, "ConnectFour");

@@ -37,13 +37,15 @@ fn a_new_project_is_tested_played_deployed_and_verified() {
     let world = World::bare(&[]);
     world.run(&["new", ".", "--name", "Corners", "--template", "packed"]).ok();
     world.run(&["new", "."]).fails(1, "not empty");
-    assert!(forge(world.folder.path(), &["test"]).says("2 passed"));
+    let forge_test = forge(world.folder.path(), &["test"]);
+    assert!(forge_test.says("2 passed") && !forge_test.says("Warning"), "{forge_test:#?}");
 
     let tested = world.run(&["test", CORNERS, "--playouts", "100", "--json"]).ok().json();
     assert_eq!(
         (&tested["ok"], &tested["playouts"], &tested["length"]["most"]),
         (&json!(true), &json!(100), &json!(16))
     );
+    assert_eq!(tested["warnings"], json!([]));
     let counted = world.run(&["perft", CORNERS, "1", "--moves", "a1 d4", "12,d1", "--json"]).ok().json();
     assert_eq!(counted["nodes"], json!([12]));
     world.run(&["arena", "--game", CORNERS, "--players", "random,first", "--matches", "2"]).ok();
@@ -68,7 +70,9 @@ fn a_new_project_is_tested_played_deployed_and_verified() {
 fn a_stock_project_gives_the_same_code_from_the_source_and_from_forge() {
     let world = World::bare(&[]);
     world.run(&["new", ".", "--name", "Corners", "--template", "packed"]).ok();
-    fs::remove_dir_all(world.path("test")).unwrap();
+    for folder in ["test", "script"] {
+        fs::remove_dir_all(world.path(folder)).unwrap();
+    }
     fs::create_dir_all(world.path("lib/other/src")).unwrap();
     world.write("lib/other/src/Other.sol", "");
     world.write(
@@ -145,6 +149,7 @@ fn the_example_dealt_games_conform() {
         fs::write(folder.path().join(file), source).unwrap();
         let tested = Run::of(turngrid(folder.path(), &["test", file, "--playouts", "100"])).ok();
         assert!(tested.says("in 10 more matches") && tested.says("Every line"), "{tested:?}");
+        assert!(!tested.says("Warning"), "{tested:?}");
     }
 }
 

@@ -90,7 +90,8 @@ fn each_template_has_the_new_name_throughout_and_pins_this_version() {
     }
 }
 
-/// Follows a template's README with no network, and then makes an edit that `verify` must notice.
+/// Follows a template's README with no network, and then makes an edit that `verify` must notice. `own_game` does
+/// this for the packed template.
 fn is_tested_deployed_and_verified(template: &str, old: &str, new: &str) {
     let world = World::bare(&[]);
     world.run(&["new", ".", "--name", "Mine", "--template", template]).ok();
@@ -113,12 +114,6 @@ fn is_tested_deployed_and_verified(template: &str, old: &str, new: &str) {
 #[ignore = "slow"]
 fn the_state_template_is_tested_deployed_and_verified() {
     is_tested_deployed_and_verified("state", "if (!_isCorner(move))", "if (_isCorner(move))");
-}
-
-#[test]
-#[ignore = "slow"]
-fn the_packed_template_is_tested_deployed_and_verified() {
-    is_tested_deployed_and_verified("packed", "0x9009", "0x9008");
 }
 
 #[test]

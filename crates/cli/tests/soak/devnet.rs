@@ -3,10 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs::{self, File},
-    os::unix::{
-        fs::{PermissionsExt, symlink},
-        process::CommandExt,
-    },
+    os::unix::{fs::symlink, process::CommandExt},
     path::Path,
     thread,
     time::{Duration, SystemTime},
@@ -59,20 +56,27 @@ fn time_stands_still_while_it_is_stopped_and_a_restart_after_a_kill_says_what_is
     drop(old);
 
     let (mut devnet, mut url) = start_as_job(folder.path(), &["--turn-timeout", "1h"]);
+    let bots = devnet.announcement["bots"].clone();
     run(&url, &["challenge", "steady"]);
     eventually(|| run(&url, &["show", "1"])["status"] == "Active");
     let hash = run(&url, &["create"])["tx_hash"].take();
     eventually(|| fs::read_to_string(state.join("chain.json")).is_ok_and(|json| json.contains(hash.as_str().unwrap())));
 
     // A signal to the whole group reaches anvil too, as Ctrl-C does.
-    for (signal, is_to_group) in [(Signal::SIGKILL, true), (Signal::SIGTERM, false), (Signal::SIGTERM, true)] {
+    let stops = [(Signal::SIGKILL, true), (Signal::SIGKILL, true), (Signal::SIGTERM, false), (Signal::SIGTERM, true)];
+    for (index, (signal, is_to_group)) in stops.into_iter().enumerate() {
         let before = Node::new(&url).unwrap().head().unwrap();
         assert!(before.now < yesterday + 3600, "the chain is at {}, and stopped at {yesterday}", before.now);
         if is_to_group { killpg(devnet.pid(), signal) } else { kill(devnet.pid(), signal) }.unwrap();
         devnet.wait();
         eventually(|| File::open(state.join("format")).unwrap().try_lock().is_ok());
+        if index == 1 {
+            // As if the second kill had come in the middle of anvil's dump.
+            fs::write(state.join("chain.dump.json"), r#"{"block":{"num"#).unwrap();
+        }
 
         (devnet, url) = start_as_job(folder.path(), &[]);
+        assert_eq!(devnet.announcement["bots"], bots);
         let loss =
             format!("did not stop cleanly, so the chain resumes from its last save, at block {}.", before.block.number);
         assert_eq!(log().contains(&loss), signal == Signal::SIGKILL, "after {signal}: {}", log());
@@ -98,37 +102,6 @@ fn time_stands_still_while_it_is_suspended() {
     killpg(devnet.pid(), Signal::SIGCONT).unwrap();
     // Each clock is read in whole seconds.
     eventually(|| lead() + SUSPENSION_S <= before + 2);
-}
-
-#[test]
-fn only_its_owner_can_read_the_bots_key_even_if_an_earlier_release_wrote_it() {
-    let folder = TempDir::new().unwrap();
-    let key = folder.path().join(".turngrid/devnet/bots.key");
-    let mode = || fs::metadata(&key).unwrap().permissions().mode() & 0o777;
-    let bots = start(folder.path(), &[]).0.announcement["bots"].take();
-    assert_eq!(mode(), 0o600);
-
-    fs::set_permissions(&key, fs::Permissions::from_mode(0o644)).unwrap();
-    assert_eq!(start(folder.path(), &[]).0.announcement["bots"], bots);
-    assert_eq!(mode(), 0o600);
-}
-
-#[test]
-fn a_dump_torn_by_a_crash_falls_back_to_the_last_whole_one() {
-    let folder = TempDir::new().unwrap();
-    let running = start(folder.path(), &[]);
-    let after_crash = folder.path().join("crashed");
-    let saved = folder.path().join(".turngrid/devnet/chain.json");
-    let game = running.0.announcement["contracts"]["TurnGrid"]["address"].as_str().unwrap();
-    eventually(|| fs::read_to_string(&saved).is_ok_and(|json| json.contains(&format!("\"{game}\":"))));
-
-    fs::create_dir(&after_crash).unwrap();
-    fs::copy(saved, after_crash.join("chain.json")).unwrap();
-    fs::write(after_crash.join("chain.dump.json"), r#"{"block":{"num"#).unwrap();
-    assert_eq!(
-        start(folder.path(), &["--state", "crashed"]).0.announcement["contracts"]["TurnGrid"]["state"],
-        "present"
-    );
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `cargo test --test cli load -- --nocapture` prints the throughput and the latency. With `BASELINE` set to
+//! `cargo test --test soak load -- --nocapture` prints the throughput and the latency. With `BASELINE` set to
 //! another `turngrid` binary, it measures that one first. `NODE_DELAY_MS` puts the node that far away, and
 //! `CALLS_EACH` is the number of calls that an agent makes, up to 64.
 

@@ -266,14 +266,11 @@ mod lies_and_cards {
         "Step step = abi.decode(state, (Game)).step; return step == Step.Flip ? Step.Roll : step;";
 }
 
-/// Games that look like the mistakes above, and are sound.
+/// Games that look like the mistakes above, and are sound. The `cli` target tests Bluff, Pig and Leduc unedited.
 mod sound {
     use super::*;
 
     cases! {
-        bluff: "Bluff", [], Passes;
-        pig: "Pig", [], Passes;
-        leduc: "Leduc", [], Passes;
         hex: "Hex", [], Passes;
         gomoku: "Gomoku", [], Passes;
         amazons: "Amazons", [], Passes;

@@ -63,7 +63,7 @@ fn a_cap_on_estimates_that_only_the_referee_passes_is_named_before_the_rules_are
 }
 
 #[test]
-fn small_blocks_and_dear_gas_are_named_before_anything_is_sent() {
+fn small_blocks_and_expensive_gas_are_named_before_anything_is_sent() {
     let world = World::bare(&["--gas-limit", "4000000"]);
     world.run(&["deploy", "Draughts"]).fails(1, "would not deploy Draughts");
     world.run(&["deploy", "MuseCallFactory", "--max-fee", "0.001"]).fails(1, "raise --max-fee");

@@ -73,7 +73,7 @@ fn a_dry_run_sends_and_writes_nothing() {
 }
 
 #[test]
-fn a_stale_record_fools_no_command_and_deploy_mends_it() {
+fn a_stale_record_fools_no_command_and_deploy_fixes_it() {
     let (earlier, _) = World::with_game();
     let mut world = World::bare(&[]);
     world.folder = earlier.folder.clone();

@@ -13,7 +13,7 @@ use turngrid_client::{
 use turngrid_tests::Ring;
 
 use crate::{
-    support::{RECORD, Run, World, turngrid},
+    support::{RECORD, Run, World},
     verify::init_code_from,
 };
 
@@ -50,17 +50,6 @@ pub(super) fn broadcast(world: &World, script: &str) -> String {
 
 fn names(run: &Run) -> Vec<String> {
     run.json()["contracts"].as_object().unwrap().keys().cloned().collect()
-}
-
-#[test]
-#[ignore = "slow"]
-fn forge_tests_a_new_project_offline_with_the_solc_that_turngrid_has() {
-    let folder = tempfile::tempdir().unwrap();
-    Run::of(turngrid(folder.path(), &["new", ".", "--name", "Kalah"])).ok();
-    let solc = Run::of(turngrid(folder.path(), &["solc"])).ok().stdout;
-    let mut forge = Command::new(tools::pinned_foundry("forge").unwrap());
-    forge.current_dir(folder.path()).args(["test", "--offline", "--use", solc.trim_end()]);
-    assert!(Run::of(forge).ok().says("[PASS]"));
 }
 
 #[test]

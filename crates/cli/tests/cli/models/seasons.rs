@@ -23,7 +23,7 @@ use tempfile::TempDir;
 use super::mock::{Answer, Mock, Request, fails, limited, says};
 use crate::support::{Run, eventually, let_children_be_interrupted, turngrid};
 
-/// Each of the mock's answers costs this, at the prices in [`Office::new`].
+/// Each of the mock's answers costs this, at the prices in [`SeasonFolder::new`].
 const COST: f64 = (100.0 * 10.0 + 7.0 * 100.0) / 1e6;
 const JOBS: usize = 4;
 
@@ -46,12 +46,12 @@ fn consistent(request: &Request) -> Answer {
 }
 
 /// A folder with a season's file, and the servers that it names. Each has two models, and a key of its own.
-struct Office {
+struct SeasonFolder {
     folder: TempDir,
     servers: Vec<Mock>,
 }
 
-impl Office {
+impl SeasonFolder {
     fn new(head: &str, servers: Vec<Mock>) -> Self {
         let mut text = format!("{head}\n");
         for (nth, (server, size)) in servers.iter().flat_map(|it| [(it, "small"), (it, "large")]).enumerate() {
@@ -62,9 +62,9 @@ impl Office {
                  params = {{ temperature = 0.{nth} }}\nprice = {{ input = 10, output = 100 }}\n"
             );
         }
-        let office = Self { folder: TempDir::new().unwrap(), servers };
-        office.write("season.toml", &text);
-        office
+        let season_folder = Self { folder: TempDir::new().unwrap(), servers };
+        season_folder.write("season.toml", &text);
+        season_folder
     }
 
     fn of_two(head: &str) -> Self {
@@ -109,7 +109,7 @@ fn results(season: &Run) -> Value {
 #[ignore = "slow"]
 fn twenty_kills_and_some_outages_change_no_result_and_repeat_only_what_was_in_flight() {
     let head = "games = [\"TurnGrid\", \"ConnectFour\", \"Goofspiel\"]\nrounds = 1\nopenings = 2\nseed = 1";
-    let calm = Office::new(head, (0..3).map(|_| Mock::new(|request, _| consistent(request))).collect());
+    let calm = SeasonFolder::new(head, (0..3).map(|_| Mock::new(|request, _| consistent(request))).collect());
     let expected = calm.run(&[]).ok();
     assert_eq!(expected.json()["matches"].as_array().unwrap().len(), 3 * 30);
 
@@ -122,7 +122,7 @@ fn twenty_kills_and_some_outages_change_no_result_and_repeat_only_what_was_in_fl
             _ => (answered.fetch_add(1, SeqCst), consistent(request)).1,
         })
     };
-    let troubled = Office::new(head, (0..3).map(unreliable).collect());
+    let troubled = SeasonFolder::new(head, (0..3).map(unreliable).collect());
     let mut rng = StdRng::seed_from_u64(1);
     let needed = calm.requests().len();
     for _ in 0..20 {
@@ -134,7 +134,8 @@ fn twenty_kills_and_some_outages_change_no_result_and_repeat_only_what_was_in_fl
     }
     assert_eq!(results(&troubled.run(&[]).ok()), results(&expected));
     assert!(answered.load(SeqCst) <= needed + 20 * JOBS, "{answered:?} answers for {needed} requests");
-    let questions = |office: &Office| HashSet::<String>::from_iter(office.requests().iter().map(question));
+    let questions =
+        |season_folder: &SeasonFolder| HashSet::<String>::from_iter(season_folder.requests().iter().map(question));
     assert!(questions(&troubled) == questions(&calm));
 
     for (key, server) in calm.servers.iter().enumerate() {
@@ -152,48 +153,54 @@ fn twenty_kills_and_some_outages_change_no_result_and_repeat_only_what_was_in_fl
 fn ctrl_c_gives_the_standings_so_far_and_the_same_command_resumes_with_its_export() {
     let_children_be_interrupted();
     let slow = Mock::new(|request, _| (std::thread::sleep(Duration::from_millis(5)), consistent(request)).1);
-    let office = Office::new("rounds = 10\nseed = 1", vec![slow]);
-    let whole = Office::of_two("rounds = 10\nseed = 1");
+    let season_folder = SeasonFolder::new("rounds = 10\nseed = 1", vec![slow]);
+    let whole = SeasonFolder::of_two("rounds = 10\nseed = 1");
     let args = ["--export", "out.jsonl"];
-    let run = office.command(&args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    eventually(|| office.requests().len() >= 84);
+    let run = season_folder.command(&args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    eventually(|| season_folder.requests().len() >= 84);
     kill(Pid::from_raw(run.id().cast_signed()), Signal::SIGINT).unwrap();
     let stopped: Value = serde_json::from_slice(&run.wait_with_output().unwrap().stdout).unwrap();
     assert!(
         (1..20).contains(&stopped["matches"].as_array().unwrap().len()) && stopped["players"][0]["rating"].is_i64()
     );
 
-    assert_eq!(results(&office.run(&args).ok()), results(&whole.run(&[]).ok()));
-    assert_eq!((office.requests().len(), office.read("out.jsonl").lines().count()), (whole.requests().len(), 20));
+    assert_eq!(results(&season_folder.run(&args).ok()), results(&whole.run(&[]).ok()));
+    assert_eq!(
+        (season_folder.requests().len(), season_folder.read("out.jsonl").lines().count()),
+        (whole.requests().len(), 20)
+    );
 }
 
 #[test]
 fn a_budget_is_never_passed_and_raising_it_goes_on() {
-    let office = Office::of_two("seed = 1\nrounds = 8\nbudget = 0.25");
-    let whole = Office::of_two("seed = 1\nrounds = 8");
-    let spent = office.run(&[]).fails(1, "budget").json()["spent"].as_f64().unwrap();
-    assert!(spent > 0.0 && spent <= 0.25 && (spent - COST * office.requests().len() as f64).abs() < 1e-9, "{spent}");
-    assert_eq!(results(&office.run(&["--budget", "100"]).ok()), results(&whole.run(&[]).ok()));
-    assert_eq!(office.requests().len(), whole.requests().len());
+    let season_folder = SeasonFolder::of_two("seed = 1\nrounds = 8\nbudget = 0.25");
+    let whole = SeasonFolder::of_two("seed = 1\nrounds = 8");
+    let spent = season_folder.run(&[]).fails(1, "budget").json()["spent"].as_f64().unwrap();
+    assert!(
+        spent > 0.0 && spent <= 0.25 && (spent - COST * season_folder.requests().len() as f64).abs() < 1e-9,
+        "{spent}"
+    );
+    assert_eq!(results(&season_folder.run(&["--budget", "100"]).ok()), results(&whole.run(&[]).ok()));
+    assert_eq!(season_folder.requests().len(), whole.requests().len());
 }
 
 #[test]
 #[ignore = "slow"]
 fn a_dry_run_asks_each_model_once_and_estimates_the_questions() {
-    let office = Office::of_two("rounds = 20\nseed = 1");
-    let estimate = office.run(&["--dry-run"]).ok().json();
-    assert_eq!((office.requests().len(), office.folder.path().join("season").exists()), (2, false));
-    let asked = office.run(&[]).ok().json()["players"][0]["questions"].as_f64().unwrap();
+    let season_folder = SeasonFolder::of_two("rounds = 20\nseed = 1");
+    let estimate = season_folder.run(&["--dry-run"]).ok().json();
+    assert_eq!((season_folder.requests().len(), season_folder.folder.path().join("season").exists()), (2, false));
+    let asked = season_folder.run(&[]).ok().json()["players"][0]["questions"].as_f64().unwrap();
     assert!((estimate["players"][0]["questions"].as_f64().unwrap() / asked - 1.0).abs() < 0.25, "{estimate} {asked}");
     assert!(estimate["cost"].as_f64() > Some(0.0));
 }
 
 #[test]
 fn a_file_that_is_wrong_or_has_changed_is_explained_and_one_as_windows_saves_it_is_the_same() {
-    let office = Office::of_two("rounds = 1");
-    let text = office.read("season.toml");
-    let first = office.run(&[]).ok();
-    let asked = office.requests().len();
+    let season_folder = SeasonFolder::of_two("rounds = 1");
+    let text = season_folder.read("season.toml");
+    let first = season_folder.run(&[]).ok();
+    let asked = season_folder.requests().len();
     for (written, message) in [
         (text.replace("temperature = 0.1", "temperature = 1"), "`params` of the player \"large0\" has changed"),
         (format!("seed = 2\n{text}"), "`seed` has changed"),
@@ -201,22 +208,22 @@ fn a_file_that_is_wrong_or_has_changed_is_explained_and_one_as_windows_saves_it_
         (format!("version = 2\n{text}"), "its version is 2"),
         (text.replace("key_env = \"KEY_0\"", "api_key = \"sk-pasted-here\""), "unknown field `api_key`"),
     ] {
-        office.write("season.toml", &written);
-        let refused = office.run(&[]).fails(1, message);
+        season_folder.write("season.toml", &written);
+        let refused = season_folder.run(&[]).fails(1, message);
         assert!(!refused.says("sk-pasted-here") && !refused.says("resumes it"));
     }
-    office.write("season.toml", &format!("\u{feff}{}", text.replace('\n', "\r\n")));
-    assert_eq!((results(&office.run(&[]).ok()), office.requests().len()), (results(&first), asked));
+    season_folder.write("season.toml", &format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    assert_eq!((results(&season_folder.run(&[]).ok()), season_folder.requests().len()), (results(&first), asked));
 }
 
 #[test]
 fn a_report_has_the_standings_and_each_moves_reasoning_as_text() {
     // With a random seed, the model could resign before its first move.
-    let office = Office::of_two("rounds = 1\nseed = 1");
-    office.run(&[]).ok();
-    Run::of(turngrid(office.folder.path(), &["report", "season"])).ok();
-    let index = office.read("season/report/index.html");
-    let replay = office.read("season/report/matches/1.html");
+    let season_folder = SeasonFolder::of_two("rounds = 1\nseed = 1");
+    season_folder.run(&[]).ok();
+    Run::of(turngrid(season_folder.folder.path(), &["report", "season"])).ok();
+    let index = season_folder.read("season/report/index.html");
+    let replay = season_folder.read("season/report/matches/1.html");
     assert!(index.contains("small0") && index.contains("matches/1.html"), "{index}");
     assert!(
         replay.contains("My &#60;b&#62;reasoning&#60;/b&#62; number") && !replay.contains("<b>reasoning"),

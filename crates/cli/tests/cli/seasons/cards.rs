@@ -13,6 +13,8 @@ use super::{FIRST_LEGAL_MOVE, folder_with, json_lines, run, write_json_lines, wr
 use crate::support::World;
 
 const LEDUC: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/games/Leduc.sol");
+/// An engine that resigns when it is first asked for a move.
+const RESIGNS: &str = r#"sed -n '/"request":"move"/s/.*/{"resign": true}/p'"#;
 
 /// Engine commands that keep a request in `$q`, do something, and then answer with the first legal move.
 fn engine_that(does: &str) -> String {
@@ -75,7 +77,7 @@ fn an_engine_is_sent_its_own_secrets_and_finds_the_opponents_nowhere_before_thei
 #[test]
 #[ignore = "slow"]
 fn a_deal_repeats_only_between_bots_unless_the_user_asks() {
-    let folder = folder_with("games = ['Holdem']", &[("mine", FIRST_LEGAL_MOVE), ("a", "first"), ("b", "random")]);
+    let folder = folder_with("games = ['Holdem']", &[("mine", RESIGNS), ("a", "first"), ("b", "random")]);
     let deals = |flags: &str| {
         different_starts(&run(&folder, &format!("arena --config season.toml --json {flags}")).ok().json()["matches"], 4)
     };
@@ -89,9 +91,7 @@ fn a_deal_repeats_only_between_bots_unless_the_user_asks() {
 #[test]
 #[ignore = "slow"]
 fn a_random_opening_does_not_give_an_engine_the_same_hidden_moves_twice() {
-    let resigning = r#"sed -n '/"request":"move"/s/.*/{"resign": true}/p'"#;
-    let folder =
-        folder_with("games = ['Battleship']\nrounds = 1\nopenings = 10", &[("a", resigning), ("b", resigning)]);
+    let folder = folder_with("games = ['Battleship']\nrounds = 1\nopenings = 10", &[("a", RESIGNS), ("b", RESIGNS)]);
     let season = run(&folder, "arena --config season.toml --out season --json").ok().json();
     assert_eq!(different_starts(&season["matches"], 10), 2);
     assert!(list(&season["matches"]).iter().all(|played| played["reason"] == "Resignation"), "{season}");
@@ -140,8 +140,7 @@ fn a_season_that_is_killed_in_mid_hand_resumes_with_the_same_cards_and_its_saved
 #[ignore = "slow"]
 fn a_season_of_battleship_on_a_node_is_funded_through_its_audit() {
     let world = World::bare(&[]);
-    let args =
-        ["arena", "--rpc-url", &world.url, "--game", "Battleship", "--players", "random,first", "--matches", "1"];
+    let args = ["arena", "--rpc-url", &world.url, "--game", "Battleship", "--players", "first,first", "--matches", "1"];
     assert_eq!(world.run(&[&args[..], &["--json"]].concat()).ok().json()["matches"][0]["reason"], "Win");
 }
 

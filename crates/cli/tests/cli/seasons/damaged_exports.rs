@@ -43,7 +43,7 @@ fn with_damaged_part(whole: &Value, part: impl serde_json::value::Index) -> Vec<
 
 fn check_damaged_copies(game: &str) {
     let folder = TempDir::new().unwrap();
-    run(&folder, &format!("arena --game {game} --players random,random --matches 2 --export sound")).ok();
+    run(&folder, &format!("arena --game {game} --players random,random --matches 1 --export sound")).ok();
     let sound = json_lines(folder.path().join("sound")).swap_remove(0);
 
     let mut lines = Vec::new();

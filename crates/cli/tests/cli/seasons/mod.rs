@@ -18,6 +18,10 @@ use crate::support::{Run, turngrid};
 /// A shell command that answers a request for a move with the first legal one, and says nothing otherwise.
 const FIRST_LEGAL_MOVE: &str = r#"sed -n '/"request":"move"/s/.*"legal_moves":.\([0-9]*\).*/{"move": \1}/p'"#;
 
+/// The same with the last legal move. At liar's dice that is the highest bid, so a round is over in two or three moves.
+const LAST_LEGAL_MOVE: &str =
+    r#"sed -n '/"request":"move"/s/.*"legal_moves":[0-9,[]*[,[]\([0-9]*\)].*/{"move": \1}/p'"#;
+
 /// Runs the binary with arguments that have no spaces in them.
 fn run(folder: &TempDir, line: &str) -> Run {
     Run::of(turngrid(folder.path(), &line.split(' ').collect::<Vec<_>>()))

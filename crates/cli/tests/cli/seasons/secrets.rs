@@ -5,7 +5,7 @@ use std::{collections::HashSet, fs, os::unix::fs::PermissionsExt, path::Path};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{FIRST_LEGAL_MOVE, folder_with, json_lines, released, run};
+use super::{FIRST_LEGAL_MOVE, LAST_LEGAL_MOVE, folder_with, json_lines, released, run};
 use crate::support::STATE_HOME;
 
 /// Saves each request, and with it a copy of every file in its working folder. Equal files are copied once.
@@ -37,11 +37,13 @@ fn different_deals(season: &Value) -> usize {
 #[ignore = "slow"]
 fn an_engine_that_saves_all_it_can_read_finds_no_hand_roll_or_sealed_move_before_its_time() {
     let notes = TempDir::new().unwrap();
-    fs::write(notes.path().join("spy.sh"), format!("{SPY}{FIRST_LEGAL_MOVE} \"$request\"")).unwrap();
-    let spy = format!("sh {0}/spy.sh {0}", notes.path().display());
+    let [spy, twin] = [("spy", FIRST_LEGAL_MOVE), ("twin", LAST_LEGAL_MOVE)].map(|(name, answer)| {
+        fs::write(notes.path().join(format!("{name}.sh")), format!("{SPY}{answer} \"$request\"")).unwrap();
+        format!("sh {0}/{name}.sh {0}", notes.path().display())
+    });
     let bluff = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/games/Bluff.sol");
     let games = format!("games = ['Backgammon', 'Goofspiel', 'LiarsDice', '{bluff}']\nrounds = 1");
-    let folder = folder_with(&games, &[("spy", &spy), ("twin", &spy)]);
+    let folder = folder_with(&games, &[("spy", &spy), ("twin", &twin)]);
     let season = run(&folder, "arena --config season.toml --out season --export out.jsonl --json").ok().json();
     let matches = season["matches"].as_array().unwrap();
     assert_eq!((matches.len(), different_deals(&season)), (8, 8), "a return match has dice of its own");
@@ -98,7 +100,7 @@ fn an_engine_that_saves_all_it_can_read_finds_no_hand_roll_or_sealed_move_before
 #[test]
 #[ignore = "slow"]
 fn dice_repeat_only_between_bots_unless_the_user_asks() {
-    let folder = folder_with("games = ['LiarsDice']", &[("mine", FIRST_LEGAL_MOVE), ("a", "first"), ("b", "random")]);
+    let folder = folder_with("games = ['LiarsDice']", &[("mine", LAST_LEGAL_MOVE), ("a", "first"), ("b", "random")]);
     let deals =
         |flags: &str| different_deals(&run(&folder, &format!("arena --config season.toml --json {flags}")).ok().json());
     assert_eq!(deals("--rounds 1"), 2 + 2 + 1);

@@ -46,17 +46,29 @@ const CALLS_WITH_A_HAND: [[u8; 4]; 4] = [
     StateRules::cellsForCall::SELECTOR,
 ];
 
+const LINK_DIGITS: usize = 48;
+/// How many values the last five hex digits of a link can have.
+const ENDINGS: usize = 1 << 20;
+
 /// Both players' secrets in match 1 of a game.
 struct Secrets {
     game: Game,
     /// Each link in hex, with its place in its chain. The head's is 0.
     links: HashMap<String, (Seat, Purpose, usize)>,
+    /// For each value of a link's last digits, whether any link has it. A lookup in `links` at each character of each
+    /// request would take most of the test's time.
+    endings: Vec<bool>,
     /// How many requests have carried a deck message.
     deck_messages: AtomicUsize,
 }
 
 fn in_hex(link: Link) -> String {
     hex::encode(link.to_be_bytes::<24>())
+}
+
+/// The value of a text's last hex digits, after one more character.
+fn next_ending(ending: usize, character: char) -> usize {
+    (ending * 16 + character.to_digit(16).unwrap_or(0) as usize) % ENDINGS
 }
 
 impl Secrets {
@@ -71,7 +83,11 @@ impl Secrets {
                 links.extend(chain.zip((0..=CHAIN_LENGTH).rev()).map(|(link, at)| (in_hex(link), (seat, purpose, at))));
             }
         }
-        Self { game, links, deck_messages: AtomicUsize::new(0) }
+        let mut endings = vec![false; ENDINGS];
+        for link in links.keys() {
+            endings[link.chars().fold(0, next_ending)] = true;
+        }
+        Self { game, links, endings, deck_messages: AtomicUsize::new(0) }
     }
 
     /// Whether a request simulates or sends a call of this function in match 1, directly or through a call account.
@@ -88,10 +104,23 @@ impl Secrets {
                 || self.is_called::<submitMoveAtCall>(request))
     }
 
+    /// The seat, the purpose and the place of each link in a text, at any offset.
+    fn links_in(&self, text: &str) -> Vec<(Seat, Purpose, usize)> {
+        let mut found = Vec::new();
+        let mut ending = 0;
+        for (index, character) in text.char_indices() {
+            ending = next_ending(ending, character);
+            if self.endings[ending] {
+                let candidate = text.get((index + 1).saturating_sub(LINK_DIGITS)..=index);
+                found.extend(candidate.and_then(|candidate| self.links.get(candidate)).copied());
+            }
+        }
+        found
+    }
+
     /// The links in a text that the chain does not hold yet, and whether each is due.
     fn new_in(&self, text: &str) -> Vec<((Seat, Purpose, usize), bool)> {
-        let found = (0..text.len()).filter_map(|start| self.links.get(text.get(start..start + 48)?));
-        let judge = |&(seat, purpose, place): &(Seat, Purpose, usize)| {
+        let judge = |(seat, purpose, place): (Seat, Purpose, usize)| {
             // In this order: a step that is still due at the second read was due at the first.
             let view = self.game.read(getBareMatchCall { id: ID }).unwrap();
             let deal = self.game.read(dealOfCall { id: ID }).unwrap();
@@ -103,7 +132,7 @@ impl Secrets {
             let is_due = place == held + 1 && fits && (view.currentTurn == view.playerA) == (seat == Seat::A);
             (place > held).then_some(((seat, purpose, place), is_due))
         };
-        found.filter(|link| link.2 > 0).filter_map(judge).collect()
+        self.links_in(text).into_iter().filter(|link| link.2 > 0).filter_map(judge).collect()
     }
 }
 
