@@ -1,4 +1,4 @@
-//! The gateway's index and pages over many random matches. The matches are played on the embedded chain, which a stand-in
+//! The gateway's index and pages over many random matches. The matches are played on the embedded chain, which a mock
 //! node serves over HTTP to a real `turngrid serve`. Arguments: a game, and numbers of matches.
 
 use std::{
@@ -85,9 +85,9 @@ fn answer(chain: &Embedded, request: &Value, checks: &AtomicU64) -> String {
             let to = number(&filter["toBlock"]);
             let written = chain.logs(LogQuery { address, from, to, events: Events::All }, &mut |entry| {
                 let topics: Vec<_> = entry.log.topics().iter().map(B256::to_string).collect();
-let data = &entry.log.data.data;
-let block = entry.block;
-let time = entry.time;
+                let data = &entry.log.data.data;
+                let block = entry.block;
+                let time = entry.time;
                 logs.push(format!(
                     r#"{{"address":"0x{address:x}","topics":{topics:?},"data":"{data}","blockNumber":"{block:#x}","blockTimestamp":"{time:#x}"}}"#,
                 ));
@@ -95,7 +95,7 @@ let time = entry.time;
             written.unwrap();
             return format!("[{}]", logs.join(","));
         }
-        other => panic!("the stand-in node has no {other}"),
+        other => panic!("the mock node has no {other}"),
     };
     result.to_string()
 }

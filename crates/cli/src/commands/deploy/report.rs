@@ -27,7 +27,7 @@ pub struct Report<'a> {
 impl Report<'_> {
     pub fn text(&self, record: &Path) -> String {
         let mut paragraphs = Vec::from_iter((!self.places.is_empty()).then(|| describe(self.places)));
-        paragraphs.extend(self.moves().map(|(name, left)| self.describe_move(name, left)));
+        paragraphs.extend(self.left_behind().map(|(name, left)| self.describe_move(name, left)));
         for plan in self.games.iter().filter(|plan| plan.keeps_referee) {
             let name = plan.contract.name;
             paragraphs.push(format!(
@@ -54,7 +54,7 @@ impl Report<'_> {
         for plan in self.apps.iter().filter(|plan| !self.places.contains_key(plan.app.name)) {
             contracts[plan.app.name] = json!({ "address": null, "state": "missing" });
         }
-        for (name, left) in self.moves() {
+        for (name, left) in self.left_behind() {
             contracts[name]["leaves_behind"] = json!(left);
         }
         for (name, page) in self.pages() {
@@ -68,7 +68,8 @@ impl Report<'_> {
         })
     }
 
-    fn moves(&self) -> impl Iterator<Item = (&str, &LeftBehind)> {
+    /// The earlier deployment of each contract that gets a new address.
+    fn left_behind(&self) -> impl Iterator<Item = (&str, &LeftBehind)> {
         let games = self.games.iter().map(|plan| (plan.contract.name, &plan.leaves_behind));
         let apps = self.apps.iter().map(|plan| (plan.app.name, &plan.leaves_behind));
         games.chain(apps).filter_map(|(name, left)| Some((name, left.as_ref()?)))
@@ -109,7 +110,8 @@ impl Report<'_> {
     /// An app that was given a contract's address goes on using it after that contract has moved.
     fn describe_outdated_argument(&self, plan: &AppPlan) -> Option<String> {
         let mut addresses = plan.arguments.iter().filter_map(|argument| argument.parse::<Address>().ok());
-        let (moved, left) = addresses.find_map(|address| self.moves().find(|(_, left)| left.address == address))?;
+        let (moved, left) =
+            addresses.find_map(|address| self.left_behind().find(|(_, left)| left.address == address))?;
         Some(format!(
             "{} has {} among its arguments, which is the earlier deployment of {moved}. To change that, deploy it with \
              new --constructor-args.",

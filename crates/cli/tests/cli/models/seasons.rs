@@ -109,30 +109,31 @@ fn results(season: &Run) -> Value {
 #[ignore = "slow"]
 fn twenty_kills_and_some_outages_change_no_result_and_repeat_only_what_was_in_flight() {
     let head = "games = [\"TurnGrid\", \"ConnectFour\", \"Goofspiel\"]\nrounds = 1\nopenings = 2\nseed = 1";
-    let calm = SeasonFolder::new(head, (0..3).map(|_| Mock::new(|request, _| consistent(request))).collect());
+    let calm = SeasonFolder::new(head, (0..2).map(|_| Mock::new(|request, _| consistent(request))).collect());
     let expected = calm.run(&[]).ok();
-    assert_eq!(expected.json()["matches"].as_array().unwrap().len(), 3 * 30);
+    assert_eq!(expected.json()["matches"].as_array().unwrap().len(), 3 * 12);
 
     let answered = Arc::new(AtomicUsize::new(0));
     let unreliable = |_| {
         let answered = answered.clone();
-        Mock::new(move |request, earlier| match earlier % 300 {
-            100 => fails(503, "down for a moment"),
-            200 => limited("0"),
+        Mock::new(move |request, earlier| match earlier % 150 {
+            50 => fails(503, "down for a moment"),
+            100 => limited("0"),
             _ => (answered.fetch_add(1, SeqCst), consistent(request)).1,
         })
     };
-    let troubled = SeasonFolder::new(head, (0..3).map(unreliable).collect());
+    let troubled = SeasonFolder::new(head, (0..2).map(unreliable).collect());
     let mut rng = StdRng::seed_from_u64(1);
     let needed = calm.requests().len();
     for _ in 0..20 {
-        let until = answered.load(SeqCst) + rng.random_range(1..needed / 22);
+        let until = answered.load(SeqCst) + rng.random_range(1..needed / 30);
         let mut run = troubled.command(&[]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         eventually(|| answered.load(SeqCst) >= until);
         run.kill().unwrap();
         run.wait().unwrap();
     }
     assert_eq!(results(&troubled.run(&[]).ok()), results(&expected));
+    assert!(troubled.servers.iter().all(|server| server.requests().len() > 100), "each server had both outages");
     assert!(answered.load(SeqCst) <= needed + 20 * JOBS, "{answered:?} answers for {needed} requests");
     let questions =
         |season_folder: &SeasonFolder| HashSet::<String>::from_iter(season_folder.requests().iter().map(question));

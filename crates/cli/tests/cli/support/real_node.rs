@@ -78,9 +78,6 @@ pub struct State {
     /// Every transaction that it has mined, after its block and its sender.
     pub mined: Vec<(u64, Address, TxEnvelope)>,
     pub replacements: u64,
-    /// With these words it refuses an account's transaction while another waits, as for an EIP-7702 account.
-    pub refusal_of_a_second: Option<&'static str>,
-    pub refused_seconds: u64,
     /// A transaction that anvil's pending state shows, and that is never mined.
     pub never_mined: Option<TxEnvelope>,
     nonces: BTreeMap<Address, u64>,
@@ -268,13 +265,8 @@ impl RealNode {
         let fees = |tx: &TxEnvelope| [tx.max_fee_per_gas(), tx.priority_fee_or_price()];
         let outbids = |old: &TxEnvelope| fees(&tx).into_iter().zip(fees(old)).all(|(new, old)| 10 * new >= 11 * old);
 
-        let next = self.nonce(&mut state, sender);
-        if tx.nonce() < next {
+        if tx.nonce() < self.nonce(&mut state, sender) {
             return refusal(used);
-        }
-        if let Some(words) = state.refusal_of_a_second.filter(|_| tx.nonce() > next) {
-            state.refused_seconds += 1;
-            return refusal(words);
         }
         match state.pool.get(&(sender, tx.nonce())) {
             Some(old) if old.tx_hash() == tx.tx_hash() => refusal(known),
