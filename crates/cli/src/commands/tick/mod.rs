@@ -4,7 +4,7 @@ mod log;
 use std::{collections::BTreeSet, thread, time::Duration};
 
 use alloy_primitives::Address;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use log::Log;
 use turngrid_agent::{
