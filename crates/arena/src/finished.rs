@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
+    iter,
     sync::Arc,
 };
 
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use turngrid_agent::strategy::Effort;
 use turngrid_client::{
     history::PastMatch,
-    memory::{PlayedMatch, REMEMBERED_MATCHES, Replay, Rivalry},
+    memory::{MatchNotes, PlayedMatch, REMEMBERED_MATCHES, Replay, Rivalry, Tally},
     transcript::{MatchOrigin, Transcript},
 };
 use turngrid_domain::Match;
@@ -64,39 +65,79 @@ pub struct FinishedMatch {
 pub struct FinishedMatches {
     /// The matches, by their index in the schedule.
     pub matches: BTreeMap<usize, FinishedMatch>,
-    /// The indices of each pair's matches in each game, in order.
-    rivalries: HashMap<[usize; 3], Vec<usize>>,
+    /// For each rivalry and each of its two players, the player's record after each match, in the schedule's order.
+    records: HashMap<([usize; 3], Address), Vec<Record>>,
+}
+
+/// A player's running totals against one opponent, so that a late match is recalled as quickly as an early one.
+#[derive(Clone, Copy, Default)]
+struct Record {
+    /// The index of the last match that is counted.
+    index: usize,
+    tally: Tally,
+    /// The index of the latest match after which the player wrote a hypothesis.
+    hypothesis_index: Option<usize>,
 }
 
 impl FinishedMatches {
     pub fn add(&mut self, index: usize, scheduled: &ScheduledMatch, finished: FinishedMatch) {
-        let indices = self.rivalries.entry(scheduled.rivalry()).or_default();
-        indices.insert(indices.partition_point(|earlier| *earlier < index), index);
+        let players = finished.state.players();
         self.matches.insert(index, finished);
+        for player in players {
+            let records = self.records.entry((scheduled.rivalry(), player)).or_default();
+            // Matches that are played in parallel can end out of order. The later ones are then counted again.
+            let later = records.split_off(records.partition_point(|record| record.index < index));
+            for index in iter::once(index).chain(later.iter().map(|record| record.index)) {
+                let before = records.last().copied().unwrap_or_default();
+                records.push(before.after(index, &self.matches[&index], player));
+            }
+        }
     }
 
     /// The rivalry of a match's pair from the side of `sides[0]`, as a chain would hold it after the matches before
     /// index `end`.
     pub fn rivalry(&self, scheduled: &ScheduledMatch, sides: [Address; 2], end: usize) -> Rivalry {
-        let indices = self.rivalries.get(&scheduled.rivalry()).into_iter().flatten();
-        let latest_first = indices.rev().filter(|index| **index < end).map(|index| &self.matches[index]);
-        let parts = latest_first.map(|finished| Rivalry::of_match(sides, finished.as_seen_by(sides)));
-        let mut rivalry = Rivalry::across(sides, parts);
-        rivalry.encounters.truncate(REMEMBERED_MATCHES);
+        let records_of = |player| {
+            let records = self.records.get(&(scheduled.rivalry(), player)).map_or(&[][..], Vec::as_slice);
+            &records[..records.partition_point(|record| record.index < end)]
+        };
+        let mut rivalry = Rivalry::none(sides);
+        for side in &mut rivalry.sides {
+            let index = records_of(side.address).last().and_then(|record| record.hypothesis_index);
+            side.hypothesis = index.and_then(|index| self.matches[&index].notes_of(side.address).hypothesis.clone());
+        }
+        let records = records_of(sides[0]);
+        rivalry.tally = records.last().map(|record| record.tally).unwrap_or_default();
+        let latest_first = records.iter().rev().take(REMEMBERED_MATCHES);
+        rivalry.encounters = latest_first.map(|record| self.matches[&record.index].as_seen_by(sides)).collect();
         rivalry
+    }
+}
+
+impl Record {
+    fn after(mut self, index: usize, finished: &FinishedMatch, player: Address) -> Self {
+        self.index = index;
+        self.tally += Tally::of_match(finished.state.winner, player);
+        if finished.notes_of(player).hypothesis.is_some() {
+            self.hypothesis_index = Some(index);
+        }
+        self
     }
 }
 
 impl FinishedMatch {
     /// The match with its notes in the order of `sides`.
     fn as_seen_by(&self, sides: [Address; 2]) -> PlayedMatch {
-        let Exported { origin, transcript, .. } = &self.exported;
-        let notes_of = |side| if side == self.state.player_a { &transcript.thoughts_a } else { &transcript.thoughts_b };
         PlayedMatch {
-            contract: origin.contract,
+            contract: self.exported.origin.contract,
             state: self.state.clone(),
-            thoughts: sides.map(|side| notes_of(side).clone()),
+            thoughts: sides.map(|side| self.notes_of(side).clone()),
             replay: Some(self.replay.clone()),
         }
+    }
+
+    fn notes_of(&self, player: Address) -> &MatchNotes {
+        let transcript = &self.exported.transcript;
+        if player == self.state.player_a { &transcript.thoughts_a } else { &transcript.thoughts_b }
     }
 }

@@ -3,6 +3,7 @@
 use std::{
     fs::{self, File},
     io::{self, BufRead, BufReader, BufWriter, Write},
+    os::unix::fs::FileExt,
     path::{Path, PathBuf},
 };
 
@@ -75,22 +76,14 @@ impl Lines {
 
     /// Opens a file for appending, and removes a last line that was only partly written.
     pub(super) fn resume(path: &Path) -> Result<Self> {
-        let repair = || {
+        let open = || {
             let mut file = File::options().read(true).append(true).create(true).open(path)?;
-            let mut reader = BufReader::new(&file);
-            let mut last = Vec::new();
-            let mut length = 0;
-            while reader.read_until(b'\n', &mut last)? > 0 && last.ends_with(b"\n") {
-                length += std::mem::take(&mut last).len() as u64;
+            if has_unfinished_line(&file)? {
+                repair_last_line(&mut file)?;
             }
-            if serde_json::from_slice::<serde_json::Value>(&last).is_ok() {
-                file.write_all(b"\n")
-            } else {
-                file.set_len(length)
-            }?;
             io::Result::Ok(file)
         };
-        Ok(Self { path: path.to_owned(), file: repair().map_err(|error| Error::in_file(path, error))?.into() })
+        Ok(Self { path: path.to_owned(), file: open().map_err(|error| Error::in_file(path, error))?.into() })
     }
 
     /// Appends a line.
@@ -129,5 +122,43 @@ impl Lines {
         let file = replace().map_err(|error: io::Error| Error::in_file(&self.path, error))?;
         *self.file.lock() = file;
         Ok(())
+    }
+}
+
+fn has_unfinished_line(file: &File) -> io::Result<bool> {
+    let Some(last_offset) = file.metadata()?.len().checked_sub(1) else { return Ok(false) };
+    let mut last_byte = [0];
+    file.read_exact_at(&mut last_byte, last_offset)?;
+    Ok(last_byte != *b"\n")
+}
+
+/// Ends the last line if it is complete JSON, and otherwise removes it.
+fn repair_last_line(file: &mut File) -> io::Result<()> {
+    let mut reader = BufReader::new(&*file);
+    let mut line = Vec::new();
+    let mut line_start = 0;
+    while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+        line_start += line.len() as u64;
+        line.clear();
+    }
+    let is_complete = serde_json::from_slice::<serde_json::Value>(&line).is_ok();
+    if is_complete { file.write_all(b"\n") } else { file.set_len(line_start) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_resumed_file_keeps_its_whole_lines_and_loses_only_a_torn_one() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let path = folder.path().join("lines.jsonl");
+        for (before, after) in
+            [("", "[3]\n"), ("[1]\n", "[1]\n[3]\n"), ("[1]\n[2]", "[1]\n[2]\n[3]\n"), ("[1]\n[2", "[1]\n[3]\n")]
+        {
+            fs::write(&path, before).unwrap();
+            Lines::resume(&path).unwrap().add(&[3]).unwrap();
+            assert_eq!(fs::read_to_string(&path).unwrap(), after);
+        }
     }
 }

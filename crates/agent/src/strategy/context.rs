@@ -4,10 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use alloy_primitives::{Address, B256};
 use turngrid_bindings::ITurnGame::Seat;
-use turngrid_client::{
-    Error as ClientError, Game, PlannedTurn,
-    memory::{Replay, Rivalry},
-};
+use turngrid_client::{Error as ClientError, Game, PlannedTurn, history::PastMatch, memory::Rivalry};
 use turngrid_domain::{Hand, Match};
 use turngrid_rules::{Line, RulesRunner};
 
@@ -69,20 +66,14 @@ impl Context<'_> {
         Ok(own.hypothesis)
     }
 
-    /// Replays a match from its logs and the planned moves, and checks that they end at `state`.
-    pub(crate) fn replay(&mut self, state: &Match) -> Result<Replay> {
-        if let Some(line) = self.line.clone() {
-            return Ok(Replay::of(line, self.rules)?);
+    /// Reads a match's logs, and checks that they have every turn of `state` but the planned moves.
+    pub(crate) fn logs_of(&self, state: &Match) -> Result<PastMatch> {
+        let on_chain = self.planned.as_ref().map_or(state, PlannedTurn::start);
+        let played = self.game.past_match(state.id)?;
+        if played.moves.len() != usize::from(on_chain.total_turns) {
+            return Err(ClientError::Reorganised(state.id).into());
         }
-        let id = state.id;
-        let mut line = self.game.past_match(id)?.replay(self.rules)?;
-        if let Some(planned) = &self.planned {
-            planned.extend(self.rules, &mut line)?;
-        }
-        if line.moves().len() != usize::from(state.total_turns) {
-            return Err(ClientError::Reorganised(id).into());
-        }
-        Ok(Replay::of(line, self.rules)?)
+        Ok(played)
     }
 
     /// Where a request to an engine or a model is counted and paid for. Outside an arena there is no budget.

@@ -6,7 +6,7 @@ use alloy_sol_types::SolValue;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::Seat;
-use turngrid_client::memory::Replay;
+use turngrid_client::{history::PastMatch, memory::Replay};
 use turngrid_domain::Match;
 use turngrid_rules::{Mover, RulesRunner, Step};
 use turngrid_search::dealt::{self, Payoffs};
@@ -27,15 +27,14 @@ type RememberedMatch<'a> = (&'a Replay, Seat);
 /// Chooses one of the good moves. An account always prefers the same moves after the same roll.
 pub fn habitual_move(context: &mut Context, state: &Match) -> Result<u8> {
     let secret = context.secret;
-    let present = context.replay(state)?;
+    let roll = last_roll(&context.logs_of(state)?).map_or(0, |roll| u16::from(roll) + 1);
     let Payoffs { moves, rows } =
         shallow_payoffs(context, state, &[], &mut rng_from((secret, state.position.board())))?;
     let mut ranked: Vec<_> = moves.into_iter().zip(rows.iter().map(|row| row.iter().sum::<f64>())).collect();
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let (best, worst) =
-        ranked.first().zip(ranked.last()).map(|(best, worst)| (best.1, worst.1)).ok_or(Error::NoMove)?;
+    let (_, best) = *ranked.first().ok_or(Error::NoMove)?;
+    let (_, worst) = *ranked.last().ok_or(Error::NoMove)?;
     let good = ranked.into_iter().take(CHOICES).filter(|(_, worth)| best - worth <= LEEWAY * (best - worst));
-    let roll = last_roll(&present, present.names.len()).map_or(0, |roll| u16::from(roll) + 1);
     good.map(|(chosen, _)| chosen)
         .min_by_key(|chosen| keccak256((secret, roll, u16::from(*chosen)).abi_encode()))
         .ok_or(Error::NoMove)
@@ -50,15 +49,19 @@ pub fn best_answer(context: &mut Context, state: &Match, remembers: bool, rng: &
     let mut suspected = Vec::new();
     let mut chances = Vec::new();
     if remembers && (is_at_once || context.rules.has_hands()) {
-        let present = context.replay(state)?;
+        let present = context.logs_of(state)?;
         let encounters = context.recall()?.encounters;
         let past = encounters.iter().filter_map(|it| Some((it.replay.as_deref()?, it.state.seat_of(opponent))));
         let past: Vec<RememberedMatch> = past.collect();
-        suspected = hands_behind(&moves_of_round(&present, theirs, present.line.shows().len()), &past);
+        if context.rules.has_hands() {
+            let round = &present.moves[present.replay(context.rules)?.round_start()..];
+            let their_moves = round.iter().filter(|made| made.by == Mover::Seat(theirs)).map(|made| made.chosen);
+            suspected = hands_behind(&Vec::from_iter(their_moves), &past);
+        }
         if is_at_once {
             let where_they_choose = context.rules.position_for(&position, theirs)?;
             let options = context.rules.turn(&where_they_choose)?.1;
-            chances = preferences(context.rules, &options, last_roll(&present, present.names.len()), &past);
+            chances = preferences(context.rules, &options, last_roll(&present), &past);
         }
     }
     let Payoffs { moves, rows } = shallow_payoffs(context, state, &suspected, rng)?;
@@ -69,16 +72,19 @@ pub fn best_answer(context: &mut Context, state: &Match, remembers: bool, rng: &
     options.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(chosen, _)| chosen).ok_or(Error::NoMove)
 }
 
-fn last_roll(replay: &Replay, before: usize) -> Option<u8> {
-    replay.movers[..before].iter().rposition(|mover| *mover == Mover::Chance).map(|turn| replay.line.moves()[turn])
+fn last_roll(played: &PastMatch) -> Option<u8> {
+    played.moves.iter().rfind(|made| made.by == Mover::Chance).map(|roll| roll.chosen)
 }
 
 /// A weight for each option: how often the opponent has taken it after this roll, when it could.
 fn preferences(rules: &mut RulesRunner, options: &[u8], roll: Option<u8>, past: &[RememberedMatch]) -> Vec<f64> {
     let mut counts = vec![UNSEEN; options.len()];
     for (replay, seat) in past {
-        for (turn, (position, chosen)) in replay.line.steps().enumerate() {
-            if replay.movers[turn] == Mover::Seat(*seat) && last_roll(replay, turn) == roll {
+        let mut latest_roll = None;
+        for ((position, chosen), mover) in replay.line.steps().zip(&replay.movers) {
+            if *mover == Mover::Chance {
+                latest_roll = Some(chosen);
+            } else if *mover == Mover::Seat(*seat) && latest_roll == roll {
                 // An earlier deployment may have had other rules.
                 let legal = rules.turn(position).map(|(_, legal)| legal).unwrap_or_default();
                 for (option, [made, offered]) in options.iter().zip(&mut counts).filter(|(it, _)| legal.contains(it)) {
@@ -95,19 +101,15 @@ fn preferences(rules: &mut RulesRunner, options: &[u8], roll: Option<u8>, past: 
 fn hands_behind(moves: &[u8], past: &[RememberedMatch]) -> Vec<U256> {
     let mut hands = Vec::new();
     for (replay, seat) in past {
-        for (round, show) in replay.line.shows().iter().enumerate() {
-            let shared = moves_of_round(replay, *seat, round).into_iter().filter(|made| moves.contains(made));
+        let mut round_start = 0;
+        for show in replay.line.shows() {
+            let own_turns = (round_start..show.turn).filter(|turn| replay.movers[*turn] == Mover::Seat(*seat));
+            let shared = own_turns.filter(|turn| moves.contains(&replay.line.moves()[*turn]));
             hands.extend(shared.map(|_| show.hands[*seat as usize].random));
+            round_start = show.turn;
         }
     }
     hands
-}
-
-/// The moves that a seat made in one round, which is the play between two shows of hands.
-fn moves_of_round(replay: &Replay, seat: Seat, round: usize) -> Vec<u8> {
-    let turn_of = |show: usize| replay.line.shows().get(show).map(|show| show.turn);
-    let turns = round.checked_sub(1).and_then(turn_of).unwrap_or(0)..turn_of(round).unwrap_or(replay.names.len());
-    turns.filter(|turn| replay.movers[*turn] == Mover::Seat(seat)).map(|turn| replay.line.moves()[turn]).collect()
 }
 
 fn shallow_payoffs(context: &mut Context, state: &Match, suspected: &[U256], rng: &mut ChaCha8Rng) -> Result<Payoffs> {
