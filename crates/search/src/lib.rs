@@ -1,7 +1,7 @@
 //! Chooses moves by searching a game's own rules.
 //!
 //! A search knows a game only through its rules, and measures its effort in the gas that the rules use. A move therefore
-//! takes about as long in any game, and a seed gives the same moves on any machine.
+//! takes about as long in any game, and a seed gives the same moves however fast the machine is.
 //!
 //! ```
 //! use std::time::Duration;
@@ -34,5 +34,5 @@ mod threats;
 pub use budget::{ARENA_LEVEL, DEFAULT_LEVEL, LEVELS, gas_at};
 pub use deterministic::{SeenPositions, choose};
 pub use error::{Error, Result};
-pub use proof::{TACTICAL_DEPTH, best_moves, moves_again};
+pub use proof::{TACTICAL_DEPTH, best_moves};
 pub use random::pick;

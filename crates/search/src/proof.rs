@@ -35,21 +35,11 @@ enum Goal {
 ///
 /// Fails if a call to the rules fails.
 pub fn best_moves(rules: &mut RulesRunner, state: &Match, depth: u8, time: Duration) -> Result<Vec<u8>> {
-    let position = state.position.clone();
     let budget = SearchBudget::new(rules, GAS, time);
-    if rules.step(&position)? == Step::Both {
+    if rules.step(&state.position)? == Step::Both {
         return Ok(rules.legal_moves(state)?);
     }
-    Ok(sound_moves(rules, &position, depth, budget)?.moves)
-}
-
-/// Whether a seat that has just moved is to move again in an unfinished position, with no roll or show in between.
-///
-/// # Errors
-///
-/// Fails if a call to the rules fails.
-pub fn moves_again(rules: &mut RulesRunner, position: &Position, seat: Seat) -> Result<bool> {
-    Ok(rules.step(position)? == Step::Move && rules.seat(position)? == seat)
+    Ok(sound_moves(rules, &state.position, depth, budget)?.moves)
 }
 
 pub struct SoundMoves {

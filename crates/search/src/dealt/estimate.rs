@@ -36,7 +36,10 @@ impl Estimator {
         for _ in 0..PROBED_STEPS {
             let (next, outcome) = random_step(rules, &position, &mut None, rng)?;
             position = if outcome == Outcome::Ongoing { next } else { rules.initial() };
-            sizes.extend(Some(evaluation(rules, &position).abs()).filter(|size| *size > 0.0));
+            let size = evaluation(rules, &position).abs();
+            if size > 0.0 {
+                sizes.push(size);
+            }
             if budget.is_spent(rules) {
                 break;
             }
@@ -45,7 +48,7 @@ impl Estimator {
     }
 
     /// Prepares for a search with this much effort, and returns its depth.
-    pub fn spend(&mut self, effort: u8) -> u8 {
+    pub fn set_effort(&mut self, effort: u8) -> u8 {
         self.playouts = 4 << effort;
         if self.scale > 0.0 { effort } else { effort.min(PLAYOUT_DEPTH) }
     }

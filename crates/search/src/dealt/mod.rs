@@ -21,20 +21,19 @@ use turngrid_rules::{Position, RulesRunner, Step};
 use crate::{
     Error, Result,
     budget::{GAS, SearchBudget},
-    moves_again,
     outcome::{Reached, sign, value_for_a},
     random::random_hand,
 };
 
-/// Chance soon makes a deeper search too expensive at any budget, so a move's gas is divided by this.
+/// With chance, one more turn of depth seldom fits in any budget, so a move's gas is divided by this.
 const GAS_DIVISOR: u64 = 4;
 /// The weight of a random hand, compared with a weight of one for each hand that the opponent has shown before.
 const PRIOR_HANDS: usize = 3;
-/// Cheap rules would allow much more within the gas, and a small game has little use for it.
+/// The last pass of iterative deepening. Cheap rules would allow more passes, but a small game gains little from them.
 const MAX_EFFORT: u8 = 6;
 /// How many hands of the opponent's each show is averaged over.
 const SAMPLED_HANDS: usize = 64;
-/// A turn may have many moves, or go round in a circle.
+/// The longest line that is searched. Depth alone is no limit, since one turn may have any number of moves.
 const MAX_STEPS: usize = 64;
 
 /// All that a seat knows of a match.
@@ -62,7 +61,7 @@ pub struct Payoffs {
 ///
 /// Fails if a call to the rules fails, or if the position has no legal move.
 pub fn best(rules: &mut RulesRunner, known: Knowledge, gas: u64, time: Duration, rng: &mut ChaCha8Rng) -> Result<u8> {
-    let Payoffs { moves, rows } = payoffs(rules, known.clone(), &[], (gas / GAS_DIVISOR, MAX_EFFORT), time, rng)?;
+    let Payoffs { moves, rows } = payoffs(rules, known.clone(), &[], gas / GAS_DIVISOR, MAX_EFFORT, time, rng)?;
     let is_at_once = rules.step(&known.position)? == Step::Both;
     let merits = if is_at_once { matrix::mix(&rows) } else { rows.concat() };
     let mut options: Vec<(u8, f64)> = moves.into_iter().zip(merits).collect();
@@ -89,14 +88,15 @@ pub fn shallow_payoffs(
     rng: &mut ChaCha8Rng,
 ) -> Result<Payoffs> {
     let effort = if rules.has_hands() { 2 } else { 0 };
-    payoffs(rules, known, suspected, (GAS / GAS_DIVISOR, effort), time, rng)
+    payoffs(rules, known, suspected, GAS / GAS_DIVISOR, effort, time, rng)
 }
 
 fn payoffs(
     rules: &mut RulesRunner,
     known: Knowledge,
     suspected: &[U256],
-    (gas, most_effort): (u64, u8),
+    gas: u64,
+    most_effort: u8,
     time: Duration,
     rng: &mut ChaCha8Rng,
 ) -> Result<Payoffs> {
@@ -116,7 +116,7 @@ fn payoffs(
     let mut values: Vec<Vec<f64>> = table.iter().map(|row| vec![0.0; row.len()]).collect();
     let share = gas / table.iter().flatten().count() as u64;
     for effort in 0..=most_effort {
-        let depth = search.estimator.spend(effort);
+        let depth = search.estimator.set_effort(effort);
         search.values = HashMap::default();
         search.met_horizon = false;
         let deeper = map_table(&table, |reached| {
@@ -238,6 +238,11 @@ impl Expectimax<'_> {
         }
         Ok(Some(sum / self.deals.len() as f64))
     }
+}
+
+/// Whether a seat that has just moved is to move again in an unfinished position, with no roll or show in between.
+fn moves_again(rules: &mut RulesRunner, position: &Position, seat: Seat) -> Result<bool> {
+    Ok(rules.step(position)? == Step::Move && rules.seat(position)? == seat)
 }
 
 /// Who chooses first, and where the choices lead: a row for each of its moves, and a column for each move that the

@@ -21,6 +21,7 @@ use crate::{
 };
 
 pub use repetition::SeenPositions;
+
 /// How far a line from the start is followed to see whether the rules have an evaluation.
 const PROBED_TURNS: usize = 40;
 

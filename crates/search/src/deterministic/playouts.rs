@@ -8,7 +8,7 @@ use turngrid_rules::{Position, RulesRunner};
 use super::SeenPositions;
 use crate::{Error, Result, budget::SearchBudget, outcome::winner, pick};
 
-/// Cheap rules would allow many more within the gas, and a small game has little use for them.
+/// Cheap rules would allow many more playouts within the gas, but a small game gains little from them.
 const MAX_PLAYOUTS: usize = 400;
 /// A playout this long counts as a draw.
 const MAX_TURNS: usize = 200;

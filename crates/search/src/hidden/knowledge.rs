@@ -40,7 +40,7 @@ pub struct RivalTurn {
 
 impl Knowledge {
     pub fn of(rules: &mut RulesRunner, view: View) -> Result<Self> {
-        Self::after(rules, view, view.line.round_start()..view.line.moves().len())
+        Self::after(rules, view, view.round())
     }
 
     /// What the seat knew after the first turns of a round. The view's hand is that of the same round.

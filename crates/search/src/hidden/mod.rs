@@ -24,11 +24,13 @@
 mod knowledge;
 mod monte_carlo;
 mod playout;
+mod positions;
+mod probe;
 mod sampler;
 mod tree;
 mod world;
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 pub(crate) use knowledge::{Knowledge, rounds_of};
 use rand_chacha::ChaCha8Rng;
@@ -71,6 +73,11 @@ impl View<'_> {
     pub fn moves(self, rules: &mut RulesRunner) -> Result<Vec<Move>> {
         let position = rules.position_for(self.line.end(), self.seat)?;
         Ok(rules.moves_for(&position, self.hand)?)
+    }
+
+    /// The turns since the last show.
+    pub(crate) fn round(self) -> Range<usize> {
+        self.line.round_start()..self.line.moves().len()
     }
 }
 

@@ -1,22 +1,20 @@
-//! Plays a move out in one world, and says what came of it.
+//! Plays each move out in one sampled world, to estimate the move's value.
 
-use std::hash::Hash;
-
-use alloy_primitives::map::HashMap;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_rules::{Move, Position, RulesRunner, Step};
+use turngrid_bindings::ITurnGame::Outcome;
+use turngrid_rules::{Move, RulesRunner, Step};
 
 use super::{
     Knowledge, World,
+    positions::{Actor, KnownPositions},
+    probe::Probe,
     tree::{InformationSet, Path, Tree},
 };
 use crate::{
     Result,
     budget::SearchBudget,
     outcome::{Reached, evaluation, sign, value_for_a},
-    pick,
 };
 
 /// A playout stops after this many steps, whatever else happens.
@@ -25,20 +23,8 @@ const MAX_STEPS: usize = 500;
 const MANY_MOVES: usize = 16;
 /// How many further choices a playout makes, if the rules' evaluation follows the play within a round.
 const CHOICES_AHEAD: usize = 6;
-/// How far a random line is followed to see how the rules' evaluation behaves, and how many changes are enough.
-const PROBED_STEPS: usize = 200;
-const PROBED_CHANGES: usize = 4;
 /// Each choice on the way shrinks a result by this factor, which makes an early win better than a late one.
 const DISCOUNT: f64 = 0.98;
-/// The most entries in each table of results.
-const MAX_KEPT: usize = 20_000;
-
-/// Who acts in a position.
-#[derive(Clone, Copy)]
-enum Actor {
-    Dealer(Step),
-    Player { seat: Seat, step: Step, is_forced: bool },
-}
 
 pub struct Playouts<'a> {
     pub rules: &'a mut RulesRunner,
@@ -50,31 +36,19 @@ pub struct Playouts<'a> {
     scale: f64,
     /// How many choices follow the move. With no limit, a playout stops at a show, or with no evaluation at the end.
     horizon: usize,
-    // The worlds share most public positions, and the runner's own cache would charge for their gas again.
-    actors: HashMap<Position, Actor>,
-    results: HashMap<(Position, Move), Reached>,
-    evaluations: HashMap<Position, f64>,
+    positions: KnownPositions,
 }
 
 impl<'a> Playouts<'a> {
     pub fn new(rules: &'a mut RulesRunner, known: &'a Knowledge, moves: usize, budget: SearchBudget) -> Self {
-        let mut playouts = Self {
-            baseline: evaluation(rules, &known.position),
-            rules,
-            known,
-            tree: Tree::default(),
-            scale: 0.0,
-            horizon: usize::MAX,
-            actors: HashMap::default(),
-            results: HashMap::default(),
-            evaluations: HashMap::default(),
+        let baseline = evaluation(rules, &known.position);
+        let Probe { scale, changes_within_round, positions } = Probe::of(rules, budget);
+        let horizon = match changes_within_round {
+            true if moves > MANY_MOVES => 0,
+            true => CHOICES_AHEAD,
+            false => usize::MAX,
         };
-        let changes = playouts.probe(budget);
-        playouts.scale = changes.iter().map(|change| change.size).sum::<f64>() / changes.len().max(1) as f64;
-        if changes.iter().any(|change| change.is_within_round) {
-            playouts.horizon = if moves > MANY_MOVES { 0 } else { CHOICES_AHEAD };
-        }
-        playouts
+        Self { rules, known, tree: Tree::default(), baseline, scale, horizon, positions }
     }
 
     /// The value of each move to the searching seat, from -1 to 1. The list ends early if the budget runs out. A move has
@@ -109,7 +83,7 @@ impl<'a> Playouts<'a> {
             let position = reached.0.clone();
             let seen = before_seal.take();
             let mut is_round_over = false;
-            reached = match self.actor(&position)? {
+            reached = match self.positions.actor(self.rules, &position)? {
                 Actor::Dealer(step) => {
                     is_round_over = step == Step::Show;
                     world.deal(self.rules, &position, step, rng)?
@@ -133,7 +107,7 @@ impl<'a> Playouts<'a> {
                         }
                     };
                     before_seal = (step == Step::Both).then(|| position.clone());
-                    self.play(&mut world, &position, seat, step, chosen)?
+                    self.positions.play(self.rules, &mut world, &position, seat, step, chosen)?
                 }
             };
             if reached.1 != Outcome::Ongoing || (is_round_over && self.scale > 0.0) {
@@ -143,102 +117,12 @@ impl<'a> Playouts<'a> {
         Ok((path, self.judge(&reached) * DISCOUNT.powf(choices as f64)))
     }
 
-    /// From A's side.
+    /// The value of the position at which a playout stopped, from A's side.
     fn judge(&mut self, (position, outcome): &Reached) -> f64 {
         if *outcome != Outcome::Ongoing || self.scale == 0.0 {
             return value_for_a(*outcome);
         }
-        let lead = self.evaluations.get(position).copied().unwrap_or_else(|| evaluation(self.rules, position));
-        keep(&mut self.evaluations, position.clone(), lead);
-        let gain = lead - self.baseline;
+        let gain = self.positions.evaluation(self.rules, position) - self.baseline;
         gain / (gain.abs() + self.scale)
-    }
-
-    /// How the evaluation changes along a random line from the start of a match.
-    fn probe(&mut self, budget: SearchBudget) -> Vec<Change> {
-        let rng = &mut ChaCha8Rng::seed_from_u64(0);
-        let mut changes = Vec::new();
-        let mut position = self.rules.initial();
-        let mut world = World::shuffled(self.rules, rng);
-        let mut before = evaluation(self.rules, &position);
-        for _ in 0..PROBED_STEPS {
-            if changes.len() == PROBED_CHANGES || budget.is_late() {
-                break;
-            }
-            let Ok((next, Outcome::Ongoing)) = self.random_step(&mut world, &position, rng) else { break };
-            let after = evaluation(self.rules, &next);
-            if after != before {
-                let is_within_round = !self.is_show(&position) && !self.is_show(&next);
-                changes.push(Change { size: (after - before).abs(), is_within_round });
-            }
-            position = next;
-            before = after;
-        }
-        changes
-    }
-
-    fn random_step(&mut self, world: &mut World, position: &Position, rng: &mut ChaCha8Rng) -> Result<Reached> {
-        match self.actor(position)? {
-            Actor::Dealer(step) => world.deal(self.rules, position, step, rng),
-            Actor::Player { seat, step, .. } => {
-                let chosen = pick(&self.rules.moves_for(position, &world.hands[seat as usize])?, rng)?;
-                self.play(world, position, seat, step, chosen)
-            }
-        }
-    }
-
-    fn play(
-        &mut self,
-        world: &mut World,
-        position: &Position,
-        seat: Seat,
-        step: Step,
-        chosen: Move,
-    ) -> Result<Reached> {
-        if step == Step::Hide {
-            world.hands[seat as usize].hidden.push(chosen);
-        }
-        // Every hidden move leads to the same position.
-        let key = (position.clone(), if step == Step::Hide { 0 } else { chosen });
-        if let Some(reached) = self.results.get(&key) {
-            return Ok(reached.clone());
-        }
-        let reached = match step {
-            Step::Hide => (self.rules.apply_secret(position)?, Outcome::Ongoing),
-            _ => self.rules.apply(position, chosen)?,
-        };
-        keep(&mut self.results, key, reached.clone());
-        Ok(reached)
-    }
-
-    fn actor(&mut self, position: &Position) -> Result<Actor> {
-        if let Some(actor) = self.actors.get(position) {
-            return Ok(*actor);
-        }
-        let actor = match self.rules.step(position)? {
-            step @ (Step::Move | Step::Both | Step::Hide) => {
-                Actor::Player { seat: self.rules.seat(position)?, step, is_forced: self.rules.is_forced(position) }
-            }
-            step => Actor::Dealer(step),
-        };
-        keep(&mut self.actors, position.clone(), actor);
-        Ok(actor)
-    }
-
-    fn is_show(&mut self, position: &Position) -> bool {
-        matches!(self.actor(position), Ok(Actor::Dealer(Step::Show)))
-    }
-}
-
-/// A step that changed the rules' evaluation.
-struct Change {
-    size: f64,
-    /// Whether the step was neither a show nor the step before one.
-    is_within_round: bool,
-}
-
-fn keep<K: Eq + Hash, V>(table: &mut HashMap<K, V>, key: K, value: V) {
-    if table.len() < MAX_KEPT {
-        table.insert(key, value);
     }
 }

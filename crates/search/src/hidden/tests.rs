@@ -195,6 +195,21 @@ fn every_kind_of_step_gets_a_move_that_the_hand_allows_even_with_no_time() {
 }
 
 #[test]
+fn the_first_search_of_a_game_probes_its_evaluation_and_later_ones_choose_the_same_without_that_work() {
+    // No other test has probed this code, whose last byte never runs.
+    let rules = &mut RulesRunner::new([Battleship::ARTIFACT.runtime_code, &[0]].concat().into()).unwrap();
+    let line = Line::replay(rules, [0; 10]).unwrap();
+    let hand = Hand { hidden: vec![0, 10, 20, 30, 40], ..Hand::default() };
+    let [(first, first_gas), (second, second_gas)] = [(); 2].map(|()| {
+        let before = rules.work();
+        let chosen = choice(rules, View { line: &line, seat: Seat::A, hand: &hand }, &[], 0);
+        (chosen, rules.work() - before)
+    });
+    assert_eq!(first, second);
+    assert!(second_gas < first_gas, "{first_gas} and then {second_gas}");
+}
+
+#[test]
 fn a_hidden_move_that_was_shown_before_is_tried_first_until_it_is_ruled_out() {
     let rules = &mut rules_of(&HigherOrLower::ARTIFACT);
     let start = Line::replay(rules, [0, 0]).unwrap();

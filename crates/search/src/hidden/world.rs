@@ -1,4 +1,5 @@
-//! One way that the secrets of a round could be.
+//! A world is one assignment of a round's secrets: both hands, and the order of the deck. The literature calls it a
+//! determinization.
 
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;

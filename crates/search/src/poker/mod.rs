@@ -48,7 +48,7 @@ pub fn play_in_style(
     let betting = betting_for(rules, view)?;
     let known = Knowledge::of(rules, view).ok()?;
     let outlook = Outlook::of(rules, &known)?;
-    let bets = bets_in(rules, view.line, view.line.round_start()..view.line.moves().len())?;
+    let bets = bets_in(rules, view.line, view.round())?;
     let raises_faced = bets.iter().filter(|bet| bet.betting.seat != view.seat && bet.action == Action::Raise).count();
     let spot = Spot::new(&betting, &outlook, raises_faced);
 
@@ -85,7 +85,7 @@ pub(crate) fn best_response(
     let strength = Strength::estimate(rules, known, budget.with_gas(rules, gas), rng)?;
     let present = Memory { line: view.line, rival: known.rival() };
     let rival = evidence::gather(rules, &[&[present], memories].concat(), budget).unwrap_or_default().likeliest_style();
-    let bets = bets_in(rules, view.line, view.line.round_start()..view.line.moves().len())?;
+    let bets = bets_in(rules, view.line, view.round())?;
     Planner::new(rules, view.seat, rival, outlook, strength).best(&betting, &bets, view.line.moves().len())
 }
 
