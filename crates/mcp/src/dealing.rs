@@ -10,9 +10,9 @@ use turngrid_client::{
     chain::{self, Chain},
     dealing::{SafeWait, is_resignation},
 };
-use turngrid_domain::{Match, WaitingFor};
+use turngrid_domain::{Match, Status, WaitingFor};
 
-use crate::{answer::ToolAnswer, session::Session};
+use crate::{answer::ToolAnswer, presentation::must_wait, session::Session};
 
 const RESIGNED_AFTER_CHEAT: &str =
     "the opponent's messages left you no possible step, so you have resigned. A cheat loses at the closing audit.";
@@ -34,8 +34,20 @@ pub(crate) struct HeldSecret {
     estimated_at: Instant,
 }
 
-/// Lets the bots answer, and sends the player's secrets, until the player has a choice or must wait.
-pub(crate) fn advance(session: &Session, venue: &NamedGame, mut state: Match) -> turngrid_agent::Result<DealtMatch> {
+/// Lets the bots answer, and sends the player's secrets, until the player has a choice or must wait. If more secrets may
+/// become due in the meantime, the session follows the match, so that they are sent even if the model stops calling.
+pub(crate) fn advance(session: &Session, venue: &NamedGame, state: Match) -> turngrid_agent::Result<DealtMatch> {
+    let id = state.id;
+    let is_own_dealt_match = venue.game.is_dealt() && state.status == Status::Active && state.has_player(session.me);
+    let advanced = send_due_steps(session, venue, state);
+    let needs_model = advanced.as_ref().is_ok_and(|dealt| !must_wait(session, &dealt.state));
+    if is_own_dealt_match && !needs_model {
+        session.follow(venue.game.address, id);
+    }
+    advanced
+}
+
+fn send_due_steps(session: &Session, venue: &NamedGame, mut state: Match) -> turngrid_agent::Result<DealtMatch> {
     let game = &venue.game;
     let match_id = state.id;
     loop {

@@ -24,7 +24,7 @@ use crate::{connection::track_connection, runner::ToolRunner, session::Session, 
 ///
 /// Fails if the listener cannot be registered with the Tokio runtime.
 pub async fn serve_http(session: Session, listener: TcpListener, token: String) -> io::Result<()> {
-    let runner = Arc::new(ToolRunner::new(session));
+    let runner = ToolRunner::start(session);
     let sessions = Arc::new(LocalSessionManager::default());
     let service = StreamableHttpService::new(
         move || Ok(Tools::new(runner.clone())),

@@ -39,6 +39,8 @@ pub struct Session {
     planned: Mutex<HashMap<(Address, u64), PlannedTurn>>,
     /// The matches whose rules and memory the player has been shown, by game and id.
     briefed: Mutex<HashSet<(Address, u64)>>,
+    /// The dealt matches in which a secret of the player's may become due, by game and id.
+    followed: Mutex<HashSet<(Address, u64)>>,
     /// Sentences to add to the next answer, such as warnings for the operator.
     notices: Mutex<Vec<String>>,
 }
@@ -62,6 +64,7 @@ impl Session {
             shown: Mutex::default(),
             planned: Mutex::default(),
             briefed: Mutex::default(),
+            followed: Mutex::default(),
             notices: Mutex::default(),
         })
     }
@@ -158,6 +161,15 @@ impl Session {
     /// Makes the next answers include the rules again. Call it when an answer that may have had them was not delivered.
     pub(crate) fn forget_briefings(&self) {
         self.briefed.lock().clear();
+    }
+
+    /// Has the server poll a match even while no client is waiting.
+    pub(crate) fn follow(&self, game: Address, id: u64) {
+        self.followed.lock().insert((game, id));
+    }
+
+    pub(crate) fn take_followed(&self) -> HashSet<(Address, u64)> {
+        mem::take(&mut self.followed.lock())
     }
 
     pub(crate) fn add_notice(&self, notice: String) {

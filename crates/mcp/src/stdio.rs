@@ -1,6 +1,6 @@
 //! MCP on standard input and output, for clients that start the server themselves.
 
-use std::{io, sync::Arc};
+use std::io;
 
 use rmcp::{ServiceExt, transport::stdio};
 
@@ -12,7 +12,7 @@ use crate::{runner::ToolRunner, session::Session, tools::Tools};
 ///
 /// Fails if the client does not complete MCP's handshake.
 pub async fn serve(session: Session) -> io::Result<()> {
-    let tools = Tools::new(Arc::new(ToolRunner::new(session)));
+    let tools = Tools::new(ToolRunner::start(session));
     let running = tools.serve(stdio()).await.map_err(io::Error::other)?;
     running.waiting().await?;
     Ok(())

@@ -4,6 +4,8 @@ use std::{
     io::{BufRead, BufReader, Lines, Write},
     os::unix::net::UnixStream,
     sync::Arc,
+    thread,
+    time::{Duration, Instant},
 };
 
 use rmcp::ServiceExt;
@@ -11,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 use turngrid_bindings::{Artifact, Battleship, Chess, Clocks, Holdem, TurnGrid};
 use turngrid_client::{DealOutcome, Game, Key, NamedGame, Note, Secrets, Write as GameWrite, chain::Embedded, keys};
-use turngrid_domain::Seat;
+use turngrid_domain::{Seat, Status};
 use turngrid_tests::{Amazons, StateMedley};
 
 use crate::{runner::ToolRunner, session::Session, tools::Tools};
@@ -32,7 +34,7 @@ impl Client {
         let server = Runtime::new().unwrap();
         server.spawn(async {
             let transport = tokio::net::UnixStream::from_std(servers_end).unwrap();
-            let running = Tools::new(Arc::new(ToolRunner::new(session))).serve(transport).await.unwrap();
+            let running = Tools::new(ToolRunner::start(session)).serve(transport).await.unwrap();
             running.waiting().await.ok();
         });
         let answers = BufReader::new(socket.try_clone().unwrap()).lines();
@@ -108,10 +110,14 @@ fn arguments_are_taken_as_clients_send_them_under_schemas_of_one_type() {
 
 /// A client that plays with no bots, the game, and an opponent's key.
 fn against_a_person(rules: &'static Artifact) -> (Client, Game, Key) {
+    against_a_person_with(rules, Clocks::default())
+}
+
+fn against_a_person_with(rules: &'static Artifact, clocks: Clocks) -> (Client, Game, Key) {
     let chain = Arc::new(Embedded::new());
     let key = keys::development();
     let opponent = keys::derive(&key, "opponent");
-    let game = Game::deploy(chain.clone(), &key, rules, Clocks::default()).unwrap();
+    let game = Game::deploy(chain.clone(), &key, rules, clocks).unwrap();
     let own_handle = Game::open(chain.clone(), game.address, None).unwrap();
     let venue = NamedGame { name: rules.name.into(), game: own_handle, is_current: true };
     let session = Session::new(&*chain, vec![venue], key, Secrets::default()).unwrap();
@@ -261,4 +267,25 @@ fn a_persons_shot_is_answered_by_waiting_and_no_answer_names_the_persons_ships()
     let answered = client.call("wait_for_turn", waiting);
     assert!(answered["next"] == "move" && answered["history"][11] == "hit", "{answered}");
     assert!(["j1-j4", "c7-e7", "i10-j10"].iter().all(|ship| !client.heard.contains(ship)), "{}", client.heard);
+}
+
+#[test]
+fn a_winner_that_stops_calling_still_shows_its_hand_for_the_closing_audit() {
+    let (mut client, game, person) =
+        against_a_person_with(&Battleship::ARTIFACT, Clocks { turn: 2, ..Clocks::default() });
+    let state = || game.read_match(1).unwrap();
+    let person_deals = || game.deal(&person, &state(), &mut |_, _| {}).unwrap();
+    game.write(&person, &GameWrite::Offer { opponent: Default::default(), opening: Note::Silent }).unwrap();
+    client.call("accept", json!({ "game": "Battleship", "match_id": 1 }));
+    while !matches!(person_deals(), DealOutcome::Choice(_)) {
+        client.call("wait_for_turn", json!({ "timeout_s": 0 }));
+    }
+
+    game.write(&person, &GameWrite::Resign { id: 1 }).unwrap();
+    person_deals();
+    let started = Instant::now();
+    while state().status == Status::Active && started.elapsed() < Duration::from_secs(60) {
+        thread::sleep(Duration::from_millis(20));
+    }
+    assert_eq!(state().winner, Some(keys::development().address()));
 }

@@ -1,5 +1,4 @@
-//! The polling that all clients in `wait_for_turn` share: one poll for each block, however many clients wait. Only a
-//! waiting client triggers a poll, so an idle server sends no requests.
+//! The polling that all clients in `wait_for_turn` share: one poll for each block, however many clients wait.
 
 use std::{
     collections::HashMap,
@@ -40,7 +39,7 @@ struct WatchedList {
 /// What a poll found.
 pub(crate) enum PollResult {
     /// This match needs the player, in the game of this name.
-    DealOutcome(String, Box<Match>),
+    NeedsPlayer(String, Box<Match>),
     /// The player has no live match to wait for.
     NoMatches,
     /// No match needs the player, and nothing can change before `next_poll`.
@@ -76,7 +75,7 @@ impl MatchWatcher {
             }
         }
         if let Some((venue, state)) = due.into_iter().min_by_key(|(_, state)| state.deadline) {
-            return Ok(PollResult::DealOutcome(venue.name.clone(), state.into()));
+            return Ok(PollResult::NeedsPlayer(venue.name.clone(), state.into()));
         }
         let Some(next_poll) = next_polls.into_iter().min() else {
             self.lists.retain(|_, list| !list.matches.is_empty());

@@ -70,8 +70,8 @@ pub(crate) fn offer(session: &Session, OfferArgs { game, opponent, opening }: Of
     let opening = checked_note(session, opening)?;
     // A client that times out repeats the call, perhaps while the first one is still pending.
     let mut offered = session.offered.lock();
-    let mut answer = match unplayed_offer(session, &venue.game, opponent, offered.get(&(venue.game.address, opponent)))?
-    {
+    let last_offer = offered.get(&(venue.game.address, opponent));
+    let mut answer = match unplayed_offer(session, &venue.game, opponent, last_offer)? {
         Some(id) => advance_and_show(session, venue, id)?
             .with_advice(&format!("You have offered this already, as match {id}, so nothing was sent.")),
         None => {
@@ -88,9 +88,8 @@ pub(crate) fn offer(session: &Session, OfferArgs { game, opponent, opening }: Of
 
 /// The player's open offer to an opponent, or else this session's `last` offer if the player has not yet moved in it.
 fn unplayed_offer(session: &Session, game: &Game, opponent: Address, last: Option<&u64>) -> Result<Option<u64>> {
-    for state in
-        game.live_matches(session.me)?.iter().filter(|state| !state.is_expired() && state.creator == session.me)
-    {
+    let live = game.live_matches(session.me)?;
+    for state in live.iter().filter(|state| !state.is_expired() && state.creator == session.me) {
         let id = state.id;
         let mine = Mover::Seat(state.seat_of(session.me));
         let is_open_offer =
@@ -104,11 +103,8 @@ fn unplayed_offer(session: &Session, game: &Game, opponent: Address, last: Optio
 
 pub(crate) fn accept(session: &Session, OpeningArgs { at, opening }: OpeningArgs) -> ToolResult {
     let state = session.last_shown(&session.venue(&at.game)?.game, at.match_id);
-    write(
-        session,
-        &at,
-        GuardedWrite { write: Write::Accept { id: at.match_id, opening: checked_note(session, opening)? }, state },
-    )
+    let opening = checked_note(session, opening)?;
+    write(session, &at, GuardedWrite { write: Write::Accept { id: at.match_id, opening }, state })
 }
 
 pub(crate) fn rematch(session: &Session, OpeningArgs { at, opening }: OpeningArgs) -> ToolResult {

@@ -10,9 +10,9 @@ use std::{
 
 use serde_json::json;
 use tokio::{
-    sync::{Mutex, watch},
+    sync::{Mutex, RwLock, watch},
     task::JoinHandle,
-    time::{Instant, sleep_until, timeout_at},
+    time::{Instant, sleep, sleep_until, timeout_at},
 };
 
 use crate::{
@@ -30,6 +30,10 @@ use crate::{
 const CALL_TIME_LIMIT: Duration = Duration::from_secs(43);
 /// The longest `wait_for_turn`. It leaves time for a last poll within the call's time limit.
 const LONGEST_WAIT_S: u64 = 40;
+/// The longest time between polls of a dealt match for which no client is waiting.
+const BACKGROUND_INTERVAL: Duration = Duration::from_secs(30);
+/// Under a short turn timeout, such a match is polled this many times in each turn.
+const BACKGROUND_POLLS_PER_TURN: u32 = 8;
 
 /// Runs one session's tools, for all of its clients.
 pub(crate) struct ToolRunner {
@@ -38,16 +42,38 @@ pub(crate) struct ToolRunner {
     /// How many writes are still running although their calls have been answered.
     overdue_writes: watch::Sender<usize>,
     finished_writes: Arc<AtomicU64>,
+    /// Shared by the writes that are running, and held exclusively by a background poll.
+    write_gate: Arc<RwLock<()>>,
     watcher: Arc<Mutex<MatchWatcher>>,
 }
 
 impl ToolRunner {
-    pub fn new(session: Session) -> Self {
+    /// Creates a runner, with a task that sends the player's secrets while no client is waiting. Without that task, a
+    /// model that stopped calling after its winning move would not show its hand, and would lose on time.
+    pub fn start(session: Session) -> Arc<Self> {
+        let turn_timeouts = session.venues.iter().filter_map(|venue| venue.game.clocks()).map(|clocks| clocks.turn);
+        let shortest_turn = Duration::from_secs(turn_timeouts.min().unwrap_or(u64::MAX).max(1));
+        let interval = BACKGROUND_INTERVAL.min(shortest_turn / BACKGROUND_POLLS_PER_TURN);
+
+        let runner = Arc::new(Self::new(session));
+        let weak = Arc::downgrade(&runner);
+        tokio::spawn(async move {
+            loop {
+                sleep(interval).await;
+                let Some(runner) = weak.upgrade() else { return };
+                runner.poll_followed_matches().await;
+            }
+        });
+        runner
+    }
+
+    fn new(session: Session) -> Self {
         Self {
             session: Arc::new(session),
             time_limit: CALL_TIME_LIMIT,
             overdue_writes: watch::Sender::new(0),
             finished_writes: Arc::default(),
+            write_gate: Arc::default(),
             watcher: Arc::default(),
         }
     }
@@ -63,7 +89,9 @@ impl ToolRunner {
             return Err(Refusal::EarlierCallUnfinished);
         }
         let finished_writes = self.finished_writes.clone();
+        let write_gate = self.write_gate.clone();
         let mut work = self.spawn(move |session| {
+            let _writing = write_gate.blocking_read();
             let result = job(session);
             finished_writes.fetch_add(1, Ordering::SeqCst);
             result
@@ -99,7 +127,7 @@ impl ToolRunner {
         let waiting = Arc::new(waiting);
         loop {
             match self.poll(deadline, waiting.clone()).await? {
-                PollResult::DealOutcome(game, state) => {
+                PollResult::NeedsPlayer(game, state) => {
                     let show_match = move |session: &Session| Ok(show(session, session.venue(&game)?, &state)?);
                     return self.run_until(deadline, show_match).await;
                 }
@@ -114,6 +142,19 @@ impl ToolRunner {
                         return Ok(explain_held_secrets(answer, held_secrets));
                     }
                 }
+            }
+        }
+    }
+
+    /// Polls each followed match once, which sends the steps that are due. A match that needs the model is dropped.
+    async fn poll_followed_matches(&self) {
+        // While a write is on its way, its step still looks due, and a poll would send that step again.
+        let Ok(_no_writes) = self.write_gate.try_write() else { return };
+        for (game, id) in self.session.take_followed() {
+            let waiting = WaitArgs { game: Some(game.to_string()), match_id: Some(id), timeout_s: None };
+            let polled = self.poll(Instant::now() + self.time_limit, waiting.into()).await;
+            if matches!(polled, Ok(PollResult::NothingYet { .. }) | Err(_)) {
+                self.session.follow(game, id);
             }
         }
     }
