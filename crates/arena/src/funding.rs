@@ -1,4 +1,4 @@
-//! Funds the players' accounts on a node, and registers their names.
+//! Funds the players' accounts on a node, registers their names, and returns what they have not spent.
 
 use alloy_primitives::{Address, U256};
 use turngrid_client::{Game, Key, Write, chain::Call};
@@ -7,6 +7,8 @@ use crate::{ChainMode, Result, competitor::Competitor};
 
 /// The most bytes that a player's name can have on chain.
 const NAME_LIMIT: usize = 32;
+/// A player keeps one part in this many of its allowance, to pay for the transfer that returns the rest.
+const FEE_RESERVE_DIVISOR: u64 = 50;
 
 pub struct Funder<'a> {
     /// The key that pays. There is none when each match has a private chain.
@@ -43,6 +45,17 @@ impl<'a> Funder<'a> {
             if game.chain.balance(*account)? < self.allowance {
                 game.chain.send(host, &Call::payment(*account, self.allowance))?;
             }
+        }
+        Ok(())
+    }
+
+    /// Sends a player's balance back to the key that paid. No command of the user's can reach a player's account.
+    pub fn return_unspent(&self, game: &Game, competitor: &Competitor) -> Result<()> {
+        let Some(host) = self.host.filter(|_| !self.allowance.is_zero()) else { return Ok(()) };
+        let fee_reserve = self.allowance / U256::from(FEE_RESERVE_DIVISOR);
+        let unspent = game.chain.balance(competitor.address)?.saturating_sub(fee_reserve);
+        if unspent > fee_reserve {
+            game.chain.send(&competitor.key, &Call::payment(host.address(), unspent))?;
         }
         Ok(())
     }

@@ -34,7 +34,7 @@ pub enum ChainMode {
     Private,
     /// All matches are played in the deployed games themselves.
     Shared {
-        /// The key that funds the players, and from which their keys are derived.
+        /// The key that funds the players, and gets back what they do not spend. Their keys are derived from it.
         host: Key,
         /// The wei that each player should hold for each match that it is playing.
         allowance: U256,

@@ -74,6 +74,10 @@ impl Queue {
         self.stop.halt();
     }
 
+    pub fn has_stopped(&self) -> bool {
+        self.state.lock().stopped_by.is_some()
+    }
+
     pub fn into_cause_of_stop(self) -> Option<Error> {
         self.state.into_inner().stopped_by
     }

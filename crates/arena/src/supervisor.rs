@@ -13,14 +13,12 @@ use backon::BlockingRetryable;
 use parking_lot::Mutex;
 use turngrid_agent::{
     Agent, Error as AgentError, Journal, JournalEntry,
-    strategy::{Failure, PROTOCOL_WORDS},
+    strategy::{ATTEMPTS, Failure, PROTOCOL_WORDS},
 };
 use turngrid_domain::{Match, WaitingFor};
 
 use crate::{Error, Event, Options, Result, competitor::Competitor, queue::Queue};
 
-/// How often a player is asked for a move while it gives no answer at all.
-const ATTEMPTS: usize = 3;
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 

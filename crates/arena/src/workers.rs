@@ -91,6 +91,15 @@ pub fn play_all(
             });
         }
     });
+    // A season that will be resumed still needs its players' funds.
+    let has_stopped_early = queue.has_stopped();
+    if !has_stopped_early || folder.is_none() {
+        for competitor in &tournament.competitors {
+            if let Err(error) = runner.funder.return_unspent(&tournament.games[0], competitor) {
+                runner.supervisor.warn(competitor, format!("its unspent funds were not returned: {error}"));
+            }
+        }
+    }
     drop(runner);
 
     let finished = finished.into_inner();

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{Error, Result};
 
-/// How often one request is sent while its answers are unusable.
+/// How often one request is sent while its answers are unusable or, in an arena, missing.
 pub const ATTEMPTS: usize = 3;
 
 #[derive(Clone)]

@@ -4,3 +4,4 @@ mod adaptation;
 mod dealt_strategies;
 mod experiments;
 mod metrics;
+mod seasons;
