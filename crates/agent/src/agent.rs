@@ -3,7 +3,7 @@
 use std::{thread, time::Duration};
 
 use alloy_primitives::Address;
-use turngrid_client::{DealOutcome, Game, Key, NamedGame, NextStep, Secrets, Write, short};
+use turngrid_client::{DealOutcome, Game, Key, NamedGame, NextStep, Secrets, Write, keys, short};
 use turngrid_domain::Match;
 
 use crate::{
@@ -44,6 +44,7 @@ impl<'a> Agent<'a> {
             game,
             game_name: short(game.address),
             address,
+            strategy_secret: keys::derive(&key, "habits").to_bytes(),
             key,
             secrets,
             journal: Journal::default(),
@@ -62,10 +63,10 @@ impl<'a> Agent<'a> {
     /// # Errors
     ///
     /// Fails if the address is not a game, or if the chain cannot be read.
-    pub fn at(venue: &'a NamedGame, key: Key, strategy: Box<dyn Strategy>) -> Result<Self> {
-        let mut agent = Self::new(&venue.game, key, strategy)?;
-        agent.submitter.game_name = venue.name.clone();
-        agent.is_superseded = !venue.is_current;
+    pub fn at(deployment: &'a NamedGame, key: Key, strategy: Box<dyn Strategy>) -> Result<Self> {
+        let mut agent = Self::new(&deployment.game, key, strategy)?;
+        agent.submitter.game_name = deployment.name.clone();
+        agent.is_superseded = !deployment.is_current;
         Ok(agent)
     }
 

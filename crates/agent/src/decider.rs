@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use alloy_primitives::Address;
 use turngrid_bindings::ITurnGame::Seat;
-use turngrid_client::{GuardedWrite, Write, keys};
+use turngrid_client::{GuardedWrite, Write};
 use turngrid_domain::Match;
 use turngrid_rules::RulesRunner;
 
@@ -84,6 +84,7 @@ impl Decider {
         let id = state.id;
         let me = submitter.address;
         let subject = submitter.subject_of(state);
+        // No strategy is asked about a position that the rules cannot draw.
         self.rules(submitter)?.cells(&state.position)?;
         let Reflection { retrospective, hypothesis } =
             self.consult(submitter, state.opponent_of(me), state.seat_of(me), budget, |strategy, context| {
@@ -111,7 +112,6 @@ impl Decider {
         let me = submitter.address;
         let rules = load(&mut self.rules, submitter)?;
         let effort = &mut Effort::default();
-        let time_left = Duration::MAX;
         let warnings = &mut Vec::new();
         let mut context = Context {
             game,
@@ -122,8 +122,8 @@ impl Decider {
             hand: None,
             line: None,
             planned: None,
-            secret: keys::derive(&submitter.key, "habits").to_bytes(),
-            time_left,
+            secret: submitter.strategy_secret,
+            time_left: Duration::MAX,
             budget,
             effort,
             warnings,

@@ -27,7 +27,7 @@ const LAST_MINUTES: Duration = Duration::from_secs(15 * 60);
 const SENDING_TIME: Duration = Duration::from_secs(60);
 /// How long a decided move waits for other moves to join its batch.
 const GATHERING_TIME: Duration = Duration::from_secs(1);
-/// What is wrong with an answer can quote the answer, and list the moves that the hand allows.
+/// Replaces the reason for refusing an answer, which can quote the answer and list the moves that the hand allows.
 const UNQUOTED_ANSWER: &str =
     "the reason could give a secret away, so it is not logged: `turngrid arena` saves each answer";
 
@@ -98,6 +98,9 @@ fn move_in(agent: &mut Participant, mut states: Vec<Match>, tried: &mut Tried) {
 /// Sends each match's steps that need no decision, in parallel, since each waits for a block. Returns the choices that
 /// are then due.
 fn send_secrets(submitter: &Submitter, states: Vec<Match>) -> Vec<SeatView> {
+    if !submitter.game.is_dealt() {
+        return states.into_iter().map(SeatView::public).collect();
+    }
     let deal = |state: &Match| match submitter.ok_or_report(submitter.subject_of(state), submitter.deal(state))? {
         DealOutcome::Choice(turn) => Some(*turn),
         DealOutcome::NotYetSafe(wait) => {
@@ -106,9 +109,6 @@ fn send_secrets(submitter: &Submitter, states: Vec<Match>) -> Vec<SeatView> {
         }
         DealOutcome::Nothing => None,
     };
-    if !submitter.game.is_dealt() {
-        return states.into_iter().map(SeatView::public).collect();
-    }
     thread::scope(|scope| {
         let dealing: Vec<_> = states.iter().map(|state| scope.spawn(move || deal(state))).collect();
         dealing.into_iter().filter_map(finish).collect()
@@ -166,10 +166,10 @@ fn think<'t>(decider: &mut Decider, submitter: &Submitter, turn: &'t TimedTurn, 
     let needs_fallback = is_short && !is_lost_race(&error);
     let consequence = if needs_fallback { "; time is short, so the fallback bot moves" } else { "; the move waits" };
     submitter.fail(submitter.subject_of(state), &error, consequence);
-    let stand_in = needs_fallback.then(|| {
+    let fallback = needs_fallback.then(|| {
         submitter.ok_or_report(submitter.subject_of(state), decider.fallback_turn(submitter, &turn.choice, budget()))
     });
-    DecidedTurn { turn, steps: stand_in.flatten().into_iter().collect() }
+    DecidedTurn { turn, steps: fallback.flatten().into_iter().collect() }
 }
 
 /// Whether a match has changed since it was read. If so, logs that did not fit the match are not the node's fault.

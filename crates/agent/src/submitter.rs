@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use alloy_primitives::Address;
+use alloy_primitives::{Address, B256};
 use turngrid_bindings::{
     IAuditedDealer::{IAuditedDealerErrors, MoveHidden},
     IDealer::{IDealerErrors, Phase},
@@ -36,6 +36,8 @@ pub(crate) struct Submitter<'a> {
     pub game_name: String,
     pub address: Address,
     pub key: Key,
+    /// [`Context::secret`](crate::strategy::Context::secret), which is too slow to derive for each move.
+    pub strategy_secret: B256,
     pub secrets: Secrets,
     pub journal: Journal<'a>,
     pub turn_clock: OnceLock<Duration>,
@@ -55,7 +57,7 @@ pub(crate) struct PlannedWrite {
 }
 
 impl PlannedWrite {
-    /// A write that is no turn.
+    /// A write that is not a turn of moves.
     pub fn new(write: GuardedWrite, kind: ActionKind, subject: Subject) -> Self {
         Self { write, kind, subject, played: Vec::new(), may_be_due_again: false, result: None }
     }
@@ -169,11 +171,10 @@ impl Submitter<'_> {
     /// Sends independent writes in one batch, and returns which of them succeeded. Failures are reported.
     pub fn submit_all(&self, steps: Vec<PlannedWrite>) -> Vec<bool> {
         let writes: Vec<GuardedWrite> = steps.iter().map(|step| step.write.clone()).collect();
-        let results = match self.journal.is_halted() || writes.is_empty() {
-            true => writes.iter().map(|_| Err(Error::Halted)).collect(),
-            false => {
-                self.game.write_all(&self.key, &writes).into_iter().map(|written| Ok(written?)).collect::<Vec<_>>()
-            }
+        let results: Vec<_> = if self.journal.is_halted() || writes.is_empty() {
+            writes.iter().map(|_| Err(Error::Halted)).collect()
+        } else {
+            self.game.write_all(&self.key, &writes).into_iter().map(|written| Ok(written?)).collect()
         };
         let report =
             |(step, written): (PlannedWrite, _)| self.ok_or_report(step.subject.clone(), self.record(step, written));
@@ -289,11 +290,11 @@ pub(crate) fn is_lost_race(error: &Error) -> bool {
                 | UnknownMatch(_)
         )
     );
-    let is_dealt_on = matches!(cause, ClientError::Chain(error)
+    let has_dealer_moved_on = matches!(cause, ClientError::Chain(error)
         if matches!(error.decoded(), Some(IDealerErrors::WrongPhase(_) | IDealerErrors::WrongLink(_)))
             || matches!(error.decoded(), Some(IAuditedDealerErrors::AlreadyEnding(_))));
     overtaken
-        || is_dealt_on
+        || has_dealer_moved_on
         || is_outdated(error)
         || matches!(
             cause,

@@ -70,13 +70,11 @@ fn claim_and_withdraw(agent: &Participant, live: &[Match], withdraws_offers: boo
     let mut steps = Vec::new();
     for state in live {
         let id = state.id;
-        let is_late = match NextStep::of(state, agent.submitter.address) {
-            _ if state.status == Status::Open => {
-                steps.extend(
-                    withdraws_offers.then(|| withdrawal(submitter, id, state.opponent_of(agent.submitter.address))),
-                );
-                false
-            }
+        if state.status == Status::Open {
+            steps.extend(withdraws_offers.then(|| withdrawal(submitter, id, state.opponent_of(submitter.address))));
+            continue;
+        }
+        let is_late = match NextStep::of(state, submitter.address) {
             NextStep::Wait => submitter.game.chain.may_have_passed(state.deadline.unwrap_or(0))?,
             step => step == NextStep::Claim,
         };

@@ -175,7 +175,7 @@ impl Decider {
     /// Whether what a strategy says of its move could give away a hand or a sealed move. If the rules cannot tell, it could.
     pub fn has_secrets(&mut self, submitter: &Submitter, state: &Match) -> bool {
         let Ok(rules) = self.rules(submitter) else { return true };
-        rules.has_hands() || !rules.step(&state.position).is_ok_and(|step| step != Step::Both)
+        rules.has_hands() || matches!(rules.step(&state.position), Ok(Step::Both) | Err(_))
     }
 
     fn tag_of(&mut self, submitter: &Submitter, planned: &PlannedTurn) -> Note {

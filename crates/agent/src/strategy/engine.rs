@@ -1,3 +1,5 @@
+//! A program as a player.
+
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Map, Value, json};

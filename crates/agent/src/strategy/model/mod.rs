@@ -22,6 +22,7 @@ use super::{
 use crate::Result;
 
 pub use settings::{ModelSettings, Price};
+
 const ROLE: &str = "You play a two-player game, and you play to win. Your reasoning is private. Your other texts are \
                     published, and your opponent can read them. Answer with one JSON object and nothing else.";
 /// In characters. It stops a model that rambles. llama.cpp refuses a schema with a longer limit.
