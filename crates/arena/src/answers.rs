@@ -179,7 +179,7 @@ impl AnswerSource for AnswerLog {
     ) -> Result<Reply, Failure> {
         let Some(file) = &self.file else { return player_request.send(to, accounting, &mut Exchange::default()) };
         let observation = &player_request.observation;
-        let state = player_request.observation.position.as_ref();
+        let state = observation.position.as_ref();
         let facts = json!([
             observation.request,
             state.map(|it| (&it.moves, &it.hand, it.draw_offered)),

@@ -67,7 +67,7 @@ impl AnswerSource for DryRun {
         accounting: &mut Accounting,
     ) -> Result<Reply, Failure> {
         let observation = &player_request.observation;
-        let bytes = player_request.observation.prompt().len();
+        let bytes = observation.prompt().len();
         let mut samples = self.0.lock();
         *accounting.effort += Effort { questions: 1, prompt_tokens: bytes as u64, ..Effort::default() };
         if observation.request == Request::Move && !to.is_program() && !samples.contains_key(player) {

@@ -73,8 +73,8 @@ fn an_opening_or_a_reflection_gets_half_of_the_turn_clock() {
     let club = Club::with_clocks(Clocks { turn: 90, ..Clocks::default() });
     club.play([1, 2], &A_WINS);
     let report = Agent::new(&club.game, key(1), Box::new(Timed)).unwrap().tick(&usual());
-    for player_request in ["a reflection in 45 s", "an opening in 45 s"] {
-        assert!(report.errors.iter().any(|error| error.message.contains(player_request)), "{report:#?}");
+    for expected in ["a reflection in 45 s", "an opening in 45 s"] {
+        assert!(report.errors.iter().any(|error| error.message.contains(expected)), "{report:#?}");
     }
 }
 
