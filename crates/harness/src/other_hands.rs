@@ -2,9 +2,7 @@
 
 use turngrid_bindings::ITurnGame::Seat;
 use turngrid_domain::Card;
-use turngrid_rules::{Hand, Line, Move, Position, Result, RulesRunner, Step};
-
-use crate::secrets::is_choice;
+use turngrid_rules::{Hand, Line, Move, Position, Result, RulesRunner, Step, steps::is_choice};
 
 /// The choices that a seat has made in one round. They decide which other hands the seat could have held.
 pub(crate) struct SeatChoices {

@@ -3,7 +3,10 @@
 use alloy_primitives::U256;
 use turngrid_bindings::ITurnGame::Seat;
 use turngrid_domain::Card;
-use turngrid_rules::{Hand, Line, Move, Position, Result, RulesRunner, Step};
+use turngrid_rules::{
+    Hand, Line, Move, Position, Result, RulesRunner, Step,
+    steps::{is_card, is_choice, is_secret},
+};
 
 /// What a position does not hold: both hands, and the cards that have left the deck since the last show.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -91,19 +94,4 @@ pub(crate) fn words_of_round(line: &Line, round: usize) -> Option<[U256; 2]> {
 /// Whether a hand has a card or a hidden move.
 pub(crate) fn holds_something(hand: &Hand) -> bool {
     !hand.cards.is_empty() || !hand.hidden.is_empty()
-}
-
-/// Whether a seat chooses the step's move.
-pub(crate) fn is_choice(step: Step) -> bool {
-    matches!(step, Step::Move | Step::Both | Step::Hide)
-}
-
-/// Whether the step takes a card from the deck.
-pub(crate) fn is_card(step: Step) -> bool {
-    matches!(step, Step::Deal | Step::Flip)
-}
-
-/// Whether the step goes into a hand, and through `applySecret`.
-pub(crate) fn is_secret(step: Step) -> bool {
-    matches!(step, Step::Hide | Step::Deal)
 }

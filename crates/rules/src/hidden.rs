@@ -8,7 +8,11 @@ use turngrid_bindings::{
 };
 use turngrid_domain::{Card, Place};
 
-use crate::{Hand, Move, Position, Result, RulesRunner, Step, calls, labels::is_label};
+use crate::{
+    Hand, Move, Position, Result, RulesRunner, calls,
+    labels::is_label,
+    steps::{is_card, is_secret},
+};
 
 impl RulesRunner {
     /// Whether the referee is an `AuditedDealer`: the rules inherit `StateRules`, and declare hands.
@@ -27,6 +31,16 @@ impl RulesRunner {
         name.unwrap_or_else(|| card.to_string())
     }
 
+    /// What each card of the deck is called, by its number. Several cards may have one name.
+    pub fn card_names(&mut self) -> Vec<String> {
+        (0..self.deck_size).map(|card| self.card_name(card)).collect()
+    }
+
+    /// Whether a card is dealt or turned up next, so that a "move" in this position is a card's number.
+    pub fn is_card_due(&mut self, position: &Position) -> bool {
+        self.deck_size != 0 && self.step(position).is_ok_and(is_card)
+    }
+
     /// The position after a hidden move or a face-down card, whatever it was.
     ///
     /// # Errors
@@ -42,7 +56,7 @@ impl RulesRunner {
     ///
     /// Fails if `stepOf`, `applySecret` or `applyMove` fails.
     pub fn apply_turn(&mut self, position: &Position, chosen: Move) -> Result<(Position, Outcome)> {
-        if self.is_audited() && matches!(self.step(position)?, Step::Hide | Step::Deal) {
+        if self.is_audited() && is_secret(self.step(position)?) {
             return Ok((self.apply_secret(position)?, Outcome::Ongoing));
         }
         self.apply(position, chosen)

@@ -1,7 +1,10 @@
 //! Validates the texts that a game supplies. Any contract can supply them, so clients show only short texts of one
 //! line.
 
-use turngrid_bindings::limits::SYMBOL_LIMIT;
+use turngrid_bindings::{
+    Rules::Area,
+    limits::{LABEL_LIMIT, SYMBOL_LIMIT},
+};
 
 use crate::DEFAULT_LEGEND;
 
@@ -31,6 +34,17 @@ pub fn is_legend(symbols: &[String]) -> bool {
 /// Whether there are exactly `cells` names, each of which is a valid label or empty.
 pub fn are_cell_names(names: &[String], cells: usize) -> bool {
     names.len() == cells && names.iter().all(|name| name.is_empty() || is_label(name, SYMBOL_LIMIT))
+}
+
+/// Whether an area's name is a valid label or empty.
+pub fn is_area_name(name: &str) -> bool {
+    name.is_empty() || is_label(name, LABEL_LIMIT)
+}
+
+/// Whether an area has cells, all of which are on a board of this size.
+pub fn is_in_grid(area: &Area, columns: u8, rows: u8) -> bool {
+    let fits = |start: u8, size: u8, limit: u8| size != 0 && start.checked_add(size).is_some_and(|end| end <= limit);
+    fits(area.column, area.columns, columns) && fits(area.row, area.rows, rows)
 }
 
 #[cfg(test)]

@@ -40,6 +40,7 @@ mod notation;
 mod reading;
 mod runner;
 mod spellings;
+pub mod steps;
 mod style;
 mod summary;
 mod undeclared;

@@ -4,7 +4,10 @@ use alloy_primitives::U256;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
 use turngrid_domain::Card;
 
-use crate::{Hand, Move, Mover, Position, Result, RulesRunner, Step};
+use crate::{
+    Hand, Move, Mover, Position, Result, RulesRunner, Step,
+    steps::{is_card, is_secret},
+};
 
 /// A line of play: moves from the start of a match, and the positions that they lead through. In a dealt game the
 /// rolls, the cards and the hidden moves are among the moves, and shows come between them.
@@ -122,7 +125,7 @@ impl Line {
     /// Fails if the rules refuse the move. The line is then unchanged.
     pub fn play(&mut self, rules: &mut RulesRunner, chosen: Move) -> Result<Outcome> {
         let step = if rules.is_audited() { rules.step(self.end())? } else { Step::Move };
-        if !matches!(step, Step::Hide | Step::Deal) {
+        if !is_secret(step) {
             let (next, outcome) = rules.apply(self.end(), chosen)?;
             self.moves.push(chosen);
             self.positions.push(next);
@@ -169,7 +172,7 @@ impl Line {
     pub fn cards_drawn(&self, rules: &mut RulesRunner) -> Result<Vec<Card>> {
         let mut cards = Vec::new();
         for (position, chosen) in self.positions.iter().zip(self.visible_moves()).skip(self.round_start()) {
-            if matches!(rules.step(position)?, Step::Deal | Step::Flip) {
+            if is_card(rules.step(position)?) {
                 cards.extend(chosen);
             }
         }

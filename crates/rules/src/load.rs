@@ -15,7 +15,7 @@ use turngrid_bindings::{
 use crate::{
     Area, Call, DEFAULT_LEGEND, Diagram, Features, Piece, Position, Result, RulesRunner, Style, calls,
     executor::Executor,
-    labels::{AREA_LIMIT, are_cell_names, is_label, is_legend},
+    labels::{AREA_LIMIT, are_cell_names, is_area_name, is_in_grid, is_label, is_legend},
     undeclared,
 };
 
@@ -109,12 +109,9 @@ impl RulesRunner {
     /// Returns `None` unless every area is a part of the grid, with a valid name or none.
     fn read_areas(&mut self) -> Option<Vec<Area>> {
         let declared = self.ask(boardAreasCall).ok().filter(|areas| areas.len() <= AREA_LIMIT)?;
-        let fits =
-            |start: u8, size: u8, limit: u8| size != 0 && start.checked_add(size).is_some_and(|end| end <= limit);
         let mut areas = Vec::new();
         for area in declared {
-            let is_in_grid = fits(area.column, area.columns, self.columns) && fits(area.row, area.rows, self.rows);
-            if !is_in_grid || !(area.name.is_empty() || is_label(&area.name, LABEL_LIMIT)) {
+            if !is_in_grid(&area, self.columns, self.rows) || !is_area_name(&area.name) {
                 return None;
             }
             areas.push(Area {

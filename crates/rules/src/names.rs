@@ -8,7 +8,7 @@ use turngrid_domain::{Match, Move};
 use turngrid_evm::Error::Halted;
 
 use crate::{
-    Call, Diagram, Position, Result, RulesRunner, Spellings, Step, areas, calls,
+    Call, Diagram, Position, Result, RulesRunner, Spellings, areas, calls,
     labels::{ALIAS_LIMIT, COUNTER_LIMIT, TEXT_LIMIT, is_label},
     load, summary,
 };
@@ -44,7 +44,7 @@ impl RulesRunner {
     pub(crate) fn names_of<'a>(&mut self, moves: impl IntoIterator<Item = (&'a Position, Move)>) -> Vec<String> {
         let mut has_looped = false;
         let name = |(position, chosen): (&Position, Move)| {
-            if self.deck_size != 0 && matches!(self.step(position), Ok(Step::Deal | Step::Flip)) {
+            if self.is_card_due(position) {
                 return self.card_name(chosen);
             }
             let name = self.call_unless(&mut has_looped, &calls::move_name(position, chosen));

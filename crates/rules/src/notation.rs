@@ -3,7 +3,11 @@
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
 use turngrid_domain::Card;
 
-use crate::{Error, Hand, Line, Misread, Move, Position, RulesRunner, Show, Step, reading::skip_annotation};
+use crate::{
+    Error, Hand, Line, Misread, Move, Position, RulesRunner, Show, Step,
+    reading::skip_annotation,
+    steps::{is_card, is_secret},
+};
 
 /// What stands between the moves of a line.
 const SEPARATORS: [char; 5] = [' ', ',', '\t', '\r', '\n'];
@@ -65,10 +69,10 @@ impl Line {
             let hands = self.read_hands(word).ok_or_else(|| ReadError::NoShow { number, text: word.into() })?;
             return Ok((self.show(rules, hands)?, rest));
         }
-        if word == UNKNOWN && matches!(step, Step::Hide | Step::Deal) {
+        if word == UNKNOWN && is_secret(step) {
             return Ok((self.play(rules, 0)?, rest));
         }
-        if matches!(step, Step::Deal | Step::Flip) {
+        if is_card(step) {
             let card = self.read_card(rules, word)?;
             return Ok((self.play_openly(rules, card)?, rest));
         }

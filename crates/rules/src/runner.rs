@@ -5,7 +5,7 @@ use std::{mem, sync::Arc};
 use alloy_primitives::{B256, Bytes, I256, aliases::U192, keccak256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::ITurnGame::{Outcome, Seat, boardShapeCall};
-use turngrid_domain::{Match, Move, Turn, WaitingFor};
+use turngrid_domain::{Match, Move, WaitingFor};
 use turngrid_evm::Error::NotRun;
 
 use crate::{Call, Diagram, Features, Position, Result, Step, cache::Cache, calls, executor::Executor, load};
@@ -27,7 +27,7 @@ pub struct RulesRunner {
     pub(crate) has_hands: bool,
     pub(crate) deck_size: u8,
     turns: Cache<Position, (Seat, Vec<Move>)>,
-    steps: Cache<(Position, Move), (Position, Outcome)>,
+    applied_moves: Cache<(Position, Move), (Position, Outcome)>,
     /// The latest answer of `stepOf` and its gas, since callers ask about one position many times in a row.
     last_step: Option<(Position, Step, u64)>,
     work: u64,
@@ -41,7 +41,7 @@ impl RulesRunner {
             diagram: self.diagram.clone(),
             seat_names: self.seat_names.clone(),
             turns: Cache::new(),
-            steps: Cache::new(),
+            applied_moves: Cache::new(),
             last_step: None,
             work: 0,
             initial: self.initial.clone(),
@@ -66,7 +66,7 @@ impl RulesRunner {
             has_hands: false,
             deck_size: 0,
             turns: Cache::new(),
-            steps: Cache::new(),
+            applied_moves: Cache::new(),
             last_step: None,
             work: 0,
         })
@@ -160,14 +160,14 @@ impl RulesRunner {
     /// Fails if `applyMove` fails, as it does for an illegal move, or returns a state that is empty or too large.
     pub fn apply(&mut self, position: &Position, chosen: Move) -> Result<(Position, Outcome)> {
         let key = (position.clone(), chosen);
-        if let Some((known, gas)) = self.steps.get(&key) {
+        if let Some((known, gas)) = self.applied_moves.get(&key) {
             self.work += gas;
             return Ok(known.clone());
         }
         let before = self.work;
         let (next, outcome) = self.call(&calls::apply_move(position, chosen))?;
         let heap_bytes = state_size(position) + state_size(&next);
-        self.steps.insert(key, (next.clone(), outcome), self.work - before, heap_bytes);
+        self.applied_moves.insert(key, (next.clone(), outcome), self.work - before, heap_bytes);
         Ok((next, outcome))
     }
 
@@ -204,15 +204,6 @@ impl RulesRunner {
         let WaitingFor::Move(seat) = state.waiting_for else { return Ok(Vec::new()) };
         let own = self.position_for(&state.position, seat)?;
         Ok(self.turn(&own)?.1)
-    }
-
-    /// A match together with its [legal moves](Self::legal_moves).
-    ///
-    /// # Errors
-    ///
-    /// Fails if a call to the rules reverts, runs out of gas or returns data of another type.
-    pub fn turn_in(&mut self, state: &Match) -> Result<Turn> {
-        Ok(Turn { legal_moves: self.legal_moves(state)?, state: state.clone() })
     }
 
     /// Returns the gas of all calls so far. A cached result counts again, so the difference between two readings

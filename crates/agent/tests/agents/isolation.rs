@@ -48,7 +48,7 @@ fn rules_that_fail_in_one_match_are_named_and_cost_no_other_its_move_claim_or_re
 fn every_built_in_strategy_stops_at_its_gas_and_at_its_time() {
     let club = Club::new().beside(&Ponderous::ARTIFACT);
     let view = club.game.read_match(club.play([1, 2], &[])).unwrap();
-    let turn = club.game.rules().unwrap().turn_in(&view).unwrap();
+    let turn = Turn { legal_moves: club.game.rules().unwrap().legal_moves(&view).unwrap(), state: view.clone() };
     let gas_of = |name, budget| {
         let game = &club.game;
         let rules = &mut club.game.rules().unwrap();

@@ -6,14 +6,14 @@ use turngrid_bindings::{
     limits::{DECK_LIMIT, LABEL_LIMIT, RUN_LIMIT},
 };
 use turngrid_domain::{Card, Place};
-use turngrid_rules::{Call, Position, Step, calls, labels::is_label};
+use turngrid_rules::{Call, Position, Step, calls, labels::is_label, steps::is_card};
 
 use super::{
     checker::Checker,
     flaw::{Check, CheckError, Flaw, fail},
     solidity::assert_text_changes,
 };
-use crate::secrets::{Secrets, is_card};
+use crate::secrets::Secrets;
 
 /// Cards that follow each other.
 struct Run {

@@ -7,7 +7,7 @@ use turngrid_bindings::{
 };
 use turngrid_rules::{
     Call, Position, calls,
-    labels::{AREA_LIMIT, COUNTER_LIMIT, is_label},
+    labels::{AREA_LIMIT, COUNTER_LIMIT, is_area_name, is_in_grid, is_label},
 };
 
 use super::{
@@ -31,15 +31,14 @@ impl Checker {
 
     fn area_problem(&self, index: usize, area: &Area) -> Option<String> {
         let Area { name, column, row, columns, rows, .. } = area;
-        let fits = |start: u8, size: u8, limit: u8| size != 0 && u16::from(start) + u16::from(size) <= limit.into();
-        if !fits(*column, *columns, self.rules.columns) || !fits(*row, *rows, self.rules.rows) {
+        if !is_in_grid(area, self.rules.columns, self.rules.rows) {
             return Some(format!(
                 "area {index} of boardAreas has {columns} by {rows} cells from column {column} and row {row}, which \
                  is not a part of boardShape's {} by {}. Columns and rows count from 0",
                 self.rules.columns, self.rules.rows
             ));
         }
-        (!name.is_empty() && !is_label(name, LABEL_LIMIT)).then(|| {
+        (!is_area_name(name)).then(|| {
             format!(
                 "area {index} of boardAreas is named {name:?}, but a name has up to {LABEL_LIMIT} visible characters"
             )

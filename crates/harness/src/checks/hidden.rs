@@ -8,16 +8,16 @@ use turngrid_bindings::{
     limits::AUDIT_GAS_LIMIT,
 };
 use turngrid_evm::Error as Cause;
-use turngrid_rules::{Call, Hand, Move, Position, RulesRunner, Step, calls};
+use turngrid_rules::{
+    Call, Hand, Move, Position, RulesRunner, Step, calls,
+    steps::{is_card, is_choice, is_secret},
+};
 
 use super::{
     checker::{Checker, first_duplicate},
     flaw::{Check, CheckError, Flaw, fail},
 };
-use crate::{
-    next_actor::describe_moves,
-    secrets::{Secrets, is_card, is_choice, is_secret},
-};
+use crate::{next_actor::describe_moves, secrets::Secrets};
 
 /// The most gas that the rules may use for one step of an audit. A call of the audit starts another step until it has
 /// used 800,000 gas, and then needs some more to store its progress.

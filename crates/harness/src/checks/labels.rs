@@ -11,6 +11,7 @@ use turngrid_bindings::{
 use turngrid_rules::{
     Call, Position, Step, calls,
     labels::{ALIAS_LIMIT, TEXT_LIMIT, are_cell_names, is_label, is_legend},
+    steps::is_card,
 };
 
 use super::{
@@ -18,7 +19,6 @@ use super::{
     flaw::{Check, CheckError, Flaw, fail},
     solidity::{assert_text_changes, assert_value_changes, literal},
 };
-use crate::secrets::is_card;
 
 impl Checker {
     pub(super) fn declarations(&mut self) -> Result<(), CheckError> {

@@ -5,14 +5,13 @@ use turngrid_bindings::{
     GAS_CAP,
     ITurnGame::{ITurnGameErrors, Seat},
 };
-use turngrid_rules::{Position, Step, calls};
+use turngrid_rules::{Position, Step, calls, steps::is_choice};
 
 use super::{
     checker::{Checker, first_duplicate},
     failed_call::{describe_failure, flaw_from_failed_call},
     flaw::{Check, CheckError, Flaw},
 };
-use crate::secrets::is_choice;
 
 impl Checker {
     /// Returns a position's `repetitionKey`, or zero if the game has none or its referee counts no repetitions.

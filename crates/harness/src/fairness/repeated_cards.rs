@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use turngrid_bindings::Rules::aboutCall;
 use turngrid_rules::RulesRunner;
 
 use super::{
     report::{HandOdds, Warning, WarningKind},
     sample::{Decider, Sample},
-    unused_steps::find_word,
+    unused_steps::{description_of, find_word},
 };
 
 const RANKS: [&str; 14] = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "T", "J", "Q", "K", "A"];
@@ -24,10 +23,8 @@ pub(super) fn dealt_from_words(rules: &mut RulesRunner, [a, b]: &[HandOdds; 2]) 
     let observed = match varying_cards(a).intersection(&varying_cards(b)).next() {
         Some(card) => format!("Both seats can hold {card:?} at once"),
         None => {
-            let purpose = rules.ask(aboutCall).map(|about| about.purpose).unwrap_or_default();
-            let description = format!("{purpose}. {}", rules.how_to_play().unwrap_or_default());
             let shared = a.names.iter().find(|hand| b.names.iter().any(|other| other.name == hand.name))?;
-            find_word(&description, &["deck"]).filter(|_| rules.deck_size() == 0)?;
+            find_word(&description_of(rules), &["deck"]).filter(|_| rules.deck_size() == 0)?;
             format!("The game's description says \"deck\", but both seats can hold {:?} at once", shared.name)
         }
     };
@@ -51,7 +48,7 @@ fn playing_cards(text: &str) -> impl Iterator<Item = &str> {
 
 /// Warns of a roll whose outcomes are cards of the deck. A roll cannot leave out the cards that the players hold.
 pub(super) fn rolled(rules: &mut RulesRunner, sample: &Sample) -> Option<Warning> {
-    let deck: BTreeSet<String> = (0..rules.deck_size()).map(|card| rules.card_name(card)).collect();
+    let deck: BTreeSet<String> = rules.card_names().into_iter().collect();
     if !sample.decisions().any(|decision| decision.decider == Decider::FaceDown) {
         return None;
     }

@@ -7,13 +7,8 @@ use turngrid_rules::RulesRunner;
 
 use super::{
     report::{Warning, WarningKind},
-    sample::{Decider, Decision, Sample},
+    sample::{Decider, Decision, FEWEST_CASES, NAMED_DECISIONS, Sample},
 };
-
-/// Naming every legal move is expensive, so it is done for this many decisions.
-const NAMED_DECISIONS: usize = 300;
-/// A claim that something always or never happens needs this many cases.
-const FEWEST_CASES: usize = 20;
 
 /// A decision, and the names of its legal moves.
 type Named<'a> = (&'a Decision<'a>, BTreeSet<String>);

@@ -9,15 +9,14 @@ use turngrid_rules::{Hand, Position, RulesRunner, Show, Step};
 
 use super::{
     report::{HandOdds, Warning, WarningKind},
-    sample::{Decider, Decision, Sample, look_alike},
+    sample::{Decider, Decision, FEWEST_CASES, Sample, look_alike},
 };
 use crate::hands::many_hands;
 
 /// How many hands are compared in a position.
 const HANDS: usize = 64;
-/// A claim that something always or never happens needs this many cases, and looks at no more than the second number.
-const FEWEST_CASES: usize = 20;
-const MOST_CASES: usize = 100;
+/// How many shows are searched for one in which a hand matters.
+const MOST_SHOWS: usize = 100;
 
 /// `odds` is `None` in a game whose hands do not use their random words.
 pub(super) fn warnings(
@@ -34,7 +33,7 @@ pub(super) fn warnings(
         shows.extend(line.shows());
         round_starts.extend(line.shows().iter().map(|show| &line.positions()[show.turn]));
     }
-    shows.truncate(MOST_CASES);
+    shows.truncate(MOST_SHOWS);
     let found = [
         skipped_show(rules, sample, &round_starts),
         odds.and_then(|_| changing_hand(rules, sample, &hands)),

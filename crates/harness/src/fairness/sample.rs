@@ -12,6 +12,10 @@ use crate::{
 /// Matches are added to a sample until it has two, and has used this much gas.
 const SAMPLE_GAS: u64 = 40_000_000;
 const FEWEST_MATCHES: usize = 2;
+/// A claim that something always or never happens needs this many cases.
+pub(super) const FEWEST_CASES: usize = 20;
+/// Naming moves is expensive, so a search that needs their names looks at this many decisions.
+pub(super) const NAMED_DECISIONS: usize = 300;
 
 pub(super) struct Sample<'a> {
     pub matches: Vec<Vec<Decision<'a>>>,

@@ -7,14 +7,9 @@ use turngrid_rules::RulesRunner;
 
 use super::{
     report::{Warning, WarningKind},
-    sample::{Decision, Sample},
+    sample::{Decision, FEWEST_CASES, NAMED_DECISIONS, Sample},
 };
 use crate::{checks::asks_hit_or_miss, other_hands::SeatChoices, secrets::holds_something};
-
-/// A claim that something always or never happens needs this many cases.
-const FEWEST_CASES: usize = 20;
-/// Naming moves is expensive, so it is done for this many decisions.
-const NAMED_DECISIONS: usize = 300;
 
 pub(super) fn warnings(rules: &mut RulesRunner, sample: &Sample) -> Vec<Warning> {
     let unchecked = if rules.is_audited() { unheld_card(rules, sample) } else { free_answer(rules, sample) };
@@ -38,7 +33,7 @@ fn unheld_card(rules: &mut RulesRunner, sample: &Sample) -> Option<Warning> {
     if sample.open_moves().any(Decision::is_narrowed) {
         return None;
     }
-    let deck: Vec<String> = (0..rules.deck_size()).map(|card| rules.card_name(card)).collect();
+    let deck = rules.card_names();
     let (example, name) = sample.open_moves().take(NAMED_DECISIONS).find_map(|decision| {
         let cards = &decision.secrets.hand(decision.decider.seat()?).cards;
         let held: HashSet<&String> = cards.iter().map(|card| &deck[usize::from(*card)]).collect();

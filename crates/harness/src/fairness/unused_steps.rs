@@ -31,8 +31,7 @@ pub(super) fn warnings(rules: &mut RulesRunner, steps: &[StepCounts], has_narrow
     let uses_hands = has_shows || has_cards || has_hidden_moves || has_narrowed_moves;
 
     let features = rules.features().unwrap_or_default();
-    let purpose = rules.ask(aboutCall).map(|about| about.purpose).unwrap_or_default();
-    let description = format!("{purpose}. {}", rules.how_to_play().unwrap_or_default());
+    let description = description_of(rules);
     // Hands are both random and secret, so they account for any of the words.
     let described = |words: &[&'static str]| {
         let word = find_word(&description, words).filter(|_| !uses_hands)?;
@@ -76,6 +75,12 @@ pub(super) fn warnings(rules: &mut RulesRunner, steps: &[StepCounts], has_narrow
         ));
     }
     messages.into_iter().map(|message| Warning::new(WarningKind::UnusedStep, message)).collect()
+}
+
+/// All that a game says about itself, in `about` and `howToPlay`.
+pub(super) fn description_of(rules: &mut RulesRunner) -> String {
+    let purpose = rules.ask(aboutCall).map(|about| about.purpose).unwrap_or_default();
+    format!("{purpose}. {}", rules.how_to_play().unwrap_or_default())
 }
 
 /// Finds one of `wanted` in a sentence that denies nothing, since a game may well say that it has no dice.

@@ -6,7 +6,7 @@
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::Seat;
-use turngrid_rules::{Hand, Move, RulesRunner, Step, calls};
+use turngrid_rules::{Hand, Move, RulesRunner, Step, calls, steps::is_choice};
 
 use super::Walk;
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     hands::random_hands,
     next_actor::describe_moves,
     other_hands::{with_another_card, with_another_hidden_move},
-    secrets::{Secrets, is_choice},
+    secrets::Secrets,
 };
 
 /// The search stops once every secret that it has seen has decided something, but not before this many matches.

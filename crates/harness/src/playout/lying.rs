@@ -6,13 +6,13 @@
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::Seat;
-use turngrid_rules::{RulesRunner, Step};
+use turngrid_rules::{RulesRunner, Step, steps::is_choice};
 
 use super::Walk;
 use crate::{
     checks::{Check, Checker, Finding, Flaw},
     hands::random_hands,
-    secrets::{Secrets, is_choice},
+    secrets::Secrets,
 };
 
 /// The playouts stop at this number, or once they have used this much gas.

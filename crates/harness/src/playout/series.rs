@@ -4,7 +4,7 @@ use alloy_primitives::map::HashSet;
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_rules::{Line, Position, Step};
+use turngrid_rules::{Line, Position, Step, steps::is_secret};
 
 use super::{
     Walk,
@@ -17,7 +17,7 @@ use crate::{
     hands::random_hands,
     reference::{Agreement, Reference},
     repetitions::Repetitions,
-    secrets::{Secrets, is_secret},
+    secrets::Secrets,
 };
 
 /// A playout continues past the referee's turn limit to this many moves, to distinguish a long game from one that

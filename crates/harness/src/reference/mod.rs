@@ -24,14 +24,14 @@ use position::ReportedPosition;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::json;
 use turngrid_bindings::ITurnGame::Outcome;
-use turngrid_rules::{Line, Position, RulesRunner, labels::TEXT_LIMIT};
+use turngrid_rules::{Line, Position, RulesRunner, labels::TEXT_LIMIT, steps::is_card};
 
 use crate::{
     Fault,
     checks::Finding,
     fault::ensure,
     repetitions::Repetitions,
-    secrets::{Secrets, is_card, words_of_round},
+    secrets::{Secrets, words_of_round},
 };
 
 const PROTOCOL: u64 = 1;

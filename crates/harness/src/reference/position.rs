@@ -4,14 +4,18 @@ use alloy_primitives::keccak256;
 use serde::Deserialize;
 use serde_json::Value;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
-use turngrid_rules::{Call, Counter, Position, RulesRunner, Step, calls, labels::TEXT_LIMIT};
+use turngrid_rules::{
+    Call, Counter, Position, RulesRunner, Step, calls,
+    labels::TEXT_LIMIT,
+    steps::{is_card, is_choice},
+};
 
 use super::excerpt;
 use crate::{
     Fault,
     checks::{Check, Dialect, Flaw, literal},
     next_actor::{NextActor, describe_state},
-    secrets::{Secrets, is_card, is_choice},
+    secrets::Secrets,
 };
 
 /// The most moves that a message lists for one side of a difference.
