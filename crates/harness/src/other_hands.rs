@@ -75,9 +75,9 @@ pub(crate) fn with_another_hidden_move(
     hand: &Hand,
     tries: usize,
 ) -> Vec<Hand> {
-    let of_the_round = line.secrets().iter().filter(|secret| secret.turn >= line.round_start());
+    let hidden_moves = line.secrets_of_round().iter().filter(|secret| secret.seat == seat && !secret.is_card);
     let mut others = Vec::new();
-    for (index, secret) in of_the_round.filter(|secret| secret.seat == seat && !secret.is_card).enumerate() {
+    for (index, secret) in hidden_moves.enumerate() {
         let mut moves = rules.turn(&line.positions()[secret.turn]).expect("the line was played before").1;
         moves.retain(|other| *other != hand.hidden[index]);
         for chosen in spread(&moves, tries) {

@@ -32,7 +32,7 @@ pub fn count(game: &'static Artifact, moves: &[impl AsRef<str>], depth: u8) -> R
     let mut rules = RulesRunner::new(Subject::of(game).code)?;
     let (line, outcome) = Line::read(&mut rules, moves).map_err(Fault::of)?;
     let mut nodes = vec![0; depth.into()];
-    let is_known = line.visible_moves()[line.round_start()..].iter().all(Option::is_some);
+    let is_known = line.secrets_of_round().iter().all(|secret| secret.is_known);
     ensure!(is_known, "the lines depend on the cards and the hidden moves since the last show, so name each of them");
     let secrets = Secrets::along(&mut rules, &line, Default::default()).pop().expect("a line has a position");
     let Some(start) = node(&mut rules, line.end().clone(), secrets, outcome)? else { return Ok(nodes) };

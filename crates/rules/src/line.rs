@@ -157,7 +157,7 @@ impl Line {
     /// A seat's hand with this random word, unless one of its secrets since the last show is not visible.
     pub fn hand(&self, seat: Seat, random: U256) -> Option<Hand> {
         let mut hand = Hand::from(random);
-        for secret in self.secrets.iter().filter(|secret| secret.turn >= self.round_start() && secret.seat == seat) {
+        for secret in self.secrets_of_round().iter().filter(|secret| secret.seat == seat) {
             let list = if secret.is_card { &mut hand.cards } else { &mut hand.hidden };
             list.push(secret.is_known.then_some(self.moves[secret.turn])?);
         }
@@ -171,9 +171,9 @@ impl Line {
     /// Fails if `stepOf` fails.
     pub fn cards_drawn(&self, rules: &mut RulesRunner) -> Result<Vec<Card>> {
         let mut cards = Vec::new();
-        for (position, chosen) in self.positions.iter().zip(self.visible_moves()).skip(self.round_start()) {
-            if is_card(rules.step(position)?) {
-                cards.extend(chosen);
+        for turn in self.round_start()..self.moves.len() {
+            if is_card(rules.step(&self.positions[turn])?) {
+                cards.extend(self.visible_move(turn));
             }
         }
         Ok(cards)
@@ -182,10 +182,10 @@ impl Line {
     /// Fills in a seat's hidden moves and cards since the last show, from its hand. Only that seat's player may see the
     /// line afterwards, unless the hand is public.
     pub fn disclose(&mut self, seat: Seat, hand: &Hand) {
-        let round_start = self.round_start();
+        let earlier = self.secrets_before_round();
         let mut cards = hand.cards.iter();
         let mut hidden = hand.hidden.iter();
-        for secret in self.secrets.iter_mut().filter(|secret| secret.turn >= round_start && secret.seat == seat) {
+        for secret in self.secrets[earlier..].iter_mut().filter(|secret| secret.seat == seat) {
             let Some(value) = (if secret.is_card { cards.next() } else { hidden.next() }) else { continue };
             self.moves[secret.turn] = *value;
             secret.is_known = true;
@@ -220,6 +220,11 @@ impl Line {
         &self.secrets
     }
 
+    /// The hidden moves and the face-down cards since the last show, in order.
+    pub fn secrets_of_round(&self) -> &[SecretTurn] {
+        &self.secrets[self.secrets_before_round()..]
+    }
+
     /// The secret that a turn is, if it is one.
     pub fn secret_at(&self, turn: usize) -> Option<SecretTurn> {
         self.secrets.binary_search_by_key(&turn, |secret| secret.turn).ok().map(|index| self.secrets[index])
@@ -227,9 +232,7 @@ impl Line {
 
     /// Each move, or `None` for a secret whose value the line does not have.
     pub fn visible_moves(&self) -> Vec<Option<Move>> {
-        let mut moves: Vec<_> = self.moves.iter().copied().map(Some).collect();
-        self.unknown_secrets().for_each(|secret| moves[secret.turn] = None);
-        moves
+        (0..self.moves.len()).map(|turn| self.visible_move(turn)).collect()
     }
 
     /// Shows A's and B's hands, and returns the outcome.
@@ -318,7 +321,7 @@ impl Line {
         if self.secret_at(turn).is_some_and(|secret| secret.is_card || !secret.is_known) {
             return None;
         }
-        rules.event_text(&self.positions[turn], *self.moves.get(turn)?)
+        rules.event_text(self.positions.get(turn)?, *self.moves.get(turn)?)
     }
 
     /// Returns the outcome of the last move or show, according to the rules.
@@ -327,11 +330,11 @@ impl Line {
     ///
     /// Fails if the rules refuse that move or show.
     pub fn outcome(&self, rules: &mut RulesRunner) -> Result<Outcome> {
-        Ok(match (self.shows.last().filter(|show| show.turn == self.moves.len()), self.steps().last()) {
-            (Some(show), _) => rules.apply_show(&show.position, &show.hands)?.1,
-            (None, Some((position, chosen))) => rules.apply_turn(position, chosen)?.1,
-            (None, None) => Outcome::Ongoing,
-        })
+        if let Some(show) = self.shows.last().filter(|show| show.turn == self.moves.len()) {
+            return Ok(rules.apply_show(&show.position, &show.hands)?.1);
+        }
+        let Some(turn) = self.moves.len().checked_sub(1) else { return Ok(Outcome::Ongoing) };
+        Ok(rules.apply_turn(&self.positions[turn], self.moves[turn])?.1)
     }
 
     /// Who made each move.
@@ -343,8 +346,13 @@ impl Line {
         self.steps().map(|(position, _)| rules.mover(position)).collect()
     }
 
-    fn unknown_secrets(&self) -> impl Iterator<Item = &SecretTurn> {
-        self.secrets.iter().filter(|secret| !secret.is_known)
+    /// How many secrets came before the last show.
+    fn secrets_before_round(&self) -> usize {
+        self.secrets.partition_point(|secret| secret.turn < self.round_start())
+    }
+
+    fn visible_move(&self, turn: usize) -> Option<Move> {
+        self.secret_at(turn).is_none_or(|secret| secret.is_known).then_some(self.moves[turn])
     }
 
     fn visible_steps(&self) -> impl Iterator<Item = (&Position, Move)> {

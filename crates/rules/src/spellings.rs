@@ -27,7 +27,12 @@ impl Spellings {
 
     /// The knight's `b1d2` is not found by `B1d2` if a bishop on the first rank can go to d2 too.
     fn find_in_another_case(&self, text: &str) -> Option<Move> {
-        let named = only(&self.names, |name| name.to_lowercase() == text.to_lowercase())?;
+        // The text may be the whole rest of a long line, which is no move's name.
+        if text.chars().nth(LABEL_LIMIT).is_some() {
+            return None;
+        }
+        let lowercase = text.to_lowercase();
+        let named = only(&self.names, |name| name.to_lowercase() == lowercase)?;
         let mut others = self.names.iter().map(|(other, _)| *other).filter(|other| *other != named);
         let fits_another = others.any(|other| abbreviations(&self.of(other)).iter().any(|short| short == text));
         (!fits_another).then_some(named)
