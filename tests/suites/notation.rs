@@ -1,8 +1,10 @@
 //! Moves and turns as people, books and match files write them.
 
 use alloy_primitives::keccak256;
-use turngrid_bindings::{Artifact, Backgammon, Chess, Draughts, Goofspiel, ITurnGame::Outcome, LiarsDice, TurnGrid};
-use turngrid_rules::{Line, Misread, Position, RulesRunner, Step};
+use turngrid_bindings::{
+    Artifact, Backgammon, Chess, Draughts, Goofspiel, Holdem, ITurnGame::Outcome, LiarsDice, TurnGrid,
+};
+use turngrid_rules::{Line, Misread, Position, ReadError, RulesRunner, Step};
 use turngrid_tests::{Amazons, Gomoku, StateOfAnySize};
 
 /// A position in which texts are read.
@@ -267,4 +269,12 @@ fn a_line_may_be_pasted_from_a_record() {
     let rules = &mut backgammon("").rules;
     let line = Line::read(rules, &["6-5 24/18/13 3-3 8/5(2)"]).unwrap().0;
     assert_eq!(line.names(rules), ["6-5", "24/18", "18/13", "3-3", "17/20", "17/20"]);
+}
+
+#[test]
+fn a_show_needs_every_card_of_its_hands() {
+    let rules = &mut RulesRunner::new(Holdem::ARTIFACT.runtime_code.into()).unwrap();
+    assert_eq!(Line::read(rules, &["As Ah ? ? fold show"]), Err(ReadError::UnknownSecret { number: 6 }));
+    let line = Line::read(rules, &["As #50 7c 2d fold show"]).unwrap().0;
+    assert_eq!(line.text(rules), "As Ah 7c 2d fold show:0x0:0x0");
 }

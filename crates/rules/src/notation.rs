@@ -1,10 +1,11 @@
 //! Reads and writes a line of play as text.
 
+use alloy_primitives::U256;
 use turngrid_bindings::ITurnGame::{Outcome, Seat};
 use turngrid_domain::Card;
 
 use crate::{
-    Error, Hand, Line, Misread, Move, Position, RulesRunner, Show, Step,
+    Error, Line, Misread, Move, Position, RulesRunner, Show, Step,
     reading::skip_annotation,
     steps::{is_card, is_secret},
 };
@@ -16,6 +17,8 @@ const SEPARATORS: [char; 5] = [' ', ',', '\t', '\r', '\n'];
 const SHOW: &str = "show:";
 /// A hidden move or a card that is not visible.
 const UNKNOWN: &str = "?";
+/// Stands before a card's number where the bare number is the name of another card.
+const NUMBER_SIGN: char = '#';
 
 /// Why a text is not a valid line of play. Moves are counted from 1.
 #[allow(missing_docs, reason = "the messages say it")]
@@ -29,6 +32,8 @@ pub enum ReadError {
     AfterTheEnd { number: usize, text: String },
     #[error("the hands are shown before move {number}, {text:?}: give them as two numbers, as in {SHOW}0x1f:0x2a")]
     NoShow { number: usize, text: String },
+    #[error("the hands are shown before move {number}, so name each card and hidden move in place of its {UNKNOWN}")]
+    UnknownSecret { number: usize },
     #[error(transparent)]
     Rules(#[from] Error),
 }
@@ -66,8 +71,9 @@ impl Line {
         let (word, rest) = first_word(text);
         let step = rules.step(self.end())?;
         if step == Step::Show {
-            let hands = self.read_hands(word).ok_or_else(|| ReadError::NoShow { number, text: word.into() })?;
-            return Ok((self.show(rules, hands)?, rest));
+            let [a, b] = self.read_random_words(word).ok_or_else(|| ReadError::NoShow { number, text: word.into() })?;
+            let hands = self.hand(Seat::A, a).zip(self.hand(Seat::B, b)).ok_or(ReadError::UnknownSecret { number })?;
+            return Ok((self.show(rules, hands.into())?, rest));
         }
         if word == UNKNOWN && is_secret(step) {
             return Ok((self.play(rules, 0)?, rest));
@@ -105,31 +111,33 @@ impl Line {
     }
 
     /// Reads a show. After cards or hidden moves, a bare `show` gives both hands the random word zero.
-    fn read_hands(&self, word: &str) -> Option<[Hand; 2]> {
-        let has_secrets = self.secrets().last().is_some_and(|secret| secret.turn >= self.round_start());
-        let is_bare = has_secrets && SHOW.strip_suffix(':') == Some(word);
-        let (a, b) = if is_bare { ("0", "0") } else { word.strip_prefix(SHOW)?.split_once(':')? };
-        Some([self.hand(Seat::A, a.parse().ok()?)?, self.hand(Seat::B, b.parse().ok()?)?])
+    fn read_random_words(&self, word: &str) -> Option<[U256; 2]> {
+        if SHOW.strip_suffix(':') == Some(word) && !self.secrets_of_round().is_empty() {
+            return Some([U256::ZERO; 2]);
+        }
+        let (a, b) = word.strip_prefix(SHOW)?.split_once(':')?;
+        Some([a.parse().ok()?, b.parse().ok()?])
     }
 
-    /// Reads one of the cards that are still in the deck, by its name or else by its number.
     fn read_card(&self, rules: &mut RulesRunner, word: &str) -> Result<Card, ReadError> {
         let drawn = self.cards_drawn(rules)?;
-        let left = (0..rules.deck_size()).filter(|card| !drawn.contains(card));
-        let (cards, legal): (Vec<Card>, Vec<String>) = left.map(|card| (card, rules.card_name(card))).unzip();
-        let exact = legal.iter().position(|name| name == word);
-        let named = exact.or_else(|| legal.iter().position(|name| name.eq_ignore_ascii_case(word)));
-        let found = named.map(|index| cards[index]).or_else(|| word.parse().ok().filter(|card| cards.contains(card)));
-        found.ok_or_else(|| ReadError::Illegal { number: self.moves().len() + 1, text: word.into(), legal })
+        let mut deck = named_cards(rules);
+        deck.retain(|(card, _)| !drawn.contains(card));
+        find_card(&deck, word).ok_or_else(|| {
+            let legal = deck.into_iter().map(|(_, name)| name).collect();
+            ReadError::Illegal { number: self.moves().len() + 1, text: word.into(), legal }
+        })
     }
 
     /// Writes the moves and shows with spaces between them, in a form that [`read`](Self::read) accepts. A move whose
     /// name would not be read back is written as its number.
     pub fn text(&self, rules: &mut RulesRunner) -> String {
         let names = self.names(rules);
+        let deck = named_cards(rules);
         let mut words = Vec::new();
         for ((position, chosen), name) in self.positions().iter().zip(self.visible_moves()).zip(names) {
             words.push(match chosen {
+                Some(card) if rules.is_card_due(position) => write_card(&deck, card, name),
                 Some(chosen) if is_read_back(rules, position, chosen, &name) => name,
                 Some(chosen) => chosen.to_string(),
                 None => UNKNOWN.into(),
@@ -143,16 +151,48 @@ impl Line {
 }
 
 fn is_read_back(rules: &mut RulesRunner, position: &Position, chosen: Move, name: &str) -> bool {
-    if name.contains(SEPARATORS) {
-        return false;
-    }
-    if matches!(rules.step(position), Ok(Step::Deal | Step::Flip)) {
-        return (0..rules.deck_size()).filter(|card| rules.card_name(*card) == name).count() == 1;
-    }
-    rules.find_move(position, name) == Ok(Some(chosen))
+    !name.contains(SEPARATORS) && rules.find_move(position, name) == Ok(Some(chosen))
+}
+
+fn named_cards(rules: &mut RulesRunner) -> Vec<(Card, String)> {
+    (0..=Card::MAX).zip(rules.card_names()).collect()
+}
+
+/// Finds one of some cards by its name, or else by its number.
+fn find_card(cards: &[(Card, String)], word: &str) -> Option<Card> {
+    let number = word.strip_prefix(NUMBER_SIGN).unwrap_or(word).parse::<Card>().ok();
+    let found = cards
+        .iter()
+        .find(|(_, name)| name == word)
+        .or_else(|| cards.iter().find(|(_, name)| name.eq_ignore_ascii_case(word)))
+        .or_else(|| cards.iter().find(|(card, _)| Some(*card) == number));
+    found.map(|(card, _)| *card)
+}
+
+/// A card's name, or its number if the name would be read as another card or as several words.
+fn write_card(deck: &[(Card, String)], card: Card, name: String) -> String {
+    let is_read_back =
+        |word: &String| word != UNKNOWN && !word.contains(SEPARATORS) && find_card(deck, word) == Some(card);
+    [name, card.to_string()].into_iter().find(is_read_back).unwrap_or_else(|| format!("{NUMBER_SIGN}{card}"))
 }
 
 fn first_word(text: &str) -> (&str, &str) {
     let (word, rest) = text.split_once(SEPARATORS).unwrap_or((text, ""));
     (word, rest.trim_start_matches(SEPARATORS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_card_is_read_back_even_if_cards_share_a_name_or_are_named_by_numbers() {
+        let deck: Vec<(Card, String)> =
+            (0..7).zip(["1", "1", "2", "2", "3", "the fool", "?"].map(String::from)).collect();
+        let words: Vec<String> = deck.iter().map(|(card, name)| write_card(&deck, *card, name.clone())).collect();
+        assert_eq!(words, ["1", "#1", "2", "#3", "3", "5", "6"]);
+        for ((card, _), word) in deck.iter().zip(&words) {
+            assert_eq!(find_card(&deck, word), Some(*card), "{word}");
+        }
+    }
 }
