@@ -53,7 +53,7 @@ impl RulesRunner {
         moves.into_iter().map(name).collect()
     }
 
-    /// The other ways in which people write a legal move. The first is the one for records.
+    /// The other ways in which people write a legal move. The first is the one for records. A card has none.
     pub fn move_aliases(&mut self, position: &Position, chosen: Move) -> Vec<String> {
         self.aliases_unless(&mut false, position, chosen)
     }
@@ -136,6 +136,10 @@ impl RulesRunner {
     }
 
     fn aliases_unless(&mut self, has_looped: &mut bool, position: &Position, chosen: Move) -> Vec<String> {
+        // `moveAliases` would take a card's number for a move's.
+        if self.is_card_due(position) {
+            return Vec::new();
+        }
         let aliases = self.call_unless(has_looped, &calls::move_aliases(position, chosen)).unwrap_or_default();
         aliases.into_iter().take(ALIAS_LIMIT).filter(|alias| is_label(alias, LABEL_LIMIT)).collect()
     }

@@ -24,7 +24,7 @@ use position::ReportedPosition;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::json;
 use turngrid_bindings::ITurnGame::Outcome;
-use turngrid_rules::{Line, Position, RulesRunner, labels::TEXT_LIMIT, steps::is_card};
+use turngrid_rules::{Line, Position, RulesRunner, labels::TEXT_LIMIT};
 
 use crate::{
     Fault,
@@ -231,9 +231,7 @@ fn shell(script: &str) -> Command {
 /// A move's name and its aliases, or a card's name.
 fn spellings(rules: &mut RulesRunner, position: &Position, chosen: u8) -> Vec<String> {
     let mut spellings = vec![rules.move_name(position, chosen)];
-    if !rules.step(position).is_ok_and(is_card) {
-        spellings.extend(rules.move_aliases(position, chosen));
-    }
+    spellings.extend(rules.move_aliases(position, chosen));
     spellings
 }
 
