@@ -6,10 +6,10 @@ use turngrid_bindings::{
     ITurnGame::{Outcome, Seat},
 };
 use turngrid_evm::PureCode;
-use turngrid_rules::{Features, Line, Position, RulesRunner, Step, calls, gas_limit};
+use turngrid_rules::{DrawCause, Features, Line, Position, RulesRunner, Step, calls, gas_limit};
 use turngrid_tests::{
-    Amazons, EmptyAtFirst, Gomoku, Medley, StateMedley, StateMoving, StateOfAnySize, StateRolling, StateSealing,
-    StateShowing, TwoCards, TwoCounts,
+    Amazons, EmptyAtFirst, FailingShow, Gomoku, Medley, StateMedley, StateMoving, StateOfAnySize, StateRolling,
+    StateSealing, StateShowing, TwoCards, TwoCounts,
 };
 
 fn rules_of(game: &Artifact) -> RulesRunner {
@@ -86,6 +86,15 @@ fn a_state_that_is_empty_or_too_large_is_an_error() {
     }
     let error = RulesRunner::new(EmptyAtFirst::ARTIFACT.runtime_code.into()).err().unwrap();
     assert!(error.to_string().starts_with("the rules' initialState returned a state of 0 bytes"), "{error}");
+}
+
+#[test]
+fn a_draw_at_a_show_is_not_taken_for_an_agreement() {
+    let rules = &mut rules_of(&FailingShow::ARTIFACT);
+    for (hidden_moves, cause) in [("?", DrawCause::Agreement), ("? ?", DrawCause::RulesFailed)] {
+        let line = Line::read(rules, &[hidden_moves]).unwrap().0;
+        assert_eq!(line.draw_cause(rules), Ok(Some(cause)));
+    }
 }
 
 #[test]

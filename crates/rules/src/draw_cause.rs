@@ -5,7 +5,7 @@ use std::fmt;
 use turngrid_bindings::ITurnGame::{Outcome, Reason};
 use turngrid_domain::Match;
 
-use crate::{Line, Result, RulesRunner};
+use crate::{Line, Result, RulesRunner, Step};
 
 /// The referee's reason for a draw. `Display` gives a sentence for players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,8 @@ pub enum DrawCause {
     TurnLimit,
     /// The players agreed on a draw.
     Agreement,
+    /// The rules failed during the audit of a show, which leaves the referee no other way to end the match.
+    RulesFailed,
 }
 
 impl DrawCause {
@@ -24,6 +26,7 @@ impl DrawCause {
             Self::Repetition => "Drawn by repetition.",
             Self::TurnLimit => "Drawn at the limit on moves.",
             Self::Agreement => "Drawn by agreement.",
+            Self::RulesFailed => "Drawn, because the game's rules failed when the hands were shown.",
         }
     }
 }
@@ -44,14 +47,22 @@ impl Line {
         if self.outcome(rules)? != Outcome::Ongoing {
             return Ok(None);
         }
-        let key = rules.repetition_key(self.end());
-        let repeats =
-            self.positions().iter().filter(|position| !key.is_zero() && rules.repetition_key(position) == key);
-        Ok(Some(match repeats.count() {
+        Ok(Some(match self.occurrences_of_the_end(rules) {
             3.. => DrawCause::Repetition,
             _ if self.moves().len() >= rules.turn_limit() => DrawCause::TurnLimit,
+            // No draw can be agreed while a show is due.
+            _ if rules.is_audited() && rules.step(self.end())? == Step::Show => DrawCause::RulesFailed,
             _ => DrawCause::Agreement,
         }))
+    }
+
+    /// How often the last position has occurred, or zero if the referee does not count it.
+    fn occurrences_of_the_end(&self, rules: &mut RulesRunner) -> usize {
+        let key = rules.repetition_key(self.end());
+        if key.is_zero() {
+            return 0;
+        }
+        self.positions().iter().filter(|position| rules.repetition_key(position) == key).count()
     }
 }
 

@@ -34,7 +34,9 @@ pub fn of(exported: &Exported, line: &Line, rules: &mut RulesRunner) -> Result<E
         "Resignation" => Ok(Ending::Resignation { seat: loser }),
         "Timeout" => Ok(Ending::Timeout),
         "Cheating" => Ok(Ending::Cheating),
-        "Draw" if cause_of_draw == Some(DrawCause::Agreement) => Ok(Ending::AgreedDraw),
+        "Draw" if matches!(cause_of_draw, Some(DrawCause::Agreement | DrawCause::RulesFailed)) => {
+            Ok(Ending::AgreedDraw)
+        }
         _ => Ok(Ending::ByTheRules),
     }
 }
