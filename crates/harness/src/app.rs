@@ -3,16 +3,15 @@
 //! This is what `turngrid test` runs for such a contract. If the constructor takes arguments, pass
 //! `ARTIFACT.with_constructor_args(&encoded)`.
 
-use alloy_primitives::Address;
 use serde::Serialize;
-use turngrid_bindings::{Artifact, CREATE2_FACTORY, CREATE2_SALT, Clocks, MuseCallFactory};
-use turngrid_evm::Evm;
+use turngrid_bindings::{Artifact, Clocks};
 
 use crate::{
     Fault, Seating, Table,
     fault::ensure,
     manifest,
     memory::{self, Scenario},
+    table::install_call_account_factory,
     zero_value,
 };
 
@@ -72,14 +71,4 @@ pub(crate) fn deploy(app: &'static Artifact, seating: Seating) -> Result<Table, 
     let mut table = Table::try_with(app, Clocks::default(), seating)?;
     install_call_account_factory(&mut table.evm)?;
     Ok(table)
-}
-
-/// Puts `MuseCallFactory` where it is on every chain, unless it is there already, and returns its address.
-pub(crate) fn install_call_account_factory(evm: &mut Evm) -> Result<Address, Fault> {
-    let init_code = MuseCallFactory::ARTIFACT.creation_code;
-    let address = CREATE2_FACTORY.create2_from_code(CREATE2_SALT, init_code);
-    if evm.account(address).code.is_empty() {
-        evm.deploy_at(address, init_code.into())?;
-    }
-    Ok(address)
 }

@@ -76,7 +76,7 @@ impl Table {
     /// Plays moves and fixed rolls. It stops before a roll that `moves` does not list, unless opening a sealed move
     /// makes that roll. After the last move, it stops before any card.
     #[track_caller]
-    pub(crate) fn play_dealt(&mut self, id: U256, mut moves: VecDeque<Move>) {
+    pub(super) fn play_dealt(&mut self, id: U256, mut moves: VecDeque<Move>) {
         loop {
             let (state, deal) = self.read_deal(id);
             match deal.due.map(|due| (due.phase, due)) {
@@ -118,7 +118,7 @@ impl Table {
     /// Returns a deal in which the table knows the seat's next link. A link that a test has fixed has no known
     /// preimage, so after such a link the table fixes an arbitrary one.
     #[track_caller]
-    pub(crate) fn with_known_link(
+    pub(super) fn with_known_link(
         &mut self,
         state: &Match,
         deal: DealState,

@@ -1,32 +1,31 @@
 //! A deployed contract on an embedded chain, with named accounts that call it.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    thread,
-};
+mod dealing;
+mod deployment;
+mod play;
+mod report;
+mod rigging;
 
-use alloy_primitives::{Address, B256, Bytes, U256, keccak256};
+use std::collections::{BTreeMap, HashMap};
+
+use alloy_primitives::{Address, Bytes, U256, keccak256};
 use alloy_signer::SignerSync;
 use alloy_signer_local::PrivateKeySigner;
 use alloy_sol_types::SolCall;
+pub(crate) use deployment::install_call_account_factory;
 use turngrid_bindings::{
     Artifact, Clocks,
     IStateGame::stateOfCall,
-    ITurnGame::{Seat, getBareMatchCall, getMatchCall},
+    ITurnGame::getBareMatchCall,
     MuseCallFactory::{accountOfCall, executeCall, nonceOfCall},
     call_digest,
 };
 use turngrid_domain::dealing::SeatSecrets;
-use turngrid_evm::{Decoder, Error, Evm, Receipt, Snapshot, Tx, check_pure_but_for_console};
+use turngrid_evm::{Error, Evm, Receipt, Snapshot, Tx};
 use turngrid_rules::{Position, RulesRunner};
 
-use crate::{
-    Fault, app,
-    call_log::{self, CallLogEntry},
-    mutant,
-};
+use crate::{Fault, call_log::CallLogEntry};
 
-const DEPLOYER: Address = Address::repeat_byte(0xde);
 const RELAYER: Address = Address::repeat_byte(0x7e);
 
 /// How the named accounts reach the contract.
@@ -77,9 +76,9 @@ pub struct Table {
     /// The artifact runs the rules to answer these two, so the table keeps the answers.
     pub(crate) is_dealt: bool,
     pub(crate) is_audited: bool,
-    pub(crate) call_log: Vec<CallLogEntry>,
+    call_log: Vec<CallLogEntry>,
     /// The hash chains of each player, by player, match id and seat. After `return_to`, an id can belong to another match.
-    pub(crate) secrets: HashMap<(Address, u64, u8), SeatSecrets>,
+    secrets: HashMap<(Address, u64, u8), SeatSecrets>,
     runner: Option<RulesRunner>,
     factory: Option<Address>,
     players: BTreeMap<Address, (String, PrivateKeySigner)>,
@@ -116,9 +115,9 @@ impl Table {
     /// Fails if the contract is too large, has impure rules, or reverts in its constructor.
     pub fn try_with(artifact: &'static Artifact, clocks: Clocks, seating: Seating) -> Result<Self, Fault> {
         let mut evm = Evm::new();
-        let (address, deployment_gas) = deploy(&mut evm, artifact, clocks)?;
+        let (address, deployment_gas) = deployment::deploy(&mut evm, artifact, clocks)?;
         let factory = match seating {
-            Seating::CallAccounts => Some(app::install_call_account_factory(&mut evm)?),
+            Seating::CallAccounts => Some(install_call_account_factory(&mut evm)?),
             Seating::Direct => None,
         };
         let rules = artifact.rules_address().unwrap_or(address);
@@ -278,12 +277,6 @@ impl Table {
         self.call_log.truncate(bookmark.call_log);
     }
 
-    /// Describes the calls and waits so far. For a game, it also draws the board of the last match that a call named.
-    pub fn story(&mut self) -> String {
-        let story = call_log::render(&self.call_log, &self.decoder()) + &self.last_board().unwrap_or_default();
-        self.with_names(story)
-    }
-
     /// Sends raw calldata, and returns its receipt.
     ///
     /// # Errors
@@ -307,33 +300,6 @@ impl Table {
         Ok(self.runner.insert(runner))
     }
 
-    pub(crate) fn decoder(&self) -> Decoder {
-        decoder_of(self.artifact)
-    }
-
-    pub(crate) fn with_names(&self, text: String) -> String {
-        self.players.iter().fold(text.replace(&B256::ZERO.to_string(), "0"), |text, (address, (name, _))| {
-            text.replace(&address.to_string(), name).replace(&format!("{address:?}"), name)
-        })
-    }
-
-    /// Draws the board of the last match that a call named.
-    fn last_board(&mut self) -> Option<String> {
-        let decoder = self.decoder();
-        let id = self.call_log.iter().rev().find_map(|entry| match entry {
-            CallLogEntry::Call { data, .. } => decoder.call(data)?.args.get("id")?.as_str()?.parse().ok(),
-            CallLogEntry::Wait(_) => None,
-        })?;
-        let game = self.try_read(getMatchCall { id }).ok()?;
-        let rules = self.runner().ok()?;
-        let board = rules.diagram().grid(&game.cells).replace('\n', "\n    ");
-        let [a, b] = [Seat::A, Seat::B].map(|seat| rules.seat_name(seat));
-        Some(format!(
-            "  Match {id} ({:?}), {} as {a} and {} as {b}:\n    {board}\n",
-            game.status, game.playerA, game.playerB
-        ))
-    }
-
     /// Sends a call through a call account. The receipt is the inner call's, so a test works the same under either
     /// seating.
     fn relay(&mut self, factory: Address, account: Address, data: Bytes) -> Result<Receipt, Error> {
@@ -348,51 +314,5 @@ impl Table {
         receipt.output = receipt.returned::<executeCall>()?;
         receipt.logs.retain(|log| log.address == self.address);
         Ok(receipt)
-    }
-
-    #[track_caller]
-    fn expect_success<C: SolCall>(&self, result: Result<C::Return, Error>) -> C::Return {
-        match result {
-            Ok(value) => value,
-            Err(error) => panic!("{} {}", C::SIGNATURE, self.with_names(call_log::explain(&error, &self.decoder()))),
-        }
-    }
-}
-
-fn decoder_of(artifact: &Artifact) -> Decoder {
-    Decoder::new([&**artifact.abi, &**artifact.front().abi])
-}
-
-/// Deploys a contract, and returns its address and the gas of the most expensive transaction.
-fn deploy(evm: &mut Evm, artifact: &Artifact, clocks: Clocks) -> Result<(Address, u64), Fault> {
-    artifact.check_size().map_err(Fault::of)?;
-    let blame =
-        |error| Fault(format!("deploying {} {}", artifact.name, call_log::explain(&error, &decoder_of(artifact))));
-    let creation = |data| Tx { from: DEPLOYER, data, ..Tx::default() };
-    let mut rules_gas = 0;
-    if let Some(rules) = artifact.rules_address() {
-        let init_code = mutant::apply(artifact, artifact.creation_code.into());
-        rules_gas = evm.simulate(creation(init_code.clone())).map_err(blame)?.gas_spent;
-        evm.deploy_at(rules, init_code).map_err(blame)?;
-        check_pure_but_for_console(&evm.account(rules).code).map_err(Fault::of)?;
-    }
-    for shared in artifact.shared_contracts() {
-        evm.deploy_at(shared.shared_address(), mutant::apply(shared, shared.creation_code.into())).map_err(blame)?;
-    }
-    let init_code = mutant::apply(artifact.front(), artifact.init_code(clocks));
-    let receipt = evm.transact(creation(init_code)).map_err(|error| match blame(error) {
-        Fault(fault) if artifact.is_game => {
-            Fault(format!("{fault}. The constructor calls the rules for their texts, the first position and its moves"))
-        }
-        fault => fault,
-    })?;
-    Ok((receipt.created.unwrap_or_default(), receipt.gas_spent.max(rules_gas)))
-}
-
-impl Drop for Table {
-    fn drop(&mut self) {
-        if thread::panicking() {
-            eprintln!("What happened at the {} table:\n{}", self.artifact.name, self.story());
-        }
     }
 }

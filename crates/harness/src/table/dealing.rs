@@ -319,19 +319,19 @@ impl Table {
         self.with_known_link(state, deal, seat, Purpose::Hands)
     }
 
-    pub(crate) fn secrets_of(&mut self, state: &Match, seat: Seat) -> &mut SeatSecrets {
+    pub(super) fn secrets_of(&mut self, state: &Match, seat: Seat) -> &mut SeatSecrets {
         let player = state.player(seat);
         let create = || SeatSecrets::new(&keccak256(player), self.evm.chain_id(), self.address, state.id, seat);
         self.secrets.entry((player, state.id, seat as u8)).or_insert_with(create)
     }
 
     #[track_caller]
-    pub(crate) fn choose_now(&mut self, id: U256, r#move: Move) {
+    pub(super) fn choose_now(&mut self, id: U256, r#move: Move) {
         let (player, call) = self.choice(id, r#move);
         self.send_to_dealer(player, &call);
     }
 
-    pub(crate) fn loaded_rules(&mut self) -> &mut RulesRunner {
+    pub(super) fn loaded_rules(&mut self) -> &mut RulesRunner {
         self.runner().expect("the dealer's constructor has called the same functions of the rules")
     }
 
