@@ -35,12 +35,13 @@ mod state_rules;
 mod storage_layout;
 #[path = "../support/mod.rs"]
 mod support;
+mod table;
 mod turns;
 mod unfair_games;
 mod zero_value;
 
 use alloy_primitives::{Address, B256, U256};
-use turngrid_bindings::{ITurnGame::MatchView, TurnGrid};
+use turngrid_bindings::{Artifact, ITurnGame::MatchView, TurnGrid};
 use turngrid_harness::Table;
 
 const NO_HASH: B256 = B256::ZERO;
@@ -52,6 +53,14 @@ fn turn_grid() -> (Table, [Address; 3]) {
     let mut table = Table::new(&TurnGrid::ARTIFACT);
     let accounts = table.accounts(["alice", "bob", "carol"]);
     (table, accounts)
+}
+
+/// A table with a match that alice, in seat A, has just started against bob.
+fn started(game: &'static Artifact) -> (Table, [Address; 2], U256) {
+    let mut table = Table::new(game);
+    let [alice, bob] = table.accounts(["alice", "bob"]);
+    let id = table.start(alice, bob);
+    (table, [alice, bob], id)
 }
 
 fn ids(views: Vec<MatchView>) -> Vec<U256> {

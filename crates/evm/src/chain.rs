@@ -43,6 +43,7 @@ pub struct Evm {
     time: u64,
     logs: Vec<TimedLog>,
     work: u64,
+    restores: u64,
 }
 
 impl Default for Evm {
@@ -73,6 +74,7 @@ impl Evm {
             time: GENESIS_TIME,
             logs: Vec::new(),
             work: 0,
+            restores: 0,
         }
     }
 
@@ -236,6 +238,12 @@ impl Evm {
         self.logs.truncate(snapshot.logs);
         self.block = snapshot.block;
         self.time = snapshot.time;
+        self.restores += 1;
+    }
+
+    /// How often a snapshot has been restored. While this number stays the same, the [logs](Self::logs) only grow.
+    pub fn restores(&self) -> u64 {
+        self.restores
     }
 
     fn run(&mut self, tx: Tx, keep: bool) -> Result<Receipt, Error> {

@@ -3,22 +3,23 @@
 //! The protocol itself is [`SeatSecrets`]. This file sends its messages.
 
 use alloy_primitives::{Address, U256, keccak256};
-use alloy_sol_types::{SolCall, SolEvent, SolEventInterface};
+use alloy_sol_types::SolCall;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 use turngrid_bindings::{
-    IAuditedDealer::{IAuditedDealerEvents, endingOfCall},
-    IDealer::{HandsShown, Phase, dealOfCall},
-    ITurnGame::{GameJoined, Seat, Status, getBareMatchCall, getLegalMovesCall, playMoveCall},
+    IAuditedDealer::endingOfCall,
+    IDealer::{Phase, dealOfCall},
+    ITurnGame::{Seat, Status, getBareMatchCall, getLegalMovesCall, playMoveCall},
     dealing::{self, Link, Purpose},
 };
 use turngrid_domain::{
     Hand, Match, Move,
-    dealing::{DealEvent, DealLog, DealState, Ending, HandError, Message, Round, SeatSecrets},
+    dealing::{DealState, Ending, HandError, Message, SeatSecrets},
 };
 use turngrid_evm::{Error, Receipt};
 use turngrid_rules::RulesRunner;
 
+use super::round_reader::RoundReader;
 use crate::{Fault, Table, call_log, fault::ensure};
 
 impl Table {
@@ -284,30 +285,11 @@ impl Table {
         if self.is_audited {
             let ending = self.read(endingOfCall { id });
             deal.ending = Ending::from_abi(ending.outcome, ending.reason);
-            deal.round = self.logged_round(&state);
+            // Only the round comes from the logs, because a link that a test has fixed leaves no log.
+            let reader = self.rounds.entry(state.id).or_insert_with(|| RoundReader::new(&self.evm, state.id));
+            deal.round = reader.read(&self.evm, self.address, &state).clone();
         }
         (state, deal)
-    }
-
-    /// Rebuilds the present round from its logs. The rest of a deal is read from the dealer, because a fixed link
-    /// leaves no log.
-    fn logged_round(&self, state: &Match) -> Round {
-        let id = U256::from(state.id).into();
-        let newest_first = self.evm.logs().iter().rev().map(|entry| &entry.log);
-        let of_the_match = newest_first.filter(|log| log.address == self.address && log.topics().get(1) == Some(&id));
-        let starts = [HandsShown::SIGNATURE_HASH, GameJoined::SIGNATURE_HASH];
-        let of_the_round: Vec<_> = of_the_match.take_while(|log| !starts.contains(&log.topics()[0])).collect();
-
-        let mut deal_log = DealLog::new(state.id);
-        // Most logs are moves, and failing to decode one is slow.
-        for log in
-            of_the_round.into_iter().rev().filter(|log| IAuditedDealerEvents::SELECTORS.contains(&log.topics()[0].0))
-        {
-            let event =
-                IAuditedDealerEvents::decode_raw_log(log.topics(), &log.data.data).expect("the dealer logged it");
-            deal_log.apply(DealEvent::from_audited_abi(&event, state.player_a).expect("the dealer logged it"));
-        }
-        deal_log.round().clone()
     }
 
     /// Returns a deal in which the table knows the seat's key for the present round.

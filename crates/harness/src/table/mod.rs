@@ -5,6 +5,7 @@ mod deployment;
 mod play;
 mod report;
 mod rigging;
+mod round_reader;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -13,6 +14,7 @@ use alloy_signer::SignerSync;
 use alloy_signer_local::PrivateKeySigner;
 use alloy_sol_types::SolCall;
 pub(crate) use deployment::install_call_account_factory;
+use round_reader::RoundReader;
 use turngrid_bindings::{
     Artifact, Clocks,
     IStateGame::stateOfCall,
@@ -79,6 +81,8 @@ pub struct Table {
     call_log: Vec<CallLogEntry>,
     /// The hash chains of each player, by player, match id and seat. After `return_to`, an id can belong to another match.
     secrets: HashMap<(Address, u64, u8), SeatSecrets>,
+    /// The present round of each audited match, by its id.
+    rounds: HashMap<u64, RoundReader>,
     runner: Option<RulesRunner>,
     factory: Option<Address>,
     players: BTreeMap<Address, (String, PrivateKeySigner)>,
@@ -131,6 +135,7 @@ impl Table {
             is_audited: artifact.is_audited(),
             call_log: Vec::new(),
             secrets: HashMap::new(),
+            rounds: HashMap::new(),
             runner: None,
             factory,
             players: BTreeMap::new(),
