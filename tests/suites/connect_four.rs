@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use alloy_primitives::{aliases::U192, keccak256};
+use alloy_primitives::keccak256;
 use turngrid_bindings::{
     ConnectFour,
     ITurnGame::{ITurnGameErrors as Refusal, *},
@@ -31,7 +31,8 @@ fn every_winning_line_agrees_with_a_plain_array() {
     let mut full_columns = HashSet::new();
 
     for seed in 0..2000u32 {
-        let (mut board, mut position): (U192, _) = (table.read(initialBoardCall), model.initial().unwrap());
+        let mut board = table.read(initialBoardCall);
+        let mut position = model.initial().unwrap();
         for dice in keccak256(seed.to_be_bytes()).into_iter().cycle() {
             assert_eq!(table.read(legalMovesOfCall { board }), position.moves);
             assert_eq!(table.read(seatToMoveCall { board }), position.to_move);

@@ -4,7 +4,7 @@ use alloy_primitives::{Address, B256, U256, aliases::U192};
 use alloy_sol_types::{SolCall, SolInterface};
 use expect_test::expect_file;
 use turngrid_bindings::{
-    Artifact, Backgammon, Clocks, Dealer, Goofspiel,
+    Backgammon, Clocks, Dealer, Goofspiel,
     IDealer::{IDealerErrors as Cheat, *},
     ITurnGame::{ITurnGameErrors as Refusal, *},
     dealing::{self, HashChain, Purpose},
@@ -14,14 +14,7 @@ use turngrid_evm::Tx;
 use turngrid_harness::{Table, manifest, zero_value};
 use turngrid_tests::{EndlessRolls, Medley, Rolling, Sealing, Showing};
 
-use crate::NO_HASH;
-
-fn started(game: &'static Artifact) -> (Table, [Address; 2], U256) {
-    let mut table = Table::new(game);
-    let players @ [alice, bob] = table.accounts(["alice", "bob"]);
-    let id = table.start(alice, bob);
-    (table, players, id)
-}
+use crate::{NO_HASH, started};
 
 #[track_caller]
 fn caught<C: SolCall>(table: &mut Table, from: Address, call: C) -> Cheat {

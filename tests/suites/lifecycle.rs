@@ -147,14 +147,14 @@ fn a_game_announces_its_interfaces() {
 }
 
 #[test]
-fn a_failing_test_is_sent_the_calls_and_the_board() {
+fn a_failing_test_is_shown_the_calls_and_the_board() {
     let (mut table, [alice, bob, _]) = turn_grid();
     let id = table.start(alice, bob);
     table.play(id, [4]);
     let panic = catch_unwind(AssertUnwindSafe(|| table.send(alice, playMoveCall { id, r#move: 0 }))).err().unwrap();
     let message = "playMove(uint256,uint8) reverted with NotYourTurn(id: 1, currentTurn: bob)";
     assert_eq!(panic.downcast_ref::<String>().unwrap(), message);
-    let story = "  alice: createMatch()
+    let expected = "  alice: createMatch()
   bob: joinMatch(id: 1)
   alice: playMove(id: 1, move: 4)
   alice: playMove(id: 1, move: 0) reverted with NotYourTurn(id: 1, currentTurn: bob)
@@ -163,5 +163,5 @@ fn a_failing_test_is_sent_the_calls_and_the_board() {
     . X .
     . . .
 ";
-    assert_eq!(table.story(), story);
+    assert_eq!(table.story(), expected);
 }

@@ -129,7 +129,7 @@ fn compiled_in_rules_that_loop_fail_no_list_either() {
 }
 
 #[test]
-fn dear_and_wide_games_agree_with_the_model() -> Result<(), Fault> {
+fn expensive_and_wide_games_agree_with_the_model() -> Result<(), Fault> {
     for game in [&WideGrid::ARTIFACT, &DearMoves::ARTIFACT] {
         Campaign::new(game, ContractRules::of(game), Seating::Direct).run(3, actions(12))?;
     }

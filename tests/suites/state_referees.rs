@@ -19,14 +19,13 @@ use turngrid_tests::{
 
 use crate::NO_HASH;
 
+/// A new match, in which a player has a move to choose.
 fn started(game: &'static Artifact) -> (Table, [Address; 2], U256) {
-    let mut table = Table::new(game);
-    let [alice, bob] = table.accounts(["alice", "bob"]);
-    let id = table.start(alice, bob);
+    let (mut table, players, id) = crate::started(game);
     if game.is_dealt() {
         table.deal(id);
     }
-    (table, [alice, bob], id)
+    (table, players, id)
 }
 
 fn state_error<T>(result: Result<T, Error>) -> IStateGameErrors {

@@ -1,8 +1,8 @@
 //! `submitTurnAt`: several moves in one transaction, all or none.
 
-use alloy_primitives::{Address, B256, U256};
+use alloy_primitives::{B256, U256};
 use turngrid_bindings::{
-    Artifact, Backgammon, Chess,
+    Backgammon, Chess,
     IDealer::IDealerErrors,
     ITurnGame::{ITurnGameErrors as Refusal, *},
     TurnGrid, interface_ids,
@@ -10,14 +10,7 @@ use turngrid_bindings::{
 use turngrid_harness::Table;
 use turngrid_tests::{Amazons, StateMedley, TwoMovesATurn};
 
-use crate::NO_HASH;
-
-fn started(game: &'static Artifact) -> (Table, [Address; 2], U256) {
-    let mut table = Table::new(game);
-    let [alice, bob] = table.accounts(["alice", "bob"]);
-    let id = table.start(alice, bob);
-    (table, [alice, bob], id)
-}
+use crate::{NO_HASH, started};
 
 fn turn_call(table: &mut Table, id: U256, moves: &[u8]) -> submitTurnAtCall {
     let view = table.view(id);

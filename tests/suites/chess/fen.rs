@@ -10,7 +10,8 @@ pub fn symbols(fen: &str) -> String {
 
 /// The count of quiet moves may be left out.
 pub fn board_of(fen: &str) -> U192 {
-    let (fields, symbols): (Vec<&str>, _) = (fen.split(' ').collect(), symbols(fen));
+    let fields: Vec<&str> = fen.split(' ').collect();
+    let symbols = symbols(fen);
     let field = |value: usize, bit: usize| U192::from(value) << bit;
     let mut board = U192::ZERO;
     let mut digits = U192::ZERO;
