@@ -2,6 +2,20 @@
 //!
 //! This is what `turngrid test` runs for such a contract. If the constructor takes arguments, pass
 //! `ARTIFACT.with_constructor_args(&encoded)`.
+//!
+//! Every game is also an app with a manifest and memory, so this example checks the built-in tic-tac-toe.
+//!
+//! ```
+//! use turngrid_bindings::TurnGrid;
+//! use turngrid_harness::app;
+//!
+//! let report = app::check(&TurnGrid::ARTIFACT, None)?;
+//! assert_eq!(report.passed[0], "The manifest is well-formed");
+//!
+//! // With no scenario, no match is played, and a note says so.
+//! assert!(report.notes.iter().any(|note| note.starts_with("No match was played")));
+//! # Ok::<(), turngrid_harness::Fault>(())
+//! ```
 
 use serde::Serialize;
 use turngrid_bindings::{Artifact, Clocks};

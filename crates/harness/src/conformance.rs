@@ -1,7 +1,17 @@
 //! The suite that any game must pass. It needs no model of the game's rules.
 //!
-//! ```no_run
-//! turngrid_harness::conformance::check(&turngrid_bindings::ConnectFour::ARTIFACT).unwrap();
+//! Call [`check`] from a test, with your game's `ARTIFACT`. This example checks the built-in tic-tac-toe.
+//!
+//! ```
+//! use turngrid_bindings::{MuseCallFactory, TurnGrid};
+//! use turngrid_harness::conformance;
+//!
+//! conformance::check(&TurnGrid::ARTIFACT)?;
+//!
+//! // A fault says what is wrong, in a form that a failing test can print.
+//! let fault = conformance::check(&MuseCallFactory::ARTIFACT).unwrap_err();
+//! assert!(fault.to_string().starts_with("MuseCallFactory is not a game"));
+//! # Ok::<(), turngrid_harness::Fault>(())
 //! ```
 
 use alloy_primitives::{U256, aliases::U192};

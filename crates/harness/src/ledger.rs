@@ -35,7 +35,7 @@ fn replay(table: &mut Table) -> Result<Vec<MatchView>, Fault> {
     let mut matches: Vec<MatchView> = Vec::new();
     let mut positions: Vec<Position> = Vec::new();
     let mut dealings: Vec<Dealing> = Vec::new();
-    let is_dealt = table.artifact.is_dealt();
+    let is_dealt = table.is_dealt;
     let rules = table.runner()?;
     let mut turn_timeout = 0;
     let mut offer_timeout = 0;
@@ -58,7 +58,10 @@ fn replay(table: &mut Table) -> Result<Vec<MatchView>, Fault> {
         }
         let Ok(event) = Event::decode_raw_log(entry.log.topics(), &entry.log.data.data) else { continue };
         match event {
-            Event::GameDeployed(e) => (turn_timeout, offer_timeout) = (e.turnTimeout, e.offerTimeout),
+            Event::GameDeployed(e) => {
+                turn_timeout = e.turnTimeout;
+                offer_timeout = e.offerTimeout;
+            }
             Event::GameCreated(e) => {
                 positions.push(rules.initial());
                 dealings.push(Dealing { log: DealLog::new(e.gameId.to()), is_revealing: false });

@@ -248,7 +248,7 @@ fn check_game_examples(table: &mut Table, newcomer: Address, manifest: &Value) -
     // A dealt match may come to its first choice only after rolls, or never have a move that is not sealed.
     let is_a_choice =
         |name: &str| ["playMove", "submitMove", "submitTurn", "offerDraw"].iter().any(|start| name.starts_with(start));
-    failing.retain(|(function, _)| !table.artifact.is_dealt() || !is_a_choice(&function.name));
+    failing.retain(|(function, _)| !table.is_dealt || !is_a_choice(&function.name));
     let mut try_the_rest = |table: &mut Table| {
         let mut succeeds = |from, data: &Bytes| table.evm.simulate(Tx::call(from, table.address, data.clone())).is_ok();
         failing.retain(|(_, data)| !succeeds(newcomer, data) && !succeeds(rival, data));

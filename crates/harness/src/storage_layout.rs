@@ -6,7 +6,8 @@ use alloy_primitives::{U256, keccak256};
 use alloy_sol_types::SolValue;
 use turngrid_bindings::{ITurnGame::Seat, dealing::Purpose};
 
-/// Returns the slot of the mapping `Dealing._deals`, in `StateDealer` or else in `Dealer`.
+/// Returns the slot of the mapping `Dealing._deals`, which is in the same place in `StateDealer` and
+/// `AuditedDealer`, and in another in `Dealer`.
 pub fn deals_slot(has_state: bool) -> u64 {
     if has_state { 19 } else { 18 }
 }

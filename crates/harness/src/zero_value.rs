@@ -1,4 +1,14 @@
 //! Three independent checks that a contract takes no ether: its ABI, its behaviour and its opcodes.
+//!
+//! [`conformance::check`](crate::conformance::check) includes them. To run them alone:
+//!
+//! ```
+//! use turngrid_bindings::TurnGrid;
+//! use turngrid_harness::zero_value;
+//!
+//! zero_value::check(&TurnGrid::ARTIFACT)?;
+//! # Ok::<(), turngrid_harness::Fault>(())
+//! ```
 
 use std::collections::{BTreeMap, BTreeSet};
 

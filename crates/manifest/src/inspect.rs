@@ -13,6 +13,10 @@ const MAX_SHOWN_BYTES: usize = 2048;
 
 /// Follows an app's manifest, as `key`. The first call runs on a private fork; with `execute`, and only if every check
 /// passed there, it is then sent. Value is never sent, nor is a call that approves or moves tokens.
+///
+/// # Errors
+///
+/// Fails if the chain, the page or the file cannot be read. A mistake in the manifest is a failed check in the receipt.
 pub fn inspect(chain: Arc<dyn Chain>, target: &Target, key: &Key, execute: bool) -> Result<Receipt> {
     let mut receipt = Receipt::default();
     match follow(chain, target, key, execute, &mut receipt) {
@@ -25,7 +29,8 @@ pub fn inspect(chain: Arc<dyn Chain>, target: &Target, key: &Key, execute: bool)
 
 fn follow(chain: Arc<dyn Chain>, target: &Target, key: &Key, execute: bool, receipt: &mut Receipt) -> Result<()> {
     let manifest = Manifest::parse(&target.load(&*chain)?)?;
-    (receipt.name, receipt.contract) = (Some(manifest.fields.name.clone()), Some(manifest.contract));
+    receipt.name = Some(manifest.fields.name.clone());
+    receipt.contract = Some(manifest.contract);
     receipt.check("schema", true, "the manifest is well-formed");
 
     let chain_id = chain.chain_id()?;
@@ -71,6 +76,10 @@ fn follow(chain: Arc<dyn Chain>, target: &Target, key: &Key, execute: bool, rece
 impl Manifest {
     /// The fields in which this differs from the contract's own `appInfo()`, or `None` if it has none. A field that
     /// only one of the two has is no disagreement.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the chain cannot be read, or if `appInfo()` returns a malformed manifest.
     pub fn differences_from_app_info(&self, chain: &dyn Chain) -> Result<Option<Vec<(String, String)>>> {
         let Some(text) = source::app_info(chain, self.contract)? else { return Ok(None) };
         let own = Manifest::parse(&text).map_err(|fault| fault.within("appInfo()"))?;

@@ -55,6 +55,10 @@ impl Manifest {
     }
 
     /// The first call, as `caller` would make it.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the signature is malformed, or if the arguments do not fit it.
     pub fn first_call(&self, caller: Address) -> Result<Call, FieldError> {
         let first = &self.fields.first_call;
         abi_json::parse_function(&first.function, None)
@@ -63,6 +67,10 @@ impl Manifest {
     }
 
     /// The function of `read_verification`, with its result type.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the signature is malformed, or if the result type is neither given nor clear from `expected_return`.
     pub fn read_function(&self) -> Result<Function, FieldError> {
         let read = &self.fields.read_verification;
         let unclear = || FieldError::new("returns", "is needed, because expected_return does not show its type");
@@ -72,6 +80,10 @@ impl Manifest {
     }
 
     /// The read that `caller` would make, and the return data to expect.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`Self::read_function`] does, and if the arguments or the expected result do not fit their types.
     pub fn read(&self, caller: Address) -> Result<(Call, Bytes), FieldError> {
         let read = &self.fields.read_verification;
         let function = self.read_function()?;
@@ -82,6 +94,10 @@ impl Manifest {
     }
 
     /// The event that its first call must emit.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the event's signature is malformed.
     pub fn expected_event(&self) -> Result<Event, FieldError> {
         let malformed = || FieldError::new("first_call.expected_event", "is not a signature, as `Name(address)` is");
         let signature =

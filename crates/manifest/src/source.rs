@@ -39,6 +39,10 @@ impl From<&str> for Target {
 
 impl Target {
     /// The manifest's JSON text. Only a contract's needs the chain.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the target cannot be read, is too large, or has no manifest.
     pub fn load(&self, chain: &dyn Chain) -> Result<String> {
         match self {
             Self::Contract(address) => {

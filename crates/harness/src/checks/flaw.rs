@@ -13,7 +13,7 @@ pub(crate) enum Check {
     Declarations,
     /// `isConsistent` returns true.
     Consistency,
-    /// The step is one that the game declares, a seat is to move, and the list of legal moves is not empty and has no duplicates.
+    /// The step is one that the game declares, a seat is to move, and there are legal moves, none of them twice.
     Turn,
     /// An honest player can go on: the mover's hand allows some of the legal moves, or the deck has a card that the
     /// rules accept.
@@ -60,7 +60,8 @@ pub(crate) enum Check {
     Hand(U256),
     /// If a show is due, two hands with the same name give the same result.
     ShowFollowsNames,
-    /// The same holds for hands that differ in a card or a hidden move. This check needs the whole round.
+    /// Hands with the same name give the same result, even if they differ in a card or a hidden move.
+    /// This check needs the whole round.
     SecretsFollowNames,
     /// In a simultaneous round, the names of the second seat's moves do not reveal the first seat's move.
     SecondNames,

@@ -1,5 +1,22 @@
 //! The library behind `turngrid test`. A survey runs the conformance suite, plays many random matches, and reports
 //! their results and their gas.
+//!
+//! This example surveys the built-in tic-tac-toe with 100 random matches.
+//!
+//! ```
+//! use std::num::NonZeroU32;
+//!
+//! use turngrid_bindings::TurnGrid;
+//! use turngrid_harness::survey;
+//!
+//! let playouts = NonZeroU32::new(100).unwrap();
+//! let found = survey::run(&TurnGrid::ARTIFACT, playouts, &|| {})?;
+//! assert!(found.warnings.is_empty());
+//! assert!(found.results.a_wins > found.results.b_wins);
+//! assert_eq!(found.length.most, 9);
+//! println!("The most expensive move cost {} gas", found.gas.r#move.most);
+//! # Ok::<(), turngrid_harness::Fault>(())
+//! ```
 
 mod costs;
 mod dealt_costs;

@@ -54,6 +54,23 @@ impl Table {
     ///
     /// Panics if a card is repeated or not in the deck, if there are too many cards, or if the round already has a card
     /// or a hidden move.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use turngrid_bindings::{Holdem, ITurnGame::Seat};
+    /// use turngrid_harness::Table;
+    ///
+    /// let mut table = Table::new(&Holdem::ARTIFACT);
+    /// let [alice, bob] = table.accounts(["alice", "bob"]);
+    /// let id = table.start(alice, bob);
+    ///
+    /// // Hold'em deals the first two cards to A.
+    /// let aces = [51, 50];
+    /// table.fix_deck(id, &aces);
+    /// table.deal(id);
+    /// assert_eq!(table.hand_of(id, Seat::A).cards, aces);
+    /// ```
     #[track_caller]
     pub fn fix_deck(&mut self, id: U256, cards: &[Card]) {
         self.play_dealt(id, VecDeque::new());
