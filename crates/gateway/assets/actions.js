@@ -52,7 +52,7 @@ function explain(error) {
 }
 
 /** @param {string} text */
-function showProblem(text) {
+export function showProblem(text) {
   one("#problem span").textContent = text;
   one("#problem").hidden = false;
 }

@@ -1,7 +1,7 @@
 // Sends the visitor's steps that need no choice, in every match and from any page. It follows a long poll, because a
 // browser slows the timers of a hidden tab to one a minute.
 import { runInOneTab } from "./locks.js";
-import { account, one } from "./page.js";
+import { account, one, pause } from "./page.js";
 
 const RETRY_MS = 1000;
 /** The longest wait while nothing is due, and while something is. A step that failed is tried again after the latter. */
@@ -16,8 +16,6 @@ const running = new Map();
 /** The failures in a row in each match. @type {Map<string, {count: number, text: string}>} */
 const failures = new Map();
 
-/** @param {number} ms */
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 /** @param {Place} place */
 const keyOf = ({ contract, id }) => `${contract} ${id}`;
 
@@ -54,7 +52,8 @@ async function follow(player, stop) {
     // With no locks, every tab asks, and their long polls would use up the six connections that a browser allows.
     const mayHoldConnection = Boolean(navigator.locks) || !document.hidden;
     if (!mayHoldConnection) await pause(1000 * BUSY_WAIT_S);
-    const wait = !mayHoldConnection ? 0 : due.matches.length > 0 ? BUSY_WAIT_S : IDLE_WAIT_S;
+    const longestWait = due.matches.length > 0 ? BUSY_WAIT_S : IDLE_WAIT_S;
+    const wait = mayHoldConnection ? longestWait : 0;
     const signal = AbortSignal.any([stop, AbortSignal.timeout(1000 * wait + ANSWER_MARGIN_MS)]);
     const response = await fetch(`/v1/due/${player}?known=${due.tag}&wait=${wait}`, { signal }).catch(() => undefined);
     const answer = response?.ok ? await response.json().catch(() => undefined) : undefined;

@@ -16,7 +16,8 @@ const check = (caller) => request(`/v1/apps/${contract()}/verification/${caller}
 
 /** @param {(string | Node)[]} words */
 function say(...words) {
-  const [verdict, line] = [one("#verdict"), document.createElement("span")];
+  const verdict = one("#verdict");
+  const line = document.createElement("span");
   line.append(...words);
   verdict.replaceChildren(line);
   verdict.hidden = false;

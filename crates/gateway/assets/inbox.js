@@ -1,6 +1,6 @@
 // Lists the visitor's matches on every page. A notice and the tab's title say when one of them needs the visitor.
 import { onUpdate, setChainTime, showClocks } from "./live.js";
-import { account, onClick, one } from "./page.js";
+import { account, onClick, one, pause } from "./page.js";
 
 /** @typedef {{page: string, need: "move" | "claim" | "challenge" | "nothing", text: string, deadline: number | null}} Entry */
 
@@ -20,8 +20,6 @@ let announced;
 let dismissed = new Set();
 let checkSoon = () => {};
 
-/** @param {number} ms */
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 /** It changes with each turn, so a closed notice returns for the next one. @param {Entry} entry */
 const keyOf = ({ page, need, deadline }) => `${page} ${need} ${deadline}`;
 const urgent = () => entries.filter(({ need }) => need !== "nothing");

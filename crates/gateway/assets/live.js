@@ -1,7 +1,7 @@
 // Keeps the page up to date: it long-polls the gateway for a change, and then fetches the page again.
 import { Idiomorph } from "../node_modules/idiomorph/dist/idiomorph.esm.js";
 import { departedFrom, holdsStill, offerNews, showNews } from "./lists.js";
-import { all, main, onClick, one } from "./page.js";
+import { all, main, onClick, one, pause } from "./page.js";
 
 const RETRY_MS = 1000;
 /** The least time between two updates. */
@@ -117,7 +117,7 @@ async function follow() {
       revision = "1";
     }
     hidden.abort();
-    await new Promise((resolve) => setTimeout(resolve, one("#offline").hidden ? MIN_INTERVAL_MS : RETRY_MS));
+    await pause(one("#offline").hidden ? MIN_INTERVAL_MS : RETRY_MS);
   }
 }
 

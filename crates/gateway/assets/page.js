@@ -18,6 +18,9 @@ const ATTEMPT_MS = 10_000;
 const RETRY_LIMIT_MS = 60_000;
 const PAUSE_MS = 1000;
 
+/** @param {number} ms */
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 /** An error response from the gateway, with the name of the contract's custom error if there was a revert. */
 export class Refusal extends Error {
   /** @param {{message: string, revert?: {name: string}}} problem */
@@ -27,11 +30,14 @@ export class Refusal extends Error {
   }
 }
 
+/** Whether a call was refused because it needs more gas than the gateway pays for one call. @param {unknown} error */
+export const needsTooMuchGas = (error) => error instanceof Refusal && error.message.startsWith("the call needs ");
+
 /** A GET, or a POST of a body. Every route is idempotent, so it retries while no answer comes or the gateway is busy.
  * @param {string} path @param {object} [body] @returns {Promise<any>} */
 export async function request(path, body) {
   const post = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  for (const until = performance.now() + RETRY_LIMIT_MS; ; await new Promise((resolve) => setTimeout(resolve, PAUSE_MS))) {
+  for (const until = performance.now() + RETRY_LIMIT_MS; ; await pause(PAUSE_MS)) {
     const response = await fetch(path, { ...post, signal: AbortSignal.timeout(ATTEMPT_MS) }).catch(() => undefined);
     const answer = await response?.json().catch(() => undefined);
     if (response?.ok && answer) return answer;

@@ -3,7 +3,8 @@ import { act, followActions } from "./actions.js";
 import { followDueSteps } from "./due-steps.js";
 import { followInbox } from "./inbox.js";
 import { decorate, onUpdate, refresh, showPlan } from "./live.js";
-import { Refusal, STORED, account, all, copy, main, onClick, one, request } from "./page.js";
+import { ownSeat } from "./match/controls.js";
+import { STORED, account, all, copy, main, needsTooMuchGas, onClick, one, request } from "./page.js";
 
 const NO_NOTE = `0x${"0".repeat(64)}`;
 /** It changes if the game is redeployed while the page is open. */
@@ -21,14 +22,6 @@ async function openWallet() {
   localStorage.setItem(STORED.account, await opened.findAccount());
   decorate();
   return (wallet = opened);
-}
-
-/** For a visitor who is playing a match with dice or secrets on this page. */
-async function openSeat() {
-  const [controls] = all("[data-for]:not([hidden])[data-dealt]");
-  if (!controls) return undefined;
-  const { seatIn } = await import("./seat.js");
-  return seatIn({ contract: pageContract(), ...JSON.parse(controls.dataset.dealt ?? "") });
 }
 
 function showOwnControls() {
@@ -52,7 +45,7 @@ function textOf({ name, value, required, maxLength }) {
 /** Sends a call, with any secret that it needs. @param {string} contract @param {string} name @param {any[]} args */
 async function sendCall(contract, name, args) {
   const { send } = await openWallet();
-  const seat = contract === pageContract() ? await openSeat() : undefined;
+  const seat = contract === pageContract() ? await ownSeat() : undefined;
   return seat ? seat.send(name, args) : send({ contract, function: name, args });
 }
 
@@ -63,7 +56,7 @@ async function sendTurn(contract, name, args) {
     return await sendCall(contract, name, args);
   } catch (error) {
     const moves = args[1];
-    if (!(error instanceof Refusal && error.message.startsWith("the call needs ")) || moves.length === 1) throw error;
+    if (!needsTooMuchGas(error) || moves.length === 1) throw error;
     await sendTurn(contract, name, args.with(1, moves.slice(0, moves.length >> 1)));
     throw new Error("This turn needs more gas than the gateway pays at once, so only its start was sent. Choose the rest again.");
   }
@@ -76,7 +69,8 @@ function call(control) {
   if (question && !confirm(question)) return;
   act(control, async () => {
     const args = [...JSON.parse(given), ...Array.from(control.querySelectorAll("input"), textOf)];
-    const [notes, { send }] = [Array.from(control.querySelectorAll("textarea"), textOf), await openWallet()];
+    const notes = Array.from(control.querySelectorAll("textarea"), textOf);
+    const { send } = await openWallet();
     for (const note of notes) {
       const published = note ? await send({ contract, function: "publishNote(string)", args: [note] }) : undefined;
       args.push(published?.events.find((event) => event.name === "NotePublished")?.args.noteHash ?? NO_NOTE);

@@ -47,7 +47,7 @@ export class SeatState {
   /** @type {Hand | undefined} */
   #hand;
   /** Whether the opponent has dealt this seat an impossible card. */
-  isCheated = false;
+  #isCheated = false;
 
   /** @param {Observation} observation whose deck messages have been checked against the dealer's record
    * @param {number} seat @param {Chains} chains @param {import("./rules.js").Rules} rules */
@@ -67,14 +67,15 @@ export class SeatState {
     const key = new RoundKey(deal.has_shown ? BigInt(deal.hand_link) : chains.hands.after(deal.hand_link), BigInt(deal.word));
     const cards = key.cards(this.#deck, seat, this.#deckSize);
     this.#key = key;
-    this.isCheated = !cards;
+    this.#isCheated = !cards;
     this.#hand = cards && { random: key.random, cards, hidden: key.unseal(deal.round?.seals.map(BigInt) ?? []) };
   }
 
   /** What the page shows the visitor. @param {number[]} planned hidden moves that are chosen, and not sent */
   view(planned) {
     const { turn, packed_board: board, deal } = this.#observation;
-    const [rules, seat] = [this.#rules, this.#seat];
+    const rules = this.#rules;
+    const seat = this.#seat;
     const plan = deal.phase === "Hide" && this.#mustChoose() ? this.#after(planned) : undefined;
     const hand = plan?.hand ?? this.#hand;
     const position = plan?.position ?? this.#position;
@@ -84,7 +85,6 @@ export class SeatState {
       turn,
       board,
       phase: deal.phase,
-      isCheated: this.isCheated,
       hand,
       handName: (hand && unlessFailing(() => rules.handName(position, seat, hand))) ?? "",
       cardNames: hand?.cards.map((card) => unlessFailing(() => rules.cardName(card)) || String(card)) ?? [],
@@ -95,8 +95,6 @@ export class SeatState {
        * @param {{board: string, state?: string | null}} at @param {{cards?: number, hidden?: number}} counts */
       cellsAt: (at, { cards, hidden } = {}) =>
         cellsOf(positionOf(at), hand && { ...hand, cards: hand.cards.slice(0, cards), hidden: hand.hidden.slice(0, hidden) }),
-      /** @param {string} state the one in which the move was made @param {number} index */
-      hiddenMoveName: (state, index) => (hand && index < hand.hidden.length ? this.#named(fromHex(state), hand.hidden[index]).name : ""),
     };
   }
 
@@ -104,7 +102,7 @@ export class SeatState {
   isStuck() {
     const { phase, round } = this.#observation.deal;
     if (!round) return false;
-    if (phase === "Deal") return this.isCheated || !this.#canDeal();
+    if (phase === "Deal") return this.#isCheated || !this.#canDeal();
     return MOVE_PHASES.includes(phase) && (!this.#hand || this.#allowed(this.#ownPosition(), this.#hand).length === 0);
   }
 
@@ -126,7 +124,8 @@ export class SeatState {
   moveCall(move) {
     const { turn, packed_board: board, deal } = this.#observation;
     if (deal.phase !== "Hide") return callForPhase(this.#observation, this.#chains, move);
-    const [key, hand] = [this.#key, this.#hand];
+    const key = this.#key;
+    const hand = this.#hand;
     if (!key || !hand) return undefined;
     const seals = [move].flat().map((chosen, index) => String(key.seal(hand.hidden.length + index, chosen)));
     return ["hideMoves(uint256,uint64[],uint16,uint192)", seals, turn, board];
@@ -186,7 +185,9 @@ export class SeatState {
     if (!this.#hand) return undefined;
     const rules = this.#rules;
     const isHidden = this.#observation.deal.phase === "Hide";
-    let [position, hand, goesOn] = [this.#ownPosition(), this.#hand, true];
+    let position = this.#ownPosition();
+    let hand = this.#hand;
+    let goesOn = true;
     for (const move of moves) {
       if (!goesOn || !this.#allowed(position, hand).includes(move)) return undefined;
       const { next, isOver } = isHidden ? { next: rules.applySecret(position), isOver: false } : rules.applyMove(position, move);

@@ -3,7 +3,7 @@
 import { fromHex } from "./abi.js";
 import { matchesRecord } from "./deck.js";
 import { exclusively } from "./locks.js";
-import { Refusal, request } from "./page.js";
+import { needsTooMuchGas, pause, request } from "./page.js";
 import { Rules } from "./rules.js";
 import { MOVE_PHASES, SeatState, deckOf } from "./seat-state.js";
 import { HANDS, ROLLS, callForPhase } from "./secrets.js";
@@ -117,7 +117,7 @@ class Seat {
     try {
       return await this.#call(allowedCall(state, moves));
     } catch (error) {
-      if (!(error instanceof Refusal && error.message.startsWith("the call needs ")) || moves.length === 1) throw error;
+      if (!needsTooMuchGas(error) || moves.length === 1) throw error;
     }
     const half = moves.length >> 1;
     await this.#hide(state, moves.slice(0, half));
@@ -175,7 +175,7 @@ class Seat {
         return { observation, state: new SeatState(observation, this.#place.seat, chains, rules) };
       }
       if (attempt === RECORD_ATTEMPTS) throw new Error("the gateway's cards are not those that the contract has recorded");
-      await new Promise((resolve) => setTimeout(resolve, RECORD_PAUSE_MS));
+      await pause(RECORD_PAUSE_MS);
       observation = await this.#observe();
     }
     return undefined;

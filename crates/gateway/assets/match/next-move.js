@@ -1,7 +1,8 @@
 // While the visitor's own roll is on its way, its buttons stay where they were. A click on one is played once the roll
 // is in, unless the roll has ended the turn.
+import { showProblem } from "../actions.js";
 import { decorate } from "../live.js";
-import { onClick, one } from "../page.js";
+import { onClick } from "../page.js";
 import { moveButtons, own, ownControls } from "./controls.js";
 
 /** A second click that comes sooner than this is a slip of the finger. */
@@ -22,8 +23,7 @@ export function playNextMove() {
   if (!next || buttons.some((button) => button.id === id)) return;
   const button = buttons.find(({ dataset }) => isSameTurn && dataset.name === next);
   if (button) return button.click();
-  one("#problem span").textContent = `“${next}” was not played, because the roll ${isSameTurn ? "ruled it out" : "ended your turn"}.`;
-  one("#problem").hidden = false;
+  showProblem(`“${next}” was not played, because the roll ${isSameTurn ? "ruled it out" : "ended your turn"}.`);
 }
 
 onClick("[data-rolls]", (button) => {

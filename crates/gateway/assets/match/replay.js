@@ -16,20 +16,23 @@ let isStepping = false;
 export function keepMoveInView() {
   const [list] = all("#moves");
   if (!list) return;
-  const [before, current] = [all(`[data-show="${shownMove}"]`, list)[0], one("[aria-current=true]", list)];
+  const [before] = all(`[data-show="${shownMove}"]`, list);
+  const current = one("[aria-current=true]", list);
   // The list is one stop for the keyboard.
   all("a", list).forEach((link) => (link.tabIndex = link === current ? 0 : -1));
   if (one("#replay").dataset.shown === shownMove) return;
   const wasInView = !before || (before.offsetTop < list.scrollTop + list.clientHeight && before.offsetTop + before.offsetHeight > list.scrollTop);
   if (isStepping || wasInView) list.scrollTop = current.offsetTop - (list.clientHeight - current.offsetHeight) / 2;
   if (list.contains(document.activeElement)) current.focus({ preventScroll: true });
-  [shownMove, isStepping] = [one("#replay").dataset.shown, false];
+  shownMove = one("#replay").dataset.shown;
+  isStepping = false;
 }
 
 /** Moves the replay. The URL holds its position, so that it can be shared. Without one, the latest move is shown.
  * @param {(shown: number) => number} step */
 function replay(step) {
-  const [url, last] = [new URL(location.href), Number(one("#replay").dataset.moves)];
+  const url = new URL(location.href);
+  const last = Number(one("#replay").dataset.moves);
   const asked = parseInt(url.searchParams.get("move") ?? "");
   const wanted = Math.max(0, step(asked < last ? asked : last));
   if (wanted < last) url.searchParams.set("move", String(wanted));

@@ -1,6 +1,6 @@
 // Adds what only the visitor may see: its cards, dice or ships, its sealed move, and which moves its hand allows.
 import { decorate } from "../live.js";
-import { all } from "../page.js";
+import { all, pause } from "../page.js";
 import { own, ownControls, pieceOf, privateView } from "./controls.js";
 import { plannedMoves } from "./hidden-moves.js";
 
@@ -70,7 +70,7 @@ async function read(key, facts, planned) {
       if (attempt > 1) problem = /** @type {Error} */ (error).message;
       decorate();
     }
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    await pause(RETRY_MS);
   }
 }
 
