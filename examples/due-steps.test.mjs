@@ -141,6 +141,17 @@ test("a page deals no card from messages that the contract's hashes do not match
   await table.nextChoice();
 });
 
+test("a page whose rules leave it no step does not resign while there is nothing to audit", LONG, async (t) => {
+  const table = await Table.offer(t, "Battleship");
+  const [host] = table.pages;
+  const sent = preparedBy(host);
+  // This code answers every call with two words of zeros, so the rules list no move.
+  await host.route("**/v1/accounts/*", (route) => route.fulfill({ json: { code: "0x60405ff3" } }));
+  await table.accept();
+  await host.locator("#undealt").getByText("leave you no possible step").waitFor({ timeout: 60_000 });
+  assert.deepEqual(sent, ["commit", "reveal"]);
+});
+
 test("a second resignation, which would give up the audit, is not sent", LONG, async (t) => {
   const table = await Table.offer(t, "Holdem");
   await table.accept();

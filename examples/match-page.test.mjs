@@ -179,6 +179,8 @@ test("hold'em shows the pot, the stacks and a player's own cards, and a bet is p
   await mover(red);
   assert.match((await piecesIn(red, "Red’s cards")).join(), /^\w+ of \w+,\w+ of \w+$/);
   assert.deepEqual(await piecesIn(red, "Blue’s cards"), ["face-down card", "face-down card"]);
+  const listedCards = await red.locator("#moves .small-card").evaluateAll((cards) => cards.map((card) => card.ariaLabel));
+  assert.deepEqual(listedCards.sort(), [...(await piecesIn(red, "Red’s cards")), "face-down card", "face-down card"].sort());
   assert.deepEqual(await red.locator(`${OWN} [data-move]:visible`).allTextContents(), ["call", "fold", "raise 4"]);
   await click(red, "all in");
   await click(red, "Less");
@@ -195,11 +197,12 @@ test("hold'em shows the pot, the stacks and a player's own cards, and a bet is p
   assert.equal(await blue.locator(`${OWN}.events .show .small-card`).count(), 4);
 });
 
-test("a fleet is placed by its ships' ends, can be changed, is sent once, and is drawn only for its owner", LONG, async (t) => {
+test("a fleet is placed by its ships' ends, survives a reload, can be changed, is sent once, and is drawn only for its owner", LONG, async (t) => {
   const pages = await meet(t, "Battleship", [PHONE, DESKTOP]);
   const [red, blue] = pages;
   const sent = sentBy(await mover(red));
   await clickMoves([red], "a1-e1,j1-j4");
+  await red.reload();
   await mover(red);
   assert.ok(!(await offeredMoves(red)).includes("a1-a3"));
   await click(red, "Undo");

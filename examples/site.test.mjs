@@ -101,8 +101,10 @@ test("a visitor who has left a match gets a notice of each turn, with a link and
   await notice.getByRole("link", { name: /^Your move in TurnGrid against/ }).waitFor();
   assert.match(await page.title(), /^\(1\) Your move/);
   await click(page, "Close this notice");
-  await page.waitForResponse("**/inbox/*");
   assert.ok(await notice.isHidden());
+  await page.reload();
+  await eventually(async () => (await page.title()).includes("Your move"));
+  assert.ok(await notice.isHidden(), "a closed notice stays closed on the next page");
 
   await page.locator("#my-matches summary").click();
   await page.locator("#my-matches").getByRole("link", { name: /^Your move/ }).click();

@@ -1,6 +1,6 @@
 // Lists the visitor's matches on every page. A notice and the tab's title say when one of them needs the visitor.
 import { onUpdate, setChainTime, showClocks } from "./live.js";
-import { account, onClick, one, pause } from "./page.js";
+import { STORED, account, onClick, one, pause } from "./page.js";
 
 /** @typedef {{page: string, need: "move" | "claim" | "challenge" | "nothing", text: string, deadline: number | null}} Entry */
 
@@ -16,8 +16,6 @@ const menu = /** @type {HTMLDetailsElement} */ (one("#my-matches"));
 let entries = [];
 /** The entry that the notice shows. @type {Entry | undefined} */
 let announced;
-/** The keys of the entries whose notice the visitor has closed. @type {Set<string>} */
-let dismissed = new Set();
 let checkSoon = () => {};
 
 /** It changes with each turn, so a closed notice returns for the next one. @param {Entry} entry */
@@ -32,7 +30,8 @@ function showTitle() {
 }
 
 function showNotice() {
-  const waiting = urgent().filter((entry) => isElsewhere(entry) && !dismissed.has(keyOf(entry)));
+  const closed = localStorage.getItem(STORED.closedNotices)?.split("\n") ?? [];
+  const waiting = urgent().filter((entry) => isElsewhere(entry) && !closed.includes(keyOf(entry)));
   // The link keeps its target while that match waits, since the visitor may be about to click it.
   const current = waiting.find(({ page }) => page === announced?.page);
   announced = current && (current.need === waiting[0].need || one("#inbox").matches(":hover, :focus-within")) ? current : waiting[0];
@@ -74,7 +73,6 @@ async function check() {
   const { now, matches } = await response.json();
   setChainTime(now);
   entries = matches;
-  dismissed = new Set(entries.map(keyOf).filter((key) => dismissed.has(key)));
   showTitle();
   showNotice();
   showMenu();
@@ -87,7 +85,7 @@ export async function followInbox() {
   onClick("html", (_, { target }) => menu.contains(/** @type {Node} */ (target)) || (menu.open = false));
   menu.addEventListener("keydown", ({ key }) => key === "Escape" && (menu.open = false));
   onClick("#inbox button", () => {
-    urgent().forEach((entry) => dismissed.add(keyOf(entry)));
+    localStorage.setItem(STORED.closedNotices, urgent().map(keyOf).join("\n"));
     showNotice();
   });
   for (;;) {

@@ -6,8 +6,15 @@ export const all = (selector, root = document) => Array.from(root.querySelectorA
 /** For an element that is sure to be there. @param {string} selector @param {ParentNode} root */
 export const one = (selector, root = document) => all(selector, root)[0];
 
-/** The keys in localStorage. Each has a version and a prefix, since other programs may have used the same origin. */
-export const STORED = { key: "turngrid-v1-key", account: "turngrid-v1-account", sentMove: "turngrid-v1-sent-move" };
+/** The keys in the browser's storage. Each has a version and a prefix, since other programs may have used the same origin. */
+export const STORED = {
+  key: "turngrid-v1-key",
+  account: "turngrid-v1-account",
+  sentMove: "turngrid-v1-sent-move",
+  draft: "turngrid-v1-draft",
+  closedNotices: "turngrid-v1-closed-notices",
+  hiddenMoves: "turngrid-v1-hidden-moves",
+};
 
 export const main = one("main");
 

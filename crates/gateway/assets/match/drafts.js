@@ -1,9 +1,9 @@
 // Keeps a reflection that is not published yet, so that a rematch or a reload does not lose it.
-import { account, all, main } from "../page.js";
+import { STORED, account, all, main } from "../page.js";
 import { own } from "./controls.js";
 
 /** @param {string | undefined} id a match's */
-const keyOf = (id) => `turngrid-v1-draft-${main.dataset.app?.toLowerCase()}-${id}-${account()}`;
+const keyOf = (id) => `${STORED.draft}-${main.dataset.app?.toLowerCase()}-${id}-${account()}`;
 const ownKey = () => keyOf(all("#replay")[0]?.dataset.match);
 const fields = () => /** @type {HTMLTextAreaElement[]} */ (own("textarea"));
 

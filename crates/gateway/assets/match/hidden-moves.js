@@ -1,12 +1,14 @@
 // Collects a run of hidden moves, such as a whole fleet, so that the visitor can undo them before they are sent.
-// The moves stay in this module. The gateway learns only how many there are.
+// The moves stay in this tab, also when it is reloaded. The gateway learns only how many there are.
 import { act } from "../actions.js";
 import { showPlan } from "../live.js";
-import { onClick } from "../page.js";
+import { STORED, all, main, onClick } from "../page.js";
 import { own, ownControls, privateView } from "./controls.js";
 
-/** The moves so far, and the turn that they are for. */
-let plan = { turn: "", moves: /** @type {number[]} */ ([]) };
+const storageKey = `${STORED.hiddenMoves}-${main.dataset.app}-${all("#replay")[0]?.dataset.match}`;
+
+/** The moves so far, and the turn that they are for. @type {{turn: string, moves: number[]}} */
+let plan = JSON.parse(sessionStorage.getItem(storageKey) ?? "null") ?? { turn: "", moves: [] };
 
 export const plannedMoves = () => (ownControls()?.dataset.hiding === plan.turn ? plan.moves : []);
 
@@ -17,12 +19,20 @@ export function showHiddenPlan() {
   }
 }
 
+const fetchPlannedPage = () => showPlan(new URLSearchParams({ hidden: String(plan.moves.length), at: plan.turn }).toString());
+
+/** Shows the moves that were chosen before a reload. If the gateway is away, the page's next update shows them. */
+export function resumeHiddenPlan() {
+  if (plannedMoves().length > 0) fetchPlannedPage().catch(() => {});
+}
+
 /** @param {HTMLElement} button @param {(moves: number[]) => number[] | Promise<number[]>} change */
 function changePlan(button, change) {
   const turn = ownControls()?.dataset.hiding ?? "";
   act(button, async () => {
     plan = { turn, moves: await change(plannedMoves()) };
-    await showPlan(new URLSearchParams({ hidden: String(plan.moves.length), at: turn }).toString());
+    sessionStorage.setItem(storageKey, JSON.stringify(plan));
+    await fetchPlannedPage();
   });
 }
 

@@ -7,9 +7,11 @@ import { plannedMoves } from "./hidden-moves.js";
 /** @typedef {NonNullable<Awaited<ReturnType<typeof privateView>>>} View */
 /** What the server says of the position on the page.
  * @typedef {object} Facts
+ * @property {number} seat
  * @property {number} turn
  * @property {string} board
  * @property {string} phase
+ * @property {string} word
  * @property {number} round
  * @property {boolean} isChoiceDue
  * @property {boolean} hasSecretHand false in a round whose hands the server has drawn already
@@ -23,8 +25,9 @@ let known;
 /** The page for which a view is being read. */
 let wanted = "";
 let problem = "";
-/** The visitor's secret pieces, by cell. They stay on the board while the next view is read, so that they do not blink. */
-let secret = { round: -1, handName: "", cells: /** @type {Map<number, {covers: number, value: number}>} */ (new Map()) };
+/** The visitor's secrets, with its pieces by cell. They stay on the page while the next view is read, so that they do not blink.
+ * @type {{round: number, handName: string, cardNames: string[], cells: Map<number, {covers: number, value: number}>}} */
+let secret = { round: -1, handName: "", cardNames: [], cells: new Map() };
 
 /** The value that the server drew in a cell. @param {HTMLElement} cell */
 const publicValue = (cell) => Number(cell.dataset.public ?? cell.dataset.value);
@@ -43,6 +46,7 @@ export function showSecrets() {
   const isThisRound = facts.hasSecretHand && secret.round === facts.round;
   all("[data-cell]").forEach((cell) => drawCell(cell, isThisRound));
   showHand(secret.round === facts.round ? secret.handName : "");
+  showListedCards(facts.seat, secret.round === facts.round ? secret.cardNames : []);
   showSealedMove(facts, view);
   // The page's hidden moves are for the visitor's plan only once the server has caught up with that plan.
   allowMoves(Number(controls.dataset.planned ?? 0) === planned.length ? view : undefined);
@@ -83,7 +87,7 @@ function secretsIn(view, { earlier, hasSecretHand, round }) {
     const value = values ? values[index] : undefined;
     if (value !== undefined && value !== publicValue(cell)) cells.set(index, { covers: publicValue(cell), value });
   }
-  return { round, handName: view.handName, cells };
+  return { round, handName: view.handName, cardNames: view.cardNames, cells };
 }
 
 /** @param {HTMLElement} cell @param {boolean} isThisRound */
@@ -103,6 +107,17 @@ function showHand(name) {
     output.textContent = name;
     output.parentElement?.toggleAttribute("hidden", !name);
     output.parentElement?.classList.toggle("spoken", secret.cells.size > 0);
+  }
+}
+
+/** Turns up the visitor's own cards in the move list, where only those of the present round are face down.
+ * @param {number} seat @param {string[]} names */
+function showListedCards(seat, names) {
+  for (const [index, card] of all(`#moves [data-dealt-to="${seat}"]`).slice(0, names.length).entries()) {
+    const piece = all("#pieces > g").find(({ dataset }) => dataset.symbol === names[index]);
+    card.className = piece?.querySelector(".red") ? "small-card red" : "small-card";
+    card.textContent = piece?.textContent?.trim() || names[index];
+    card.ariaLabel = piece?.getAttribute("aria-label") ?? names[index];
   }
 }
 

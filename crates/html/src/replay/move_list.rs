@@ -36,6 +36,13 @@ struct ListedStep<'a> {
     receiver: Option<usize>,
 }
 
+impl ListedStep<'_> {
+    /// The seat that got this step's card, if the step dealt one face down.
+    fn dealt_to(&self) -> Option<usize> {
+        self.step.seat.filter(|_| self.step.kind == StepKind::Deal).map(|seat| seat as usize)
+    }
+}
+
 impl ListedTurn<'_> {
     /// A's turns are listed on the left and B's on the right, unless they need the whole width.
     fn class(&self) -> &'static str {

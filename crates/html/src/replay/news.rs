@@ -104,13 +104,28 @@ impl Replay {
                 _ => "New cards are dealt.".into(),
             };
             let dice = run[0].name.as_deref().filter(|_| run[0].kind == StepKind::Dice).map(words::dice);
-            sentences.push(dice.unwrap_or_default() + &board.words(&text));
+            if !(index + 1 < turn.end && self.is_repeated_by_answer(rules, index)) {
+                sentences.push(dice.unwrap_or_default() + &board.words(&text));
+            }
             index += run.len();
         }
         if is_show {
             sentences.extend(self.shared_cards(rules, board, turn.start).iter().map(|text| board.words(text)));
         }
         ToldTurn { swatch: owner.map_or("", |seat| board.swatch(&(seat as usize))), is_show, sentences }
+    }
+
+    /// Whether the forced answer to a move names the mover and the move again, as "Red misses at a2." does after "Red
+    /// fires at a2.". The step must not be the last.
+    fn is_repeated_by_answer(&self, rules: &mut RulesRunner, index: usize) -> bool {
+        let ReplayStep { kind: StepKind::Move, seat: Some(seat), name: Some(name), .. } = &self.steps[index] else {
+            return false;
+        };
+        if self.steps[index + 1].kind != StepKind::Forced {
+            return false;
+        }
+        let answer = self.sentence(rules, index + 1);
+        answer.starts_with(rules.seat_name(*seat)) && answer.ends_with(&format!(" {name}."))
     }
 
     /// The cards that lay face up between the players at a show. The next round clears them from the board at once.

@@ -128,10 +128,12 @@ fn a_fleet_is_named_only_after_the_closing_audit_and_a_shot_is_one_turn_with_its
     let mut game = Game::new(&Battleship::ARTIFACT);
     let fleet = ["a1-e1", "a2-d2", "a3-c3", "a4-c4", "a5-b5"];
     let hands = [game.play(&fleet), game.play(&fleet)].map(|hidden| Hand { hidden, ..Hand::default() });
-    game.play(&["j10", "miss"]);
+    game.play(&["j10"]);
+    assert_eq!(game.news(Seat::A), ["Red fires at j10."]);
+    game.play(&["miss"]);
 
     assert_eq!(game.replay().turns(0..12), [0..5, 5..10, 10..12]);
-    assert_eq!(game.news(Seat::B), ["Blue makes a hidden move.", "Red fires at j10. Red misses at j10."]);
+    assert_eq!(game.news(Seat::B), ["Blue makes a hidden move.", "Red misses at j10."]);
     assert!(!game.move_list().contains("a1-e1"));
     assert_eq!(game.replay().marked_from(), 10);
     assert_eq!(game.pieces(12), "o");

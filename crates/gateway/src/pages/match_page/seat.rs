@@ -74,6 +74,7 @@ impl MatchPage {
         let sealable = self.sealable.on_board.iter().map(|it| (it.number.to_string(), json!(it.clicks.concat())));
         (dealing.has_hands || has_sealed).then(|| {
             json!({
+                "seat": *seat as u8,
                 "turn": self.state.total_turns,
                 "board": self.state.position.board().to_string(),
                 "phase": format!("{:?}", dealing.deal.phase),
