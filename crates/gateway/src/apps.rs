@@ -16,7 +16,7 @@ use turngrid_evm::json::FieldError;
 use crate::{
     claims,
     error::{ApiError, Error},
-    store::{PublishedManifest, Store},
+    store::{PublishedManifest, Store, Usage},
     text,
 };
 
@@ -103,6 +103,9 @@ impl Apps {
 
     /// Whether a listing is an earlier deployment of one of the operator's apps. The current one is listed first.
     pub fn is_replaced(&self, listing: &Listing) -> bool {
+        if !listing.by_operator {
+            return false;
+        }
         let first = self.listings().into_iter().find(|other| self.are_one_app(other, listing));
         first.is_some_and(|first| first.manifest.contract != listing.manifest.contract)
     }
@@ -175,7 +178,7 @@ impl Apps {
 
     pub fn describe(&self, listing: &Listing) -> Result<wire::App, Error> {
         let Manifest { fields, contract, json } = listing.manifest.clone();
-        let (calls, callers) = self.store.usage(contract)?;
+        let Usage { calls, callers } = self.store.usage(contract)?;
         Ok(wire::App {
             address: contract,
             name: fields.name,

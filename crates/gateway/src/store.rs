@@ -1,13 +1,14 @@
 //! The gateway's database: published manifests, and the transactions that were sent for each signed call.
 
 use std::{
+    collections::HashMap,
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
 };
 
 use alloy_primitives::{Address, B256};
 use parking_lot::Mutex;
-use rusqlite::{Connection, Params, Row, params};
+use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 use turngrid_client::chain::{Mined, SignedTx};
 use turngrid_index::store::check_integrity;
 
@@ -26,9 +27,21 @@ pub(crate) struct PublishedManifest {
     pub manifest: String,
 }
 
+/// How much an app has been used through this gateway.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Usage {
+    /// The calls that have been mined.
+    pub calls: u64,
+    /// The distinct owners who signed those calls.
+    pub callers: u64,
+}
+
 pub(crate) struct Store {
     path: PathBuf,
     connection: Mutex<Connection>,
+    /// Counting reads all of an app's calls, so each app is counted once, and then kept up to date. This changes only
+    /// while `connection` is locked.
+    counted: Mutex<HashMap<Address, Usage>>,
     /// Keeps out a second gateway, which would miss this one's writes. The operating system releases it on any exit.
     _lock: File,
 }
@@ -52,7 +65,12 @@ impl Store {
             })?;
             check_integrity(&connection)?;
             schema::migrate(&mut connection, chain_id)?;
-            Ok(Self { path: path.to_owned(), connection: Mutex::new(connection), _lock: lock })
+            Ok(Self {
+                path: path.to_owned(),
+                connection: Mutex::new(connection),
+                counted: Mutex::default(),
+                _lock: lock,
+            })
         };
         open().map_err(|cause| Error::Database { path: path.to_owned(), cause })
     }
@@ -80,11 +98,16 @@ impl Store {
         )
     }
 
-    /// How many calls to an app have been mined, and how many distinct owners signed them.
-    pub fn usage(&self, app: Address) -> Result<(u64, u64), Error> {
-        let query = "SELECT count(*), count(DISTINCT owner) FROM calls WHERE app = ?1 AND mined = 1";
+    pub fn usage(&self, app: Address) -> Result<Usage, Error> {
         self.with(|connection| {
-            connection.query_row(query, [app.as_slice()], |row| Ok((unsigned(row, 0)?, unsigned(row, 1)?)))
+            if let Some(usage) = self.counted.lock().get(&app) {
+                return Ok(*usage);
+            }
+            let query = "SELECT count(*), count(DISTINCT owner) FROM calls WHERE app = ?1 AND mined = 1";
+            let read = |row: &Row| Ok(Usage { calls: unsigned(row, 0)?, callers: unsigned(row, 1)? });
+            let usage = connection.query_row(query, [app.as_slice()], read)?;
+            self.counted.lock().insert(app, usage);
+            Ok(usage)
         })
     }
 
@@ -142,13 +165,25 @@ impl Store {
             let change = connection.transaction()?;
             let digest = digest.as_slice();
             let hash = mined.hash.unwrap_or_default();
+            let query =
+                "SELECT app, NOT EXISTS (SELECT 1 FROM calls WHERE app = this.app AND mined = 1 AND owner = this.owner)
+                         FROM calls AS this WHERE digest = ?1 AND mined = 0";
+            let read = |row: &Row| Ok((address(row, 0)?, row.get::<_, bool>(1)?));
+            let uncounted = change.query_row(query, [digest], read).optional()?;
             change.execute("UPDATE calls SET mined = 1 WHERE digest = ?1", [digest])?;
             change.execute("DELETE FROM transactions WHERE digest = ?1 AND hash != ?2", [digest, hash.as_slice()])?;
             change.execute(
                 "UPDATE transactions SET gwei = ?2 WHERE hash = ?1",
                 params![hash.as_slice(), gwei(mined.cost)],
             )?;
-            change.commit()
+            change.commit()?;
+            if let Some((app, is_new_caller)) = uncounted
+                && let Some(usage) = self.counted.lock().get_mut(&app)
+            {
+                usage.calls += 1;
+                usage.callers += u64::from(is_new_caller);
+            }
+            Ok(())
         })
     }
 

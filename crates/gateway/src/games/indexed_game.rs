@@ -9,7 +9,9 @@ use std::{
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 use turngrid_client::{Game, history::LogSubject, standings::Rated};
+use turngrid_html::Board;
 use turngrid_index::store::{self, GameKey, Index, Pair, Reader};
+use turngrid_rules::RulesRunner;
 
 use super::{
     change_log::{self, ChangeLog},
@@ -29,6 +31,7 @@ pub(crate) struct IndexedGame {
     pub game: Game,
     pub key: GameKey,
     pub is_dealt: bool,
+    pub board: Arc<Board>,
     pub standings_pages: Paginator<Rated>,
     /// For the table of all rivalries, and for each player's own.
     pub rivalry_pages: Paginator<Pair>,
@@ -49,7 +52,7 @@ impl IndexedGame {
     pub(super) fn new(
         game: Game,
         key: GameKey,
-        is_dealt: bool,
+        rules: &RulesRunner,
         index: Arc<Index>,
         gateway_revision: watch::Sender<u64>,
         check_requests: mpsc::SyncSender<LogSubject>,
@@ -57,7 +60,8 @@ impl IndexedGame {
         Self {
             game,
             key,
-            is_dealt,
+            is_dealt: rules.is_dealt(),
+            board: Arc::new(Board::of(rules)),
             standings_pages: Paginator::default(),
             rivalry_pages: Paginator::default(),
             query_permits: Arc::new(Semaphore::new(MAX_CONCURRENT_QUERIES)),

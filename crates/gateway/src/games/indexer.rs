@@ -80,7 +80,7 @@ pub(super) fn start(
 ) -> RunningIndexer {
     let (check_requests, check_queue) = mpsc::sync_channel(CHECK_QUEUE_LENGTH);
     let (heads, polled_heads) = mpsc::channel();
-    let indexed = Arc::new(IndexedGame::new(game, updater.game(), rules.is_dealt(), index, revision, check_requests));
+    let indexed = Arc::new(IndexedGame::new(game, updater.game(), &rules, index, revision, check_requests));
     indexed.update(|status| status.problem = Some(IndexProblem::Reading(0)));
     let indexer = Indexer {
         indexed: indexed.clone(),

@@ -14,7 +14,7 @@ const MAX_TRIES: usize = 4;
 const MAX_GAS: u64 = 200_000_000;
 
 /// The board after some arbitrary moves, as HTML. The same rules always give the same picture.
-pub(super) fn draw(rules: &mut RulesRunner) -> String {
+pub(super) fn draw(rules: &mut RulesRunner, board: &Board) -> String {
     let mut position = rules.initial();
     let mut cells = rules.cells(&position).unwrap_or_default();
     let mut moves = 0;
@@ -29,7 +29,7 @@ pub(super) fn draw(rules: &mut RulesRunner) -> String {
         position = next;
         cells = next_cells;
     }
-    Board::of(rules).thumbnail(&cells)
+    board.thumbnail(&cells)
 }
 
 /// The position after a step that ends neither the game nor a round of hands, if one is found.

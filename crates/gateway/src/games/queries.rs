@@ -70,6 +70,7 @@ impl IndexedGame {
                 status,
                 db,
                 rules,
+                board: self.board.clone(),
                 now,
                 earlier,
                 replaced_by,

@@ -5,6 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use alloy_primitives::Address;
 use turngrid_bindings::Clocks;
 use turngrid_client::{Game, chain::call_account, history::PastMatch, memory::MatchNotes};
+use turngrid_html::Board;
 use turngrid_index::store::{self, IndexedMatch, List, Reader};
 use turngrid_rules::RulesRunner;
 
@@ -18,6 +19,7 @@ pub(crate) struct GameSnapshot<'a> {
     pub status: IndexStatus,
     pub db: Reader<'a>,
     pub rules: RulesRunner,
+    pub board: Arc<Board>,
     pub now: u64,
     pub earlier: Vec<Arc<IndexedGame>>,
     /// The game's current deployment, if that is not this one.

@@ -28,7 +28,8 @@ const HEALTH_MOVES: u32 = 20_000;
 pub(super) fn start(indexed: &Arc<IndexedGame>) -> [mpsc::Sender<()>; 2] {
     let pictured = indexed.clone();
     thread::spawn(move || {
-        let picture = pictured.game.rules().map(|mut rules| picture::draw(&mut rules)).unwrap_or_default();
+        let picture =
+            pictured.game.rules().map(|mut rules| picture::draw(&mut rules, &pictured.board)).unwrap_or_default();
         pictured.publish(|status| status.picture = Some(picture.into()));
     });
 

@@ -2,7 +2,6 @@
 
 mod app;
 mod app_card;
-mod appearance;
 mod assets;
 mod frame;
 mod home;

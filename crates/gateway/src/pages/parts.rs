@@ -6,7 +6,6 @@ use turngrid_client::{short, standings::Rated};
 use turngrid_domain::{Match, Seat, WaitingFor};
 use turngrid_index::store::{IndexedMatch, List, Pair};
 
-use super::appearance::Appearance;
 use crate::{error::ApiError, games::GameSnapshot};
 
 /// An account, as a link to its page. The zero address is shown as "anyone".
@@ -114,7 +113,7 @@ impl GameSnapshot<'_> {
     }
 
     pub(super) fn card(&mut self, state: &Match) -> Result<MatchCard, ApiError> {
-        let Appearance { board, seats } = Appearance::of(&self.rules);
+        let board = &self.board;
         Ok(MatchCard {
             id: state.id,
             page: self.match_page(state.id),
@@ -122,7 +121,8 @@ impl GameSnapshot<'_> {
             creator_is_a: state.creator == state.player_a,
             key: format!("{:x}-{}", self.game.address, state.id),
             thumbnail: board.thumbnail(&self.rules.cells(&state.position).unwrap_or_default()),
-            seats: [0, 1].map(|seat| (seats[seat].clone(), board.swatch(&seat).to_owned())),
+            seats: [Seat::A, Seat::B]
+                .map(|seat| (self.rules.seat_name(seat).to_owned(), board.swatch(&(seat as usize)).to_owned())),
             summary: self.rules.summary(state),
             deadline: state.deadline.filter(|_| !state.is_expired()),
             is_unfinished: state.waiting_for != WaitingFor::Nothing,

@@ -10,6 +10,8 @@ mod plan;
 mod prompt;
 mod seat;
 
+use std::sync::Arc;
+
 use alloy_primitives::{Address, B256};
 use askama::Template;
 use axum::extract::{Path, Query, State};
@@ -44,7 +46,7 @@ struct MatchPage {
     /// The match as it is on chain.
     state: Match,
     card: MatchCard,
-    board: Board,
+    board: Arc<Board>,
     replay: Replay,
     /// How many steps the board shows.
     shown: usize,
@@ -156,7 +158,7 @@ impl MatchPage {
         let shown = query.r#move.as_deref().and_then(number_in).map_or(last, |wanted| last.min(wanted as usize));
 
         let rules = &mut game.rules;
-        let board = Board::of(rules);
+        let board = game.board.clone();
         let mut drawn = DrawnFrame::of(rules, &board, &replay, &state, shown);
         if plan.hidden > 0 {
             drawn.status = rules.status_text(&plan.position).filter(|_| !plan.is_complete);
