@@ -107,7 +107,7 @@ fn add_notes(
         let asked_at = turn - u16::from(is_sealed);
         // Of those two, the one that is listed second was chosen first, since it had to be sealed.
         let answers_seal = rules.step(&line.positions()[step.turn])? == Step::Both;
-        if choices + u16::from(answers_seal) - u16::from(is_sealed) < random_moves {
+        if choices + u32::from(answers_seal) < u32::from(random_moves) + u32::from(is_sealed) {
             step.notes.insert(0, Note::Random);
         }
         choices += 1;

@@ -67,14 +67,15 @@ pub(super) async fn lobby(
 ) -> JsonResult<LobbyJson> {
     let Path(address) = params?;
     let Query(paging) = paging?;
-    let lobby = move |GameSnapshot { db, now, clocks, .. }: GameSnapshot| {
+    let lobby = move |snapshot: GameSnapshot| {
+        let GameSnapshot { db, now, clocks, .. } = snapshot;
         let page = db.list(List::Lobby(now), paging.cursor, paging.limit_or(DEFAULT_LIMIT)?)?;
         let offer = |IndexedMatch { id, played, .. }: &IndexedMatch| {
             let time_left_s = played.deadline(clocks).unwrap_or(0).saturating_sub(now);
             Ok(OfferEntry {
                 match_id: *id,
                 creator: played.creator,
-                name: db.profile(played.creator)?.name,
+                name: snapshot.name_of(played.creator)?,
                 time_left_s,
             })
         };

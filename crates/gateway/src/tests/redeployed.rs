@@ -82,3 +82,11 @@ fn a_search_finds_a_player_once_and_by_its_latest_name() {
     assert_eq!(only_result("veteran"), Some(world.address(3)));
     assert_eq!(only_result("before"), None);
 }
+
+#[test]
+fn the_lobby_route_gives_the_name_that_a_player_took_in_an_earlier_deployment() {
+    let Redeployed { world, earlier, current, site } = redeployed();
+    earlier.send(&world.keys[3], setNameCall { name: "Veteran".into() }).unwrap();
+    world.offer(&current, 3);
+    assert_eq!(site.json("/lobby").1["offers"][0]["name"], "Veteran");
+}
