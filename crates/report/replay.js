@@ -1,4 +1,4 @@
-// Steps through a report's match. It is no module, since a browser loads none from a file.
+// Steps through a report's match. This is a classic script, since browsers refuse modules from file: URLs.
 {
   /** @param {string} selector @param {ParentNode} root @returns {HTMLElement[]} */
   const all = (selector, root = document) => Array.from(root.querySelectorAll(selector));

@@ -26,7 +26,7 @@ pub struct BotTask {
     pub id: u64,
 }
 
-pub(crate) async fn summon(games: &Games, bots: Vec<Address>, sender: Sender<BotTask>) {
+pub(crate) async fn notify(games: &Games, bots: Vec<Address>, sender: Sender<BotTask>) {
     let mut checked_revisions = HashMap::new();
     loop {
         let revision = games.revision();
@@ -35,8 +35,8 @@ pub(crate) async fn summon(games: &Games, bots: Vec<Address>, sender: Sender<Bot
             let data_revision = game.status().data_revision;
             if checked_revisions.insert(game.game.address, data_revision) != Some(data_revision) {
                 let due = game.query(move |snapshot| due(snapshot, &bots)).await.unwrap_or_default();
-                for summons in due {
-                    if sender.send(summons).is_err() {
+                for task in due {
+                    if sender.send(task).is_err() {
                         return;
                     }
                 }

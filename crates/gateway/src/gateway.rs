@@ -61,7 +61,7 @@ pub struct Gateway {
     pub(crate) public_hosts: Vec<HostName>,
     /// The accounts of a devnet's bots, by name.
     pub(crate) bots: BTreeMap<String, Address>,
-    summons: Option<Sender<BotTask>>,
+    bot_tasks: Option<Sender<BotTask>>,
     record: Record,
     /// The apps that a devnet has found on its chain. Any other gateway has none.
     deployed_apps: watch::Receiver<Vec<DeployedApp>>,
@@ -112,7 +112,7 @@ impl Gateway {
             games,
             public_hosts: Vec::new(),
             bots: BTreeMap::new(),
-            summons: None,
+            bot_tasks: None,
             record,
             deployed_apps: watch::channel(Vec::new()).1,
             query_permits: Semaphore::new(MAX_CONCURRENT_QUERIES),
@@ -121,9 +121,9 @@ impl Gateway {
         Ok(gateway)
     }
 
-    /// Offers these bots to visitors as opponents. Each match in which a bot must act is sent to `summons`.
-    pub fn with_bots(self, bots: BTreeMap<String, Address>, summons: Sender<BotTask>) -> Self {
-        Self { bots, summons: Some(summons), ..self }
+    /// Offers these bots to visitors as opponents. Each match in which a bot must act is sent to `bot_tasks`.
+    pub fn with_bots(self, bots: BTreeMap<String, Address>, bot_tasks: Sender<BotTask>) -> Self {
+        Self { bots, bot_tasks: Some(bot_tasks), ..self }
     }
 
     /// Lists each app that `deployed_apps` has, now or later, as one of the operator's own. This is for a devnet only:
@@ -146,8 +146,8 @@ impl Gateway {
     /// Notifies the bots and watches for new deployments. It never returns.
     pub(crate) async fn run_background_tasks(self: Arc<Self>) {
         let notify_bots = async {
-            if let Some(sender) = self.summons.clone() {
-                bots::summon(&self.games, self.bots.values().copied().collect(), sender).await;
+            if let Some(sender) = self.bot_tasks.clone() {
+                bots::notify(&self.games, self.bots.values().copied().collect(), sender).await;
             }
         };
         tokio::join!(notify_bots, self.clone().watch_deployments());

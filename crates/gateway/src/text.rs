@@ -6,13 +6,13 @@ const NAME_LIMIT: usize = 80;
 /// Escapes line breaks, terminal control codes and bidirectional overrides. A text of more than `limit` characters
 /// loses its middle, since an error message often ends with its cause.
 pub(crate) fn shortened(text: &str, limit: usize) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let spell = |c: char| if steers(c) { c.escape_default().collect() } else { vec![c] };
-    let mut spelt: Vec<char> = text.chars().flat_map(spell).collect();
-    if spelt.len() > limit {
-        spelt.splice(limit / 2..spelt.len() - limit / 2 + 1, ['…']);
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let escape = |c: char| if is_unsafe(c) { c.escape_default().collect() } else { vec![c] };
+    let mut escaped: Vec<char> = text.chars().flat_map(escape).collect();
+    if escaped.len() > limit {
+        escaped.splice(limit / 2..escaped.len() - limit / 2 + 1, ['…']);
     }
-    spelt.into_iter().collect()
+    escaped.into_iter().collect()
 }
 
 pub(crate) fn app_name(name: &str) -> String {

@@ -1,4 +1,4 @@
-//! Draws a game's board as SVG, and tells a match's moves as HTML, for the gateway's pages and a season's report.
+//! Draws a game's board as SVG, and a match's moves as HTML, for the gateway's pages and a season's report.
 //!
 //! Everything comes from what the rules declare, and every text in the markup is escaped.
 //!

@@ -70,8 +70,8 @@ impl Piece {
             _ => (symbol.to_owned(), symbol),
         };
         let whose = owner.map(|seat| rules.seat_name(seat)).filter(|name| *name != kind).unwrap_or_default();
-        let spoken =
-            Some(format!("{whose} {kind}").trim().to_owned()).filter(|it| !it.is_empty()).unwrap_or(symbol.into());
+        let words = format!("{whose} {kind}");
+        let spoken = if words.trim().is_empty() { symbol } else { words.trim() }.to_owned();
         Self { shape, class, colour: colour.map(|colour| format!("#{colour:06x}")), label, spoken }
     }
 

@@ -82,7 +82,7 @@ pub fn write_report(folder: &Path, out: &Path) -> Result<Vec<RejectedLine>, Erro
             &format!("matches/{page}.html"),
             &ReplayPage::new(exported, line, rules, &boards[game], &reasons)?.to_string(),
         )?;
-        if pgn::suits(rules) {
+        if pgn::is_chess(rules) {
             pgn_files.entry(pgn_file(game)).or_default().push_str(&pgn::game(exported, line, rules));
         }
     }
@@ -96,7 +96,9 @@ pub fn write_report(folder: &Path, out: &Path) -> Result<Vec<RejectedLine>, Erro
     let overall = StandingsTable::of(&standings, &matches);
     let mut games = GameTable::each_of(&standings, &matches);
     let title = games.iter().map(|table| table.game.as_str()).collect::<Vec<_>>().join(", ");
-    games.truncate(if games.len() > 1 { games.len() } else { 0 });
+    if games.len() == 1 {
+        games.clear();
+    }
     let chart = CostChart::of(&overall);
     let pgn_files = pgn_files.into_keys().collect();
     let matches = (1..).zip(matches).collect();

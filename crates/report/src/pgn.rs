@@ -3,11 +3,12 @@
 use turngrid_arena::Exported;
 use turngrid_rules::{Line, RulesRunner};
 
-/// What PGN takes a game to start from.
+/// Chess's starting position, in FEN.
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -";
 const LINE_WIDTH: usize = 79;
 
-pub fn suits(rules: &mut RulesRunner) -> bool {
+/// Whether a game starts from the position that PGN assumes.
+pub fn is_chess(rules: &mut RulesRunner) -> bool {
     rules.position_name(&rules.initial()).is_some_and(|name| name.starts_with(START))
 }
 

@@ -60,7 +60,7 @@ impl<'a> ReplayPage<'a> {
             frames.push(Frame {
                 changes: json!(Vec::from_iter(changes)),
                 name: replay.frame_name(frame),
-                status: replay.untold(rules, frame, &status),
+                status: replay.status_after_news(rules, frame, &status),
                 news: replay.news_at(rules, board, frame),
                 counters: board.counters(&rules.counters(replay.position(frame))),
             });

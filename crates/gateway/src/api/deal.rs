@@ -88,20 +88,20 @@ struct CardJson {
 }
 
 /// What a seat is asked for at present.
-pub(super) struct SeatDuty {
+pub(super) struct SeatStatus {
     pub is_due: bool,
     pub is_forced: bool,
     pub wait: Option<SafeWait>,
 }
 
 impl DealJson {
-    pub fn new(deal: &DealState, seat: Seat, rules: &RulesRunner, duty: SeatDuty) -> Self {
+    pub fn new(deal: &DealState, seat: Seat, rules: &RulesRunner, seat_status: SeatStatus) -> Self {
         let round = &deal.round;
         Self {
             phase: format!("{:?}", deal.phase()),
-            is_due: duty.is_due,
-            is_forced: duty.is_forced,
-            wait: duty.wait.map(WaitJson::from),
+            is_due: seat_status.is_due,
+            is_forced: seat_status.is_forced,
+            wait: seat_status.wait.map(WaitJson::from),
             roll_link: deal.roll_links[seat as usize].to_string(),
             hand_link: deal.hand_links[seat as usize].to_string(),
             word: deal.word,

@@ -19,7 +19,7 @@ use turngrid_domain::Move;
 use turngrid_evm::json::FieldError;
 use utoipa::{IntoParams, ToSchema};
 
-use super::deal::{DealJson, SeatDuty};
+use super::deal::{DealJson, SeatStatus};
 use crate::{
     apps::Listing,
     error::ApiError,
@@ -166,7 +166,8 @@ impl ObservationJson {
         let continuing_moves = preview.continuing_moves(&mut snapshot.rules);
         let TurnPreview { planned, line, .. } = preview;
 
-        let rivalry = games.map(|games| snapshot.recall(you, state.opponent_of(you), &games)).transpose()?;
+        let rivalry =
+            games.map(|games| snapshot.rivalry_with_history(you, state.opponent_of(you), &games)).transpose()?;
         let past = rivalry.map(|rivalry| Past::new(&rivalry, Some((address, planned.state()))));
 
         let draw_offered_by = found.draw_offered_by(&mut snapshot.rules, now)?.unwrap_or_default();
@@ -186,9 +187,9 @@ impl ObservationJson {
             _ => None,
         };
         let is_due = step == NextStep::Move && wait.is_none();
-        let duty = SeatDuty { is_due, is_forced: snapshot.is_move_automatic(&found, &state), wait };
+        let seat_status = SeatStatus { is_due, is_forced: snapshot.is_move_automatic(&found, &state), wait };
         let deal = (snapshot.rules.is_dealt() && state.status == Status::Active)
-            .then(|| DealJson::new(&dealt, state.seat_of(you), &snapshot.rules, duty));
+            .then(|| DealJson::new(&dealt, state.seat_of(you), &snapshot.rules, seat_status));
         Ok(Self {
             deal,
             observation: Observation { past, ..observation },

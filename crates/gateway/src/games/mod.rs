@@ -5,7 +5,7 @@
 
 mod change_log;
 mod dealing;
-mod family;
+mod deployments;
 mod head_watcher;
 mod indexed_game;
 mod indexer;
@@ -18,7 +18,7 @@ mod status;
 mod summaries;
 mod turn_preview;
 
-pub(crate) use family::GameDeployments;
+pub(crate) use deployments::GameDeployments;
 pub(crate) use indexed_game::{IndexedGame, LONG_POLL_LIMIT};
 pub(crate) use paginator::{PageRequest, TablePage};
 pub(crate) use registry::Games;

@@ -75,7 +75,7 @@ impl GameSnapshot<'_> {
         Ok(offers)
     }
 
-    pub fn thoughts(&self, played: &PastMatch, player: Address) -> Result<MatchNotes, ApiError> {
+    pub fn notes_of(&self, played: &PastMatch, player: Address) -> Result<MatchNotes, ApiError> {
         let said = played.said_by(player);
         let [opening, retrospective, hypothesis] =
             [said.opening, said.retrospective, said.hypothesis].map(|it| self.db.note(it));

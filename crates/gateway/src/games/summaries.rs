@@ -10,7 +10,7 @@ use std::{
 use turngrid_client::{metrics::Metrics, standings::Results};
 
 use super::{
-    family::combined,
+    deployments::combined,
     indexed_game::IndexedGame,
     picture,
     status::{Computed, IndexStatus, Ratings},

@@ -121,7 +121,7 @@ pub(super) async fn rivalry(
         let a = game.player(a)?;
         let b = game.player(b)?;
         let (encounters, next) = game.list_across(List::Between(a, b), at.before, PAGE_LENGTH, |game, found| {
-            let thoughts = [game.thoughts(&found.played, a)?, game.thoughts(&found.played, b)?];
+            let thoughts = [game.notes_of(&found.played, a)?, game.notes_of(&found.played, b)?];
             Ok(game.card_if_complete(found)?.map(|card| (card, thoughts)))
         })?;
         let page = RivalryPage {

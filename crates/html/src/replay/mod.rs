@@ -1,4 +1,4 @@
-//! A match as a page tells it: its steps, the board after each, the list of turns and the latest news.
+//! A match as a page shows it: its steps, the board after each, the list of turns and the latest news.
 //!
 //! A *frame* is the match after some number of steps. Frame 0 is the start.
 
@@ -12,7 +12,7 @@ pub use steps::{Note, ReplayStep, StepKind};
 use turngrid_bindings::ITurnGame::Seat;
 use turngrid_rules::{Hand, Line, Position, Result, RulesRunner, Show};
 
-/// The steps of a match, with what it takes to draw and to tell each one.
+/// The steps of a match, with what is needed to draw and to describe each one.
 pub struct Replay {
     line: Line,
     steps: Vec<ReplayStep>,
@@ -21,7 +21,7 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// Sorts the steps of a line. `names` has a name for each of its moves. Every secret that the line knows is shown.
+    /// Classifies the steps of a line. `names` has a name for each of its moves. Every secret that the line knows is shown.
     pub fn new(rules: &mut RulesRunner, line: Line, names: Vec<String>) -> Self {
         Self { steps: steps::steps_of(rules, &line, names), positions: line.all_positions(), line }
     }

@@ -1,4 +1,4 @@
-//! Tells steps in sentences: the rules' own, or else plain ones.
+//! Describes steps in sentences: the rules' own, or else plain ones.
 
 use std::ops::Range;
 
@@ -15,10 +15,10 @@ const MOST_TURNS: usize = 12;
 #[derive(Template)]
 #[template(path = "news.html")]
 struct News<'a> {
-    turns: Vec<ToldTurn<'a>>,
+    turns: Vec<NewsTurn<'a>>,
 }
 
-struct ToldTurn<'a> {
+struct NewsTurn<'a> {
     swatch: &'a str,
     is_show: bool,
     /// As HTML.
@@ -32,18 +32,18 @@ impl Replay {
             Some(_) => self.steps.iter().rposition(|step| step.chooser() == seat).unwrap_or(0),
             None => self.marked_from(),
         };
-        self.tell(rules, board, start..self.steps.len())
+        self.describe(rules, board, start..self.steps.len())
     }
 
     /// The step that leads to a frame, as HTML.
     pub fn news_at(&self, rules: &mut RulesRunner, board: &Board, frame: usize) -> String {
-        self.tell(rules, board, frame.saturating_sub(1)..frame)
+        self.describe(rules, board, frame.saturating_sub(1)..frame)
     }
 
-    /// A frame's status text, without a first sentence that the news has told already.
-    pub fn untold(&self, rules: &mut RulesRunner, frame: usize, status: &str) -> String {
-        let told = frame.checked_sub(1).map(|index| self.sentence(rules, index)).unwrap_or_default();
-        status.strip_prefix(&told).unwrap_or(status).trim_start().to_owned()
+    /// A frame's status text, without a first sentence that the news has already given.
+    pub fn status_after_news(&self, rules: &mut RulesRunner, frame: usize, status: &str) -> String {
+        let reported = frame.checked_sub(1).map(|index| self.sentence(rules, index)).unwrap_or_default();
+        status.strip_prefix(&reported).unwrap_or(status).trim_start().to_owned()
     }
 
     /// What a step did, as plain text.
@@ -74,13 +74,13 @@ impl Replay {
         })
     }
 
-    fn tell(&self, rules: &mut RulesRunner, board: &Board, steps: Range<usize>) -> String {
+    fn describe(&self, rules: &mut RulesRunner, board: &Board, steps: Range<usize>) -> String {
         let mut turns = self.turns(steps);
         turns.drain(..turns.len().saturating_sub(MOST_TURNS));
-        News { turns: turns.into_iter().map(|turn| self.tell_turn(rules, board, turn)).collect() }.to_string()
+        News { turns: turns.into_iter().map(|turn| self.describe_turn(rules, board, turn)).collect() }.to_string()
     }
 
-    fn tell_turn<'a>(&self, rules: &mut RulesRunner, board: &'a Board, turn: Range<usize>) -> ToldTurn<'a> {
+    fn describe_turn<'a>(&self, rules: &mut RulesRunner, board: &'a Board, turn: Range<usize>) -> NewsTurn<'a> {
         let first = &self.steps[turn.start];
         // The sentence of a second move is about both players, and that of a forced move may be about either.
         let owner = first.owner().filter(|_| !matches!(first.kind, StepKind::SecondMove | StepKind::Forced));
@@ -112,7 +112,7 @@ impl Replay {
         if is_show {
             sentences.extend(self.shared_cards(rules, board, turn.start).iter().map(|text| board.words(text)));
         }
-        ToldTurn { swatch: owner.map_or("", |seat| board.swatch(&(seat as usize))), is_show, sentences }
+        NewsTurn { swatch: owner.map_or("", |seat| board.swatch(&(seat as usize))), is_show, sentences }
     }
 
     /// Whether the forced answer to a move names the mover and the move again, as "Red misses at a2." does after "Red

@@ -103,7 +103,7 @@ fn the_news_starts_at_a_players_last_move_and_tells_the_result_of_two_bids() {
     assert_eq!(news[1], "The prize is 2.");
     let replay = game.replay();
     assert_eq!(replay.steps()[3].seat, None);
-    assert_eq!(replay.untold(&mut game.rules, 4, "The prize is 2. Score: 5."), "Score: 5.");
+    assert_eq!(replay.status_after_news(&mut game.rules, 4, "The prize is 2. Score: 5."), "Score: 5.");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use alloy_primitives::{Address, B256, aliases::U192};
 use rusqlite::params;
-use turngrid_bindings::{Clocks, IDealer::DealView};
+use turngrid_bindings::Clocks;
 use turngrid_domain::{Match, dealing::DealState};
 use turngrid_rules::{Position, RulesRunner};
 
@@ -65,11 +65,6 @@ impl IndexedMatch {
     /// Who is due, and what the dealer holds. In a game with no dealer, only a move is ever due.
     pub fn deal_state(&self, rules: &mut RulesRunner) -> Result<DealState> {
         Ok(self.played.deal_state(rules, &self.position()?)?)
-    }
-
-    /// What `dealOf` would answer.
-    pub fn deal(&self, rules: &mut RulesRunner) -> Result<DealView> {
-        Ok(self.deal_state(rules)?.to_abi())
     }
 
     /// Whose offer of a draw can be accepted at the time `now`.

@@ -61,8 +61,8 @@ impl ButtonCalls {
         }
     }
 
-    /// The call that plays a move, after the planned ones. For `seal`, the browser's script replaces the move with its commitment. For
-    /// `answerSeal`, the script appends the player's next link (a preimage in its hash chain).
+    /// The call that plays a move, after the planned ones. For `seal`, the browser's script replaces the move with its
+    /// commitment. For `answerSeal`, the script appends the player's next link (a preimage in its hash chain).
     pub fn play(&self, chosen: &Move) -> ButtonCall {
         match self.phase {
             Phase::Seal => call::<sealCall>(json!([self.id, self.turn, self.board, chosen])),

@@ -16,12 +16,12 @@ use alloy_primitives::{Address, B256};
 use askama::Template;
 use axum::extract::{Path, Query, State};
 use serde::Deserialize;
-use turngrid_bindings::{
-    IDealer::{DealView, Phase},
-    ITurnGame::Status,
-};
+use turngrid_bindings::{IDealer::Phase, ITurnGame::Status};
 use turngrid_client::{NextStep, dealing::SafeWait, history::PastMatch, memory::MatchNotes};
-use turngrid_domain::{Match, Seat, WaitingFor, dealing::Ending};
+use turngrid_domain::{
+    Match, Seat, WaitingFor,
+    dealing::{DealState, Ending},
+};
 use turngrid_html::{Board, Note, Replay, StepKind};
 use turngrid_index::store::IndexedMatch;
 use turngrid_rules::{Line, RulesRunner};
@@ -87,7 +87,7 @@ struct DrawnFrame {
 
 /// Where a match with dice or secrets stands.
 struct Dealing {
-    deal: DealView,
+    deal: DealState,
     has_hands: bool,
     is_audited: bool,
     /// Whether the move that is due leaves no choice, so that the player's browser sends it.
@@ -151,7 +151,7 @@ impl MatchPage {
         let state = found.state(&mut game.rules, game.now)?;
         let line = played.replay(&mut game.rules).map_err(|error| ApiError::rules_failed(id, error))?;
         let dealing = Dealing::of(&found, &state, &line, &mut game)?;
-        let phase = dealing.as_ref().map_or(Phase::Move, |dealing| dealing.deal.phase);
+        let phase = dealing.as_ref().map_or(Phase::Move, |dealing| dealing.deal.phase());
         let (plan, line) = Plan::of(query, &mut game, &state, phase, line);
         let replay = replay_of(line, played, &mut game)?;
         let last = replay.steps().len();
@@ -191,7 +191,7 @@ impl MatchPage {
             rivalry_page: game.rivalry_page(state.player_a, state.player(Seat::B)),
             rematch: RematchLink::of(&found, &game)?,
             how_to_play: game.rules.how_to_play(),
-            thoughts: [game.thoughts(played, state.player_a)?, game.thoughts(played, state.player(Seat::B))?],
+            thoughts: [game.notes_of(played, state.player_a)?, game.notes_of(played, state.player(Seat::B))?],
             purpose,
             state,
             board,
@@ -220,7 +220,7 @@ impl MatchPage {
     }
 
     fn phase(&self) -> Phase {
-        self.dealing.as_ref().map_or(Phase::Move, |dealing| dealing.deal.phase)
+        self.dealing.as_ref().map_or(Phase::Move, |dealing| dealing.deal.phase())
     }
 
     fn is_audited(&self) -> bool {
@@ -278,7 +278,7 @@ impl DrawnFrame {
         Self {
             board: replay.cells(rules, shown).map(|cells| board.full(&cells, &before)).unwrap_or_default(),
             counters: board.counters(&rules.counters(replay.position(shown))),
-            status: status.map(|text| replay.untold(rules, shown, &text)),
+            status: status.map(|text| replay.status_after_news(rules, shown, &text)),
             news: [Some(Seat::A), Some(Seat::B), None].map(|seat| match is_present {
                 true => replay.news(rules, board, seat),
                 false => replay.news_at(rules, board, shown),
@@ -293,13 +293,13 @@ impl Dealing {
         if !game.rules.is_dealt() {
             return Ok(None);
         }
-        let deal = found.deal(&mut game.rules)?;
+        let deal = found.deal_state(&mut game.rules)?;
         let ends_with_show = !line.shows().is_empty() && !found.played.has_unaudited_steps();
         Ok(Some(Self {
             has_hands: game.rules.has_hands(),
             is_audited: game.rules.is_audited(),
             is_forced: game.is_move_automatic(found, state),
-            wait: game.safe_wait(&found.played, state, deal.phase)?,
+            wait: game.safe_wait(&found.played, state, deal.phase())?,
             ending: found.played.ending(),
             has_passed_audit: game.rules.is_audited() && (ends_with_show || line.closing_hands().is_some()),
             deal,

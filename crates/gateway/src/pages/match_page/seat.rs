@@ -63,7 +63,7 @@ impl MatchPage {
     /// The public facts with which the browser places a player's secrets on this page, if the player can have any.
     pub(super) fn private_view(&self, seat: &Seat) -> Option<Value> {
         let dealing = self.dealing.as_ref()?;
-        let has_sealed = sealer(&self.state, dealing.deal.phase) == Some(*seat);
+        let has_sealed = sealer(&self.state, dealing.deal.phase()) == Some(*seat);
         let position = self.replay.position(self.shown);
         let [cards, hidden] = self.replay.secrets_held(self.shown, *seat);
         let earlier = json!({
@@ -77,7 +77,7 @@ impl MatchPage {
                 "seat": *seat as u8,
                 "turn": self.state.total_turns,
                 "board": self.state.position.board().to_string(),
-                "phase": format!("{:?}", dealing.deal.phase),
+                "phase": format!("{:?}", dealing.deal.phase()),
                 "word": dealing.deal.word,
                 "round": self.replay.line().shows().len(),
                 "isChoiceDue": self.must_choose(seat) && dealing.wait.is_none(),

@@ -1,4 +1,4 @@
-//! What goes on across a game's deployments: names, records, rivalries and lists of matches.
+//! Queries that span all of a game's deployments: names, records, rivalries and lists of matches.
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
@@ -58,7 +58,7 @@ impl GameSnapshot<'_> {
         Ok([ask(self.db)].into_iter().chain(earlier).collect::<store::Result<_>>()?)
     }
 
-    /// The latest answer that there is.
+    /// The answer from the latest deployment that has one.
     fn latest<T>(&self, ask: impl Fn(Reader) -> store::Result<Option<T>>) -> Result<Option<T>, ApiError> {
         Ok(self.of_each(ask)?.into_iter().flatten().next())
     }
@@ -130,8 +130,14 @@ impl GameSnapshot<'_> {
         Ok(Rivalry::across([a, b], self.of_each(part)?))
     }
 
-    /// What `a` is reminded of when it meets `b`. `games` are the operator's, each with its deployments.
-    pub fn recall(&mut self, a: Address, b: Address, games: &[GameDeployments]) -> Result<Rivalry, ApiError> {
+    /// The rivalry of `a` with `b`, with their latest matches and their record in other games. `games` are the
+    /// operator's, each with its deployments.
+    pub fn rivalry_with_history(
+        &mut self,
+        a: Address,
+        b: Address,
+        games: &[GameDeployments],
+    ) -> Result<Rivalry, ApiError> {
         let mut rivalry = self.rivalry(a, b)?;
         let limit = REMEMBERED_MATCHES as u32 + 1 + rivalry.tally.encounters - rivalry.tally.settled();
         let encounter = |game: &mut GameSnapshot, found: &IndexedMatch| {
@@ -140,7 +146,7 @@ impl GameSnapshot<'_> {
             let replay = (state.status == Status::Settled)
                 .then(|| Replay::of(found.played.replay(rules).ok()?, rules).ok())
                 .flatten();
-            let thoughts = [game.thoughts(&found.played, a)?, game.thoughts(&found.played, b)?];
+            let thoughts = [game.notes_of(&found.played, a)?, game.notes_of(&found.played, b)?];
             Ok(PlayedMatch { contract: game.game.address, state, thoughts, replay: replay.map(Arc::new) })
         };
         rivalry.encounters = self.list_across(List::Between(a, b), None, limit, encounter)?.0;
