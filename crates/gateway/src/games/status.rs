@@ -24,7 +24,7 @@ pub(crate) struct IndexStatus {
     /// The chain's time at the head that is being indexed.
     pub(super) now: u64,
     /// The time up to which the indexed blocks are unlikely to be reorganised away.
-    pub(super) safe_time: u64,
+    pub safe_time: u64,
     /// The head at the indexer's last successful round.
     pub last_round: Option<SeenBlock>,
     /// The block of the latest call that was relayed to the game.

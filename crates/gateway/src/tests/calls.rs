@@ -5,8 +5,9 @@ use serde_json::json;
 use turngrid_bindings::ITurnGame::*;
 
 use super::{
+    owner::Owner,
     site::{PUBLIC_HOST, Site},
-    world::{Owner, World},
+    world::World,
 };
 use crate::limits::Limits;
 

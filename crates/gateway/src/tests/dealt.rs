@@ -3,7 +3,7 @@
 use alloy_primitives::{B256, U256};
 use serde_json::{Value, json};
 use turngrid_bindings::{
-    Artifact, Clocks, Goofspiel,
+    Artifact, Backgammon, Clocks, Goofspiel,
     ITurnGame::{Seat, drawOfferedByCall},
     LiarsDice,
     dealing::{self, HashChain, Link, Purpose},
@@ -11,10 +11,7 @@ use turngrid_bindings::{
 use turngrid_client::Game;
 use turngrid_tests::StateMedley;
 
-use super::{
-    site::Site,
-    world::{Owner, World},
-};
+use super::{owner::Owner, site::Site, world::World};
 
 struct Player {
     owner: Owner,
@@ -69,7 +66,8 @@ impl Table {
         let board = &seen["packed_board"];
         let phase = deal["phase"].as_str().unwrap();
         let chosen = || seen["legal_moves"].as_array().unwrap().last().unwrap().as_u64().unwrap() as u8;
-        let (link, text) = (|| next(rolls, "roll_link"), |link: Link| link.to_string());
+        let link = || next(rolls, "roll_link");
+        let text = |link: Link| link.to_string();
         assert!(seen["hand"].is_null());
         let offerer = self.game.read(drawOfferedByCall { id: U256::ONE }).unwrap();
         assert_eq!(seen["draw_offered"], offerer == self.players[1 - seat].owner.account);
@@ -137,4 +135,46 @@ fn a_game_with_a_state_goes_through_every_phase_and_its_page_has_what_names_a_ha
     assert_eq!(Vec::from_iter(phases), ["Answer", "Move", "Open", "Reveal", "Seal", "Show"]);
     assert_eq!(table.seen_by(0)["request"], "reflection");
     assert!(table.site.page("/matches/1").contains(r#"class="show""#));
+}
+
+#[test]
+fn a_link_is_due_only_once_the_opponents_step_is_safe_or_the_clock_is_nearly_out() {
+    let world = World::empty();
+    let table = Table::start(&world, &Backgammon::ARTIFACT);
+    table.site.finalize();
+    assert_eq!([(); 3].map(|()| table.step()), [Some("Commit".into()), Some("Commit".into()), None]);
+    assert!(table.site.page("/matches/1").contains("Waiting until your opponent"));
+    assert_eq!(table.seen_by(1)["deal"]["wait"]["step"], "opponent");
+
+    table.site.finalize();
+    assert_eq!([(); 2].map(|()| table.step()), [Some("Reveal".into()), None]);
+    world.pass_time(Clocks::default().turn * 4 / 5);
+    assert_eq!(table.step().unwrap(), "Reveal");
+    assert_eq!(table.seen_by(0)["deal"]["phase"], "Move");
+}
+
+#[test]
+fn a_hand_is_due_only_once_the_players_own_liar_is_safe() {
+    let world = World::empty();
+    let table = Table::start(&world, &LiarsDice::ARTIFACT);
+    while table.seen_by(0)["deal"]["phase"] != "Move" {
+        table.step().unwrap();
+    }
+    let make_last_move = |seat| {
+        let seen = table.seen_by(seat);
+        let last = seen["legal_moves"].as_array().unwrap().last();
+        table.call(seat, "submitMoveAt", json!([1, last, seen["turn"], seen["packed_board"], B256::ZERO]));
+    };
+    // A makes the highest bid, so B can only call it a lie. If that call were undone, A could take B's offer of a draw.
+    make_last_move(0);
+    table.site.finalize();
+    table.call(1, "offerDraw", json!([1, 1]));
+    make_last_move(1);
+    let deal = table.seen_by(1)["deal"].take();
+    assert_eq!(json!([deal["phase"], deal["is_due"], deal["wait"]["step"]]), json!(["Show", false, "own_move"]));
+    let page = table.site.page("/matches/1");
+    assert!(page.contains("Waiting until your last move cannot be undone, which takes about"), "{page}");
+
+    table.site.finalize();
+    assert_eq!(table.step().unwrap(), "Show");
 }

@@ -6,10 +6,7 @@ use serde_json::{Value, json};
 use turngrid_bindings::{Clocks, Holdem};
 use turngrid_client::Game;
 
-use super::{
-    site::Site,
-    world::{Owner, World},
-};
+use super::{owner::Owner, site::Site, world::World};
 
 /// A match of hold'em that has just been accepted, with its two players.
 fn accepted_match(world: &World) -> (Site, Game, [Owner; 2]) {

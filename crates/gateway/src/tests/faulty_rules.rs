@@ -6,10 +6,7 @@ use turngrid_bindings::ITurnGame::*;
 use turngrid_client::Game;
 use turngrid_tests::Unsound;
 
-use super::{
-    site::{Site, ids},
-    world::{Owner, World},
-};
+use super::{markup::ids, owner::Owner, site::Site, world::World};
 
 /// The moves after which the fixture fails.
 const CELLS_REVERT: u8 = 1;

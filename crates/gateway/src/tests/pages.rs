@@ -9,8 +9,10 @@ use turngrid_client::{Note, Write, manifest::Target};
 use turngrid_tests::Guestbook;
 
 use super::{
-    site::{Site, between, ids},
-    world::{A_WINS, HOSTILE, OPERATOR, Owner, World},
+    markup::{between, ids},
+    owner::Owner,
+    site::Site,
+    world::{A_WINS, HOSTILE, OPERATOR, World},
 };
 use crate::limits::Limits;
 

@@ -5,7 +5,8 @@ use turngrid_bindings::{Clocks, ITurnGame::setNameCall, TurnGrid};
 use turngrid_client::Game;
 
 use super::{
-    site::{Site, between},
+    markup::between,
+    site::Site,
     world::{A_WINS, World},
 };
 use crate::limits::Limits;

@@ -1,47 +1,32 @@
 //! The JSON routes about apps and games.
 
-use alloy_primitives::{Address, B256, U256};
+use alloy_primitives::{B256, U256};
 use serde_json::{Value, json};
 use turngrid_bindings::ITurnGame::*;
-use turngrid_tests::{ExpeditionRegistry, Guestbook};
+use turngrid_client::manifest::Target;
+use turngrid_tests::Guestbook;
 
 use super::{
-    site::{Site, ids},
-    world::{A_WINS, Owner, World},
+    markup::ids,
+    owner::Owner,
+    site::Site,
+    world::{A_WINS, World},
 };
 use crate::limits::Limits;
-
-/// A manifest with only the fields that are required.
-fn registry_manifest(contract: Address) -> Value {
-    json!({
-        "schema": "muse-app/v1",
-        "name": "Registre d'expédition 探検",
-        "contract": contract,
-        "purpose": "Signs scouts up.",
-        "caller": "call_account",
-        "zero_value_safe": true,
-        "first_call": {
-            "function": "registerScout(string,string)",
-            "args": ["Ada", "north-face"],
-            "expected_event": "ScoutRegistered(address,string)",
-        },
-        "read_verification": { "function": "isRegistered(address)", "args": ["$CALLER_ACCOUNT"], "expected_return": true },
-    })
-}
 
 #[test]
 fn a_manifest_with_no_name_or_with_functions_that_the_contract_lacks_is_refused() {
     let world = World::empty();
-    let registry = world.install(&ExpeditionRegistry::ARTIFACT);
+    let guestbook = world.install(&Guestbook::ARTIFACT);
+    let honest: Value = Target::Contract(guestbook).load(&*world.chain).unwrap().parse().unwrap();
     let site = Site::listing(&world, &[], Limits::DEFAULT);
     for (field, value, message) in [
         ("/name", json!(" "), "name: is empty"),
-        ("/first_call/function", json!("enrol(string,string)"), "first_call.function: the bytecode has no enrol("),
+        ("/first_call/function", json!("enrol(string)"), "first_call.function: the bytecode has no enrol("),
         ("/read_verification/function", json!("has(address)"), "read_verification.function: the bytecode has no has("),
-        ("/writable_functions", json!(["registerScout(string,string)", "retire()"]), "writable_functions[1]"),
+        ("/writable_functions", json!(["sign(string)", "retire()"]), "writable_functions[1]"),
     ] {
-        let mut manifest = registry_manifest(registry);
-        manifest["writable_functions"] = json!([]);
+        let mut manifest = honest.clone();
         *manifest.pointer_mut(field).unwrap() = value;
         let (status, answer) = site.publish(&world.keys[1], &manifest.to_string());
         assert!(status == 400 && answer.to_string().contains(message), "{status}: {answer}");

@@ -24,7 +24,12 @@ use turngrid_client::{
     keys, wire,
 };
 
-use super::world::{OPERATOR, Owner, World};
+use super::{
+    finality::DelayedFinality,
+    markup::{between, ids},
+    owner::Owner,
+    world::{OPERATOR, World},
+};
 use crate::{
     apps::Apps,
     error::ApiError,
@@ -65,6 +70,7 @@ pub struct Site {
     /// The path of the game's page, which [`Site::page`] and [`Site::json`] start from.
     pub app: String,
     gateway: Arc<Gateway>,
+    finality: Arc<DelayedFinality>,
     service: TowerToHyperService<axum::Router>,
     runtime: Runtime,
     /// The block and the time that the index was last seen to have reached.
@@ -87,7 +93,8 @@ impl Site {
         let apps = Apps::open(chain.clone(), store, key.address(), listed, true).unwrap();
         let factory = call_account::factory(&*chain, &key).unwrap();
         let relayer = Arc::new(EmbeddedRelayer { chain: chain.clone(), factory, key });
-        let games = Games::start(chain.clone(), &folder.path().join("index"), || {}).unwrap();
+        let finality = Arc::new(DelayedFinality::new(world.chain.clone()));
+        let games = Games::start(finality.clone(), &folder.path().join("index"), || {}).unwrap();
         let record = Record::read(folder.path(), chain_id).unwrap();
         let gateway = Gateway::from_parts(chain, apps, games, relayer, record, limits).unwrap();
         let gateway = Arc::new(gateway.with_public_hosts(vec![PUBLIC_HOST.parse().unwrap()]));
@@ -95,6 +102,7 @@ impl Site {
             app: format!("/apps/{}", listed.first().copied().unwrap_or_default()),
             service: TowerToHyperService::new(server::router(gateway.clone())),
             gateway,
+            finality,
             runtime: Runtime::new().unwrap(),
             indexed_head: Mutex::default(),
             _folder: folder,
@@ -117,6 +125,14 @@ impl Site {
                     && status.ratings.of_revision >= status.data_revision
             });
             assert!(self.runtime.block_on(caught_up), "the index did not catch up: {:?}", indexed.status().problem);
+        }
+    }
+
+    /// Makes the blocks so far safe, and no later one, and waits until the gateway knows that.
+    pub fn finalize(&self) {
+        let safe_time = self.finality.finalize();
+        for indexed in self.gateway.games.all() {
+            assert!(self.runtime.block_on(indexed.wait_until(TIME_LIMIT, |status| status.safe_time == safe_time)));
         }
     }
 
@@ -193,13 +209,7 @@ impl Site {
 
     /// Has the gateway prepare a call, signs it and sends it.
     pub fn call(&self, owner: &Owner, contract: Address, function: &str, args: Value) -> (u16, Value) {
-        let mut request =
-            json!({ "contract": contract, "function": function, "args": args, "owner": owner.key.address() });
-        let prepared = self.post("prepare", &request).1;
-        request["signature"] =
-            json!(keys::sign(&owner.key, serde_json::from_value(prepared["digest"].clone()).unwrap()));
-        (request["nonce"], request["expiry"]) = (prepared["nonce"].clone(), prepared["expiry"].clone());
-        self.post("call", &request)
+        owner.call(|route, body| self.post(route, body), contract, function, args)
     }
 
     /// The ids of the matches or offers on each page of a list, following its links to the end.
@@ -213,15 +223,4 @@ impl Site {
         }
         pages
     }
-}
-
-pub fn between(text: &str, before: &str, after: char) -> Vec<String> {
-    text.split(before).skip(1).map(|rest| rest.split(after).next().unwrap().to_owned()).collect()
-}
-
-pub fn ids(page: &str, kind: &str) -> Vec<u64> {
-    between(page, &format!(r#" id="{kind}-"#), '"')
-        .iter()
-        .map(|key| key.rsplit('-').next().unwrap().parse().unwrap())
-        .collect()
 }

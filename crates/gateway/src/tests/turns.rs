@@ -6,10 +6,7 @@ use turngrid_bindings::{Artifact, Clocks};
 use turngrid_client::Game;
 use turngrid_tests::{Amazons, Gomoku, Strides};
 
-use super::{
-    site::{Site, between},
-    world::{Owner, World},
-};
+use super::{markup::between, owner::Owner, site::Site, world::World};
 
 // Cells of Amazons. White's usual first turn is d1 d7 g7.
 const D1: u8 = 93;

@@ -2,14 +2,11 @@
 
 use std::sync::Arc;
 
-use alloy_primitives::{Address, Bytes, U256};
-use serde_json::{Value, json};
-use turngrid_bindings::{
-    Artifact, Clocks, ITurnGame::*, MuseCallFactory::executeCall, TurnGrid, call_digest, sol_types::SolCall,
-};
+use alloy_primitives::{Address, U256};
+use turngrid_bindings::{Artifact, Clocks, ITurnGame::*, TurnGrid};
 use turngrid_client::{
     Game, Key, Note, Write,
-    chain::{Chain, Embedded, call_account},
+    chain::{Chain, Embedded},
     deployment, keys, offered_or_joined,
 };
 
@@ -74,35 +71,5 @@ impl World {
             game.send(&self.keys[*player], playMoveCall { id, r#move }).unwrap();
         }
         id
-    }
-}
-
-/// A player who signs calls for the gateway to relay.
-pub struct Owner {
-    pub key: Key,
-    pub account: Address,
-    game: Address,
-}
-
-impl Owner {
-    pub fn new(game: &Game, n: u8) -> Self {
-        let key = Key::from_slice(&[n; 32]).unwrap();
-        Self { account: call_account::account_of(key.address()).unwrap(), key, game: game.address }
-    }
-
-    /// The body of a signed `createMatch()`.
-    pub fn request(&self, nonce: u64) -> Value {
-        self.request_with(nonce, 1 << 40, 31337)
-    }
-
-    pub fn request_with(&self, nonce: u64, expiry: u64, chain_id: u64) -> Value {
-        let owner = self.key.address();
-        let data = createMatchCall.abi_encode().into();
-        let call = executeCall::from((owner, self.game, data, U256::from(nonce), U256::from(expiry), Bytes::new()));
-        let signature = keys::sign(&self.key, call_digest(&call, self.account, chain_id));
-        json!({
-            "contract": self.game, "function": "createMatch()", "args": [],
-            "owner": owner, "nonce": nonce, "expiry": expiry.to_string(), "signature": signature,
-        })
     }
 }

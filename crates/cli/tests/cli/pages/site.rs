@@ -1,9 +1,10 @@
 //! Reading a running gateway's pages and routes.
 
 use alloy_primitives::Address;
-use serde_json::{Value, json};
-use turngrid_client::{Game, keys};
+use serde_json::Value;
+use turngrid_client::Game;
 
+pub use super::markup::{between, ids};
 use crate::{
     gateway::post,
     support::{Daemon, Owner, World, eventually, http},
@@ -57,23 +58,6 @@ impl Site {
 
     /// Has the gateway prepare a call, signs it and sends it.
     pub fn call(&self, owner: &Owner, contract: Address, function: &str, args: Value) -> (u16, Value) {
-        let mut request =
-            json!({ "contract": contract, "function": function, "args": args, "owner": owner.key.address() });
-        let prepared = post(&self.url, "prepare", &request).1;
-        request["signature"] =
-            json!(keys::sign(&owner.key, serde_json::from_value(prepared["digest"].clone()).unwrap()));
-        (request["nonce"], request["expiry"]) = (prepared["nonce"].clone(), prepared["expiry"].clone());
-        post(&self.url, "call", &request)
+        owner.call(|route, body| post(&self.url, route, body), contract, function, args)
     }
-}
-
-pub fn between(text: &str, before: &str, after: char) -> Vec<String> {
-    text.split(before).skip(1).map(|rest| rest.split(after).next().unwrap().to_owned()).collect()
-}
-
-pub fn ids(page: &str, kind: &str) -> Vec<u64> {
-    between(page, &format!(r#" id="{kind}-"#), '"')
-        .iter()
-        .map(|key| key.rsplit('-').next().unwrap().parse().unwrap())
-        .collect()
 }

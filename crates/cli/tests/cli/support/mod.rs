@@ -3,6 +3,7 @@
 mod daemon;
 pub mod devnet;
 pub mod mcp;
+#[path = "../../../../gateway/src/tests/owner.rs"]
 mod owner;
 mod proxy;
 mod real_node;
