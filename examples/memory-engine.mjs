@@ -10,56 +10,87 @@ const { request, game, seat, history, legal_move_names: legal, board, columns, r
 );
 
 /** A card that is kept can still be put to its best use, so it counts for a little more. */
-const THRIFT = 1.1;
+const KEPT_CARD_WEIGHT = 1.1;
+/** A prior for the opponent's bids: it is counted as having made each bid 0.05 times in 0.6 chances. */
+const PRIOR = { bids: 0.05, chances: 0.6 };
+const SUIT = Array.from({ length: 13 }, (_, index) => index + 1);
+const DIRECTIONS = [[1, 0], [0, 1], [1, 1], [1, -1]];
 
-const numberOf = (/** @type {string} */ name) => Number(name.match(/\d+/));
-const sum = (/** @type {number[]} */ values) => values.reduce((total, value) => total + value, 0);
-const bestBy = (/** @type {(name: string) => number} */ worth) => legal.reduce((best, name) => (worth(name) > worth(best) ? name : best));
+/** @param {string} name */
+const numberOf = (name) => Number(name.match(/\d+/));
+/** @param {number[]} values */
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+/** The legal move with the highest score. @param {(name: string) => number} score */
+const bestBy = (score) => legal.reduce((best, name) => (score(name) > score(best) ? name : best));
 
-/** A rival that never varies loses the same way twice. */
+/** The next move of a past win that began as this match has. An opponent that never varies loses the same way twice. */
 function repeatAWin() {
-  const isSoFar = (/** @type {PastMatch} */ past) => history.every((move, turn) => past.history?.[turn] === move);
-  return memory.matches.find((past) => past.seat === seat && past.result === "won" && isSoFar(past))?.history?.[history.length];
+  const wins = memory.matches.filter((past) => past.seat === seat && past.result === "won");
+  const same = wins.find((past) => history.every((move, turn) => past.history?.[turn] === move));
+  return same?.history?.[history.length];
+}
+
+/** @param {number} x @param {number} y */
+const cellAt = (x, y) => (x >= 0 && x < columns ? board[y * columns + x] : undefined);
+
+/** Whether a disc on a cell would complete a line of four. @param {number} x @param {number} y @param {number} disc */
+function makesFour(x, y, disc) {
+  /** @param {number} dx @param {number} dy */
+  function discsTowards(dx, dy) {
+    let count = 0;
+    while (cellAt(x + (count + 1) * dx, y + (count + 1) * dy) === disc) count++;
+    return count;
+  }
+  return DIRECTIONS.some(([dx, dy]) => discsTowards(dx, dy) + discsTowards(-dx, -dy) >= 3);
 }
 
 /** Wins, or blocks, or else tries something new. */
 function connectFour() {
   const [mine, theirs] = seat === "A" ? [1, 2] : [2, 1];
-  const at = (/** @type {number} */ x, /** @type {number} */ y) => (x >= 0 && x < columns ? board[y * columns + x] : undefined);
-  const makesFour = (/** @type {number} */ x, /** @type {number} */ y, /** @type {number} */ piece) =>
-    [[1, 0], [0, 1], [1, 1], [1, -1]].some(([dx, dy]) => {
-      const run = (/** @type {number} */ sign) => [1, 2, 3, 4].findIndex((n) => n > 3 || at(x + sign * n * dx, y + sign * n * dy) !== piece);
-      return run(1) + run(-1) >= 3;
-    });
-  const worth = (/** @type {string} */ name) => {
+  return bestBy((name) => {
     const x = Number(name);
-    const y = Array.from({ length: rows }, (_, row) => at(x, row)).lastIndexOf(0);
-    const whim = Math.sin(match_id * 131 + history.length * 17 + x * 7919);
-    return 1000 * +makesFour(x, y, mine) + 100 * +makesFour(x, y, theirs) + whim;
-  };
-  return bestBy(worth);
+    const y = Array.from({ length: rows }, (_, row) => cellAt(x, row)).lastIndexOf(0);
+    // This varies from match to match, and is the same whenever a match is played again.
+    const noise = Math.sin(match_id * 131 + history.length * 17 + x * 7919);
+    return (makesFour(x, y, mine) ? 1000 : 0) + (makesFour(x, y, theirs) ? 100 : 0) + noise;
+  });
 }
 
-/** Each round of a match of Goofspiel: the prize, the rival's bid, and the cards that it had spent.
- * @param {string[]} names @param {string} side */
-function roundsOf(names, side) {
-  const [prizes, bids] = [0, side === "A" ? 2 : 1].map((place) => names.filter((_, turn) => turn % 3 === place).map(numberOf));
-  return prizes.map((prize, round) => ({ prize, bid: bids[round], spent: bids.slice(0, round) }));
+/** Each round of a match of Goofspiel: the prize, the opponent's bid, and the cards that it had spent.
+ * @param {string[]} names a prize, A's bid and B's bid for each round @param {string} ownSeat */
+function roundsOf(names, ownSeat) {
+  const everyThird = (/** @type {number} */ first) => names.filter((_, turn) => turn % 3 === first).map(numberOf);
+  const bids = everyThird(ownSeat === "A" ? 2 : 1);
+  return everyThird(0).map((prize, round) => ({ prize, bid: bids[round], spent: bids.slice(0, round) }));
 }
 
-/** Bids what pays best against the rival's past bids, if the rest of the hand then goes to the other prizes in order. */
+/** Bids what pays best against the opponent's past bids, if the rest of the hand then goes to the other prizes in order. */
 function goofspiel() {
-  const [rounds, past] = [roundsOf(history, seat), memory.matches.flatMap((match) => roundsOf(match.history ?? [], match.seat))];
-  const { prize, spent } = rounds[rounds.length - 1];
-  const suit = Array.from({ length: 13 }, (_, index) => index + 1);
-  const [deck, theirs] = [suit.filter((card) => rounds.every((round) => round.prize !== card)), suit.filter((card) => !spent.includes(card))];
-  const gain = (/** @type {number} */ stake, /** @type {number} */ card) => {
-    const seen = past.filter((round) => round.prize === stake);
-    const likings = theirs.map((it) => (0.05 + seen.filter(({ bid }) => bid === it).length) / (0.6 + seen.filter((round) => !round.spent.includes(it)).length));
-    return (stake * sum(theirs.map((it, index) => Math.sign(card - it) * likings[index]))) / sum(likings);
-  };
-  const later = (/** @type {string} */ name) => sum(legal.filter((other) => other !== name).map((other, index) => gain(deck[index], numberOf(other))));
-  return bestBy((name) => gain(prize, numberOf(name)) + THRIFT * later(name));
+  const rounds = roundsOf(history, seat);
+  const pastRounds = memory.matches.flatMap((match) => roundsOf(match.history ?? [], match.seat));
+  const current = rounds[rounds.length - 1];
+  const laterPrizes = SUIT.filter((card) => rounds.every(({ prize }) => prize !== card));
+  const theirCards = SUIT.filter((card) => !current.spent.includes(card));
+
+  /** How often the opponent has bid a card for a prize, when it held that card. @param {number} card @param {number} prize */
+  function frequency(card, prize) {
+    const forPrize = pastRounds.filter((round) => round.prize === prize);
+    const bids = forPrize.filter(({ bid }) => bid === card).length;
+    const chances = forPrize.filter(({ spent }) => !spent.includes(card)).length;
+    return (PRIOR.bids + bids) / (PRIOR.chances + chances);
+  }
+
+  /** @param {number} prize @param {number} bid */
+  function expectedGain(prize, bid) {
+    const weights = theirCards.map((card) => frequency(card, prize));
+    return (prize * sum(theirCards.map((card, index) => Math.sign(bid - card) * weights[index]))) / sum(weights);
+  }
+
+  return bestBy((name) => {
+    const kept = legal.filter((other) => other !== name).map(numberOf);
+    const laterGain = sum(kept.map((card, index) => expectedGain(laterPrizes[index], card)));
+    return expectedGain(current.prize, numberOf(name)) + KEPT_CARD_WEIGHT * laterGain;
+  });
 }
 
 const choose = () => (game.name === "Goofspiel" ? goofspiel() : (repeatAWin() ?? connectFour()));
