@@ -2,7 +2,7 @@ use std::{path::PathBuf, time::Duration};
 
 use alloy_primitives::{Address, Bytes, Log, U256};
 use parking_lot::Mutex;
-use reqwest::{Method, StatusCode};
+use reqwest::{Method, StatusCode, Url};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use turngrid_bindings::{
@@ -109,9 +109,7 @@ impl Gateway {
     }
 
     fn request<R: DeserializeOwned>(&self, method: Method, route: &str, body: Option<&Value>) -> Result<R> {
-        let mut url = self.server.url.clone();
-        url.set_path(&format!("{}/{route}", self.server.url.path().trim_end_matches('/')));
-        let request = self.server.client.request(method, url);
+        let request = self.server.client.request(method, url_of(&self.server.url, route));
         let request = if let Some(body) = body { request.json(body) } else { request };
         let request = if route == CALL_ROUTE { request.timeout(CALL_TIME_LIMIT) } else { request };
         let answer = block_on(async {
@@ -131,6 +129,16 @@ impl Gateway {
         let problem = problem.map_err(unexpected)?;
         Err(problem.data.map_or_else(|| self.server.refused(route, &problem.message), Error::Reverted))
     }
+}
+
+/// A route's URL. The gateway's own URL may have a path and a query, as behind a proxy, and the route may have a query.
+fn url_of(gateway: &Url, route: &str) -> Url {
+    let (path, query) = route.split_once('?').unwrap_or((route, ""));
+    let mut url = gateway.clone();
+    url.set_path(&format!("{}/{path}", gateway.path().trim_end_matches('/')));
+    let queries: Vec<&str> = gateway.query().into_iter().chain([query]).filter(|part| !part.is_empty()).collect();
+    url.set_query((!queries.is_empty()).then(|| queries.join("&")).as_deref());
+    url
 }
 
 fn by_name(call: &Call) -> Result<wire::ReadRequest> {
@@ -256,5 +264,22 @@ impl GatewayRoutes for Gateway {
 
     fn unexpected_answer(&self, route: &str) -> Error {
         self.server.refused(route, "its answer is not a gateway's")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_route_keeps_its_query_and_the_path_and_query_of_the_gateway() {
+        for (gateway, route, expected) in [
+            ("http://a.invalid", "v1/chain", "http://a.invalid/v1/chain"),
+            ("http://a.invalid/", "v1/list?limit=1&cursor=2", "http://a.invalid/v1/list?limit=1&cursor=2"),
+            ("http://a.invalid/games/?key=k", "v1/chain", "http://a.invalid/games/v1/chain?key=k"),
+            ("http://a.invalid/games?key=k", "v1/list?limit=1", "http://a.invalid/games/v1/list?key=k&limit=1"),
+        ] {
+            assert_eq!(url_of(&Url::parse(gateway).unwrap(), route).as_str(), expected);
+        }
     }
 }

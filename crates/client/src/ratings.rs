@@ -9,7 +9,7 @@ use turngrid_index::{
     standings::{self, Rated},
 };
 
-use crate::{Result, game::Game};
+use crate::{Result, chain::GatewayRoutes, game::Game};
 
 /// Rates games again and again, and reads only what is new each time.
 #[derive(Default)]
@@ -26,22 +26,25 @@ impl RatingsCache {
     /// Everyone's rating and name, over all of a game's deployments.
     pub fn of(&mut self, game: &Game) -> Result<Vec<Rated>> {
         game.check()?;
-        let deployments = game.deployments()?;
         if let Some(gateway) = game.chain.as_gateway() {
-            let mut players = Vec::new();
-            let mut next = Some(0);
-            while let Some(cursor) = next {
-                let page: StandingsPage =
-                    gateway.get(&format!("v1/apps/{}/standings?limit=100&cursor={cursor}", game.address))?;
-                next = page.next.filter(|next| *next > cursor);
-                players.extend(page.players);
-            }
-            return Ok(players);
+            return standings_from(gateway, game.address);
         }
+        let deployments = game.deployments()?;
         for game in &deployments {
             let new = GrowingHistory::new(Since::Deployment(game.first_block()?));
             game.reader().update(self.0.entry(game.address).or_insert(new), &mut |_, _| {})?;
         }
         Ok(standings::named(deployments.iter().map(|game| &self.0[&game.address].history)))
     }
+}
+
+fn standings_from(gateway: &dyn GatewayRoutes, game: Address) -> Result<Vec<Rated>> {
+    let mut players = Vec::new();
+    let mut next = Some(0);
+    while let Some(cursor) = next {
+        let page: StandingsPage = gateway.get(&format!("v1/apps/{game}/standings?limit=100&cursor={cursor}"))?;
+        next = page.next.filter(|next| *next > cursor);
+        players.extend(page.players);
+    }
+    Ok(players)
 }

@@ -109,3 +109,14 @@ fn started_anywhere_it_finds_its_record_makes_a_repeated_offer_once_and_keeps_it
     let listed = client.call("my_matches", json!({}));
     assert!(listed["more"] == 44 && listed.to_string().len() < 8000, "{listed}");
 }
+
+#[test]
+fn through_a_gateway_it_gives_the_standings() {
+    let (world, game) = World::with_game();
+    world.play(&game, [1, 2], &[0, 3, 1, 4, 2]);
+    let (_gateway, url) = world.serve(&[]);
+    let mut client = Client::start(world.command_as(3, &["mcp", "--gateway", &url]));
+    let players = client.call("standings", json!({ "game": "TurnGrid" }))["players"].take();
+    assert_eq!(players[0]["address"], json!(world.address(1)), "{players}");
+    assert_eq!(players[1]["losses"], 1, "{players}");
+}
