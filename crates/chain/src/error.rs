@@ -66,6 +66,9 @@ pub enum Error {
     /// A call was not sent, because a node's estimate ran out of gas. It holds the node's message.
     #[error("the call needs more gas than the node's cap on estimates allows: {0}")]
     OverGasCap(String),
+    /// A gateway did not relay a call, because the call needs too much gas. It holds the gateway's message.
+    #[error("the gateway refused the call: {0}")]
+    OverGatewayGasLimit(String),
     /// A call was not made, because its precondition no longer holds.
     #[error("the chain has changed since the call was decided on")]
     Outdated,
@@ -155,12 +158,7 @@ impl Error {
 
     /// Whether a call was not sent, because it needs more gas than the sender, the node or the gateway allows.
     pub fn is_over_gas_limit(&self) -> bool {
-        match self {
-            Self::TooMuchGas { .. } | Self::OverGasCap(_) => true,
-            // A gateway passes on the message of either error.
-            Self::Refused { reason, .. } => reason.starts_with("the call needs "),
-            _ => false,
-        }
+        matches!(self, Self::TooMuchGas { .. } | Self::OverGasCap(_) | Self::OverGatewayGasLimit(_))
     }
 
     /// Whether a contract failed the call, as opposed to anything on the way to it.

@@ -18,7 +18,7 @@ use turngrid_evm::{
 use crate::{
     BlockId, Call, Chain, Error, Events, GatewayRoutes, Head, Key, LogQuery, Mined, ReadBlocks, ReadLogs, Result,
     SendCalls,
-    block::{ALWAYS_SAFE, poll_interval},
+    block::poll_interval,
     call_account,
     chain::{NONCE_RACES, user_state_folder},
     http::{REQUEST_TIME_LIMIT, Server, block_on, with_retries},
@@ -127,7 +127,11 @@ impl Gateway {
             return Err(self.server.unreachable(&std::io::Error::other(cause)));
         }
         let problem = problem.map_err(unexpected)?;
-        Err(problem.data.map_or_else(|| self.server.refused(route, &problem.message), Error::Reverted))
+        Err(match problem.data {
+            Some(data) => Error::Reverted(data),
+            None if problem.is_over_gas_limit() => Error::OverGatewayGasLimit(self.server.scrub(&problem.message)),
+            None => self.server.refused(route, &problem.message),
+        })
     }
 }
 
@@ -166,11 +170,7 @@ impl Chain for Gateway {
     }
 
     fn safe_time(&self) -> Result<u64> {
-        match self.get::<wire::ChainInfo>("v1/chain")?.safe_time {
-            Some(reported) => Ok(reported),
-            None if self.is_development()? => Ok(ALWAYS_SAFE),
-            None => Ok(self.head()?.safe_time_by_age()),
-        }
+        Ok(self.get::<wire::ChainInfo>("v1/chain")?.safe_time)
     }
 
     fn block_interval(&self) -> Result<Duration> {

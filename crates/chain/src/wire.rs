@@ -241,9 +241,8 @@ pub struct ChainInfo {
     pub block_hash: B256,
     /// The timestamp that a call sent now would see.
     pub time: u64,
-    /// The timestamp up to which blocks are unlikely to be undone. A gateway of version 0.2.0 gives none.
-    #[serde(default)]
-    pub safe_time: Option<u64>,
+    /// The timestamp up to which blocks are unlikely to be undone.
+    pub safe_time: u64,
     /// About how long a block takes, in milliseconds, from 1,000 to 12,000. There is no use in polling more often.
     #[serde(default)]
     pub block_interval_ms: u64,
@@ -286,6 +285,10 @@ pub struct Failure {
 pub struct Problem {
     /// The cause, for a person.
     pub message: String,
+    /// The cause, for a program that can act on it. `over_gas_limit` means that the call needs more gas than the gateway
+    /// or its node allows, so a turn should be sent in shorter parts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
     /// For a revert that the gateway can decode, its `name` and `args`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Object>)]
@@ -294,4 +297,36 @@ pub struct Problem {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>)]
     pub data: Option<Bytes>,
+}
+
+impl Problem {
+    /// The [`code`](Self::code) of a call that needs too much gas.
+    pub const OVER_GAS_LIMIT: &str = "over_gas_limit";
+
+    pub(crate) fn is_over_gas_limit(&self) -> bool {
+        match &self.code {
+            Some(code) => code == Self::OVER_GAS_LIMIT,
+            // A gateway of version 0.3.0 sends this refusal with no code.
+            None => self.message.starts_with("the call needs ") && self.message.contains(" gas, and the limit is "),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_refusal_for_gas_is_known_by_its_code_or_by_the_message_of_version_0_3_0() {
+        for (problem, expected) in [
+            (json!({ "message": "in any words", "code": "over_gas_limit" }), true),
+            (json!({ "message": "the call needs 2100000 gas, and the limit is 2000000" }), true),
+            (json!({ "message": "the call needs a signature" }), false),
+            (json!({ "message": "in any words", "code": "of_a_later_release" }), false),
+        ] {
+            assert_eq!(Problem::deserialize(&problem).unwrap().is_over_gas_limit(), expected, "{problem}");
+        }
+    }
 }

@@ -113,6 +113,7 @@ impl ApiError {
             status,
             problem: Box::new(Problem {
                 message: shortened(&message.to_string(), MESSAGE_LIMIT),
+                code: None,
                 revert: None,
                 data: None,
             }),
@@ -162,6 +163,7 @@ impl From<chain::Error> for ApiError {
             }
         };
         let mut answer = Self::new(status, &error);
+        answer.problem.code = error.is_over_gas_limit().then(|| Problem::OVER_GAS_LIMIT.to_owned());
         if let Some(data) = error.revert_data() {
             answer.problem.revert = DECODER.revert(data);
             answer.problem.data = Some(data.clone());

@@ -104,7 +104,7 @@ pub(super) async fn chain(State(gateway): GatewayState) -> JsonResult<ChainInfo>
                 block: head.block.number,
                 block_hash: head.block.hash,
                 time: head.now,
-                safe_time: Some(safe_time),
+                safe_time,
                 block_interval_ms: gateway.chain.block_interval()?.as_millis() as u64,
                 bots: gateway.bots.clone(),
             }))
