@@ -154,7 +154,7 @@ fn replay_step(
         }
         IDealerEvents::HandRevealed(_) => dealing.is_revealing = true,
         IDealerEvents::HandsShown(_) => {
-            let hands = dealing.log.shows(rules.deck_size()).pop();
+            let hands = dealing.log.shown_rounds().last().map(|round| round.hands(rules.deck_size()));
             let hands = hands.ok_or_else(|| Fault("the logs have a show, and not the links for it".into()))?;
             *position = rules.apply_show(position, &hands)?.0;
             dealing.is_revealing = false;

@@ -51,7 +51,7 @@ fn a_deck_of_64_is_dealt_whole_and_audited_in_calls_that_anyone_may_send() {
     let gas = finish_audit(&mut duel);
     assert!(gas.len() > 2 && gas.iter().all(|gas| *gas < AUDIT_GAS_LIMIT), "{gas:?}");
     assert_eq!(duel.result(), (Some(Seat::A), Reason::Win));
-    assert_eq!(duel.log.shows(64), [[a, b]]);
+    assert_eq!(Vec::from_iter(duel.log.shown_rounds().iter().map(|round| round.hands(64))), [[a, b]]);
 }
 
 #[test]

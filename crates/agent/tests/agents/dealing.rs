@@ -122,6 +122,6 @@ fn the_hand_that_a_player_is_dealt_is_the_one_that_it_shows() {
     assert_eq!(ticks(&club, 1), ["move show_hand"]);
     assert_eq!(club.game.hand(&key(2), &mut rules, 1).unwrap(), Some(hands[1].clone()));
     ticks(&club, 1);
-    assert_eq!(club.game.past_match(1).unwrap().shows(0), std::slice::from_ref(&hands));
+    assert_eq!(club.game.past_match(1).unwrap().shown_rounds().last().unwrap().hands(0), hands);
     assert_ne!(club.game.hand(&key(2), &mut rules, 1).unwrap(), Some(hands[1].clone()));
 }

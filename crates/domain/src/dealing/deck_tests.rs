@@ -119,10 +119,15 @@ fn a_show_makes_the_hands_public_and_starts_an_empty_round() {
     players.apply(DealEvent::AuditPaused);
     assert_eq!(players.state().phase(), Phase::Audit);
     assert_eq!(players.hands(), held);
-    assert!(players.log.is_consistent() && players.log.shows(DECK_SIZE).is_empty());
+    assert!(players.log.is_consistent() && players.log.shown_rounds().is_empty());
 
     players.apply(DealEvent::HandsShown(players.log.next_show().unwrap()));
-    assert_eq!(players.log.shows(DECK_SIZE), [held]);
+    let [shown] = players.log.shown_rounds() else { panic!("there was one show") };
+    assert_eq!(shown.hands(DECK_SIZE), held);
+    assert!(shown.has_secrets_of(&held));
+    let [a, b] = held;
+    assert!(!shown.has_secrets_of(&[a.clone(), Hand { hidden: vec![18], ..b.clone() }]));
+    assert!(!shown.has_secrets_of(&[Hand { random: !a.random, ..a }, b]));
     assert!(players.hands().iter().all(|hand| hand.cards.is_empty() && hand.hidden.is_empty()));
 }
 

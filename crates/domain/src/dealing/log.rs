@@ -10,12 +10,13 @@ use turngrid_bindings::{
 
 use super::{
     event::DealEvent,
+    revealed_round::RevealedRound,
     round::{DeckMessage, Round},
     round_key::RoundKey,
     state::{DealState, DueStep, Ending},
 };
 use crate::{
-    hand::{Card, Hand, Place},
+    hand::{Card, Hand},
     matches::other_seat,
     position::Move,
 };
@@ -37,7 +38,7 @@ pub struct DealLog {
     rolls: Vec<[Link; 2]>,
     round: Round,
     ending: Option<Ending>,
-    shows: Vec<RevealedRound>,
+    shown_rounds: Vec<RevealedRound>,
     /// The round that ended the match with no show, if its closing audit found no fault.
     closing: Option<RevealedRound>,
     /// Whether both hand links are in, and neither their show nor the match's end has come yet.
@@ -45,32 +46,8 @@ pub struct DealLog {
     is_broken: bool,
 }
 
-/// All that is needed to derive the hands of a round whose keys are public.
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct RevealedRound {
-    links: [Link; 2],
-    word: B256,
-    places: Vec<Place>,
-    hidden: [Vec<Move>; 2],
-}
-
-impl RevealedRound {
-    fn hands(&self, deck_size: u8) -> [Hand; 2] {
-        let keys = self.links.map(|link| RoundKey { link, word: self.word });
-        let deck = if self.places.is_empty() { Vec::new() } else { RoundKey::deck(keys, deck_size) };
-        [Seat::A, Seat::B].map(|seat| {
-            let own = self.places.iter().zip(&deck).filter(|(place, _)| **place == Place::Hand(seat));
-            Hand {
-                random: keys[seat as usize].random(),
-                cards: own.map(|(_, card)| *card).collect(),
-                hidden: self.hidden[seat as usize].clone(),
-            }
-        })
-    }
-}
-
 impl DealLog {
-    /// That of a match which has just been accepted.
+    /// The log of a match that has just been accepted.
     pub fn new(id: u64) -> Self {
         Self {
             id: U256::from(id),
@@ -82,7 +59,7 @@ impl DealLog {
             last_actor: Seat::A,
             has_unused_links: false,
             rolls: Vec::new(),
-            shows: Vec::new(),
+            shown_rounds: Vec::new(),
             round: Round::default(),
             ending: None,
             closing: None,
@@ -191,14 +168,9 @@ impl DealLog {
         dealing::roll(*self.rolls.get(index)?, outcomes)
     }
 
-    /// A's and B's hands at each show.
-    pub fn shows(&self, deck_size: u8) -> Vec<[Hand; 2]> {
-        self.shows.iter().map(|round| round.hands(deck_size)).collect()
-    }
-
-    /// How many shows there have been.
-    pub fn show_count(&self) -> usize {
-        self.shows.len()
+    /// The round that each show ended.
+    pub fn shown_rounds(&self) -> &[RevealedRound] {
+        &self.shown_rounds
     }
 
     /// A's and B's last hands, if the match ended with a closing audit that found no fault.
@@ -263,7 +235,7 @@ impl DealLog {
     fn show(&mut self, hands: [U256; 2]) {
         let revealed = self.revealed_round();
         self.is_broken |= self.next_show() != Some(hands) || revealed.is_none();
-        self.shows.extend(revealed);
+        self.shown_rounds.extend(revealed);
         self.word = dealing::word(self.hand_links);
         self.round = Round::default();
         self.due = None;
@@ -293,14 +265,7 @@ impl DealLog {
 
     /// The present round under the hand links that the dealer holds, unless one of its seals does not open.
     fn revealed_round(&self) -> Option<RevealedRound> {
-        let [hidden_of_a, hidden_of_b] = [0, 1]
-            .map(|seat| RoundKey { link: self.hand_links[seat], word: self.word }.unseal(&self.round.seals[seat]));
-        Some(RevealedRound {
-            links: self.hand_links,
-            word: self.word,
-            places: self.round.dealt.iter().map(|card| card.place).collect(),
-            hidden: [hidden_of_a?, hidden_of_b?],
-        })
+        RevealedRound::new(&self.round, self.hand_links.map(|link| RoundKey { link, word: self.word }))
     }
 
     fn play(&mut self, seat: Seat, chosen: Move) {

@@ -5,7 +5,7 @@ use alloy_sol_types::SolEventInterface;
 use turngrid_bindings::{IAuditedDealer::IAuditedDealerEvents, IDealer::IDealerEvents};
 use turngrid_domain::{
     Hand, Phase, Place, Status,
-    dealing::{DealEvent, DealLog, Ending},
+    dealing::{DealEvent, DealLog, Ending, RevealedRound},
 };
 use turngrid_rules::Mover;
 
@@ -16,8 +16,8 @@ pub(super) struct Dealing {
     pub log: DealLog,
     /// When A and B last did anything but move in the open.
     pub stepped_at: [u64; 2],
-    /// How many turns came before the last show.
-    round_start: usize,
+    /// How many turns came before each show.
+    show_turns: Vec<usize>,
 }
 
 /// Reads a dealer's log, in a match whose seat A is `player_a`'s.
@@ -29,9 +29,9 @@ pub(super) fn decode(log: &Log, player_a: Address) -> Option<DealEvent> {
 }
 
 impl PastMatch {
-    /// A's and B's hands at each show.
-    pub fn shows(&self, deck_size: u8) -> Vec<[Hand; 2]> {
-        self.deal_log().map(|log| log.shows(deck_size)).unwrap_or_default()
+    /// The round that each show ended.
+    pub fn shown_rounds(&self) -> &[RevealedRound] {
+        self.deal_log().map(DealLog::shown_rounds).unwrap_or_default()
     }
 
     /// A's and B's last hands, if the match ended with a closing audit that found no fault.
@@ -86,19 +86,24 @@ impl PastMatch {
         self.draw_offered_by.take_if(|offerer| Some(*offerer) != hider);
         self.moves.extend(turns_of(&event, time));
 
-        let new = || Dealing { log: DealLog::new(id), stepped_at: [0; 2], round_start: 0 }.into();
+        let new = || Dealing { log: DealLog::new(id), stepped_at: [0; 2], show_turns: Vec::new() }.into();
         let dealing = self.dealing.get_or_insert_with(new);
         if let Some(seat) = event.seat() {
             dealing.stepped_at[seat as usize] = time;
         }
         if let DealEvent::HandsShown(_) = event {
-            dealing.round_start = self.moves.len();
+            dealing.show_turns.push(self.moves.len());
         }
         dealing.log.apply(event);
     }
 
+    /// How many turns came before each show.
+    pub(super) fn show_turns(&self) -> &[usize] {
+        self.dealing.as_ref().map_or(&[], |dealing| &dealing.show_turns)
+    }
+
     fn turns_of_round(&self) -> &[LoggedMove] {
-        &self.moves[self.dealing.as_ref().map_or(0, |dealing| dealing.round_start)..]
+        &self.moves[self.show_turns().last().copied().unwrap_or(0)..]
     }
 
     /// The phase of a step that has begun, which the rules have no say in.

@@ -1,7 +1,6 @@
 //! From a match's logs to its line of play.
 
 use alloy_primitives::Bytes;
-use turngrid_domain::Hand;
 use turngrid_rules::{Error, Line, Result, RulesRunner};
 
 use super::{LoggedMove, PastMatch, TurnKind};
@@ -16,24 +15,26 @@ impl PastMatch {
     /// Like [`replay`](Self::replay), but the rules are not asked again about an earlier replay of this match, unless a
     /// reorganisation has changed its turns.
     pub fn replay_after(&self, earlier: Line, rules: &mut RulesRunner) -> Result<Line> {
-        let shows = self.shows(rules.deck_size());
-        let known = if self.begins_with(&earlier, &shows) { earlier } else { Line::start(rules) };
+        let deck_size = rules.deck_size();
+        let known = if self.begins_with(&earlier) { earlier } else { Line::start(rules) };
         let known_turns = known.moves().len();
-        let new_shows = shows.into_iter().skip(known.shows().len());
+        let new_shows = self.shown_rounds()[known.shows().len()..].iter().map(|round| round.hands(deck_size));
         let mut line = known.continued(rules, self.moves[known_turns..].iter().map(|made| made.chosen), new_shows)?;
         self.check_rolls(&line, known_turns, rules)?;
-        if let Some(hands) = self.closing_hands(rules.deck_size()) {
+        if let Some(hands) = self.closing_hands(deck_size) {
             line.close(hands);
         }
         Ok(line)
     }
 
-    fn begins_with(&self, line: &Line, shows: &[[Hand; 2]]) -> bool {
+    fn begins_with(&self, line: &Line) -> bool {
+        let shows_passed = self.show_turns().partition_point(|turn| *turn < line.moves().len());
         let is_same_turn = |(made, chosen): (&LoggedMove, &u8)| made.kind.is_secret() || made.chosen == *chosen;
         line.closing_hands().is_none()
             && line.moves().len() <= self.moves.len()
             && self.moves.iter().zip(line.moves()).all(is_same_turn)
-            && line.shows().iter().map(|show| &show.hands).eq(shows.iter().take(line.shows().len()))
+            && (shows_passed..=self.shown_rounds().len()).contains(&line.shows().len())
+            && self.shown_rounds().iter().zip(line.shows()).all(|(round, show)| round.has_secrets_of(&show.hands))
     }
 
     fn check_rolls(&self, line: &Line, first_turn: usize, rules: &mut RulesRunner) -> Result<()> {

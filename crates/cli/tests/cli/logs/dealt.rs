@@ -138,6 +138,9 @@ fn a_match_in_json_names_its_movers_and_its_hands() {
     assert_eq!(written["movers"].as_array().unwrap().len(), played.moves.len());
     let shows = written["shows"].as_array().unwrap();
     let first = line.shows()[0].clone();
-    assert_eq!(shows.len(), played.shows(0).len());
-    assert_eq!(shows[0][1], json!(rules.hand_name(&first.position, Seat::B, &played.shows(0)[0][1]).unwrap()));
+    assert_eq!(shows.len(), played.shown_rounds().len());
+    assert_eq!(
+        shows[0][1],
+        json!(rules.hand_name(&first.position, Seat::B, &played.shown_rounds()[0].hands(0)[1]).unwrap())
+    );
 }
