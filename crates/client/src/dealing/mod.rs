@@ -14,7 +14,7 @@ mod warnings;
 
 pub(crate) use participant::DealingPlayer;
 pub use participant::{DealOutcome, is_resignation};
-pub use safety::{ChainTimes, SafeWait, UnsafeStep, is_secret_step, last_stretch, rounded};
+pub use safety::{ChainTimes, SafeWait, UnsafeStep, last_stretch, rounded};
 pub(crate) use store::SecretStore;
 pub use store::seat_secret;
 pub use view::SeatView;

@@ -12,7 +12,7 @@ use turngrid_bindings::{
     ITurnGame::{Outcome, Seat},
 };
 use turngrid_domain::{Match, dealing::reveals_link, other_seat};
-use turngrid_rules::{Mover, Position, Result, RulesRunner, Step};
+use turngrid_rules::{Line, Mover, Position, Result, RulesRunner, Step};
 
 use crate::{
     chain::{self, Chain},
@@ -63,7 +63,7 @@ pub fn last_stretch(clocks: Clocks) -> u64 {
 ///
 /// Under an audit, any move may depend on the hand, as the answer to a shot does. Every move waits, since waiting only
 /// where the hand does narrow the moves would give the hand away.
-pub fn is_secret_step(phase: Phase, rules: &RulesRunner) -> bool {
+fn is_secret_step(phase: Phase, rules: &RulesRunner) -> bool {
     reveals_link(phase) || (rules.is_audited() && matches!(phase, Phase::Move | Phase::Hide | Phase::Seal))
 }
 
@@ -74,7 +74,8 @@ pub(super) fn until_last_stretch(state: &Match, clocks: Clocks, now: u64) -> u64
 }
 
 impl SafeWait {
-    /// What the player who is due in a match must wait for before it takes the step of `phase`, if anything.
+    /// What the player who is due in a match must wait for before it takes the step of `phase`, if anything. `replay`
+    /// gives the match's line, and is called only if the player's own last step is not safe yet.
     ///
     /// # Errors
     ///
@@ -82,6 +83,7 @@ impl SafeWait {
     pub fn before(
         phase: Phase,
         played: &PastMatch,
+        replay: impl FnOnce(&mut RulesRunner) -> Result<Line>,
         state: &Match,
         rules: &mut RulesRunner,
         clocks: Clocks,
@@ -107,7 +109,7 @@ impl SafeWait {
         let is_closing = played.ending().is_some();
         let must_wait = own_step > times.safe
             && reveals_link(phase)
-            && (is_closing || own_moves_matter(phase, played, state, rules, times.safe)?);
+            && (is_closing || own_moves_matter(phase, played, &replay(rules)?, state, rules, times.safe)?);
         Ok(must_wait.then(|| wait_for(UnsafeStep::OwnMove, own_step)))
     }
 
@@ -176,12 +178,12 @@ pub fn rounded(seconds: u64) -> impl fmt::Display {
 fn own_moves_matter(
     phase: Phase,
     played: &PastMatch,
+    line: &Line,
     state: &Match,
     rules: &mut RulesRunner,
     safe_time: u64,
 ) -> Result<bool> {
     let Some(seat) = state.due_seat() else { return Ok(false) };
-    let line = played.replay(rules)?;
     let positions = line.positions();
     for (turn, made) in played.moves.iter().enumerate() {
         if made.by != Mover::Seat(seat) || made.time <= safe_time {

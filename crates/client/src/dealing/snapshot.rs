@@ -42,7 +42,7 @@ impl MatchSnapshot {
         let (logged, line) = contract.replayed_match(rules, id)?;
         let state = logged.state(id, line.end(), rules, clocks, head.now)?;
         let deal = logged.deal_state(rules, line.end())?;
-        let wait = SafeWait::before(deal.phase(), &logged, &state, rules, clocks, times)?;
+        let wait = SafeWait::before(deal.phase(), &logged, |_| Ok(line.clone()), &state, rules, clocks, times)?;
         Ok(Self { state, deal, wait, logged: Some(logged), line: Some(line) })
     }
 

@@ -194,10 +194,14 @@ impl ObservedMatch {
 /// The start of a line, up to where a match stands.
 fn line_up_to(line: &Line, state: &Match) -> Result<Line> {
     let turn = usize::from(state.total_turns);
-    let last = line.moves().len() + line.shows().len();
-    let reached = turn..=(turn + line.shows().len()).min(last);
-    let is_the_views = |line: &Line| line.moves().len() == turn && *line.end() == state.position;
-    reached.map(|index| line.up_to(index)).find(is_the_views).ok_or(Error::Reorganised(state.id))
+    if turn > line.moves().len() {
+        return Err(Error::Reorganised(state.id));
+    }
+    // A show is no turn, so the match may stand before or after a show that follows its last move.
+    let fewest_shows = line.shows().partition_point(|show| show.turn < turn);
+    let most_shows = line.shows().partition_point(|show| show.turn <= turn);
+    let mut starts = (fewest_shows..=most_shows).map(|shows| line.up_to(turn + shows));
+    starts.find(|start| *start.end() == state.position).ok_or(Error::Reorganised(state.id))
 }
 
 fn latest_events(line: &Line, rules: &mut RulesRunner, seat: Seat) -> Result<Vec<String>> {

@@ -16,8 +16,16 @@ impl GameSnapshot<'_> {
     /// The wait for a safe block that must end before the player to act sends its step, if there is one.
     pub fn safe_wait(&mut self, played: &PastMatch, state: &Match, phase: Phase) -> Result<Option<SafeWait>, ApiError> {
         let times = ChainTimes { safe: self.status.safe_time, now: self.now };
-        SafeWait::before(phase, played, state, &mut self.rules, self.clocks, times)
-            .map_err(|error| ApiError::rules_failed(state.id, error))
+        SafeWait::before(
+            phase,
+            played,
+            |rules| self.db.replay(state.id, played, rules),
+            state,
+            &mut self.rules,
+            self.clocks,
+            times,
+        )
+        .map_err(|error| ApiError::rules_failed(state.id, error))
     }
 
     /// Whether the move that is due is one that a page sends without asking. Any move declines the opponent's offer of

@@ -63,6 +63,13 @@ impl LogSubject {
 }
 
 impl History {
+    /// Folds logs, which are given oldest first.
+    pub(crate) fn of_logs<'a>(logs: impl IntoIterator<Item = &'a TimedLog>) -> Self {
+        let mut history = Self::default();
+        logs.into_iter().for_each(|log| history.apply(log));
+        history
+    }
+
     /// The started matches of each pair, lower address first.
     pub fn by_pair(&self) -> BTreeMap<[Address; 2], Vec<&PastMatch>> {
         let mut pairs = BTreeMap::<_, Vec<_>>::new();

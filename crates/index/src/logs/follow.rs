@@ -27,9 +27,8 @@ pub struct FollowedMatch {
 impl FollowedMatch {
     /// Folds the logs of the match `id`, unless its offer is not among them. Nothing is checked.
     pub fn from_logs(id: u64, logs: Vec<TimedLog>, block: BlockId) -> Option<Self> {
-        let mut history = History::default();
-        logs.iter().for_each(|log| history.apply(log));
-        Some(Self { played: history.matches.remove(&id)?, logs, block, board: None })
+        let played = History::of_logs(&logs).matches.remove(&id)?;
+        Some(Self { played, logs, block, board: None })
     }
 }
 

@@ -1,7 +1,10 @@
 //! Finding one match's logs without reading the whole chain.
 
+use alloy_sol_types::SolEvent;
+use turngrid_bindings::ITurnGame::GameCreated;
 use turngrid_chain::{BlockId, Events, LogQuery, Result};
 use turngrid_domain::Match;
+use turngrid_evm::TimedLog;
 
 use super::FollowedMatch;
 use crate::{history::History, reader::GameReader};
@@ -35,11 +38,10 @@ impl GameReader<'_> {
             }
             let (from, earlier) =
                 self.chain.last_logs(LogQuery { address: self.address, from, to, events: Events::OfMatches(&[id]) })?;
-            if !earlier.is_empty() {
-                logs.splice(..0, earlier);
-                if let Some(found) = FollowedMatch::from_logs(id, logs.clone(), head) {
-                    return Ok(Some(found));
-                }
+            let has_offer = earlier.iter().any(|entry| offered_match(entry) == Some(id));
+            logs.splice(..0, earlier);
+            if has_offer {
+                return Ok(FollowedMatch::from_logs(id, logs, head));
             }
             if from == 0 {
                 return Ok(None);
@@ -48,7 +50,9 @@ impl GameReader<'_> {
             let is_first_range = last_change.is_none();
             let served = to - from + 1;
             let changed = last_change.map_or_else(|| self.last_change(state), Ok)?;
-            (last_change, to, width) = (Some(changed), from - 1, width.saturating_mul(2));
+            last_change = Some(changed);
+            to = from - 1;
+            width = width.saturating_mul(2);
             if logs.first().is_some_and(|oldest| oldest.time <= changed.time) {
                 continue;
             }
@@ -69,19 +73,19 @@ impl GameReader<'_> {
     pub fn unchecked_history_of(&self, ids: &[u64]) -> Result<History> {
         let mut to = self.chain.head()?.block.number;
         let mut logs = Vec::new();
-        let mut history = History::default();
+        let mut without_offer = ids.to_vec();
         for _ in 0..MOST_RANGES {
             let query = LogQuery { address: self.address, from: 0, to, events: Events::OfMatches(ids) };
             let (from, earlier) = self.chain.last_logs(query)?;
+            let offered: Vec<u64> = earlier.iter().filter_map(offered_match).collect();
+            without_offer.retain(|id| !offered.contains(id));
             logs.splice(..0, earlier);
-            history = History::default();
-            logs.iter().for_each(|log| history.apply(log));
-            if from == 0 || ids.iter().all(|id| history.matches.contains_key(id)) {
+            if from == 0 || without_offer.is_empty() {
                 break;
             }
             to = from - 1;
         }
-        Ok(history)
+        Ok(History::of_logs(&logs))
     }
 
     /// Finds by bisection a block up to `high`, after which every block is later than `time`. The result is at most
@@ -97,4 +101,9 @@ impl GameReader<'_> {
     fn is_after(&self, block: u64, time: u64) -> Result<bool> {
         Ok(self.chain.block_time(block)?.is_some_and(|then| then > time))
     }
+}
+
+/// The id of the match that a log offers, if it offers one. No log of a match comes before that one.
+fn offered_match(entry: &TimedLog) -> Option<u64> {
+    GameCreated::decode_log_data(&entry.log.data).ok().map(|offer| offer.gameId.saturating_to())
 }

@@ -40,14 +40,12 @@ impl Reader<'_> {
             }
         }
         self.remove_match(id)?;
-        let game = history.matches.remove(&id);
+        let Some((game, (_, place))) = history.matches.remove(&id).zip(last_change) else { return Ok(()) };
+        let line = self.replay(id, &game, rules).ok().filter(|_| game.is_consistent());
         let id = signed(id);
-        let Some((game, (_, place))) = game.zip(last_change) else { return Ok(()) };
 
         let counted =
             Counted { pair: game.pair(), status: game.status as u8, winner: game.winner, is_rated: game.is_rated() };
-        // The rules remember their answers, so only new moves are worked out.
-        let end = game.replay(rules).ok().filter(|_| game.is_consistent()).map(|line| position_to_blob(line.end()));
         self.run(
             "INSERT INTO matches VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
             params![
@@ -62,7 +60,7 @@ impl Reader<'_> {
                 signed(logs[0].0),
                 signed(place),
                 game.line(),
-                end.unwrap_or_default(),
+                line.map(|line| position_to_blob(line.end())).unwrap_or_default(),
             ],
         )?;
         self.run("INSERT INTO unchecked VALUES (?1, ?2)", params![self.game.row, id])?;
@@ -130,8 +128,8 @@ impl Reader<'_> {
 
     /// What a player's logs say of it.
     pub(super) fn logged_profile(&self, player: Address) -> Result<Profile> {
-        let mut history = History::default();
-        self.logs_about(LogSubject::Player(player))?.iter().for_each(|(_, log)| history.apply(log));
+        let logs = self.logs_about(LogSubject::Player(player))?;
+        let mut history = History::of_logs(logs.iter().map(|(_, log)| log));
         Ok(history.profiles.remove(&player).unwrap_or_default())
     }
 

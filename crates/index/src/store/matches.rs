@@ -115,8 +115,7 @@ impl Reader<'_> {
     pub fn find(&self, id: u64) -> Result<Option<IndexedMatch>> {
         let sql = "SELECT board FROM matches WHERE game = ?1 AND id = ?2";
         let Some(board) = self.value::<Vec<u8>>(sql, [self.game.row, signed(id)])? else { return Ok(None) };
-        let mut history = History::default();
-        self.logs_of(id)?.iter().for_each(|log| history.apply(log));
+        let mut history = History::of_logs(&self.logs_of(id)?);
         let position = position_from_blob(&board, self.game.has_states);
         Ok(history.matches.remove(&id).map(|played| IndexedMatch { id, played, position, clocks: self.game.clocks }))
     }

@@ -1,4 +1,4 @@
-//! Games kept in SQLite: a [`IndexUpdater`] writes what the chain says, and [`Reader`]s answer without asking it.
+//! Games kept in SQLite: an [`IndexUpdater`] writes what the chain says, and [`Reader`]s answer without asking it.
 //!
 //! The index stores logs, and derives everything else from them by folding again whatever a changed log is about. So
 //! appending, undoing and repairing are one operation, and the result depends on nothing but the logs. Only the texts of
@@ -7,6 +7,7 @@
 mod checks;
 mod derive;
 mod error;
+mod lines;
 mod logs;
 mod matches;
 mod players;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 use alloy_primitives::Address;
 pub use error::{Error, Result, check_integrity, is_damage};
+use lines::LineCache;
 pub use matches::{IndexedMatch, List, MatchPage};
 use parking_lot::Mutex;
 pub use players::Pair;
@@ -36,6 +38,7 @@ pub struct Index {
     path: PathBuf,
     writer: Mutex<Connection>,
     idle_readers: Mutex<Vec<Connection>>,
+    lines: Mutex<LineCache>,
 }
 
 /// A game in an index.
@@ -66,7 +69,12 @@ impl Index {
             VERSION => {}
             version => return Err(Error::LaterVersion { path: path.to_owned(), version }),
         }
-        Ok(Self { path: path.to_owned(), writer: Mutex::new(writer), idle_readers: Mutex::default() })
+        Ok(Self {
+            path: path.to_owned(),
+            writer: Mutex::new(writer),
+            idle_readers: Mutex::default(),
+            lines: Mutex::default(),
+        })
     }
 
     /// Runs queries about a game from one snapshot. It waits for no writer and no other reader.
