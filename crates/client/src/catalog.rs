@@ -7,7 +7,7 @@ use turngrid_bindings::{Artifact, Clocks, ITurnGame::matchCountCall};
 
 use crate::{
     Error, Game, Result,
-    chain::{self, BlockId, Chain, Gateway},
+    chain::{self, BlockId, Call, Chain, Gateway},
     deployment::{self, Record},
     related::{EarlierDeployment, RelatedGames},
     wire,
@@ -97,7 +97,8 @@ impl Catalog {
     pub fn open_with_earlier(&self, wanted: &GameRef) -> Result<Vec<Game>> {
         let mut games = vec![self.open(wanted)?];
         let current = games[0].address;
-        for address in self.possible_addresses(wanted)?.into_iter().skip_while(|address| *address != current).skip(1) {
+        let earlier = self.possible_addresses(wanted)?.into_iter().skip_while(|address| *address != current).skip(1);
+        for address in self.without_unused_addresses(earlier.collect())? {
             games.extend(self.open_if_deployed(address)?);
         }
         Ok(games)
@@ -166,6 +167,23 @@ impl Catalog {
         let released: Vec<_> = deployment::released_addresses(name).filter(|at| !candidates.contains(at)).collect();
         candidates.extend(released);
         Ok(candidates)
+    }
+
+    /// Leaves out the addresses that are only where an earlier release would deploy a game, and that have no game. One
+    /// request asks them all, so a tick's cost does not grow with the number of releases.
+    fn without_unused_addresses(&self, mut addresses: Vec<Address>) -> Result<Vec<Address>> {
+        let Self::Recorded(chain, record) = self else { return Ok(addresses) };
+        let guesses: Vec<Address> = addresses.iter().copied().filter(|at| record.at(*at).is_none()).collect();
+        if guesses.len() < 2 {
+            return Ok(addresses);
+        }
+        let calls: Vec<Call> = guesses.iter().map(|at| Call::new(*at, &matchCountCall)).collect();
+        for (guess, answer) in guesses.iter().zip(chain.read_all(&calls)?) {
+            if answer.is_empty() {
+                addresses.retain(|address| address != guess);
+            }
+        }
+        Ok(addresses)
     }
 
     fn open_if_deployed(&self, address: Address) -> Result<Option<Game>> {

@@ -40,14 +40,14 @@ fn assert_at_most(limit: usize, methods: &[Value], started: Instant) {
     assert!(methods.len() <= limit + expired_snapshots, "{} requests: {methods:?}", methods.len());
 }
 
-/// Two of the requests look for the games that versions 0.2.0 and 0.3.0 deployed.
+/// One of the requests looks for the games that earlier releases deployed.
 #[test]
-fn a_tick_that_makes_one_chess_move_takes_25_requests_besides_those_for_its_receipt() {
+fn a_tick_that_makes_one_chess_move_takes_24_requests_besides_those_for_its_receipt() {
     let (world, proxy) = with_match_of("Chess");
     world.rpc("evm_setIntervalMining", json!([1]));
     let started = Instant::now();
     assert_eq!(tick(&world, 1, &["--game", "Chess", "--rpc-url", &proxy.url]), ["move 1"]);
-    assert_at_most(25, &methods_besides_polling(&proxy), started);
+    assert_at_most(24, &methods_besides_polling(&proxy), started);
 }
 
 #[test]
