@@ -89,7 +89,7 @@ pub trait Chain: ReadLogs + SendCalls + Send + Sync {
     /// Runs a call without sending it, and returns its return data.
     fn read(&self, call: &Call) -> Result<Bytes>;
 
-    /// Runs calls that do not depend on the time, in one request if possible. A call that reverts returns no data.
+    /// Runs calls that do not depend on the time, in as few requests as possible. A call that reverts returns no data.
     fn read_all(&self, calls: &[Call]) -> Result<Vec<Bytes>> {
         read_each(calls, |call| self.read(call))
     }

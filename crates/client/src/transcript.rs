@@ -96,10 +96,9 @@ impl Transcript {
             retrospective: text(retrospective),
             hypothesis: text(hypothesis),
         });
-        let tags = past.tags.iter().map(|&(turn, hash)| Tag { turn, text: text(hash) }).collect();
         Ok(Self {
             played: MatchJson::named(state, Some(&past.replay(rules)?), rules)?,
-            tags,
+            tags: notes.of_tags(game.address, &past.tags),
             thoughts_a,
             thoughts_b,
             names: None,

@@ -28,6 +28,9 @@ use crate::{
     http::{REQUEST_TIME_LIMIT, Server},
 };
 
+/// A batch of reads is init code, of which a node takes at most 48 KiB. A read with two arguments adds 224 bytes.
+const READS_PER_REQUEST: usize = 100;
+
 /// A JSON-RPC node.
 ///
 /// # Errors
@@ -233,10 +236,14 @@ impl Chain for Node {
     fn read_all(&self, calls: &[Call]) -> Result<Vec<Bytes>> {
         let Connection { rpc, blocks, .. } = &self.connection;
         let simulate = |init_code: Bytes| blocks.read_state(|tag| rpc.call(&creation(init_code.clone()), tag.into()));
-        match Self::read_together(calls, simulate)? {
-            Some(answers) => Ok(answers),
-            None => read_each(calls, |call| self.read(call)),
+        let mut answers = Vec::new();
+        for batch in calls.chunks(READS_PER_REQUEST) {
+            answers.extend(match Self::read_together(batch, simulate)? {
+                Some(together) => together,
+                None => read_each(batch, |call| self.read(call))?,
+            });
         }
+        Ok(answers)
     }
 }
 

@@ -68,10 +68,9 @@ impl Show {
 
         let mut tags = Vec::new();
         let mut tag_text = String::new();
-        for (_, turn) in played.moves.iter().zip(0..) {
-            let tag = memory::note(&game, played.tag_of(turn))?;
-            tag_text += &quote(&format!("Move {}", turn + 1), &tag);
-            tags.extend(tag.map(|text| json!({ "turn": turn, "text": text })));
+        for tag in memory::tags(&game, &played)? {
+            tag_text += &quote(&format!("Move {}", tag.turn + 1), &tag.text);
+            tags.extend(tag.text.map(|text| json!({ "turn": tag.turn, "text": text })));
         }
         let moves =
             if rules.is_audited() { numbered_turns(&line, own, &mut rules)? } else { boards(&line, own, &mut rules)? };

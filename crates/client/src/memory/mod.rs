@@ -10,7 +10,7 @@ mod tally;
 pub use career::{Career, Rival};
 pub use noted_match::NotedMatch;
 pub(crate) use notes::Notes;
-pub use notes::{MatchNotes, note};
+pub use notes::{MatchNotes, tags};
 pub use rivalry::{OtherGame, PlayedMatch, REMEMBERED_MATCHES, Rivalry, Stance};
 pub use tally::Tally;
 

@@ -141,7 +141,7 @@ impl NotedMatch {
             rematch_id: logged.rematch_id,
             players: players.to_vec(),
             thoughts: thoughts.collect(),
-            tags: logged.tags.iter().map(|(turn, hash)| Tag { turn: *turn, text: text(hash) }).collect(),
+            tags: notes.of_tags(contract.address, &logged.tags),
         })
     }
 }

@@ -10,11 +10,14 @@ use crate::{
     Result,
     chain::Call,
     contract::{GameContract, decoded},
+    history::PastMatch,
+    transcript::Tag,
 };
 
-/// The note with this hash, or the hash itself if nobody published its text, or `None` for the zero hash.
-pub fn note(game: &GameContract, hash: B256) -> Result<Option<String>> {
-    Ok(Notes::read([(game.address, hash)], game)?.of(game.address, hash))
+/// The tags of a match's moves, with their texts.
+pub fn tags(game: &GameContract, past: &PastMatch) -> Result<Vec<Tag>> {
+    let notes = Notes::read(past.tags.iter().map(|(_, hash)| (game.address, *hash)), game)?;
+    Ok(notes.of_tags(game.address, &past.tags))
 }
 
 /// Texts by their contracts and hashes.
@@ -28,8 +31,14 @@ impl Notes {
         wanted.into_iter().zip(texts).map(|(key, text)| Ok((key, text?))).collect::<Result<_>>().map(Self)
     }
 
+    /// The text with this hash, or the hash itself if nobody published the text, or `None` for the zero hash.
     pub fn of(&self, contract: Address, hash: B256) -> Option<String> {
         self.0.get(&(contract, hash)).map(|text| if text.is_empty() { hash.to_string() } else { text.clone() })
+    }
+
+    /// The texts of tags, which are given as their turns and hashes.
+    pub fn of_tags(&self, contract: Address, tags: &[(u16, B256)]) -> Vec<Tag> {
+        tags.iter().map(|&(turn, hash)| Tag { turn, text: self.of(contract, hash) }).collect()
     }
 
     /// The texts of a player's reflection. The contract does not keep each match's hypothesis.

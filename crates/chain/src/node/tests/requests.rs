@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use alloy::transports::{TransportError, TransportErrorKind};
+use alloy_primitives::Bytes;
+use alloy_sol_types::SolError;
 use serde_json::json;
+use turngrid_bindings::Reads;
 
 use super::fake_node::{Client, FakeNode, call, error_response, refusal};
 use crate::{Chain, Error};
@@ -68,4 +71,20 @@ fn revert_data_is_found_however_the_node_wraps_it() {
         let error = fake.connect().read(&call(0)).unwrap_err();
         assert_eq!(error.revert_data().unwrap()[..], [0xab, 0xcd]);
     }
+}
+
+#[test]
+fn many_reads_go_in_batches_of_a_hundred() {
+    let fake = FakeNode::new(Client::Geth);
+    let mut batch = 0;
+    fake.set_fault(move |_, method, _| {
+        (method == "eth_call").then(|| {
+            batch += 1;
+            let data = Bytes::from(Reads::Answers { answers: vec![Bytes::from([batch]); 100] }.abi_encode());
+            Err(error_response(json!({ "code": 3, "message": "execution reverted", "data": data })))
+        })
+    });
+    let answers = fake.connect().read_all(&vec![call(0); 400]).unwrap();
+    assert_eq!((answers.len(), answers[0][0], answers[399][0]), (400, 1, 4));
+    assert_eq!(fake.chain().count("eth_call"), 4);
 }
