@@ -75,6 +75,27 @@ impl Call {
     }
 }
 
+/// Decodes what a call returned.
+///
+/// # Errors
+///
+/// [`Error::Execution`] if the data is not what the function returns.
+pub fn decode_return<C: SolCall>(data: &[u8]) -> Result<C::Return> {
+    C::abi_decode_returns(data).map_err(|_| turngrid_evm::Error::BadReturn(C::SIGNATURE).into())
+}
+
+/// Turns a read that [its contract failed](Error::is_from_contract) into `None`.
+///
+/// # Errors
+///
+/// Any other error of the read.
+pub fn unless_reverted<T>(read: Result<T>) -> Result<Option<T>> {
+    match read {
+        Err(error) if error.is_from_contract() => Ok(None),
+        read => read.map(Some),
+    }
+}
+
 /// A transaction that succeeded.
 #[derive(Clone, Debug)]
 pub struct Mined {

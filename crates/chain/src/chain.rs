@@ -11,6 +11,7 @@ use turngrid_evm::{Account, TimedLog};
 use crate::{
     BlockId, Call, Error, Head, Key, LogQuery, Mined, Result, SnapshotScope,
     block::{ALWAYS_SAFE, DEVELOPMENT_CHAINS, SHORTEST_POLL},
+    decode_return, unless_reverted,
 };
 
 /// How often to sign a call again when another program with the same key uses its nonce.
@@ -199,8 +200,7 @@ impl dyn GatewayRoutes + '_ {
 impl dyn Chain + '_ {
     /// Reads through a typed call.
     pub fn view<C: SolCall>(&self, to: Address, call: &C) -> Result<C::Return> {
-        let data = self.read(&Call::new(to, call))?;
-        C::abi_decode_returns(&data).map_err(|_| turngrid_evm::Error::BadReturn(C::SIGNATURE).into())
+        decode_return::<C>(&self.read(&Call::new(to, call))?)
     }
 
     /// The code at an address that must have some.
@@ -241,11 +241,7 @@ impl dyn Chain + '_ {
 
 /// Makes one read for each call. A call that its contract fails returns no data.
 pub(crate) fn read_each(calls: &[Call], read: impl Fn(&Call) -> Result<Bytes>) -> Result<Vec<Bytes>> {
-    let read_or_empty = |call| match read(call) {
-        Err(error) if error.is_from_contract() => Ok(Bytes::new()),
-        answer => answer,
-    };
-    calls.iter().map(read_or_empty).collect()
+    calls.iter().map(|call| Ok(unless_reverted(read(call))?.unwrap_or_default())).collect()
 }
 
 /// Makes one read for each call, and then checks that the block has not been replaced.

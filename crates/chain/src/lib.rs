@@ -38,7 +38,7 @@ mod snapshot_scope;
 pub mod wire;
 
 pub use block::{BlockId, Head};
-pub use call::{Call, Mined, Precondition};
+pub use call::{Call, Mined, Precondition, decode_return, unless_reverted};
 pub use chain::{Chain, DeployContracts, GatewayRoutes, ReadBlocks, ReadLogs, SendCalls};
 pub use embedded::Embedded;
 pub use error::{DECODER, Error, Result};

@@ -137,11 +137,6 @@ impl GameContract {
         self.is_audited
     }
 
-    /// Whether its rules inherit `StateRules`, so that its positions are states and not packed boards.
-    pub fn has_states(&self) -> bool {
-        self.states.is_some()
-    }
-
     /// Whether it has `submitTurnAt`, which plays a turn of several moves in one transaction.
     pub fn has_turn_writes(&self) -> bool {
         self.has_turn_writes
@@ -229,5 +224,5 @@ pub(crate) fn once<T>(cell: &OnceLock<T>, fetch: impl FnOnce() -> Result<T>) -> 
 }
 
 pub(crate) fn decoded<C: SolCall>(answer: &[u8]) -> Result<C::Return> {
-    C::abi_decode_returns(answer).map_err(|_| turngrid_evm::Error::BadReturn(C::SIGNATURE).into())
+    Ok(chain::decode_return::<C>(answer)?)
 }

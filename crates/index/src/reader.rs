@@ -5,7 +5,7 @@ use std::slice;
 use alloy_primitives::{Address, Bytes, U256};
 use alloy_sol_types::SolCall;
 use turngrid_bindings::{Clocks, IDealer::dealOfCall, IStateGame::stateOfCall, ITurnGame::*};
-use turngrid_chain::{BlockId, Call, Chain, Result};
+use turngrid_chain::{BlockId, Call, Chain, Result, decode_return, unless_reverted};
 use turngrid_domain::{Match, WaitingFor, dealing::DealState};
 
 use crate::{edition::Edition, states::StateCache};
@@ -81,7 +81,7 @@ impl GameReader<'_> {
             Some(block) => self.chain.read_at(&call, block)?,
             None => self.chain.read(&call)?,
         };
-        C::abi_decode_returns(&data).map_err(|_| turngrid_evm::Error::BadReturn(C::SIGNATURE).into())
+        decode_return::<C>(&data)
     }
 
     /// The game's timeouts, unless it has none, as the essay's minimal listing does not.
@@ -234,13 +234,5 @@ impl GameReader<'_> {
             matches: views.iter().map(|view| Match::from_abi(view, self.is_dealt)).collect(),
             next: Some(next.saturating_to()).filter(|next| *next != 0),
         })
-    }
-}
-
-/// `None` for a read that the contract reverted.
-pub(crate) fn unless_reverted<T>(read: Result<T>) -> Result<Option<T>> {
-    match read {
-        Err(error) if error.is_from_contract() => Ok(None),
-        read => read.map(Some),
     }
 }

@@ -8,10 +8,10 @@ use std::collections::{BTreeMap, HashMap};
 use alloy_primitives::{U256, aliases::U192};
 use parking_lot::Mutex;
 use turngrid_bindings::IStateGame::statesOfCall;
-use turngrid_chain::Result;
+use turngrid_chain::{Result, unless_reverted};
 use turngrid_domain::{Match, Position};
 
-use crate::reader::{GameReader, unless_reverted};
+use crate::reader::GameReader;
 
 /// Reading 50 of the largest states takes about half of the gas that some nodes allow a call.
 const STATES_PER_REQUEST: usize = 50;

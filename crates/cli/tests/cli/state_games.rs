@@ -229,7 +229,7 @@ fn a_private_copy_has_working_lists_at_any_address_and_with_any_rules() {
         let live = pair.game.live_matches(pair.keys[0].address()).unwrap();
         let mut rules = RulesRunner::new(rules.runtime_code.into()).unwrap();
         let expected = rules.apply(&rules.initial(), 1).unwrap().0;
-        assert_eq!((id, pair.game.address, pair.game.has_states()), (1, elsewhere, has_states));
+        assert_eq!((id, pair.game.address, pair.game.reader().states.is_some()), (1, elsewhere, has_states));
         assert_eq!(Vec::from_iter(live.into_iter().map(|state| state.position)), [expected]);
     }
 }

@@ -3,14 +3,14 @@
 use alloy_primitives::Address;
 use turngrid_bindings::{Auditor, IAuditedDealer::auditorCall};
 
-use crate::{Result, chain::Chain};
+use crate::{
+    Result,
+    chain::{Chain, unless_reverted},
+};
 
 /// Returns the address of a game's auditor, or `None` for a game that has no audits.
 pub fn auditor_of(chain: &dyn Chain, game: Address) -> Result<Option<Address>> {
-    match chain.view(game, &auditorCall) {
-        Err(error) if error.is_from_contract() => Ok(None),
-        address => Ok(Some(address?)),
-    }
+    Ok(unless_reverted(chain.view(game, &auditorCall))?)
 }
 
 /// Whether a game leaves its audits to other code than this build's `Auditor`.

@@ -1,7 +1,7 @@
 //! Deployments made on a private EVM, to see what they would leave on a chain.
 
 use alloy_primitives::Address;
-use turngrid_bindings::{Artifact, Clocks};
+use turngrid_bindings::{ARTIFACTS, Artifact, Clocks};
 use turngrid_evm::{Decoder, Evm};
 
 use super::{RefereeBuild, match_lists::MatchLists};
@@ -22,16 +22,7 @@ pub(super) struct Site<'a> {
 
 /// Runs the constructors of a contract and, for a `Rules` contract, of its referee.
 pub(super) fn construct(site: Site<'_>, contract: &Artifact, clocks: Clocks) -> Result<Evm> {
-    let failed = |error| {
-        let cause = match error {
-            turngrid_evm::Error::Reverted(data) => {
-                let decoder = Decoder::new([&**contract.abi, &**contract.front().abi]);
-                format!("reverted with {}", decoder.explain_revert(&data))
-            }
-            other => other.to_string(),
-        };
-        Error::Constructor { name: contract.name, cause }
-    };
+    let failed = |error| constructor_error(contract, error);
     let mut evm = Evm::with_chain_id(site.chain_id);
     if let Some(lists) = site.shared_lists {
         evm.set_code(lists.address, lists.code.clone());
@@ -47,6 +38,18 @@ pub(super) fn construct(site: Site<'_>, contract: &Artifact, clocks: Clocks) -> 
     };
     evm.deploy_at(site.address, init_code).map_err(failed)?;
     Ok(evm)
+}
+
+/// The error for a constructor that failed, with its revert decoded if the contract or this build declares it.
+pub(super) fn constructor_error(contract: &Artifact, error: turngrid_evm::Error) -> Error {
+    let cause = match error {
+        turngrid_evm::Error::Reverted(data) => {
+            let abis = [contract].into_iter().chain(ARTIFACTS.iter().copied()).map(|known| &**known.abi);
+            format!("reverted with {}", Decoder::new(abis).explain_revert(&data))
+        }
+        other => other.to_string(),
+    };
+    Error::Constructor { name: contract.name, cause }
 }
 
 /// Whether a contract that a constructor made only holds text: it starts with `STOP`.

@@ -6,7 +6,10 @@ use alloy_primitives::{Address, Bytes};
 use turngrid_bindings::IListSource::matchListsCall;
 use turngrid_evm::Evm;
 
-use crate::{Result, chain::Chain};
+use crate::{
+    Result,
+    chain::{Chain, unless_reverted},
+};
 
 /// solc's init code for a contract with no constructor has about 30 bytes before the runtime code.
 const LONGEST_PROLOGUE: usize = 100;
@@ -46,8 +49,5 @@ impl MatchLists {
 
 /// Returns the address that a game forwards its lists to, or `None` for a game from before 0.4.0.
 pub fn match_lists_of(chain: &dyn Chain, game: Address) -> Result<Option<Address>> {
-    match chain.view(game, &matchListsCall) {
-        Err(error) if error.is_from_contract() => Ok(None),
-        address => Ok(Some(address?)),
-    }
+    Ok(unless_reverted(chain.view(game, &matchListsCall))?)
 }

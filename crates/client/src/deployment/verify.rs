@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Edition, Result,
-    chain::{Chain, create2},
+    chain::{Chain, create2, unless_reverted},
     game_code::GameCode,
 };
 
@@ -118,10 +118,7 @@ pub fn verify_with_referee(
 /// Whether the chain's contract says other things of itself than the one that was built.
 pub(super) fn stores_another_manifest(chain: &dyn Chain, built: &mut Evm, address: Address) -> Result<bool> {
     let Ok(manifest) = built.read(address, &appInfoCall) else { return Ok(false) };
-    match chain.view(address, &appInfoCall) {
-        Err(error) if error.is_from_contract() => Ok(true),
-        found => Ok(found? != manifest),
-    }
+    Ok(unless_reverted(chain.view(address, &appInfoCall))? != Some(manifest))
 }
 
 /// Whether the chain's game forwards its lists to other code than the one that was built.

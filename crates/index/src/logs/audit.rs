@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use alloy_primitives::{Address, Log};
 use turngrid_bindings::{ITurnGame::MatchList, limits::PAGE_LIMIT};
+use turngrid_chain::unless_reverted;
 use turngrid_domain::{Match, Status};
 
 use crate::{
     error::{Error, Result},
     history::{History, LogSubject, PastMatch},
-    reader::{GameReader, PageQuery, unless_reverted},
+    reader::{GameReader, PageQuery},
 };
 
 /// A node keeps the state of its last few blocks only, so after this many reads a newer block is taken.

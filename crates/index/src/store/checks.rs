@@ -7,14 +7,14 @@ use std::collections::{BTreeSet, HashSet};
 use alloy_primitives::{Address, B256, U256};
 use rusqlite::params;
 use turngrid_bindings::ITurnGame::*;
-use turngrid_chain::Head;
+use turngrid_chain::{Head, unless_reverted};
 use turngrid_domain::Match;
 use turngrid_rules::RulesRunner;
 
 use super::{Error, GameKey, Index, Reader, Result, address, matches::IndexedMatch, signed, unsigned};
 use crate::{
     history::{LogSubject, Profile},
-    reader::{GameReader, unless_reverted},
+    reader::GameReader,
 };
 
 /// The most changed matches that a round checks, and likewise players and notes.

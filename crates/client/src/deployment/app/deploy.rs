@@ -1,12 +1,12 @@
 use alloy_primitives::Address;
-use turngrid_bindings::{ARTIFACTS, Artifact, Clocks};
-use turngrid_evm::{Decoder, Tx};
+use turngrid_bindings::{Artifact, Clocks};
+use turngrid_evm::Tx;
 
 use super::{code::without_immutables, reads_its_deployer};
 use crate::{
     Error, Key, Result,
     chain::{Call, Chain, Embedded, create2},
-    deployment::{Deployed, State},
+    deployment::{Deployed, State, construct::constructor_error},
 };
 
 /// How many of a sender's last transactions are searched for a deployment that was mined but never recorded.
@@ -27,15 +27,8 @@ pub fn recent_addresses(chain: &dyn Chain, sender: Address) -> Result<Vec<Addres
 pub fn rehearse(fork: &Embedded, sender: Address, app: &Artifact) -> Result<()> {
     app.check_size()?;
     let creation = Tx { from: sender, data: app.init_code(Clocks::default()), ..Tx::default() };
-    let cause = match fork.evm().simulate(creation) {
-        Ok(_) => return Ok(()),
-        Err(turngrid_evm::Error::Reverted(data)) => {
-            let abis = [app].into_iter().chain(ARTIFACTS.iter().copied()).map(|contract| &**contract.abi);
-            format!("reverted with {}", Decoder::new(abis).explain_revert(&data))
-        }
-        Err(other) => other.to_string(),
-    };
-    Err(Error::Constructor { name: app.name, cause })
+    fork.evm().simulate(creation).map_err(|error| constructor_error(app, error))?;
+    Ok(())
 }
 
 /// Deploys an app at its [fixed address](fixed_address), unless it is there already. An app that has none is deployed
