@@ -76,7 +76,7 @@ impl GameContract {
         Ok(Self { first_runner: Mutex::new(self.rules()?).into(), ..copy })
     }
 
-    /// Such a copy at another address, and with other rules.
+    /// A copy with no matches on an embedded chain, at another address and with other rules.
     pub(crate) fn copy_with_rules(&self, address: Address, rules_code: Bytes) -> Result<Self> {
         let chain = self.embedded_chain_with(address, rules_code)?;
         // The manifest is in storage, which is not copied.

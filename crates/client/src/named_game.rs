@@ -27,14 +27,14 @@ impl NamedGame {
             (None, GameRef::Built(game)) => game.name.to_owned(),
             (None, GameRef::Address(address)) => short(*address),
         };
-        let venue = |(rank, game): (usize, Game)| match rank {
+        let named = |(rank, game): (usize, Game)| match rank {
             0 => Self { name: name.clone(), game, is_current: true },
             _ => Self { name: format!("{name}@{}", short(game.address)), game, is_current: false },
         };
-        Ok(games.into_iter().enumerate().map(venue).collect())
+        Ok(games.into_iter().enumerate().map(named).collect())
     }
 
-    /// The same for every game of a record or a gateway. With no record, for those of this build that the chain has.
+    /// The deployments of every game of a record or a gateway. With no record, for those of this build that the chain has.
     /// A game that cannot be opened has its error in its place.
     pub fn open_all(catalog: &Catalog) -> Result<Vec<Result<Vec<Self>>>> {
         let mut names: Vec<String> = match catalog {

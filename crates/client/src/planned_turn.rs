@@ -23,7 +23,8 @@ pub struct PlannedTurn {
 }
 
 impl PlannedTurn {
-    /// Begins a turn in a match that is waiting for a move, without the player's hand. A player uses [`of`](Self::of).
+    /// Begins a turn in a match that is waiting for a move, with no check against the player's hand. In a game with an
+    /// audit, a move that the hand does not allow loses the match, so use [`of`](Self::of) if the hand is known.
     pub fn new(game: &GameContract, start: &Match) -> Self {
         Self::of(game, &SeatView::public(start.clone()))
     }

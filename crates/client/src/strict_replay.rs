@@ -10,11 +10,11 @@ use crate::MatchJson;
 
 /// Every move must be listed where it is made, and nothing may follow the end. A round whose hands were revealed must
 /// pass the audit's checks of the moves, and any other must not list a secret.
-pub(crate) fn replay_strictly(told: &MatchJson, rules: &mut RulesRunner) -> Result<(Line, Outcome), String> {
+pub(crate) fn replay_strictly(exported: &MatchJson, rules: &mut RulesRunner) -> Result<(Line, Outcome), String> {
     let mut line = Line::start(rules);
     let mut outcome = Outcome::Ongoing;
-    let mut moves = told.moves.as_ref().ok_or("it has no moves")?.iter();
-    let mut shows = told.hands.iter();
+    let mut moves = exported.moves.as_ref().ok_or("it has no moves")?.iter();
+    let mut shows = exported.hands.iter();
     while moves.len() + shows.len() > 0 {
         let number = line.moves().len() + 1;
         let failed = |error: turngrid_rules::Error| format!("at move {number}, {error}");
@@ -28,7 +28,7 @@ pub(crate) fn replay_strictly(told: &MatchJson, rules: &mut RulesRunner) -> Resu
             outcome = line.show(rules, hands).map_err(failed)?;
             continue;
         }
-        let words = shows.as_slice().first().or(told.closing_hands.as_ref());
+        let words = shows.as_slice().first().or(exported.closing_hands.as_ref());
         let is_secret = matches!(step, Step::Hide | Step::Deal) && words.is_none();
         let played = match moves.next() {
             Some(None) if is_secret => line.play(rules, 0),
@@ -39,7 +39,7 @@ pub(crate) fn replay_strictly(told: &MatchJson, rules: &mut RulesRunner) -> Resu
         };
         outcome = played.map_err(failed)?;
     }
-    if let Some(words) = &told.closing_hands {
+    if let Some(words) = &exported.closing_hands {
         if !rules.is_audited() {
             return Err("it has closing hands, but its game has no audit".into());
         }

@@ -61,7 +61,7 @@ pub struct Tag {
 }
 
 impl MatchOrigin {
-    /// That of a game's matches.
+    /// The origin of a game's matches.
     pub fn of(game: &GameContract, rules: &mut RulesRunner) -> Result<Self> {
         let name = About::read(game, rules)?.name;
         let chain_id = game.chain.chain_id()?;
@@ -78,8 +78,8 @@ impl Transcript {
         let thoughts =
             [MatchNotes::read(game, id, state.player_a)?, MatchNotes::read(game, id, state.player(Seat::B))?];
         let mut transcript = Self::of(game, rules, &state, &past)?;
-        for (told, whole) in [&mut transcript.thoughts_a, &mut transcript.thoughts_b].into_iter().zip(thoughts) {
-            *told = MatchNotes { hypothesis: told.hypothesis.take(), ..whole };
+        for (logged, stored) in [&mut transcript.thoughts_a, &mut transcript.thoughts_b].into_iter().zip(thoughts) {
+            *logged = MatchNotes { hypothesis: logged.hypothesis.take(), ..stored };
         }
         Ok(transcript)
     }
@@ -107,16 +107,16 @@ impl Transcript {
 
     /// Plays a settled match again, and says why if the rules do not bear out what is written of it.
     pub fn replay(&self, rules: &mut RulesRunner) -> Result<(Match, Line), String> {
-        let Self { played: told, .. } = self;
-        let (line, outcome) = replay_strictly(told, rules)?;
-        let a = told.player_a;
-        let b = told.player_b.filter(|b| *b != told.player_a).ok_or("it lacks two players")?;
-        let reason = reason_named(&told.reason).ok_or("its reason is unknown")?;
-        let has_winner = [Some(a), Some(b)].contains(&told.winner);
+        let exported = &self.played;
+        let (line, outcome) = replay_strictly(exported, rules)?;
+        let a = exported.player_a;
+        let b = exported.player_b.filter(|b| *b != exported.player_a).ok_or("it lacks two players")?;
+        let reason = reason_named(&exported.reason).ok_or("its reason is unknown")?;
+        let has_winner = [Some(a), Some(b)].contains(&exported.winner);
         let holds = match (outcome, reason) {
-            (Outcome::AWins, Reason::Win) => told.winner == Some(a),
-            (Outcome::BWins, Reason::Win) => told.winner == Some(b),
-            (Outcome::Draw | Outcome::Ongoing, Reason::Draw) => told.winner.is_none(),
+            (Outcome::AWins, Reason::Win) => exported.winner == Some(a),
+            (Outcome::BWins, Reason::Win) => exported.winner == Some(b),
+            (Outcome::Draw | Outcome::Ongoing, Reason::Draw) => exported.winner.is_none(),
             (Outcome::Ongoing, Reason::Timeout | Reason::Resignation) => has_winner,
             // The closing audit can override what the rules decided.
             (_, Reason::Timeout | Reason::Cheating) => has_winner && rules.is_audited(),
@@ -126,30 +126,30 @@ impl Transcript {
             return Err("its result is not the one that its moves lead to".into());
         }
         let state = Match {
-            id: told.id,
+            id: exported.id,
             player_a: a,
             player_b: Some(b),
-            creator: told.creator,
+            creator: exported.creator,
             status: Status::Settled,
             waiting_for: WaitingFor::Nothing,
             deadline: None,
             position: line.end().clone(),
             total_turns: line.moves().len().try_into().map_err(|_| "it has too many moves")?,
-            winner: told.winner,
+            winner: exported.winner,
             reason,
             concluded: [true; 2],
-            rematch_of: told.rematch_of,
-            rematch_id: told.rematch_id,
+            rematch_of: exported.rematch_of,
+            rematch_id: exported.rematch_id,
         };
         let found = MatchJson::named(&state, Some(&line), rules).map_err(|error| error.to_string())?;
         let differences = [
-            ("total_turns", told.total_turns != found.total_turns),
-            ("move_names", told.move_names.is_some() && told.move_names != found.move_names),
-            ("movers", told.movers.is_some() && told.movers != found.movers),
-            ("shows", told.shows.is_some() && told.shows != found.shows),
-            ("closing_show", told.closing_show.is_some() && told.closing_show != found.closing_show),
-            ("cells", told.cells != found.cells && told.cells != without_rolled_dice(&found.cells, rules)),
-            ("summary", told.summary != found.summary && told.summary != summary_by_symbols(&state, rules)),
+            ("total_turns", exported.total_turns != found.total_turns),
+            ("move_names", exported.move_names.is_some() && exported.move_names != found.move_names),
+            ("movers", exported.movers.is_some() && exported.movers != found.movers),
+            ("shows", exported.shows.is_some() && exported.shows != found.shows),
+            ("closing_show", exported.closing_show.is_some() && exported.closing_show != found.closing_show),
+            ("cells", exported.cells != found.cells && exported.cells != without_rolled_dice(&found.cells, rules)),
+            ("summary", exported.summary != found.summary && exported.summary != summary_by_symbols(&state, rules)),
         ];
         match differences.into_iter().find(|(_, differs)| *differs) {
             Some((key, _)) => Err(format!("its {key} and its moves or result disagree")),

@@ -12,7 +12,7 @@ pub enum Edition {
     First,
     /// Version 0.2.0.
     Second,
-    /// This release.
+    /// Version 0.3.0 and later. What 0.4.0 added is detected by its own interfaces.
     Third,
 }
 

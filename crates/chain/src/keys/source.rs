@@ -47,8 +47,8 @@ impl Source {
         if let Some(hex) = &source.private_key {
             return Ok(Some(Unlocked { key: parse(hex)?, secret: None }));
         }
-        if let Some((phrase, index)) = &source.mnemonic {
-            return from_mnemonic(phrase, *index).map(Some);
+        if let Some((mnemonic, index)) = &source.mnemonic {
+            return from_mnemonic(mnemonic, *index).map(Some);
         }
         let named = source.account.as_ref().map(|name| keystore_folder().join(name));
         source.keystore.clone().or(named).map(|path| source.open(&path, ask)).transpose()
@@ -111,9 +111,9 @@ pub fn parse(text: &str) -> Result<Key> {
     digits.parse().map_err(|_| Error::MalformedKey)
 }
 
-fn from_mnemonic(phrase_or_path: &str, index: u32) -> Result<Unlocked> {
-    let text = read_text(Path::new(phrase_or_path)).unwrap_or_else(|_| phrase_or_path.to_owned());
-    let phrase = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    let key = MnemonicBuilder::<English>::default().phrase(&phrase).index(index).and_then(|builder| builder.build());
-    Ok(Unlocked { key: key.map_err(|_| Error::MalformedMnemonic)?, secret: Some(phrase) })
+fn from_mnemonic(mnemonic_or_path: &str, index: u32) -> Result<Unlocked> {
+    let text = read_text(Path::new(mnemonic_or_path)).unwrap_or_else(|_| mnemonic_or_path.to_owned());
+    let mnemonic = text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let key = MnemonicBuilder::<English>::default().phrase(&mnemonic).index(index).and_then(|builder| builder.build());
+    Ok(Unlocked { key: key.map_err(|_| Error::MalformedMnemonic)?, secret: Some(mnemonic) })
 }

@@ -63,12 +63,12 @@ impl DealingPlayer<'_> {
         let id = state.id;
         let mut rules = self.contract.rules()?;
         let mut snapshot = self.snapshot_to_act_on(&mut rules, id, me, false)?;
-        let mut run = StepSequence::starting_at(snapshot.state.total_turns);
-        while NextStep::of(&snapshot.state, me) == NextStep::Move && !run.is_long() {
+        let mut sequence = StepSequence::starting_at(snapshot.state.total_turns);
+        while NextStep::of(&snapshot.state, me) == NextStep::Move && !sequence.is_long() {
             if let Some(wait) = snapshot.wait {
                 return Ok(DealOutcome::NotYetSafe(wait));
             }
-            self.check_sequence(&run, &snapshot)?;
+            self.check_sequence(&sequence, &snapshot)?;
             let state = &snapshot.state;
             let call = match self.seated(&snapshot, me)?.due_action(&mut rules, self.move_sent_before(state)?)? {
                 DueAction::Send(message) => self.call(message, state),
@@ -77,8 +77,8 @@ impl DealingPlayer<'_> {
             };
             let phase = snapshot.deal.phase();
             sent(phase, self.contract.chain.send(self.key, &call)?);
-            run.add(phase);
-            snapshot = self.snapshot_to_act_on(&mut rules, id, me, run.needs_logs())?;
+            sequence.add(phase);
+            snapshot = self.snapshot_to_act_on(&mut rules, id, me, sequence.needs_logs())?;
         }
         Ok(DealOutcome::Nothing)
     }
@@ -147,18 +147,18 @@ impl DealingPlayer<'_> {
         Ok(())
     }
 
-    /// The match as it is now. The logs are read if the player is due and needs its hand, or is to reveal a link and
-    /// `doubts_state`.
+    /// The match as it is now. The logs are read if the player is due and needs its hand. With `checks_links`, they are also
+    /// read before the player reveals a link.
     fn snapshot_to_act_on(
         &self,
         rules: &mut RulesRunner,
         id: u64,
         me: Address,
-        doubts_state: bool,
+        checks_links: bool,
     ) -> Result<MatchSnapshot> {
         let snapshot = MatchSnapshot::read(self.contract, rules, id, Evidence::StateOrLogs)?;
         let phase = snapshot.deal.phase();
-        let needs_logs = (doubts_state && reveals_link(phase)) || (rules.is_audited() && needs_hand(phase));
+        let needs_logs = (checks_links && reveals_link(phase)) || (rules.is_audited() && needs_hand(phase));
         if needs_logs && snapshot.logged.is_none() && NextStep::of(&snapshot.state, me) == NextStep::Move {
             return MatchSnapshot::read(self.contract, rules, id, Evidence::Logs);
         }
@@ -228,11 +228,11 @@ impl DealingPlayer<'_> {
 
     /// Fails if a link seems due that cannot be, and goes on failing for a quarter of the turn timeout. The true cause
     /// may be a second program with the same key, so the match is not given up for good.
-    fn check_sequence(&self, run: &StepSequence, snapshot: &MatchSnapshot) -> Result<()> {
+    fn check_sequence(&self, sequence: &StepSequence, snapshot: &MatchSnapshot) -> Result<()> {
         let Some(due) = snapshot.deal.due.filter(|due| reveals_link(due.phase)) else { return Ok(()) };
         let id = snapshot.state.id;
         let stopped_sequences = &self.store.stopped_sequences;
-        if !run.is_plausible(snapshot.logged.as_ref(), due.seat) {
+        if !sequence.is_plausible(snapshot.logged.as_ref(), due.seat) {
             stopped_sequences.add(id);
             return Err(Error::ImplausibleSteps(id));
         }

@@ -27,7 +27,7 @@ const BLOCKS_PER_WAIT: u32 = 60;
 /// A chain's present time, and the time up to which its blocks are safe.
 #[derive(Clone, Copy, Debug)]
 pub struct ChainTimes {
-    /// [`Chain::safe_time`], read before the match that it is held against.
+    /// [`Chain::safe_time`], read before the match whose steps are compared with it.
     pub safe: u64,
     /// The timestamp that a call sent now would see.
     pub now: u64,

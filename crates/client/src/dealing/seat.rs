@@ -57,7 +57,9 @@ impl SeatedMatch<'_> {
                 return self.resignation();
             }
             if self.snapshot.deal.phase() == Phase::Deal {
-                return self.deck_message(rules).map(DueAction::Send).map_or_else(|| self.resignation(), Ok);
+                return self
+                    .deck_message(rules)
+                    .map_or_else(|| self.resignation(), |message| Ok(DueAction::Send(message)));
             }
             let Some(allowed) = self.possible_moves(&seen, rules) else { return self.resignation() };
             sent_before.filter(|chosen| allowed.contains(chosen)).or_else(|| self.forced_move(&allowed, rules))
@@ -77,10 +79,7 @@ impl SeatedMatch<'_> {
 
     /// The seals of the seat's next hidden moves.
     pub fn seals(&self, moves: &[Move]) -> Result<Vec<u64>> {
-        match self.own(self.secrets.hide_message(&self.snapshot.deal, moves))? {
-            Message::Hide(seals) => Ok(seals),
-            _ => unreachable!("hidden moves are sent as their seals"),
-        }
+        self.own(self.secrets.seals(&self.snapshot.deal, moves))
     }
 
     fn hand(&self, rules: &RulesRunner) -> Result<Option<Hand>> {

@@ -16,7 +16,7 @@ const STEPS_WITHOUT_OPPONENT: usize = 2;
 /// Each pair of links needs an opponent who acts between a receipt and the very next read.
 const MOST_LINKS: usize = 16;
 /// Forced moves, cards and calls of an audit can follow each other for long. After this many, other matches get a turn.
-const LONGEST_RUN: usize = 64;
+const LONGEST_SEQUENCE: usize = 64;
 
 /// The steps that a player has sent in a match, one straight after another.
 pub(super) struct StepSequence {
@@ -40,7 +40,7 @@ impl StepSequence {
     }
 
     pub fn is_long(&self) -> bool {
-        self.steps >= LONGEST_RUN
+        self.steps >= LONGEST_SEQUENCE
     }
 
     /// Whether a further step needs the evidence of the logs, in which each link and roll can be checked.
@@ -56,7 +56,7 @@ impl StepSequence {
     }
 }
 
-/// The matches in which a run was stopped, and when. Without this, a caller's own loop would start the next at once.
+/// The matches in which a sequence was stopped, and when. Without this, a caller's own loop would start the next at once.
 #[derive(Default)]
 pub(super) struct StoppedSequences(Mutex<HashMap<u64, Instant>>);
 

@@ -75,7 +75,7 @@ impl OtherGame {
 }
 
 impl Rivalry {
-    /// That of two players who have not met.
+    /// The rivalry of two players who have not met.
     pub fn none(sides: [Address; 2]) -> Self {
         let sides = sides.map(|address| Stance { address, doctrine: None, hypothesis: None });
         Self { tally: Tally::default(), sides, encounters: Vec::new(), other_games: Vec::new() }

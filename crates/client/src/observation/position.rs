@@ -100,7 +100,7 @@ pub struct ObservedMatch {
     pub reason: &'static str,
 }
 
-/// What a `Match` does not tell.
+/// What an observation needs besides the [`Match`].
 #[derive(Clone, Debug)]
 pub struct MatchDetails {
     /// The line so far. It may have been read after the view, and go further.

@@ -123,11 +123,11 @@ impl Observation {
         rules: &mut RulesRunner,
         state: &Match,
         you: Address,
-        progress: MatchDetails,
+        details: MatchDetails,
     ) -> Result<Self> {
         let opponent = state.opponent_of(you);
         let seat = state.seat_of(you);
-        let position = ObservedMatch::new(rules, state, you, progress)?;
+        let position = ObservedMatch::new(rules, state, you, details)?;
         let has_choice = !position.legal_moves.is_empty();
         let request = match NextStep::of(state, you) {
             NextStep::Move if has_choice => Request::Move,
@@ -141,9 +141,9 @@ impl Observation {
     /// Reads a match as `you` see it, with the memory of the opponent.
     pub fn read(game: &Game, rules: &mut RulesRunner, state: &Match, you: Address, hand: Option<Hand>) -> Result<Self> {
         let about = About::read(game, rules)?;
-        let progress = MatchDetails::read(game, rules, state, hand)?;
+        let details = MatchDetails::read(game, rules, state, hand)?;
         let past = Past::new(&Rivalry::recall(game, you, state.opponent_of(you))?, Some((game.address, state)));
-        Ok(Self { past: Some(past), ..Self::of_match(about, game.address, rules, state, you, progress)? })
+        Ok(Self { past: Some(past), ..Self::of_match(about, game.address, rules, state, you, details)? })
     }
 }
 

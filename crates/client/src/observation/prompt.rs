@@ -14,7 +14,7 @@ use super::{
 
 /// The most bytes of a prompt, beside the game's symbols, its board and its legal moves.
 pub const PROMPT_LIMIT: usize = 32_000;
-/// Its parts' shares. A list loses its oldest entries first, and never a part of one.
+/// The most bytes of each part of a prompt. A list loses its oldest entries first, and never a part of one.
 const RULES_LIMIT: usize = 4000;
 const MATCHES_LIMIT: usize = 8000;
 const NOTES_LIMIT: usize = 4000;

@@ -52,7 +52,7 @@ impl DeckMessage {
     }
 
     /// Whether A has bytes to send for any of the cards.
-    pub fn needs_answer(&self) -> bool {
+    fn needs_answer(&self) -> bool {
         self.places.iter().any(|place| *place != Place::Hand(Seat::A))
     }
 

@@ -106,9 +106,18 @@ impl SeatSecrets {
     ///
     /// If the dealer holds a link that is not from these secrets.
     pub fn hide_message(&self, deal: &DealState, moves: &[Move]) -> Result<Message, ForeignSecret> {
+        self.seals(deal, moves).map(Message::Hide)
+    }
+
+    /// The seals of this seat's next hidden moves.
+    ///
+    /// # Errors
+    ///
+    /// If the dealer holds a link that is not from these secrets.
+    pub fn seals(&self, deal: &DealState, moves: &[Move]) -> Result<Vec<u64>, ForeignSecret> {
         let key = self.round_key(deal)?;
         let indexes = deal.round.seals[self.seat as usize].len()..;
-        Ok(Message::Hide(indexes.zip(moves).map(|(index, chosen)| key.seal(index, *chosen)).collect()))
+        Ok(indexes.zip(moves).map(|(index, chosen)| key.seal(index, *chosen)).collect())
     }
 
     /// This seat's message in phase `Deal`. B's is for `cards_due`, which the rules give. A's answers B's.

@@ -15,7 +15,7 @@ pub struct DealState {
     pub due: Option<DueStep>,
     /// For A and B: the head of the chain for rolls and seals, and later the last link that was revealed.
     pub roll_links: [Link; 2],
-    /// The same for the chain for hands.
+    /// For A and B: the head of the chain for hands, and later the last link that was revealed.
     pub hand_links: [Link; 2],
     /// The public value that the present hands are derived from. It is zero until both players have revealed once.
     pub word: B256,

@@ -1,4 +1,5 @@
-//! The one place where logs are folded into matches and players. It reads the minimal listing's four events too.
+//! The one place where logs are folded into matches and players. It also reads the four events of the *minimal listing*,
+//! a tic-tac-toe contract that logs matches and has none of a game's other functions.
 
 mod dealing;
 mod logged_move;

@@ -66,11 +66,6 @@ impl PastMatch {
         [a.min(b), a.max(b)]
     }
 
-    /// Who lost, if anyone did.
-    pub fn loser(&self) -> Option<Address> {
-        self.winner.map(|winner| self.players[1 - self.side_of(winner)])
-    }
-
     /// Whether it was accepted.
     pub fn has_started(&self) -> bool {
         matches!(self.status, Status::Active | Status::Settled)
@@ -215,9 +210,11 @@ impl PastMatch {
         usize::from(player != self.players[0])
     }
 
+    /// Who lost, if that player has published a retrospective or a hypothesis since.
     pub(super) fn reflective_loser(&self) -> Option<Address> {
-        let has_reflected = |said: NoteHashes| !said.retrospective.is_zero() || !said.hypothesis.is_zero();
-        self.loser().filter(|loser| has_reflected(self.said_by(*loser)))
+        let loser = self.players[1 - self.side_of(self.winner?)];
+        let said = self.said_by(loser);
+        (!said.retrospective.is_zero() || !said.hypothesis.is_zero()).then_some(loser)
     }
 
     fn said_mut(&mut self, player: Address) -> &mut NoteHashes {
@@ -225,17 +222,22 @@ impl PastMatch {
         &mut self.said.get_or_insert_default()[side]
     }
 
+    fn set_status(&mut self, status: Status, time: u64) {
+        self.status = status;
+        self.touched_at = time;
+    }
+
     /// `earlier_loser` is whoever lost the match that this one is the rematch of, if it reflected on that loss.
     pub(super) fn apply(&mut self, event: Event, time: u64, earlier_loser: Option<Address>) {
         match event {
             Event::ChallengeIssued(e) => self.players = [e.playerA, e.playerB],
             Event::GameJoined(e) => {
-                (self.status, self.touched_at) = (Status::Active, time);
+                self.set_status(Status::Active, time);
                 if self.players[1].is_zero() {
                     self.players[1] = e.opponent;
                 }
             }
-            Event::MatchCancelled(_) => (self.status, self.touched_at) = (Status::Cancelled, time),
+            Event::MatchCancelled(_) => self.set_status(Status::Cancelled, time),
             Event::MovePlayed(e) => {
                 let seat = if e.player == self.players[0] { Seat::A } else { Seat::B };
                 self.moves.push(LoggedMove { chosen: e.cell, by: Mover::Seat(seat), kind: TurnKind::Open, time });
@@ -248,7 +250,8 @@ impl PastMatch {
             Event::MoveTagged(e) => self.tags.push((e.turn, e.tag)),
             Event::DrawOffered(e) => self.draw_offered_by = Some(e.player),
             Event::GameFinished(e) => {
-                (self.status, self.touched_at, self.draw_offered_by) = (Status::Settled, time, None);
+                self.set_status(Status::Settled, time);
+                self.draw_offered_by = None;
                 self.winner = Some(e.winner).filter(|winner| !winner.is_zero());
                 self.reason = reason_named(&e.reason).unwrap_or(Reason::None);
                 if let Some(dealing) = &mut self.dealing {
@@ -260,7 +263,8 @@ impl PastMatch {
             Event::MatchConcluded(e) => {
                 self.concluded[self.side_of(e.player)] = true;
                 let said = self.said_mut(e.player);
-                (said.retrospective, said.hypothesis) = (e.retrospectiveHash, e.hypothesisHash);
+                said.retrospective = e.retrospectiveHash;
+                said.hypothesis = e.hypothesisHash;
             }
             _ => {}
         }

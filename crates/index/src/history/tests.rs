@@ -1,26 +1,25 @@
-//! The logs of the harness's stateful fuzz runs, folded and held against the contract.
+//! The logs of the harness's stateful fuzz runs, folded and compared with the contract.
 
 use proptest::{
     strategy::{Strategy, ValueTree},
     test_runner::TestRunner,
 };
 use turngrid_bindings::{ITurnGame::*, TurnGrid};
-use turngrid_harness::{Campaign, ContractRules, Milestone::*, Seating, Table, actions};
-
 use turngrid_domain::Match;
+use turngrid_harness::{Campaign, ContractRules, Milestone::*, Seating, Table, actions};
 use turngrid_rules::RulesRunner;
 
 use super::*;
 
-const STORIES: usize = 24;
+const RUNS: usize = 24;
 
 #[test]
-fn the_history_of_a_random_story_is_what_the_contract_holds() {
+fn the_history_of_a_fuzz_run_is_what_the_contract_holds() {
     let game = &TurnGrid::ARTIFACT;
     let mut campaign = Campaign::new(game, ContractRules::of(game), Seating::Direct);
     let mut rules = RulesRunner::new(game.runtime_code.into()).unwrap();
     let mut runner = TestRunner::deterministic();
-    for _ in 0..STORIES {
+    for _ in 0..RUNS {
         campaign.replay(&actions(100).new_tree(&mut runner).unwrap().current()).unwrap();
         let table = campaign.table();
         let mut history = History { now: table.evm.time(), ..History::default() };

@@ -1,13 +1,13 @@
 //! Reads a game's logs straight from a chain. Each answer is checked against the contract, so it is complete or an error.
 
-mod audit;
 mod check;
 mod follow;
+mod history_check;
 mod records;
 mod search;
 
-use audit::Audit;
 pub use follow::FollowedMatch;
+use history_check::HistoryCheck;
 use turngrid_chain::{BlockId, Error as ChainError, Events, LogQuery};
 
 use crate::{
@@ -33,14 +33,14 @@ pub struct GrowingHistory {
     /// What has been read.
     pub history: History,
     since: Since,
-    audit: Audit,
+    check: HistoryCheck,
     last_block: Option<BlockId>,
 }
 
 impl GrowingHistory {
-    /// One that has read nothing yet.
+    /// A history that has read nothing yet.
     pub fn new(since: Since) -> Self {
-        Self { history: History::default(), since, audit: Audit::default(), last_block: None }
+        Self { history: History::default(), since, check: HistoryCheck::default(), last_block: None }
     }
 }
 
@@ -63,14 +63,14 @@ impl GameReader<'_> {
                 first
             }
         };
-        let GrowingHistory { history, audit, since, last_block } = growing;
+        let GrowingHistory { history, check, since, last_block } = growing;
         let mut reached = None;
         let mut read_and_check = || {
             let head = self.chain.head()?;
             let to = reached.insert(head.block).number;
             self.chain.logs(LogQuery { address: self.address, from, to, events: Events::All }, &mut |log| {
                 progress(log.block.saturating_sub(first), to.saturating_sub(first));
-                audit.reopen(&log.log);
+                check.reopen(&log.log);
                 history.apply(&log);
                 from = log.block + 1;
             })?;
@@ -83,7 +83,7 @@ impl GameReader<'_> {
             if history.clocks.is_none() || self.chain.blocks().is_none() {
                 return Ok(true);
             }
-            audit.check_more(self.at(to), history, first_id)
+            check.check_more(self.at(to), history, first_id)
         };
         while !despite_lag(&mut read_and_check)? {}
         *last_block = reached;
@@ -106,7 +106,7 @@ impl GameReader<'_> {
     }
 
     /// The match, unless some of its logs are missing. A move that was made since the match was first read could make up
-    /// for one whose log is missing, so the logs are held against the block that they end with.
+    /// for one whose log is missing, so the logs are compared with the state after the block that they end with.
     fn checked(&self, id: u64, mut found: FollowedMatch) -> Result<Option<FollowedMatch>> {
         let played = &found.played;
         let is_complete = match (self.is_audited, self.chain.blocks()) {

@@ -1,5 +1,10 @@
 use super::{Bar, Metrics, Verdict};
 
+/// The characters that fit under a chart.
+const LABEL_ROOM: usize = 36;
+/// A chart has room for this many bars, however long their labels are.
+const FEWEST_BARS: usize = 6;
+
 /// One metric in words.
 #[derive(Clone, Debug)]
 pub struct MetricSummary<'a> {
@@ -23,6 +28,16 @@ impl MetricSummary<'_> {
     /// The height to scale its bars to. It is at least 1.
     pub fn tallest(&self) -> u64 {
         self.bars.iter().map(|bar| bar.count).fold(1, u64::max)
+    }
+
+    /// Its tallest bars, in their own order, as many as have room for their labels.
+    pub fn shown_bars(&self) -> Vec<&Bar> {
+        let widest = self.bars.iter().map(|bar| bar.label.chars().count()).max().unwrap_or(0);
+        let mut bars: Vec<_> = self.bars.iter().enumerate().collect();
+        bars.sort_by_key(|(_, bar)| std::cmp::Reverse(bar.count));
+        bars.truncate((LABEL_ROOM / (widest + 1)).max(FEWEST_BARS));
+        bars.sort_by_key(|(place, _)| *place);
+        bars.into_iter().map(|(_, bar)| bar).collect()
     }
 }
 
@@ -78,17 +93,5 @@ impl Metrics {
                 caption: "Agents by opponents met",
             },
         ]
-    }
-}
-
-impl MetricSummary<'_> {
-    /// Its tallest bars, in their own order, as many as have room for their labels.
-    pub fn shown_bars(&self) -> Vec<&Bar> {
-        let widest = self.bars.iter().map(|bar| bar.label.chars().count()).max().unwrap_or(0);
-        let mut bars: Vec<_> = self.bars.iter().enumerate().collect();
-        bars.sort_by_key(|(_, bar)| std::cmp::Reverse(bar.count));
-        bars.truncate((36 / (widest + 1)).max(6));
-        bars.sort_by_key(|(place, _)| *place);
-        bars.into_iter().map(|(_, bar)| bar).collect()
     }
 }

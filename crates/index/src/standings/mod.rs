@@ -104,7 +104,8 @@ impl Results {
         self.add_record([a, b], [Some(a), Some(b), None].map(|possible| u32::from(possible == winner)));
     }
 
-    /// Counts a match whose moves are known. `return_of` is the match, counted by itself, that it is the return of.
+    /// Counts a match whose moves are known. If it replays an earlier opening with the seats swapped, `return_of` is that
+    /// earlier match, which must be counted too.
     pub fn add_played(&mut self, played: RatedMatch, return_of: Option<RatedMatch>) {
         let [a, b] = played.players;
         self.add([a, b], played.winner);
@@ -116,7 +117,7 @@ impl Results {
         self.samples.values().map(Samples::repeats).sum()
     }
 
-    /// Gives a player this rating, and its group the scale that follows. With several, it is their mean that is fixed.
+    /// Fixes a player's rating, and shifts the rest of its group to fit. If a group has several such players, their mean is fixed.
     pub fn pin(&mut self, player: Address, rating: i32) {
         self.anchors.insert(player, rating);
     }

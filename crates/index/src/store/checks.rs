@@ -1,4 +1,4 @@
-//! Holding an index against the contract's state, since a node can leave any log out, and for any time.
+//! Compares an index with the contract's state, since a node can leave any log out, and for any time.
 //!
 //! Names, doctrines and notes are taken from the contract. A match that disagrees with it is an error.
 
@@ -256,7 +256,7 @@ impl ContractCheck<'_> {
 }
 
 impl Reader<'_> {
-    /// Whether a match has changed since it was last held against the contract.
+    /// Whether a match has changed since it was last compared with the contract.
     pub fn is_unchecked(&self, id: u64) -> Result<bool> {
         Ok(self.number("SELECT id FROM unchecked WHERE game = ?1 AND id = ?2", [self.game.row, signed(id)])?.is_some())
     }

@@ -18,12 +18,12 @@ const READS_AT_ONE_BLOCK: usize = 100;
 
 /// What has been checked so far.
 #[derive(Default)]
-pub(super) struct Audit {
+pub(super) struct HistoryCheck {
     matches: BTreeSet<u64>,
     names: BTreeSet<Address>,
 }
 
-impl Audit {
+impl HistoryCheck {
     /// The match that a new log is about has to be checked again.
     pub fn reopen(&mut self, log: &Log) {
         if self.matches.is_empty() {
