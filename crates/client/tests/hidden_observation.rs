@@ -19,9 +19,13 @@ struct Pair {
 
 impl Pair {
     fn new(rules: &'static Artifact) -> Self {
+        Self::with_dice(rules, 7)
+    }
+
+    fn with_dice(rules: &'static Artifact, dice: u8) -> Self {
         let host = keys::development();
         let game = Game::deploy(Arc::new(Embedded::new()), &host, rules, Clocks::default()).unwrap();
-        let game = game.private_copy_with(B256::repeat_byte(7)).unwrap();
+        let game = game.private_copy_with(B256::repeat_byte(dice)).unwrap();
         let mut pair = Self { game, keys: ["a", "b"].map(|name| keys::derive(&host, name)), id: 0 };
         pair.start_match();
         pair
@@ -114,6 +118,42 @@ fn at_holdem_a_player_sees_its_own_cards_and_the_rivals_only_after_the_show() {
     assert!(remembered["history"].as_array().unwrap().iter().all(Value::is_string), "{remembered}");
     assert_eq!((&remembered["holders"][2], &remembered["history"][5]), (&json!("B"), &json!("fold")));
     assert_has(&prompt, &[&format!("In match 1 you had seat A, and won by resignation. {first_hand}")]);
+}
+
+/// Three hands of hold'em, each of which is folded at once.
+fn folded_hands(dice: u8) -> Pair {
+    let pair = Pair::with_dice(&Holdem::ARTIFACT, dice);
+    for player in [A, B, A] {
+        pair.play(player, "fold");
+    }
+    pair
+}
+
+#[test]
+fn a_replay_that_continues_an_earlier_one_equals_a_whole_replay() {
+    let [pair, with_other_cards] = [7, 8].map(folded_hands);
+    let mut rules = pair.game.rules().unwrap();
+    let played = pair.game.past_match(pair.id).unwrap();
+    let whole = played.replay(&mut rules).unwrap();
+    let reorganised = with_other_cards.game.past_match(pair.id).unwrap().replay(&mut rules).unwrap();
+    assert_eq!(whole.shows().len(), 3);
+    assert_ne!(whole, reorganised);
+    for earlier in [&whole, &reorganised] {
+        for index in 0..earlier.all_positions().len() {
+            assert_eq!(played.replay_after(earlier.up_to(index), &mut rules).unwrap(), whole, "from {index}");
+        }
+    }
+}
+
+#[test]
+fn an_observation_of_an_earlier_state_has_only_the_turns_and_shows_before_it() {
+    let pair = folded_hands(7);
+    let mut rules = pair.game.rules().unwrap();
+    let before = pair.game.read_match(pair.id).unwrap();
+    pair.play(B, "fold");
+    let seen = Observation::read(&pair.game, &mut rules, &before, pair.keys[A].address(), None).unwrap();
+    let seen = seen.position.unwrap();
+    assert_eq!((seen.moves.len(), seen.shows.len()), (before.total_turns.into(), 3));
 }
 
 #[test]
