@@ -81,17 +81,6 @@ impl Rivalry {
         Self { tally: Tally::default(), sides, encounters: Vec::new(), other_games: Vec::new() }
     }
 
-    /// The part of a rivalry that one settled match is, where that match had a chain to itself.
-    pub fn of_match(sides: [Address; 2], played: PlayedMatch) -> Self {
-        let mut rivalry = Self::none(sides);
-        rivalry.tally = Tally::of_match(played.state.winner, sides[0]);
-        for (side, thoughts) in rivalry.sides.iter_mut().zip(&played.thoughts) {
-            side.hypothesis.clone_from(&thoughts.hypothesis);
-        }
-        rivalry.encounters.push(played);
-        rivalry
-    }
-
     /// Joins the parts of a rivalry, latest first.
     pub fn across(sides: [Address; 2], parts: impl IntoIterator<Item = Self>) -> Self {
         let mut rivalry = Self::none(sides);

@@ -84,7 +84,7 @@ fn a_new_process_with_nothing_on_disk_has_the_hand_that_the_audit_then_reveals()
     // Each player's last hand in each of the two rounds.
     let mut recovered = [[None, None], [None, None]];
     while state(&club).status == Status::Active {
-        let round = club.game.past_match(1).unwrap().shows(12).len();
+        let round = club.game.past_match(1).unwrap().shown_rounds().len();
         for member in [A, B] {
             recovered[round][member - A] = view_of(&club.restarted_with_empty_disk(), member).hand;
         }
@@ -92,7 +92,7 @@ fn a_new_process_with_nothing_on_disk_has_the_hand_that_the_audit_then_reveals()
     }
     let played = club.game.past_match(1).unwrap();
     assert_eq!((played.winner, played.reason), (Some(address(A)), Reason::Win));
-    let revealed = [played.shows(12).remove(0), played.closing_hands(12).unwrap()];
+    let revealed = [played.shown_rounds()[0].hands(12), played.closing_hands(12).unwrap()];
     assert!(revealed.as_flattened().iter().all(|hand| !hand.cards.is_empty() && !hand.hidden.is_empty()));
     assert_eq!(recovered, revealed.map(|hands| hands.map(Some)));
 }
@@ -200,7 +200,7 @@ fn the_memory_of_a_match_has_the_rivals_cards_beside_its_bets() {
     let mut rules = club.game.rules().unwrap();
     let held = view_of(&club.game, B).hand.unwrap();
     let cards = rules.hand_name(&state(&club).position, Seat::B, &held).unwrap();
-    tick_until(&club, |_| !club.game.past_match(1).unwrap().shows(52).is_empty());
+    tick_until(&club, |_| !club.game.past_match(1).unwrap().shown_rounds().is_empty());
     club.game.write(&key(A), &Write::Resign { id: 1 }).unwrap();
     play_to_the_end(&club);
 
