@@ -12,11 +12,16 @@ const HEAP_BYTE_LIMIT: usize = 16 << 20;
 pub(crate) struct Cache<K, V> {
     entries: HashMap<K, (V, u64)>,
     heap_bytes: usize,
+    heap_byte_limit: usize,
 }
 
 impl<K: Eq + Hash, V> Cache<K, V> {
     pub fn new() -> Self {
-        Self { entries: HashMap::default(), heap_bytes: 0 }
+        Self::with_heap_byte_limit(HEAP_BYTE_LIMIT)
+    }
+
+    pub fn with_heap_byte_limit(heap_byte_limit: usize) -> Self {
+        Self { entries: HashMap::default(), heap_bytes: 0, heap_byte_limit }
     }
 
     pub fn get(&self, key: &K) -> Option<&(V, u64)> {
@@ -25,7 +30,7 @@ impl<K: Eq + Hash, V> Cache<K, V> {
 
     /// `heap_bytes` is the size of the states and lists that the key and the value keep alive.
     pub fn insert(&mut self, key: K, value: V, gas: u64, heap_bytes: usize) {
-        if self.entries.len() >= ENTRY_LIMIT || self.heap_bytes + heap_bytes > HEAP_BYTE_LIMIT {
+        if self.entries.len() >= ENTRY_LIMIT || self.heap_bytes + heap_bytes > self.heap_byte_limit {
             self.entries.clear();
             self.heap_bytes = 0;
         }

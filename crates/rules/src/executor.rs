@@ -10,7 +10,7 @@ use turngrid_bindings::{
 };
 use turngrid_evm::{Error as Cause, Evm, PureCode, Tracer, Tx};
 
-use crate::{Call, Result};
+use crate::{Call, Result, name_cache::NameCache};
 
 const RULES_ADDRESS: Address = Address::repeat_byte(0x9a);
 /// What a transaction pays before it runs any code.
@@ -46,14 +46,14 @@ pub fn gas_limit(calldata: &[u8]) -> u64 {
 pub(crate) enum Executor {
     /// Runs any deployed code. The fast `pure` interpreter is tried first, and `chain` is created when that cannot run
     /// a call.
-    Plain { code: Bytes, pure: PureCode, chain: Option<Box<Evm>> },
+    Plain { code: Bytes, pure: PureCode, chain: Option<Box<Evm>>, names: NameCache },
     /// Runs only pure code, and records its `console.log` calls.
     Traced { code: Bytes, tracer: Box<Tracer>, logs: Vec<Bytes> },
 }
 
 impl Executor {
     pub fn plain(code: Bytes) -> Self {
-        Self::Plain { pure: PureCode::new(code.clone()), code, chain: None }
+        Self::Plain { pure: PureCode::new(code.clone()), code, chain: None, names: NameCache::new() }
     }
 
     pub fn code(&self) -> &Bytes {
@@ -61,10 +61,12 @@ impl Executor {
         code
     }
 
-    /// Creates a fresh executor for the same code.
+    /// Creates another executor for the same code. The two share only the names of moves.
     pub fn fork(&self) -> Self {
         match self {
-            Self::Plain { code, pure, .. } => Self::Plain { code: code.clone(), pure: pure.fork(), chain: None },
+            Self::Plain { code, pure, names, .. } => {
+                Self::Plain { code: code.clone(), pure: pure.fork(), chain: None, names: names.clone() }
+            }
             Self::Traced { code, .. } => Self::traced(code.clone()),
         }
     }
@@ -86,8 +88,8 @@ impl Executor {
     fn run(&mut self, calldata: &Bytes) -> (Result<Bytes, Cause>, u64) {
         let limit = gas_limit(calldata);
         match self {
-            Self::Plain { code, pure, chain } => {
-                if let Some((output, gas)) = pure.call(calldata, limit) {
+            Self::Plain { code, pure, chain, names } => {
+                if let Some((output, gas)) = names.get_or_run(calldata, || pure.call(calldata, limit)) {
                     return (output, gas + CALL_GAS);
                 }
                 let evm = chain.get_or_insert_with(|| {

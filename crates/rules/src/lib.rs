@@ -35,6 +35,7 @@ pub mod labels;
 mod line;
 mod load;
 mod move_list;
+mod name_cache;
 mod names;
 mod notation;
 mod reading;

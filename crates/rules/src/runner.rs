@@ -34,7 +34,8 @@ pub struct RulesRunner {
 }
 
 impl RulesRunner {
-    /// Creates another runner for the same rules, with empty caches. That is much quicker than [`new`](Self::new).
+    /// Creates another runner for the same rules, which shares only the cached names of moves. That is much quicker
+    /// than [`new`](Self::new).
     pub fn fork(&self) -> Self {
         Self {
             executor: self.executor.fork(),
