@@ -20,7 +20,8 @@ use crate::{
     SendCalls,
     block::poll_interval,
     call_account,
-    chain::{NONCE_RACES, user_state_folder},
+    chain::{NONCE_RACES, read_each, user_state_folder},
+    concurrent::in_parts,
     http::{REQUEST_TIME_LIMIT, Server, block_on, with_retries},
     keys::key::sign,
     retry, wire,
@@ -190,6 +191,10 @@ impl Chain for Gateway {
         Ok(self.post::<wire::ReadResponse>("v1/read", json!(by_name(call)?))?.data)
     }
 
+    fn read_all(&self, calls: &[Call]) -> Result<Vec<Bytes>> {
+        in_parts(calls, |part| read_each(part, |call| self.read(call)))
+    }
+
     fn as_gateway(&self) -> Option<&dyn GatewayRoutes> {
         Some(self)
     }
@@ -201,10 +206,8 @@ impl ReadLogs for Gateway {
         let timed = |wire::TimedEvent { event, block, time }| TimedLog { log: to_log(event), block, time };
         let events = |route: String| self.get::<Vec<wire::TimedEvent>>(&format!("v1/apps/{}/{route}", query.address));
         if let Events::OfMatches(ids) = query.events {
-            let mut logs = Vec::new();
-            for id in ids {
-                logs.extend(events(format!("matches/{id}/events"))?.into_iter().map(timed));
-            }
+            let read_matches = |ids: &[u64]| ids.iter().map(|id| events(format!("matches/{id}/events"))).collect();
+            let mut logs: Vec<TimedLog> = in_parts(ids, read_matches)?.into_iter().flatten().map(timed).collect();
             logs.sort_by_key(|log| log.block);
             logs.into_iter().for_each(each);
             return Ok(());

@@ -24,6 +24,7 @@ mod call;
 pub mod call_account;
 mod chain;
 mod clock;
+mod concurrent;
 pub mod create2;
 mod embedded;
 mod error;
