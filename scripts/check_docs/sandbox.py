@@ -58,6 +58,7 @@ class Sandbox:
             "PATH": os.pathsep.join(map(str, [programs, *foundry, os.environ["PATH"]])),
             "NO_COLOR": "1",
             "CARGO_TARGET_DIR": self.scratch / "target",
+            "TURNGRID_SOLC_CACHE": self.repository / "target/solc",
             # forge would download the same version of solc.
             "FOUNDRY_SOLC": self.repository / "crates/build/solc.cjs",
             "FOUNDRY_OFFLINE": "true",

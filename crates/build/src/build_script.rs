@@ -50,7 +50,9 @@ fn run_build_script(adjust: impl FnOnce(Project) -> Project) {
     println!("cargo::rerun-if-env-changed=SOLC_PATH");
     println!("cargo::rerun-if-changed={LIBRARY}");
     VARIABLES.split(' ').for_each(|name| println!("cargo::rerun-if-env-changed=FOUNDRY_{name}"));
-    let built = adjust(Project::new(root, out.join("solc"))).compile().and_then(|output| {
+    // Cargo gives `test`, `clippy` and `doc` an `OUT_DIR` each, so a shared folder saves running solc for each.
+    let cache = env::var_os("TURNGRID_SOLC_CACHE").map_or_else(|| out.join("solc"), PathBuf::from);
+    let built = adjust(Project::new(root, cache)).compile().and_then(|output| {
         for input in &output.inputs {
             println!("cargo::rerun-if-changed={}", input.display());
         }

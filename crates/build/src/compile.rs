@@ -4,10 +4,10 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
     path::PathBuf,
-    thread,
 };
 
 use alloy_primitives::keccak256;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -114,26 +114,29 @@ impl Project {
         let mut sources = Sources::read(self, &config)?;
         sources.leave_out(|file| self.profiles.contains_key(file));
         let compile = |unit: &CompilationUnit| self.compile_unit(&config, &choice, &sources, unit, wanted);
+        let (units, profiles): (Vec<_>, Vec<_>) = rayon::join(
+            || sources.units().par_iter().map(compile).collect(),
+            || self.profiles.par_iter().map(|(file, profile)| self.with_profile(file, profile).build(wanted)).collect(),
+        );
 
         let mut output =
             Output { inputs: [sources.paths.clone(), config.files(&self.root)].concat(), ..Output::default() };
-        for batch in sources.units().chunks(thread::available_parallelism().map_or(1, usize::from)) {
-            let results: Vec<_> = thread::scope(|scope| {
-                let runs: Vec<_> = batch.iter().map(|unit| scope.spawn(|| compile(unit))).collect();
-                runs.into_iter().map(|run| run.join().expect("compiling a unit does not panic")).collect()
-            });
-            for compiled in results {
-                output.add(compiled?)?;
-            }
+        for compiled in units {
+            output.add(compiled?)?;
         }
-        for (file, profile) in &self.profiles {
-            let mut project = Self { target: Some(file.clone()), profiles: BTreeMap::new(), ..self.clone() };
-            project.environment.insert("FOUNDRY_PROFILE".into(), profile.into());
-            let built = project.build(wanted)?;
+        for built in profiles {
+            let built = built?;
             output.contracts.extend(built.contracts);
             output.warnings.extend(built.warnings);
         }
         Ok(output)
+    }
+
+    /// The project that compiles only `file`, with a profile of foundry.toml.
+    fn with_profile(&self, file: &str, profile: &str) -> Self {
+        let mut project = Self { target: Some(file.to_owned()), profiles: BTreeMap::new(), ..self.clone() };
+        project.environment.insert("FOUNDRY_PROFILE".into(), profile.into());
+        project
     }
 
     fn compile_unit(

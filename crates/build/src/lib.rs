@@ -31,6 +31,9 @@
 //! | `Nim::ABI` | The JSON ABI |
 //! | `Nim::resignCall`, `Nim::MovePlayed` and so on | A type for each function, event and error, documented by its NatSpec |
 //!
+//! solc's output is cached in `OUT_DIR`, by the hash of its input. To share the cache between `cargo test`, `cargo clippy`
+//! and other builds, set `TURNGRID_SOLC_CACHE` to the absolute path of a folder.
+//!
 //! # Compile at run time
 //!
 //! A program can also compile a [`Project`] while it runs, as the `turngrid` command does.
