@@ -115,13 +115,14 @@ library Json {
         return and(list(first, second, third), fourth);
     }
 
-    /// @notice A list of the strings between commas.
+    /// @notice A list of the strings between commas, without the spaces that follow a comma.
     function split(string memory words) internal pure returns (JsonValue memory items) {
         items = list();
         bytes memory all = bytes(words);
         bytes memory current = "";
         for (uint256 i; i < all.length; ++i) {
-            if (all[i] != ",") current = bytes.concat(current, all[i]);
+            bool isSeparator = all[i] == "," || (all[i] == " " && current.length == 0);
+            if (!isSeparator) current = bytes.concat(current, all[i]);
             if (all[i] == "," || i + 1 == all.length) (items, current) = (and(items, text(string(current))), "");
         }
     }

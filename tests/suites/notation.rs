@@ -5,7 +5,7 @@ use turngrid_bindings::{
     Artifact, Backgammon, Chess, Draughts, Goofspiel, Holdem, ITurnGame::Outcome, LiarsDice, TurnGrid,
 };
 use turngrid_rules::{Line, Misread, Position, ReadError, RulesRunner, Step};
-use turngrid_tests::{Amazons, Gomoku, StateOfAnySize};
+use turngrid_tests::{AliasedTrick, Amazons, Gomoku, StateOfAnySize};
 
 /// A position in which texts are read.
 struct Scene {
@@ -269,6 +269,13 @@ fn a_line_may_be_pasted_from_a_record() {
     let rules = &mut backgammon("").rules;
     let line = Line::read(rules, &["6-5 24/18/13 3-3 8/5(2)"]).unwrap().0;
     assert_eq!(line.names(rules), ["6-5", "24/18", "18/13", "3-3", "17/20", "17/20"]);
+}
+
+#[test]
+fn a_card_is_recorded_by_its_name_and_a_move_by_its_alias() {
+    let rules = &mut RulesRunner::new(AliasedTrick::ARTIFACT.runtime_code.into()).unwrap();
+    let line = Line::read(rules, &["2h 3h 4h 5h 6h 2h"]).unwrap().0;
+    assert_eq!(line.record(rules), ["2h", "3h", "4h", "5h", "6h", "play 2h"]);
 }
 
 #[test]
