@@ -62,9 +62,10 @@ pub struct Artifact {
     pub source: &'static str,
     /// The source or the forge artifact that it was read from at run time. A contract of the build has none.
     pub file: Option<&'static str>,
-    /// Whether it can be played: it inherits `TurnGame` or `Rules`.
+    /// Whether it can be played: it inherits `TurnGame`, `Rules` or `StateRules`.
     pub is_game: bool,
-    /// Whether it inherits `Rules`. The ABI and the code here are then the rules' own, and matches are a `Referee`'s.
+    /// Whether it inherits `Rules` or `StateRules`. The ABI and the code here are then those of the rules, and a
+    /// separate referee runs the matches.
     pub is_rules: bool,
     /// Its whole ABI, with the inherited functions.
     pub abi: &'static LazyAbi,

@@ -8,6 +8,7 @@
 //! | Call any game, or decode its events and errors | [`ITurnGame`] |
 //! | Read a rivalry or a manifest | [`IRivalryMemory`], [`IAppMeta`] |
 //! | Take part in the commit-reveal protocol | [`IDealer`] and [`dealing`] |
+//! | Read a state of any shape, or send hidden moves and deck messages | [`IStateGame`], [`IAuditedDealer`] |
 //! | Deploy a built-in game | [`find`], [`games`] and [`Artifact::init_code`] |
 //! | Generate such bindings for your own contracts | The `turngrid-build` crate |
 //!

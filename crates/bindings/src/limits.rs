@@ -28,7 +28,7 @@ pub const PAGE_LIMIT: usize = 100;
 /// The most active matches and unexpired offers that an account can hold.
 pub const LIVE_LIMIT: usize = 64;
 
-/// The turn at which a match is drawn.
+/// The turn at which a match with no dealer is drawn. A dealer has [its own limit](crate::dealing::TURN_LIMIT).
 pub const TURN_LIMIT: u16 = 1000;
 
 /// The most bytes that the state of a `StateRules` game can have.
