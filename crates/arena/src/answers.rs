@@ -58,7 +58,17 @@ struct SavedAnswer {
     effort: Effort,
 }
 
-type Waiting = HashMap<(u64, String, B256), VecDeque<SavedAnswer>>;
+impl SavedAnswer {
+    fn has_reply(&self) -> bool {
+        self.answer.is_some() || self.unusable.is_some()
+    }
+}
+
+/// Saved answers in the order of their arrival, by match number and player name.
+type Waiting = HashMap<(u64, String), VecDeque<SavedAnswer>>;
+
+/// The reason for refusing a saved answer that an earlier run refused.
+const REFUSED_BEFORE: &str = "it could not be used";
 
 #[derive(Default)]
 pub struct AnswerLog {
@@ -95,10 +105,7 @@ impl AnswerLog {
             lines::read_whole(&path, |saved: SavedAnswer| {
                 spent += saved.effort.cost;
                 if log.unfinished.contains_key(&saved.r#match) {
-                    waiting
-                        .entry((saved.r#match, saved.player.clone(), saved.request_hash))
-                        .or_default()
-                        .push_back(saved);
+                    waiting.entry((saved.r#match, saved.player.clone())).or_default().push_back(saved);
                 }
             })?;
         }
@@ -154,17 +161,46 @@ impl AnswerLog {
         if is_paid { file.sync() } else { Ok(()) }
     }
 
-    fn take_saved(&self, key: &(u64, String, B256), effort: &mut Effort) -> Option<Reply> {
+    /// Takes the saved reply to a request. `hash_after` gives the request's hash for any `previous_error`.
+    ///
+    /// An answer that was asked for again stays refused, although a later release may be able to read it, or may word
+    /// the refusal differently. Otherwise the match would take another course, and be paid for again.
+    fn take_saved(
+        &self,
+        owner: &(u64, String),
+        previous_error: Option<&str>,
+        hash_after: impl Fn(Option<&str>) -> B256,
+        effort: &mut Effort,
+    ) -> Option<Reply> {
         let mut waiting = self.waiting.lock();
-        while let Some(saved) = waiting.get_mut(key)?.pop_front() {
+        let answers = waiting.get_mut(owner)?;
+        let request_hash = hash_after(previous_error);
+        loop {
+            let index = answers.iter().position(|saved| saved.request_hash == request_hash)?;
+            let saved = answers.remove(index)?;
             *effort += saved.effort;
-            let answer =
-                |text: String| if text.contains(Secrets::REDACTED) { Reply::Redacted(text) } else { Reply::Text(text) };
-            if let Some(reply) = saved.answer.map(answer).or(saved.unusable.map(|why| Reply::Unusable(why.into()))) {
+            let reply = match (saved.answer, saved.unusable) {
+                (Some(text), _) if text.contains(Secrets::REDACTED) => return Some(Reply::Redacted(text)),
+                (Some(text), _) => Reply::Text(text),
+                (None, Some(why)) => Reply::Unusable(why.into()),
+                (None, None) => continue,
+            };
+
+            let is_same_request = |next: &&mut SavedAnswer| next.request == saved.request && next.turn == saved.turn;
+            let later = answers.range_mut(index..).take_while(is_same_request);
+            let retries: Vec<_> = later.filter(|retry| retry.has_reply()).collect();
+            if retries.is_empty() {
                 return Some(reply);
             }
+            // After an outage the attempts begin again, and the earlier ones do not count towards a forfeit.
+            if previous_error.is_none() && retries.iter().any(|retry| retry.request_hash == request_hash) {
+                continue;
+            }
+            for retry in retries {
+                retry.request_hash = hash_after(Some(REFUSED_BEFORE));
+            }
+            return Some(Reply::Unusable(REFUSED_BEFORE.into()));
         }
-        None
     }
 }
 
@@ -180,13 +216,13 @@ impl AnswerSource for AnswerLog {
         let Some(file) = &self.file else { return player_request.send(to, accounting, &mut Exchange::default()) };
         let observation = &player_request.observation;
         let state = observation.position.as_ref();
-        let facts = json!([
-            observation.request,
-            state.map(|it| (&it.moves, &it.hand, it.draw_offered)),
-            observation.previous_error
-        ]);
-        let key = (number, player.to_owned(), keccak256(facts.to_string()));
-        if let Some(reply) = self.take_saved(&key, accounting.effort) {
+        let hash_after = |previous_error: Option<&str>| {
+            let position = state.map(|it| (&it.moves, &it.hand, it.draw_offered));
+            keccak256(json!([observation.request, position, previous_error]).to_string())
+        };
+        let previous_error = observation.previous_error.as_deref();
+        let owner = (number, player.to_owned());
+        if let Some(reply) = self.take_saved(&owner, previous_error, hash_after, accounting.effort) {
             return Ok(reply);
         }
 
@@ -208,9 +244,10 @@ impl AnswerSource for AnswerLog {
             Err(_) if effort.cost > 0.0 => (None, None),
             Err(_) => return reply,
         };
-        let (r#match, player, request_hash) = key;
+        let (r#match, player) = owner;
+        let request_hash = hash_after(previous_error);
         let turn = state.map(|state| state.turn);
-        let request = facts[0].as_str().unwrap_or_default().to_owned();
+        let request = json!(observation.request).as_str().unwrap_or_default().to_owned();
         let saved = SavedAnswer { r#match, player, request, turn, request_hash, exchange, answer, unusable, effort };
         self.save(file, &saved, !to.is_program()).map_err(|error| Failure::NotSaved(error.to_string())).and(reply)
     }
@@ -218,11 +255,9 @@ impl AnswerSource for AnswerLog {
 
 impl AnswerStore for AnswerLog {
     fn earlier_effort(&self, number: u64, player: &str) -> Effort {
-        let mut waiting = self.waiting.lock();
         let mut effort = Effort::default();
-        for (_, answers) in waiting.extract_if(|(of_match, of_player, _), _| *of_match == number && of_player == player)
-        {
-            answers.iter().for_each(|saved| effort += saved.effort);
+        for saved in self.waiting.lock().remove(&(number, player.to_owned())).unwrap_or_default() {
+            effort += saved.effort;
         }
         effort
     }
@@ -286,7 +321,7 @@ pub struct LastAnswers {
 pub fn last_answers(folder: &Path) -> Result<HashMap<(u64, String), LastAnswers>> {
     let mut all = HashMap::new();
     read_readable(folder, |saved| {
-        let Some(turn) = saved.turn.filter(|_| saved.answer.is_some() || saved.unusable.is_some()) else { return };
+        let Some(turn) = saved.turn.filter(|_| saved.has_reply()) else { return };
         let last: &mut LastAnswers = all.entry((saved.r#match, saved.player)).or_default();
         if saved.request == "move" {
             last.count = if last.turn == turn { last.count + 1 } else { 1 };

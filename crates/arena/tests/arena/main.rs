@@ -4,4 +4,5 @@ mod adaptation;
 mod dealt_strategies;
 mod experiments;
 mod metrics;
+mod resuming;
 mod seasons;
