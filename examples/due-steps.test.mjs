@@ -68,7 +68,7 @@ test("a fleet that needs too much gas is sent in parts, and a forced answer wait
   const table = await Table.offer(t, "Battleship");
   await table.accept();
   const sent = table.pages.map(preparedBy);
-  const refusal = { error: { message: "the call needs 2100000 gas, and the limit is 2000000" } };
+  const refusal = { error: { message: "the call needs 2100000 gas, and the limit is 2000000", code: "over_gas_limit" } };
   const isTooLong = (/** @type {any} */ call) => call.function.startsWith("hideMoves(") && call.args[1].length > 3;
   await table.pages[0].route("**/v1/call", (route) => (isTooLong(route.request().postDataJSON()) ? route.fulfill({ status: 422, json: refusal }) : route.continue()));
   const seen = await table.placeFleets();

@@ -47,7 +47,7 @@ test("a turn of Amazons is three clicks and one call, can be started again, and 
 
 test("a turn that needs more gas than the gateway pays is sent in part", async (t) => {
   const [white, black] = await meet(t, "Amazons");
-  const refusal = { error: { message: "the call needs 2100000 gas, and the limit is 2000000" } };
+  const refusal = { error: { message: "the call needs 2100000 gas, and the limit is 2000000", code: "over_gas_limit" } };
   await white.route("**/v1/call*", (route) => route.fulfill({ status: 422, json: refusal }), { times: 1 });
   for (const cell of ["d1", "d7", "g7"]) await choose(white, cell);
   await white.getByRole("alert").getByText("only its start was sent").waitFor();

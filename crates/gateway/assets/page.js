@@ -30,15 +30,16 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** An error response from the gateway, with the name of the contract's custom error if there was a revert. */
 export class Refusal extends Error {
-  /** @param {{message: string, revert?: {name: string}}} problem */
-  constructor({ message, revert }) {
+  /** @param {{message: string, code?: string, revert?: {name: string}}} problem */
+  constructor({ message, code, revert }) {
     super(message);
+    this.code = code;
     this.revert = revert?.name;
   }
 }
 
 /** Whether a call was refused because it needs more gas than the gateway pays for one call. @param {unknown} error */
-export const needsTooMuchGas = (error) => error instanceof Refusal && error.message.startsWith("the call needs ");
+export const needsTooMuchGas = (error) => error instanceof Refusal && error.code === "over_gas_limit";
 
 /** A GET, or a POST of a body. Every route is idempotent, so it retries while no answer comes or the gateway is busy.
  * @param {string} path @param {object} [body] @returns {Promise<any>} */

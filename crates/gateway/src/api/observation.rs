@@ -160,7 +160,7 @@ impl ObservationJson {
                 seated.or(state.player_b.is_none().then_some(snapshot.player(asked)?)).ok_or_else(stranger)?
             }
         };
-        let line = found.played.replay(&mut snapshot.rules).map_err(|error| ApiError::rules_failed(id, error))?;
+        let line = snapshot.line_of(&found)?;
         let planned_moves = viewpoint.planned.as_deref().unwrap_or_default();
         let preview = TurnPreview::new(snapshot.game, &state, line).after(&mut snapshot.rules, planned_moves)?;
         let continuing_moves = preview.continuing_moves(&mut snapshot.rules);

@@ -7,7 +7,7 @@ use turngrid_bindings::Clocks;
 use turngrid_client::{Game, chain::call_account, history::PastMatch, memory::MatchNotes};
 use turngrid_html::Board;
 use turngrid_index::store::{self, IndexedMatch, List, Reader};
-use turngrid_rules::RulesRunner;
+use turngrid_rules::{Line, RulesRunner};
 
 use super::{indexed_game::IndexedGame, status::IndexStatus};
 use crate::error::ApiError;
@@ -41,6 +41,12 @@ impl GameSnapshot<'_> {
             0 => format!("there is no match {id}: none has been offered yet"),
             count => format!("there is no match {id}: the ids run from 1 to {count}"),
         }))
+    }
+
+    /// A match's line of play. For an active match, only the turns since the last request are replayed.
+    pub fn line_of(&mut self, found: &IndexedMatch) -> Result<Line, ApiError> {
+        let line = self.db.replay(found.id, &found.played, &mut self.rules);
+        line.map_err(|error| ApiError::rules_failed(found.id, error))
     }
 
     /// The player that an address refers to, in this deployment or an earlier one. See [`player_behind`].

@@ -149,7 +149,7 @@ impl MatchPage {
         let found = game.require_match(id)?;
         let played = &found.played;
         let state = found.state(&mut game.rules, game.now)?;
-        let line = played.replay(&mut game.rules).map_err(|error| ApiError::rules_failed(id, error))?;
+        let line = game.line_of(&found)?;
         let dealing = Dealing::of(&found, &state, &line, &mut game)?;
         let phase = dealing.as_ref().map_or(Phase::Move, |dealing| dealing.deal.phase());
         let (plan, line) = Plan::of(query, &mut game, &state, phase, line);
