@@ -34,11 +34,17 @@ pub fn of(exported: &Exported, line: &Line, rules: &mut RulesRunner) -> Result<E
         "Resignation" => Ok(Ending::Resignation { seat: loser }),
         "Timeout" => Ok(Ending::Timeout),
         "Cheating" => Ok(Ending::Cheating),
+        "Draw" if cause_of_draw == Some(DrawCause::RulesFailed) && show_fails(line, rules) => Ok(Ending::ByTheRules),
         "Draw" if matches!(cause_of_draw, Some(DrawCause::Agreement | DrawCause::RulesFailed)) => {
             Ok(Ending::AgreedDraw)
         }
         _ => Ok(Ending::ByTheRules),
     }
+}
+
+/// Whether `applyShow` fails on the hands that were revealed at the end of a line. The referee then draws the match.
+fn show_fails(line: &Line, rules: &mut RulesRunner) -> bool {
+    line.closing_hands().is_some_and(|hands| rules.apply_show(line.end(), hands).is_err())
 }
 
 /// An arena writes every field, rates no timeout, and lets a player end a match only when asked for a move.
