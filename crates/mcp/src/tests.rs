@@ -280,6 +280,9 @@ fn a_winner_that_stops_calling_still_shows_its_hand_for_the_closing_audit() {
     while !matches!(person_deals(), DealOutcome::Choice(_)) {
         client.call("wait_for_turn", json!({ "timeout_s": 0 }));
     }
+    // With no hidden move to check, a resignation would need no audit.
+    let carrier = game.rules().unwrap().read_turn(&state().position, Seat::A, "a1-a5").unwrap();
+    game.write_turn(&person, &state(), &carrier, Note::Silent).unwrap();
 
     game.write(&person, &GameWrite::Resign { id: 1 }).unwrap();
     person_deals();
@@ -288,4 +291,5 @@ fn a_winner_that_stops_calling_still_shows_its_hand_for_the_closing_audit() {
         thread::sleep(Duration::from_millis(20));
     }
     assert_eq!(state().winner, Some(keys::development().address()));
+    assert!(game.past_match(1).unwrap().closing_hands(0).is_some(), "the match ended without a closing audit");
 }

@@ -33,18 +33,20 @@ fn a_finished_season_returns_what_its_players_have_not_spent() {
 #[test]
 fn a_long_rivalry_keeps_its_whole_record_and_a_hypothesis_that_is_older_than_the_remembered_matches() {
     let folder = tempfile::TempDir::new().unwrap();
-    let last_opening = folder.path().join("opening.json");
+    let log = folder.path().join("requests.jsonl");
     // The engine makes the first legal move, and writes a hypothesis only after the first match.
     let engine = format!(
-        r#"engine:sed -n '/"request":"opening"/w {}
+        r#"engine:tee -a "{}" | sed -n '
             /"request":"move"/s/.*"legal_moves":.\([0-9]*\).*/{{"move": \1}}/p
-            /"request":"reflection"/s/.*"match_id":1,.*/{{"hypothesis": "It opens in a corner."}}/p'"#,
-        last_opening.display()
+            /"request":"reflection"/s/.*"encounters":1,.*/{{"hypothesis": "It opens in a corner."}}/p'"#,
+        log.display()
     );
     let game = deployed(&TurnGrid::ARTIFACT);
     season([&engine, "first"], 13).play(&[game], &ChainMode::Private, &Options::default(), &|_| {}).unwrap();
 
-    let shown: Value = serde_json::from_str(&fs::read_to_string(last_opening).unwrap()).unwrap();
+    let requests = fs::read_to_string(log).unwrap();
+    let last_opening = requests.lines().rfind(|line| line.contains(r#""request":"opening""#)).unwrap();
+    let shown: Value = serde_json::from_str(last_opening).unwrap();
     let memory = &shown["memory"];
     assert_eq!(memory["you"]["hypothesis"], "It opens in a corner.", "{shown:#}");
     assert_eq!(memory["matches"].as_array().unwrap().len(), 10);
