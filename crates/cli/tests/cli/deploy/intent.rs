@@ -2,9 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use alloy_primitives::hex;
 use serde_json::json;
-use turngrid_bindings::{Clocks, Draughts, ITurnGame::appInfoCall, sol_types::SolCall};
+use turngrid_bindings::{Clocks, Draughts};
 use turngrid_client::{chain::create2, deployment::RefereeBuild};
 
 use crate::support::{A_WINS, Proxy, Reply, World};
@@ -32,14 +31,15 @@ fn a_game_keeps_its_recorded_clocks() {
 fn a_request_that_fails_does_not_make_a_deployed_game_look_different() {
     let world = World::bare(&[]);
     let game = &Draughts::ARTIFACT;
+    let rules = game.rules_address().unwrap();
     let referee = RefereeBuild::released().find(|it| it.release == "0.3.0" && it.suits(game)).unwrap();
-    for init_code in [game.creation_code, &referee.init_code(game.rules_address().unwrap(), Clocks::default())[..]] {
+    for init_code in [game.creation_code, &referee.init_code(rules, Clocks::default())[..]] {
         create2::deploy(&*world.node, &world.keys[0], init_code).unwrap();
     }
     let has_failed = AtomicBool::new(false);
-    let node = Proxy::new(&world.url, move |_, params, _| {
-        let reads_manifest = params[0]["data"] == hex::encode_prefixed(appInfoCall::SELECTOR);
-        match reads_manifest && !has_failed.swap(true, Ordering::SeqCst) {
+    let node = Proxy::new(&world.url, move |method, params, _| {
+        let reads_rules = method == "eth_getCode" && params[0] == json!(rules);
+        match reads_rules && !has_failed.swap(true, Ordering::SeqCst) {
             true => Reply::Error { status: 200, code: -32000, message: "not now".into() },
             false => Reply::Forward,
         }

@@ -177,3 +177,12 @@ fn an_export_with_cards_that_the_seed_did_not_deal_is_rejected() {
     cause_after(|line| line["moves"][0] = Value::Null);
     cause_after(|line| line["moves"][0] = line["moves"][2].clone());
 }
+
+#[test]
+#[ignore = "slow"]
+fn a_draw_for_rules_that_fail_at_a_show_passes_the_seasons_checks() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("Gauntlet.sol"), include_str!("../../../../../tests/fixtures/Gauntlet.sol")).unwrap();
+    run(&folder, "arena --game Gauntlet.sol:FailingShow --players first,random --matches 2 --out season").ok();
+    assert!(run(&folder, "standings --from season/matches.jsonl").ok().says("passed the checks: 2"));
+}
