@@ -7,8 +7,9 @@ mod duel;
 use alloy_primitives::Address;
 use alloy_sol_types::{SolCall, SolError};
 use turngrid_bindings::{
-    Clocks,
-    IAuditedDealer::{AlreadyEnding, auditCall},
+    Clocks, Holdem,
+    IAppMeta::appInfoCall,
+    IAuditedDealer::{AlreadyEnding, InvalidCard, auditCall, dealCardsCall, hideMovesCall},
     IDealer::WrongPhase,
     ITurnGame::{DeadlineNotPassed, getMatchCall, offerDrawCall, playMoveCall, rivalriesCall, rivalriesOfCall},
     dealing::TURN_LIMIT,
@@ -19,7 +20,7 @@ use turngrid_domain::{
     dealing::{DeckMessage, Message},
 };
 use turngrid_evm::{Error, Receipt};
-use turngrid_tests::{EndlessRound, FailingShow, Gauntlet, WholeDeck};
+use turngrid_tests::{EndlessRound, FailingShow, Gauntlet, RollAfterShow, UndeclaredSealAfterShow, WholeDeck};
 
 use self::duel::{Duel, ID};
 
@@ -156,6 +157,49 @@ fn a_match_with_nothing_to_audit_is_settled_at_once() {
 #[test]
 fn rules_that_fail_in_an_audit_draw_the_match() {
     assert_eq!(Duel::new(&FailingShow::ARTIFACT, 1).play_out(), (None, Reason::Draw));
+}
+
+#[test]
+fn a_show_may_lead_to_a_declared_step_and_draws_the_match_if_it_leads_to_another() {
+    assert_eq!(Duel::new(&RollAfterShow::ARTIFACT, 1).play_out(), (Some(Seat::A), Reason::Win));
+    assert_eq!(Duel::new(&UndeclaredSealAfterShow::ARTIFACT, 1).play_out(), (None, Reason::Draw));
+}
+
+#[test]
+fn an_index_or_a_card_from_an_earlier_message_is_refused() {
+    let mut duel = Duel::new(&Holdem::ARTIFACT, 1);
+    // B's indexes for the flop and A's cards for it, and then each seat's byte for the turn.
+    let mut flop: Vec<u8> = Vec::new();
+    let mut refused = 0;
+    while refused < 2 {
+        let message = match duel.honest_message().unwrap() {
+            Message::Move(_) => Message::Move(duel.allowed_and_forbidden_moves().0[0]),
+            Message::Deck(honest) if honest.places.len() == 3 => {
+                flop.push(honest.bytes[0]);
+                Message::Deck(honest)
+            }
+            Message::Deck(honest) if honest.places.len() == 1 => {
+                let repeated = DeckMessage { places: honest.places.clone(), bytes: [flop[refused]].into() };
+                assert_reverts_with::<InvalidCard>(duel.send(Message::Deck(repeated)));
+                refused += 1;
+                Message::Deck(honest)
+            }
+            other => other,
+        };
+        duel.send(message).unwrap();
+    }
+}
+
+#[test]
+fn the_manifest_explains_the_audit_and_lists_its_writes() {
+    let manifest = Duel::new(&Gauntlet::ARTIFACT, 1).table.read(appInfoCall);
+    let fields: serde_json::Value = serde_json::from_str(&manifest).unwrap();
+    for topic in ["guide", "rules", "key", "hide", "shuffle", "deal", "curve", "messages"] {
+        assert!(fields["auditing"][topic].is_string(), "{topic}");
+    }
+    for signature in [hideMovesCall::SIGNATURE, dealCardsCall::SIGNATURE, auditCall::SIGNATURE] {
+        assert!(manifest.contains(signature), "{signature}");
+    }
 }
 
 #[test]
