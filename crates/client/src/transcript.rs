@@ -96,8 +96,16 @@ impl Transcript {
             retrospective: text(retrospective),
             hypothesis: text(hypothesis),
         });
+        let line = past.replay(rules)?;
+        // If a move landed after the view was read, the logs give the state that goes with their moves.
+        let state = match game.clocks() {
+            Some(clocks) if line.moves().len() > usize::from(state.total_turns) => {
+                &past.state(state.id, line.end(), rules, clocks, past.touched_at)?
+            }
+            _ => state,
+        };
         Ok(Self {
-            played: MatchJson::named(state, Some(&past.replay(rules)?), rules)?,
+            played: MatchJson::named(state, Some(&line), rules)?,
             tags: notes.of_tags(game.address, &past.tags),
             thoughts_a,
             thoughts_b,

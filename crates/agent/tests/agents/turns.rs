@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use serde_json::json;
 use turngrid_agent::{
     Agent, Error, Policy, Result, STAND_IN_TAG, TickReport,
     strategy::{Choice, Context, Decision, Strategy},
@@ -155,4 +156,16 @@ fn each_turn_of_a_game_of_backgammon_is_one_transaction() {
     let movers: Vec<_> = game.past_match(1).unwrap().moves.iter().map(|made| made.by).collect();
     let turns: Vec<_> = movers.chunk_by(|one, next| one == next).filter(|run| run[0] != Mover::Chance).collect();
     assert_eq!(turn_calls, turns.len());
+}
+
+#[test]
+fn a_transcript_agrees_with_itself_if_a_turn_lands_between_its_reads() {
+    let watched = WatchedMatch::of(&TwoMovesATurn::ARTIFACT);
+    let game = &watched.club.game;
+    let before = game.read_match(1).unwrap();
+    watched.tick_with(vec![one_move(), one_move()]);
+
+    let raced = Transcript::of(game, &mut game.rules().unwrap(), &before, &game.past_match(1).unwrap()).unwrap();
+    assert_eq!(raced.played.total_turns, 2);
+    assert_eq!(json!(raced), json!(watched.transcript()));
 }
