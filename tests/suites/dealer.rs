@@ -12,7 +12,7 @@ use turngrid_bindings::{
 };
 use turngrid_evm::Tx;
 use turngrid_harness::{Table, manifest, zero_value};
-use turngrid_tests::{EndlessRolls, Medley, Rolling, Sealing, Showing};
+use turngrid_tests::{EndlessRolls, Medley, RollAfterFirstShow, Rolling, Sealing, Showing};
 
 use crate::{NO_HASH, started};
 
@@ -58,6 +58,19 @@ fn whoever_has_just_acted_goes_first_so_a_turn_takes_one_visit() {
     }
     let expected = "A:Commit B:Commit B:Reveal A:Reveal B:Move B:Reveal A:Reveal A:Reveal B:Reveal A:Move";
     assert_eq!(steps.join(" "), expected);
+}
+
+#[test]
+fn a_roll_before_the_first_turn_is_not_taken_for_the_opening() {
+    let (mut table, _, id) = started(&RollAfterFirstShow::ARTIFACT);
+    for due in [Phase::Commit, Phase::Reveal, Phase::Show, Phase::Reveal] {
+        for is_second in [false, true] {
+            assert_eq!(phase(&mut table, id), (due, is_second));
+            let (from, call) = next_call(&mut table, id);
+            table.send_data(from, call.into()).unwrap();
+        }
+    }
+    assert_eq!((phase(&mut table, id).0, table.view(id).totalTurns), (Phase::Move, 1));
 }
 
 #[test]

@@ -14,7 +14,8 @@ use turngrid_evm::{Error, Tx};
 use turngrid_harness::{Campaign, ContractRules, Fault, Milestone, Seating, Table, actions};
 use turngrid_rules::{Position, RulesRunner};
 use turngrid_tests::{
-    Gomoku, StateBroken, StateBrokenDealt, StateMedley, StateMoving, StateRepeating, StateScrambled, StateSealing,
+    Gomoku, StateBroken, StateBrokenDealt, StateMedley, StateMoving, StateRepeating, StateRolling, StateScrambled,
+    StateSealing,
 };
 
 use crate::NO_HASH;
@@ -33,8 +34,8 @@ fn state_error<T>(result: Result<T, Error>) -> IStateGameErrors {
 }
 
 #[test]
-fn both_referees_agree_with_the_model() -> Result<(), Fault> {
-    for game in [&StateMoving::ARTIFACT, &StateMedley::ARTIFACT] {
+fn each_referee_agrees_with_the_model() -> Result<(), Fault> {
+    for game in [&StateMoving::ARTIFACT, &StateRolling::ARTIFACT, &StateMedley::ARTIFACT] {
         let campaign = Campaign::new(game, ContractRules::of(game), Seating::Direct);
         campaign.run(8, actions(50))?.require(&[Milestone::PlayedOut, Milestone::Resignation])?;
     }
@@ -112,9 +113,11 @@ fn a_malformed_state_harms_no_other_match_and_its_own_can_still_end() {
 
 #[test]
 fn rules_get_only_the_referee_that_their_features_need() {
-    for (game, wrong) in
-        [(&StateMoving::ARTIFACT, &StateDealer::ARTIFACT), (&StateSealing::ARTIFACT, &StateReferee::ARTIFACT)]
-    {
+    for (game, wrong) in [
+        (&StateMoving::ARTIFACT, &StateDealer::ARTIFACT),
+        (&StateRolling::ARTIFACT, &StateReferee::ARTIFACT),
+        (&StateSealing::ARTIFACT, &StateReferee::ARTIFACT),
+    ] {
         let mut table = Table::new(game);
         let mut supports = |id| table.read(supportsInterfaceCall { interfaceId: id });
         assert!(supports(interface_ids::STATE_GAME));

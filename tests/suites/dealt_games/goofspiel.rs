@@ -35,6 +35,22 @@ fn the_higher_card_scores_the_prize_and_both_are_spent() {
 }
 
 #[test]
+fn each_prize_and_each_round_is_told() {
+    let (mut game, line) = Match::after(&Goofspiel::ARTIFACT, "prize 1 12 3 prize 4 1 13 prize 7 5 5");
+    expect![[r#"
+        The prize is 1.
+        Hearts bids 12.
+        Hearts takes the 1, with 12 against 3.
+        The prize is 4.
+        Hearts bids 1.
+        Spades takes the 4, with 13 against 1.
+        The prize is 7.
+        Hearts bids 5.
+        Both bid 5, so nobody takes the 7."#]]
+    .assert_eq(&game.events(&line).join("\n"));
+}
+
+#[test]
 fn nobody_scores_a_tie_and_its_prize_is_gone() {
     let mut game = Match::new(&Goofspiel::ARTIFACT);
     assert_eq!(game.play("prize 13, 9, 9").status(), "Score: Hearts 0, Spades 0.");

@@ -26,6 +26,7 @@ struct Match {
 
 impl Match {
     fn new(game: &'static Artifact) -> Self {
+        // The code comes from a table, which is where a mutant takes its place.
         let table = Table::new(game);
         let rules = RulesRunner::new(table.evm.account(table.rules).code).unwrap();
         Self { position: rules.initial(), rules, outcome: Outcome::Ongoing }
@@ -33,8 +34,8 @@ impl Match {
 
     /// The match after a line as `Line::read` takes it, which may have cards, hidden moves and shows.
     #[track_caller]
-    fn after(game: &Artifact, text: &str) -> (Self, Line) {
-        let mut rules = RulesRunner::new(game.runtime_code.into()).unwrap();
+    fn after(game: &'static Artifact, text: &str) -> (Self, Line) {
+        let mut rules = Self::new(game).rules;
         let (line, outcome) = Line::read(&mut rules, &[text]).unwrap();
         (Self { rules, position: line.end().clone(), outcome }, line)
     }
