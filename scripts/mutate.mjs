@@ -116,7 +116,9 @@ const trees = (await solc({ outputSelection: { "*": { "": ["ast"] } } })).source
 for (const part of PARTS) {
   const all = Object.keys(sources).filter((file) => part.files.test(file)).flatMap((file) => mutantsOf(file, sources[file].content, trees[file].ast));
   // Ids are hashes, so their order is a fair sample, and the same one each time.
-  const waiting = all.filter(({ id }) => (ids.length > 0 ? ids.includes(id) : id >= values.from)).sort((a, b) => a.id.localeCompare(b.id));
+  all.sort((a, b) => a.id.localeCompare(b.id));
+  const sample = [...all.filter(({ id }) => id >= values.from), ...all.filter(({ id }) => id < values.from)];
+  const waiting = ids.length > 0 ? all.filter(({ id }) => ids.includes(id)) : sample;
   if (waiting.length === 0) continue;
   const sound = (await compile(part)) ?? assert.fail("the contracts do not compile");
   assert.equal(await firstFailure(part, sound), undefined, "a test fails without any mutant");
