@@ -1,7 +1,12 @@
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
+use alloy_primitives::Address;
 use anyhow::{Result, ensure};
 use clap::Args;
+use serde::Serialize;
 use serde_json::json;
 use turngrid_arena::{CheckedExport, GameTable, RejectedLine, SavedSeason, Standing, StandingsTable};
 use turngrid_client::{
@@ -35,6 +40,18 @@ pub struct Standings {
     season: Option<PathBuf>,
     #[command(flatten)]
     place: Place,
+}
+
+/// The JSON of `standings --from`. It has each pair's record, so it is serialised only if it is printed.
+#[derive(Serialize)]
+struct CheckedStandings<'a> {
+    players: &'a [&'a Standing],
+    repeats: u32,
+    games: &'a [GameTable],
+    accounts: &'a [Address],
+    held: usize,
+    rejected: &'a [RejectedLine],
+    unchecked: &'a BTreeSet<&'static str>,
 }
 
 impl Standings {
@@ -83,15 +100,15 @@ impl Standings {
             table.ranking().into_iter().map(|place| &table.players[place]).filter(|it| it.rank.is_some()),
         );
         let accounts = Vec::from_iter(table.players.iter().map(|player| player.address));
-        let document = json!({
-            "players": ranked,
-            "repeats": table.repeats,
-            "games": games,
-            "accounts": accounts,
-            "held": matches.len(),
-            "rejected": checked.rejected,
-            "unchecked": checked.unchecked,
-        });
+        let document = CheckedStandings {
+            players: &ranked,
+            repeats: table.repeats,
+            games: &games,
+            accounts: &accounts,
+            held: matches.len(),
+            rejected: &checked.rejected,
+            unchecked: &checked.unchecked,
+        };
         let mut text = tables::all_standings(&table, &games);
         text += &format!("\n\n Matches that passed the checks: {}. These files cannot show:", matches.len());
         text.extend(checked.unchecked.iter().map(|what| format!("\n  - {what}")));

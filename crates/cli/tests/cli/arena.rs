@@ -32,6 +32,16 @@ fn both_tables_are_in_the_order_of_rank() {
 }
 
 #[test]
+fn the_cross_table_is_left_out_when_it_would_have_over_twenty_columns() {
+    for (players, has_table) in [(20, true), (21, false)] {
+        let specs = Vec::from_iter((0..players).map(|number| format!("--player=p{number}=first")));
+        let args = Vec::from_iter(specs.iter().map(String::as_str).chain(["--rounds", "1"]));
+        let shown = arena(&args).ok().stdout;
+        assert_eq!([shown.contains("Won-lost-drawn"), shown.contains("only in --json")], [has_table, !has_table]);
+    }
+}
+
+#[test]
 fn a_seed_fixes_the_output() {
     let season = |seed| arena(&["--matches", "20", "--seed", seed]).ok().stdout;
     assert_eq!(season("7"), season("7"));

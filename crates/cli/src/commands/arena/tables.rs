@@ -9,6 +9,8 @@ use turngrid_client::{Game, observation::About, short};
 use crate::output;
 
 const BOARDS_SHOWN: usize = 2;
+/// The cross table has a column for each player, and no terminal shows more columns than this.
+const MOST_IN_CROSS_TABLE: usize = 20;
 
 /// A player, its place among those given, and its label in the tables.
 struct Row<'a> {
@@ -114,6 +116,9 @@ fn standings(title: &str, rows: &[Row]) -> String {
 }
 
 fn head_to_head(rows: &[Row]) -> String {
+    if rows.len() > MOST_IN_CROSS_TABLE {
+        return format!(" With over {MOST_IN_CROSS_TABLE} players, each pair's record is only in --json.");
+    }
     let cells = rows.iter().map(|row| {
         let records = rows.iter().map(|rival| row.player.against[rival.index]).map(|tally| match tally.encounters {
             0 => ".".to_owned(),
