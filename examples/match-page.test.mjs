@@ -120,6 +120,29 @@ test("a second click on `roll` half a second later is played, or the page says w
   }
 });
 
+test("an action's buttons stay disabled until the page shows its result, even if another update overtakes its own", async (t) => {
+  const page = await mover(...(await meet(t, "TurnGrid")));
+  // The long poll is kept waiting, so that the page is fetched only by the move and by this test.
+  await page.route("**/changes?*", () => {});
+  await page.reload();
+  /** @type {import("playwright-core").Route[]} */
+  const fetches = [];
+  await page.route(page.url(), (route) => void fetches.push(route));
+  const untilFetches = async (/** @type {number} */ count) => {
+    while (fetches.length < count) await page.waitForTimeout(20);
+  };
+
+  await page.locator("[data-for]:not([hidden]) [data-move]").first().dispatchEvent("click");
+  await untilFetches(1);
+  await page.evaluate(`import("/assets/live.js").then(({ refresh }) => void refresh())`);
+  await untilFetches(2);
+  await fetches[0].continue();
+  await page.waitForTimeout(500);
+  assert.equal(await page.locator("[data-move]:enabled").count(), 0);
+  await fetches[1].continue();
+  await page.locator("#waiting").waitFor({ state: "hidden" });
+});
+
 test("a second tap on a promotion's square chooses nothing", LONG, async (t) => {
   const pages = await meet(t, "Chess", [PHONE, DESKTOP]);
   const [white] = pages;

@@ -60,11 +60,12 @@ function morph(shown, latest) {
   Idiomorph.morph(shown, latest, { callbacks });
 }
 
-/** Updates the whole page. */
+/** Updates the whole page. If a later update overtakes this one, the promise waits for that one instead.
+ * @returns {Promise<void>} */
 export function refresh() {
   const ticket = ++refreshes;
   lastRefresh = fetchPage(plan).then((fresh) => {
-    if (ticket !== refreshes) return;
+    if (ticket !== refreshes) return lastRefresh;
     morph(one("#trouble"), one("#trouble", fresh));
     morph(main, one("main", fresh));
     decorate();
